@@ -1,0 +1,109 @@
+"""Between the chassis's FMI variables and its mechanism."""
+
+import math
+
+from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import LineLoad, WheelLoad
+from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, norm, to_mat3
+from fmu_components.multibody.blocks import angular, join, linear, point_motion
+from fmu_components.multibody.connections import Support, stroke
+from fmu_components.multibody.engine import Mechanism
+
+
+@kernel
+def _copy_wheel_load(given: WheelLoad, load: WheelLoad) -> None:
+    load.force, load.moment, load.arm = given.force, given.moment, given.arm
+    load.stiffness, load.damping = given.stiffness, given.damping
+    load.position, load.velocity = given.position, given.velocity
+
+
+@kernel
+def _copy_line_load(given: LineLoad, load: LineLoad) -> None:
+    load.force, load.stiffness, load.damping = given.force, given.stiffness, given.damping
+    load.position, load.velocity = given.position, given.velocity
+
+
+@kernel
+def support_of(data: AttachmentData, mechanism: Mechanism) -> Support:
+    return mechanism.lines[data.element].load.support if data.is_line else mechanism.joints[data.element].load.support
+
+
+@kernel
+def apply_drag(m: ChassisData, d: ChassisVariables) -> None:
+    body = d.mechanism.bodies[m.body]
+    velocity = linear(body.velocity)
+    body.applied = join(-0.5 * d.air_density * d.drag_area * norm(velocity) * velocity, ZERO)
+
+
+@kernel
+def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
+    mechanism = d.mechanism
+    for wheel, rotor in zip(d.wheel, mechanism.rotors):
+        _copy_wheel_load(wheel.load, rotor.load)
+        rotor.drive, rotor.capacity = wheel.drive_torque, max(wheel.brake_capacity, 0.0)
+    for damper, line in zip(d.damper, m.dampers):
+        _copy_line_load(damper.load, mechanism.lines[line].external)
+    for spring, line in zip(d.spring, m.springs):
+        mechanism.lines[line].stiffness, mechanism.lines[line].preload = spring.rate, spring.preload
+    for bar, joint in zip(d.bar, m.bars):
+        x, y, _ = mechanism.joints[joint].angular_stiffness
+        mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
+    for rack in m.racks:
+        mechanism.joints[rack.joint].offset = Vec3(0.0, 0.0, rack.travel * d.steering_angle)
+    apply_drag(m, d)
+
+
+@kernel
+def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
+    """Predict each attachment point for an unchanged force. Its velocity is a second-order backward difference."""
+    for attachment, data in zip(d.attachment, m.attachments):
+        motion, support = attachment.motion, support_of(data, d.mechanism)
+        last = support.deflection
+        support.compliance = dt * to_mat3(motion.mobility)
+        free = motion.deflection + dt * motion.free_velocity
+        support.deflection = free + support.compliance @ (support.force - attachment.start_force)
+        support.velocity = 0.5 / dt * (3.0 * support.deflection - 4.0 * last + attachment.earlier_deflection)
+        attachment.earlier_deflection = last
+
+
+@kernel
+def _report_body(m: ChassisData, d: ChassisVariables) -> None:
+    body = d.mechanism.bodies[m.body]
+    R_WB = body.R
+    d.position = body.position
+    d.velocity = combine(linear(body.velocity), R_WB)
+    d.acceleration = combine(linear(body.acceleration), R_WB)
+    d.speed = norm(d.velocity)
+    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
+    d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))
+    heading = math.atan2(R_WB.y.x, R_WB.x.x)
+    d.yaw = heading + math.tau * math.floor((d.yaw - heading) / math.tau + 0.5)
+
+
+@kernel
+def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
+    body = d.mechanism.bodies[m.body]
+    for wheel, data, rotor, rotor_data in zip(d.wheel, m.wheels, d.mechanism.rotors, m.mechanism.rotors):
+        carrier, hub = d.mechanism.bodies[rotor_data.carrier], wheel.hub
+        lever = carrier.R @ rotor_data.hub
+        hub.position, hub.orientation = carrier.position + lever, compose(carrier.orientation, data.orientation)
+        hub.velocity, hub.angular_velocity = point_motion(carrier.velocity, lever), angular(carrier.velocity)
+        hub.spin, wheel.spin_angle, wheel.brake_torque = rotor.spin, rotor.angle, -rotor.brake
+        axle_B = combine(carrier.R @ rotor_data.axis, body.R)
+        wheel.travel = combine(hub.position - body.position, body.R).z - data.design.z
+        wheel.steer = math.atan2(-axle_B.x, axle_B.y)
+        wheel.camber = -data.side * math.asin(clamp(axle_B.z, -1.0, 1.0))
+
+
+@kernel
+def report(m: ChassisData, d: ChassisVariables) -> None:
+    mechanism = d.mechanism
+    _report_body(m, d)
+    _report_wheels(m, d)
+    for damper, line in zip(d.damper, m.dampers):
+        data = m.mechanism.lines[line]
+        a, b = mechanism.bodies[data.ends.bodies.a], mechanism.bodies[data.ends.bodies.b]
+        damper.stroke.extension, damper.stroke.rate = stroke(data, mechanism.lines[line], a, b)
+    for attachment, attachment_data in zip(d.attachment, m.attachments):
+        attachment.load.force = support_of(attachment_data, mechanism).force

@@ -1,0 +1,165 @@
+"""From a vehicle file to the chassis FMU's data."""
+
+from fmu_components.chassis.component import Chassis
+from fmu_components.chassis.variables import (
+    Attachment,
+    AttachmentData,
+    Bar,
+    ChassisData,
+    DamperMount,
+    Payload,
+    Rack,
+    Spring,
+    Wheel,
+    WheelData,
+)
+from fmu_components.chassis.vehicle import AxleSpec, SideSpec, VehicleSpec
+from fmu_components.core.component import Prepared
+from fmu_components.core.units import GRAVITY
+from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
+from fmu_components.multibody.bodies import Body
+from fmu_components.multibody.builder import Builder, axisymmetric
+from fmu_components.multibody.description import BushingSpec, JointSpec, LineSpec
+from fmu_components.multibody.rotors import Rotor, RotorData
+from fmu_components.multibody.scope import Scope
+
+_SPECTRAL_RADIUS = 0.6
+_CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
+
+
+def _scopes(vehicle: VehicleSpec) -> list[Scope]:
+    """The vehicle, then each axle followed by its two sides."""
+    scopes = [root := Scope(vehicle)]
+    for name, axle in vehicle.axles.items():
+        scopes.append(centre := Scope(axle, name, root, Vec3(*axle.origin)))
+        for side, corner, mirror in zip(("left", "right"), axle.corners, (1.0, -1.0)):
+            if corner in vehicle.axles or any(scope.label == corner for scope in scopes):
+                raise axle.error(f"the name '{corner}' is already that of a corner or an axle", "corners")
+            centre.children[side] = Scope(axle.side, corner, centre, centre.origin, mirror)
+            scopes.append(centre.children[side])
+    return scopes
+
+
+def _require_body_first(scope: Scope) -> None:
+    """Only the first of an element's bodies can yield, so an element on the car body must name that first."""
+    parts = scope.parts
+    for spec in (
+        *parts.joints.values(),
+        *parts.springs.values(),
+        parts.damper if isinstance(parts, SideSpec) else None,
+    ):
+        if (
+            isinstance(spec, JointSpec | LineSpec)
+            and scope.full_name("bodies", spec.bodies[1], spec, "bodies") == "body"
+        ):
+            raise spec.error("name 'body' first in `bodies`", "bodies")
+
+
+class Assembly:
+    """A vehicle as a mechanism, with the chassis's ports and parameters."""
+
+    def __init__(self, vehicle: VehicleSpec) -> None:
+        if "body" not in vehicle.bodies:
+            raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
+        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT)
+        scopes = _scopes(vehicle)
+        self._builder.add_parts(scopes)
+        self._chassis = Chassis(drag_area=vehicle.drag_area)
+        self._data = ChassisData(body=self._builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
+        self._refuse_loose_bodies(vehicle)
+        for scope in scopes:
+            _require_body_first(scope)
+            self._expose_springs(scope)
+            if isinstance(scope.parts, AxleSpec):
+                self._add_axle(scope, scope.parts)
+        self.attachment_points = self._find_attachments()
+        """Where something is joined to the body, by name."""
+        self._add_payloads(scopes[0], vehicle)
+
+    @property
+    def _body(self) -> Body:
+        return self._builder.state.bodies[self._data.body]
+
+    def prepared(self, initial_speed: float, *, flexible: bool) -> Prepared:
+        """`flexible` gives the chassis a port at each attachment point."""
+        builder, data = self._builder, self._data
+        for name in self.attachment_points if flexible else ():
+            is_line = name not in builder.joints
+            index = builder.lines[name] if is_line else builder.joints[name]
+            (builder.data.lines[index] if is_line else builder.data.joints[index]).ends.yields = True
+            self._chassis.attachment.append(Attachment(name))
+            data.attachments.append(AttachmentData(is_line=is_line, element=index))
+        self._chassis.initial_speed = initial_speed
+        data.mechanism, self._chassis.mechanism = builder.finish()
+        dof = 6 * (len(builder.bodies) - 1 - len(data.payloads)) + len(data.wheels)
+        return Prepared(self._chassis, data, {"dof": dof, "states": 2 * dof})
+
+    def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
+        pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]
+        reached = {self._data.body}
+        while joined := set().union(*(pair - reached for pair in pairs if pair & reached)):
+            reached |= joined
+        if loose := [name for name, index in self._builder.bodies.items() if index and index not in reached]:
+            raise vehicle.error(f"no chain of joints holds '{loose[0]}' to the body")
+
+    def _expose_springs(self, scope: Scope) -> None:
+        for name, spring in scope.parts.springs.items():
+            if spring.rate:
+                self._chassis.spring.append(Spring(scope.qualified(name), rate=spring.rate, preload=spring.preload))
+                self._data.springs.append(self._builder.lines[scope.qualified(name)])
+
+    def _add_axle(self, scope: Scope, axle: AxleSpec) -> None:
+        builder = self._builder
+        if axle.steering:
+            joint = builder.joints[scope.full_name("joints", axle.steering.joint, axle.steering, "joint")]
+            self._data.racks.append(Rack(joint=joint, travel=axle.steering.travel))
+        if axle.bar:
+            joint = builder.joints[scope.full_name("joints", axle.bar, axle, "bar")]
+            self._data.bars.append(joint)
+            self._chassis.bar.append(Bar(scope.label, rate=builder.state.joints[joint].angular_stiffness.z))
+        for side in scope.children.values():
+            self._add_wheel(side, axle.side, builder.body_index(scope, axle.drive_reaction, axle, "drive_reaction"))
+            if axle.side.damper:
+                self._data.dampers.append(builder.add_line(side, "damper", axle.side.damper))
+                self._chassis.damper.append(DamperMount(side.label))
+
+    def _add_wheel(self, scope: Scope, side: SideSpec, reaction: int) -> None:
+        spec, builder = side.wheel, self._builder
+        carrier, centre = (
+            builder.body_index(scope, spec.carrier, spec, "carrier"),
+            scope.point(spec.centre, spec, "centre"),
+        )
+        if spec.spin_inertia > 2.0 * spec.transverse_inertia:
+            raise spec.error("a wheel's spin inertia can be at most twice its transverse inertia", "spin_inertia")
+        cambered = turned(UNROTATED, -scope.mirror * spec.camber * X_AXIS)
+        orientation = turned(cambered, -scope.mirror * spec.toe * Z_AXIS)
+        axis = rotation(orientation) @ Y_AXIS
+        inertia = axisymmetric(axis, spec.spin_inertia, spec.transverse_inertia)
+        builder.merge_into(carrier, Body(mass=spec.mass, position=centre, inertia=inertia))
+        hub = centre - builder.state.bodies[carrier].position
+        builder.data.rotors.append(
+            RotorData(carrier=carrier, reaction=reaction, hub=hub, axis=axis, inertia=spec.spin_inertia)
+        )
+        builder.state.rotors.append(Rotor())
+        self._chassis.wheel.append(Wheel(scope.label))
+        self._data.wheels.append(
+            WheelData(orientation=orientation, design=centre - self._body.position, side=scope.mirror)
+        )
+
+    def _find_attachments(self) -> dict[str, Vec3]:
+        points = {}
+        for name, ends in zip([*self._builder.joints, *self._builder.lines], self._builder.all_ends()):
+            if ends.bodies.a == self._data.body:
+                points[name] = self._body.position + ends.arm_a
+        return points
+
+    def _add_payloads(self, scope: Scope, vehicle: VehicleSpec) -> None:
+        """Each is a body of its own on a fixed joint, so that its mass can be a parameter."""
+        builder = self._builder
+        for name, payload in vehicle.payloads.items():
+            at = scope.point(payload.at, payload, "at")
+            index = builder.add_body(f"payload.{name}", Body(position=at), payload)
+            ends = builder.ends(self._data.body, index, at, at)
+            builder.add_joint(f"payload.{name}", ends, IDENTITY, "fixed", _CONSTRAINT, payload)
+            self._chassis.payload.append(Payload(name, mass=payload.mass))
+            self._data.payloads.append(index)

@@ -1,0 +1,105 @@
+"""The chassis FMU's variables and model data."""
+
+from fmu_components.core.declaration import Input, InputPort, Output, OutputPort, Parameter, Struct
+from fmu_components.core.ports import AttachmentLoad, AttachmentMotion, HubMotion, LineLoad, Stroke, WheelLoad
+from fmu_components.core.vectors import Quat, Vec3
+from fmu_components.multibody.engine import Mechanism, MechanismData
+
+
+class Wheel(Struct):
+    load: WheelLoad = InputPort()
+    brake_capacity: float = Input(0.0, "N.m", "Largest torque the brake can give; it opposes rotation")
+    drive_torque: float = Input(0.0, "N.m", "Drive shaft torque, positive driving forward")
+    hub: HubMotion = OutputPort()
+    spin_angle: float = Output(0.0, "rad", "Wheel rotation relative to the carrier", recorded=False)
+    brake_torque: float = Output(0.0, "N.m", "Torque the brake gives, positive resisting forward rotation")
+    travel: float = Output(0.0, "m", "Rise of the wheel centre from design in body axes, positive in jounce")
+    steer: float = Output(0.0, "rad", "Steer angle against the body, positive to the left")
+    camber: float = Output(0.0, "rad", "Camber against the body, negative with the top leaning inward")
+
+
+class DamperMount(Struct):
+    load: LineLoad = InputPort()
+    stroke: Stroke = OutputPort()
+
+
+class Attachment(Struct):
+    motion: AttachmentMotion = InputPort()
+    load: AttachmentLoad = OutputPort()
+    start_force: Vec3
+    earlier_deflection: Vec3
+
+
+class Spring(Struct):
+    rate: float = Parameter(0.0, "N/m", "Spring rate along its line", minimum=0.0)
+    preload: float = Parameter(0.0, "N", "Force at the design length, positive pushing the ends apart")
+
+
+class Bar(Struct):
+    rate: float = Parameter(0.0, "N.m/rad", "Torsional rate of the anti-roll bar", minimum=0.0)
+
+
+class Payload(Struct):
+    mass: float = Parameter(0.0, "kg", "Point mass fixed to the body", minimum=0.0, tunable=False)
+
+
+class WheelData(Struct):
+    orientation: Quat
+    """Of the hub on its carrier: static toe and camber."""
+    design: Vec3
+    """The wheel centre in body axes."""
+    side: float
+    """1 left, -1 right."""
+
+
+class AttachmentData(Struct):
+    is_line: bool
+    element: int
+
+
+class Rack(Struct):
+    joint: int
+    travel: float
+
+
+class ChassisData(Struct):
+    """The integer lists give, for each item of the chassis's list of that name, its index in the mechanism."""
+
+    mechanism: MechanismData
+    body: int
+    rolling_radius: float
+    wheels: list[WheelData]
+    attachments: list[AttachmentData]
+    racks: list[Rack]
+    dampers: list[int]
+    springs: list[int]
+    bars: list[int]
+    payloads: list[int]
+
+
+class ChassisVariables(Struct):
+    initial_speed: float = Parameter(0.0, "m/s", "Speed at the start, along +x", tunable=False)
+    drag_area: float = Parameter(0.0, "m2", "Drag coefficient times frontal area", minimum=0.0)
+    air_density: float = Parameter(1.2, "kg/m3", "Density of the still air", minimum=0.0)
+    steering_angle: float = Input(0.0, "rad", "Hand-wheel angle, positive to the left")
+
+    position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
+    velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
+    acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration of the body's mass centre without gravity, in body axes")
+    speed: float = Output(0.0, "m/s", "Magnitude of the velocity")
+    distance: float = Output(0.0, "m", "Length of the path travelled")
+    roll: float = Output(0.0, "rad", "Roll angle, positive with the left side up")
+    pitch: float = Output(0.0, "rad", "Pitch angle, positive nose down")
+    yaw: float = Output(0.0, "rad", "Heading, positive to the left; it does not wrap")
+    roll_rate: float = Output(0.0, "rad/s", "Angular velocity about body x")
+    pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y")
+    yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
+    road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
+
+    wheel: list[Wheel]
+    damper: list[DamperMount]
+    attachment: list[Attachment]
+    spring: list[Spring]
+    bar: list[Bar]
+    payload: list[Payload]
+    mechanism: Mechanism

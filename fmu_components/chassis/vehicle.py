@@ -1,0 +1,82 @@
+"""The vehicle file: parts on the centre line, and any number of axles with a left and a mirrored right side."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from fmu_components.core.schema import (
+    Angle,
+    Inertia,
+    Length,
+    Mass,
+    Name,
+    NotNegative,
+    Number,
+    OrNone,
+    Position,
+    Positive,
+    Schema,
+    included,
+    unit,
+)
+from fmu_components.core.shipped import AXLE
+from fmu_components.multibody.description import LineSpec, Parts, Point
+
+
+class WheelSpec(Schema):
+    """Rim, tire, hub and disc: all that spins."""
+
+    carrier: str
+    centre: Point
+    mass: Annotated[Mass, Positive]
+    spin_inertia: Annotated[Inertia, Positive]
+    transverse_inertia: Annotated[Inertia, Positive]
+    toe: Annotated[Angle, Field(ge=-0.2, le=0.2)] = 0.0
+    """Positive toe-in."""
+    camber: Annotated[Angle, Field(ge=-0.3, le=0.3)] = 0.0
+    """Negative with the top leaning inward."""
+
+
+class SideSpec(Parts):
+    wheel: WheelSpec
+    damper: Annotated[LineSpec | None, OrNone] = None
+
+
+class SteeringSpec(Schema):
+    joint: str
+    """A joint that is held along its axis at `travel` times the hand-wheel angle."""
+    travel: Annotated[float, unit("m/rad")]
+
+
+class AxleSpec(Parts):
+    description: str = ""
+    origin: Position = (0.0, 0.0, 0.0)
+    corners: tuple[Name, Name]
+    side: SideSpec
+    steering: Annotated[SteeringSpec | None, OrNone] = None
+    bar: Annotated[str | None, OrNone] = None
+    """The joint whose stiffness about its axis is the anti-roll bar's rate."""
+    brake_gain: Annotated[float, unit("N.m/Pa"), NotNegative]
+    drive_share: Annotated[Number, NotNegative] = 0.0
+    drive_reaction: str = "body"
+
+
+class PayloadSpec(Schema):
+    at: Point
+    mass: Annotated[Mass, NotNegative] = 0.0
+
+
+class VehicleSpec(Parts):
+    """The body named `body` is the one whose motion is reported."""
+
+    description: str = ""
+    rolling_radius: Annotated[Length, Positive]
+    """Nominal, as the ABS knows it."""
+    drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
+    payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)
+    axles: Annotated[
+        dict[Name, Annotated[AxleSpec, BeforeValidator(lambda value: included(value, AXLE))]], Field(min_length=1)
+    ]
+
+    def corners(self) -> dict[str, AxleSpec]:
+        return {corner: axle for axle in self.axles.values() for corner in axle.corners}

@@ -1,0 +1,65 @@
+"""The user's cache of things that are slow to make."""
+
+import hashlib
+import os
+import re
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import platformdirs
+
+from fmu_components.core.errors import BuildError
+
+_PACKAGES = Path(__file__).parents[2]
+_MENTION = re.compile(rb"\bfmu_components\.(\w+)")
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("JOUNCE_CACHE") or platformdirs.user_cache_dir("jounce", appauthor=False))
+
+
+def digest(*parts: bytes | str) -> str:
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.encode() if isinstance(part, str) else part
+        total.update(len(data).to_bytes(8, "little") + data)
+    return total.hexdigest()[:32]
+
+
+@cache
+def _sources_in(folder: Path) -> bytes:
+    return b"\0".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix in (".py", ".c"))
+
+
+def source_digest(*folders: Path) -> str:
+    """A digest of the sources in `folders` and in every part of fmu_components they mention, directly or not."""
+    found = list(folders)
+    for folder in found:
+        for name in sorted(set(_MENTION.findall(_sources_in(folder)))):
+            mentioned = _PACKAGES / "fmu_components" / name.decode()
+            if mentioned.is_dir() and mentioned not in found:
+                found.append(mentioned)
+    return digest(*map(_sources_in, found))
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """The cache file `name`. If it is missing, `make` writes it to a scratch path, from which it is moved in whole."""
+    target = cache_folder() / name
+    if target.exists():
+        return target
+    from filelock import FileLock
+
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
+            if not target.exists():
+                made = Path(scratch) / target.name
+                make(made)
+                made.replace(target)
+    except OSError as error:
+        raise BuildError(
+            f"cannot write to the cache {cache_folder()}: {error.strerror}. Set JOUNCE_CACHE to another folder."
+        ) from error
+    return target

@@ -1,0 +1,43 @@
+"""A component: a struct of variables with two kernels."""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+
+OK = 0
+
+
+class Component(Struct):
+    """All that an FMU can change. Its constant model data is a second struct, `m`, typed by the annotation in `step`.
+
+    Both kernels return 0, or a key of `failures`. The first line of the docstring is the FMU's description.
+    """
+
+    identifier: ClassVar[str]
+    failures: ClassVar[dict[int, str]] = {}
+    max_step: ClassVar[float] = math.inf
+    """A longer communication step is cut into equal parts of at most this length, in seconds."""
+
+    @kernel
+    def initialize(self, m: Any) -> int:
+        """Set states and outputs from parameters and inputs. Called again whenever those change before the start."""
+        return OK
+
+    def step(self, m: Any, dt: float) -> int:
+        """Advance by `dt` seconds."""
+        raise TypeError(f"{type(self).__name__} declares no step kernel")
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A component with its model data, ready to be packaged."""
+
+    component: Component
+    data: Struct = field(default_factory=Struct)
+    size: dict[str, int] = field(default_factory=dict)
+    """Counts for the run summary: `dof`, `states`, `modes`."""
+    notes: tuple[str, ...] = ()
+    """What was assumed while reading the data."""

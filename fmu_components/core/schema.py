@@ -1,0 +1,151 @@
+"""Checking documents against pydantic models, with errors that name file, line and key."""
+
+import re
+import typing
+from collections.abc import Callable
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Self, TypeVar
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from fmu_components.core.document import Mapping, extended, load
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.shipped import FileKind
+from fmu_components.core.units import to_si
+
+
+class Schema(pydantic.BaseModel):
+    """A section of a user's file. Unknown keys are refused, and the place of each key is kept for later errors."""
+
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, defer_build=True)
+    _source: Mapping = pydantic.PrivateAttr(default_factory=lambda: Mapping(None))
+
+    @pydantic.model_validator(mode="wrap")
+    @classmethod
+    def _match_keys(cls, given: Any, build: Callable[[Any], Self]) -> Self:
+        if not isinstance(given, Mapping):
+            return build({} if given is None else given)
+        names = {field.alias or name: field for name, field in cls.model_fields.items()}
+        values = {}
+        for key, value in given.items():
+            if key.lower() not in names:
+                raise InputError(f"unknown key '{key}'; {_hint(key, value, list(names))}", given.places[key])
+            if typing.get_origin(names[key.lower()].annotation) is typing.Literal and isinstance(value, str):
+                value = value.lower()
+            values[key.lower()] = value
+        schema = build(values)
+        schema._source = given
+        return schema
+
+    def where(self, *keys: str | int) -> Location | None:
+        return _place(self._source, keys)
+
+    def error(self, cause: str, *keys: str | int) -> InputError:
+        return InputError(cause, self.where(*keys))
+
+
+def _hint(key: str, value: Any, names: list[str]) -> str:
+    if value is None and key[:1].isdigit():
+        return "inside { } a comma ends the value, so write a decimal point"
+    return suggestion(key, names)
+
+
+def _place(document: Any, keys: tuple[str | int, ...]) -> Location | None:
+    """The place of the deepest of `keys` that the document has."""
+    where = getattr(document, "where", None)
+    for key in keys:
+        if isinstance(document, Mapping) and (own := document.spelling(str(key))) in document:
+            document, where = document[own], document.places[own]
+        elif isinstance(document, list) and isinstance(key, int) and key < len(document):
+            document = document[key]
+            first = document[0] if isinstance(document, list) and document else document
+            where = getattr(first, "where", where)
+    return where
+
+
+Model = TypeVar("Model", bound=Schema)
+
+
+def validated(schema: type[Model], document: Mapping) -> Model:
+    try:
+        return schema.model_validate(document)
+    except pydantic.ValidationError as failure:
+        error = failure.errors()[0]
+        path = ".".join(str(key) for key in error["loc"] if key != "[key]")
+        cause = {
+            "missing": "is required",
+            "model_type": "expected a section of `key: value`",
+            "dict_type": "expected a section of `key: value`",
+            "list_type": "expected a list",
+            "tuple_type": "expected a list",
+        }.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "should"))
+        if error["type"] == "missing" and isinstance(error["loc"][-1], int):
+            path, cause = path.rpartition(".")[0], "the list is too short"
+        elif error["type"] == "too_long":
+            cause = f"the list has more than {error['ctx']['max_length']} items"
+        elif error["type"] == "literal_error":
+            cause = f"'{error['input']}' is not known; it {cause}"
+        raise InputError(f"{path}: {cause}" if path else cause, _place(document, error["loc"])) from None
+
+
+def unit(name: str) -> BeforeValidator:
+    """Marks a float as a quantity: a bare number is in `name`, which is SI, and any other unit is converted."""
+    return BeforeValidator(lambda value: to_si(value, name))
+
+
+def file_of(kind: FileKind) -> BeforeValidator:
+    """Marks a Path as the name of a shipped file, or a path from the file that gives it."""
+
+    def find(value: Any) -> Path:
+        if not isinstance(value, str | Path):
+            raise ValueError(f"expected the name or path of a {kind.noun} file")
+        return kind.find(str(value), getattr(value, "where", None))
+
+    return BeforeValidator(find)
+
+
+def included(value: Any, kind: FileKind) -> Any:
+    """A section given as a file's name, or as a section that may extend a file."""
+    if isinstance(value, str):
+        return load(kind.find(value, getattr(value, "where", None)), kind)
+    return extended(value, kind) if isinstance(value, Mapping) else value
+
+
+def _none(value: Any) -> Any:
+    return None if isinstance(value, str) and value.lower() == "none" else value
+
+
+def _identifier(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", name):
+        raise ValueError(f"'{name}' cannot be a name: use a letter, then up to 39 letters, digits or underscores")
+    return name
+
+
+def _ascending(rows: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    for number, (before, after) in enumerate(pairwise(rows), 2):
+        if after[0] <= before[0]:
+            raise ValueError(f"the first column must rise, but row {number} has {after[0]:g} after {before[0]:g}")
+    return rows
+
+
+OrNone = BeforeValidator(_none)
+Ascending = AfterValidator(_ascending)
+Positive = Field(gt=0)
+NotNegative = Field(ge=0)
+
+Name = Annotated[str, AfterValidator(_identifier)]
+Number = Annotated[float, unit("1")]
+Length = Annotated[float, unit("m")]
+Time = Annotated[float, unit("s")]
+Mass = Annotated[float, unit("kg")]
+Angle = Annotated[float, unit("rad")]
+Speed = Annotated[float, unit("m/s")]
+Force = Annotated[float, unit("N")]
+Stiffness = Annotated[float, unit("N/m"), NotNegative]
+AngularStiffness = Annotated[float, unit("N.m/rad"), NotNegative]
+Damping = Annotated[float, unit("N.s/m"), NotNegative]
+Inertia = Annotated[float, unit("kg.m2")]
+Position = tuple[Length, Length, Length]
+Direction = tuple[Number, Number, Number]

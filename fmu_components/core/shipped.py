@@ -1,0 +1,44 @@
+"""Finding a file by path, or by the name of one that ships with Jounce."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, Location, suggestion
+
+_IN_WHEEL = Path(__file__).parents[1] / "shipped"
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "scenarios"
+
+
+class FileKind(NamedTuple):
+    noun: str
+    folder: str
+    suffix: str
+    includes: tuple[str, ...] = ()
+    """Keys whose value is another file's name, or a section that extends that file."""
+
+    def shipped(self) -> dict[str, Path]:
+        return {path.stem: path for path in sorted((SHIPPED / self.folder).glob(f"*{self.suffix}"))}
+
+    def find(self, reference: str, where: Location | None = None) -> Path:
+        """A path counts from the file that names it, else from the current folder. A bare name is a shipped file."""
+        shipped = self.shipped()
+        for name, path in shipped.items():
+            if name.lower() == reference.lower():
+                return path
+        folder = where.source.parent if where and isinstance(where.source, Path) else Path()
+        path = folder / reference.replace("\\", "/")
+        try:
+            if path.is_file():
+                return path
+        except (OSError, ValueError):
+            pass
+        hint = f"of the shipped ones, {suggestion(Path(reference).stem, shipped)}"
+        raise InputError(f"there is no {self.noun} file '{path}'; {hint}", where)
+
+
+SCENARIO = FileKind("scenario", "", ".yaml", includes=("vehicle",))
+VEHICLE = FileKind("vehicle", "vehicles", ".yaml")
+AXLE = FileKind("axle", "vehicles/axles", ".yaml")
+BODY = FileKind("body", "bodies", ".yaml")
+TIRE = FileKind("tire", "tires", ".tir")
+DAMPER = FileKind("damper", "dampers", ".yaml")

@@ -1,0 +1,1 @@
+"""The force-velocity damper."""

@@ -1,0 +1,29 @@
+"""The damper file, and from it the damper FMU's data."""
+
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import Field
+
+from fmu_components.core.component import Prepared
+from fmu_components.core.document import load
+from fmu_components.core.schema import Ascending, Force, Schema, Speed, validated
+from fmu_components.core.shipped import DAMPER
+from fmu_components.core.table import knots
+from fmu_components.damper.component import Damper, DamperData
+
+
+class DamperSpec(Schema):
+    description: str = ""
+    curve: Annotated[list[tuple[Speed, Force]], Field(min_length=2), Ascending]
+
+
+def prepare_damper(path: Path) -> Prepared:
+    spec = validated(DamperSpec, load(path, DAMPER))
+    if spec.curve[0][0] >= 0.0 or spec.curve[-1][0] <= 0.0:
+        raise spec.error("curve: give both compression (negative speeds) and rebound (positive speeds)", "curve")
+    for row, (speed, force) in enumerate(spec.curve):
+        if speed * force < 0.0:
+            cause = f"curve: {force:g} N at {speed:g} m/s would feed energy in; both are positive in rebound"
+            raise spec.error(cause, "curve", row)
+    return Prepared(Damper(), DamperData(curve=knots(spec.curve)))

@@ -1,0 +1,1 @@
+"""The open-loop driver with speed holding."""

@@ -1,0 +1,410 @@
+/* The FMI 2.0 co-simulation functions, shared by every component.
+ *
+ * The kernels see two blocks of doubles: the constant model and the mutable state. Both, and the table that maps
+ * value references to slots, come from resources/model.bin (written by resource.py). There are no globals.
+ */
+#include <math.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#ifdef _WIN32
+#include <windows.h>
+#endif
+
+#include "fmi2Functions.h"
+
+extern int32_t jounce_initialize(int64_t *status, void **exception, double *state, const double *model);
+extern int32_t jounce_step(int64_t *status, void **exception, double *state, const double *model, double dt);
+
+enum { FORMAT_VERSION = 1, MAX_PATH_BYTES = 8192, MAX_SUBSTEPS = 100000000 };
+enum Role { FIXED, TUNABLE, INPUT, CALCULATED };
+enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, ANY_MODE = 31 };
+
+typedef struct {
+    char magic[8];
+    uint32_t version, checksum; /* Adler-32 of all that follows */
+    char key[32], guid[40];
+    double max_step;
+    uint64_t model_slots, state_slots, variable_count, failure_count, text_bytes;
+} Header;
+
+typedef struct {
+    double minimum, maximum;
+    uint32_t slot, role;
+    uint64_t name;
+} Variable;
+
+typedef struct {
+    int64_t status;
+    uint64_t text;
+} Failure;
+
+/* All that changes. An FMU state is a copy of this. */
+typedef struct {
+    uint32_t checksum, source; /* of a serialized state, and of the resource it belongs to */
+    int32_t mode, stale;       /* stale: a value was set since the last initialize */
+    double time;
+    double slots[];
+} State;
+
+typedef struct {
+    char *name;
+    fmi2CallbackLogger logger;
+    fmi2ComponentEnvironment environment;
+    Header *header; /* the whole file */
+    const double *model, *start;
+    const Variable *variables;
+    const Failure *failures;
+    const char *texts;
+    State *state;
+    size_t state_bytes;
+} Instance;
+
+/* ---- Errors ---- */
+
+static fmi2Status refuse(const Instance *self, const char *format, ...) {
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    if (self->logger) self->logger(self->environment, self->name, fmi2Error, "logStatusError", "%s", message);
+    return fmi2Error;
+}
+
+static int allowed(const Instance *self, int modes, const char *function) {
+    if (!self) return 0;
+    int mode = self->state->mode;
+    if (mode & modes) return 1;
+    refuse(self, "%s may not be called %s", function,
+           mode == INSTANTIATED   ? "before fmi2EnterInitializationMode"
+           : mode == INITIALIZING ? "in initialization mode"
+           : mode == STEPPING     ? "after fmi2ExitInitializationMode"
+           : mode == TERMINATED   ? "after fmi2Terminate"
+                                  : "after a failed step");
+    return 0;
+}
+
+#define REQUIRE(modes)  \
+    Instance *self = c; \
+    if (!allowed(self, modes, __func__)) return fmi2Error
+
+static fmi2Status kernel_failed(Instance *self, int64_t status) {
+    self->state->mode = FAILED;
+    for (size_t i = 0; i < self->header->failure_count; i++)
+        if (self->failures[i].status == status) return refuse(self, "%s", self->texts + self->failures[i].text);
+    return refuse(self, "the kernel failed with status %lld", (long long)status);
+}
+
+/* ---- The resource file ---- */
+
+static uint32_t adler32(const void *data, size_t size) {
+    const unsigned char *bytes = data;
+    uint32_t low = 1, high = 0;
+    while (size) {
+        size_t run = size < 5552 ? size : 5552; /* the longest run that cannot overflow */
+        for (size -= run; run; run--) high += low += *bytes++;
+        low %= 65521, high %= 65521;
+    }
+    return high << 16 | low;
+}
+
+static int hex_digit(char c) {
+    if (c >= '0' && c <= '9') return c - '0';
+    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
+}
+
+/* The path of model.bin from the URI of the resources folder. Escapes are decoded exactly once. */
+static int resource_path(const char *uri, char *path) {
+    if (!uri || strlen(uri) > MAX_PATH_BYTES - 16) return 0;
+    if (!strncmp(uri, "file://localhost/", 17)) uri += 16;
+    else if (!strncmp(uri, "file:///", 8)) uri += 7;
+    else if (!strncmp(uri, "file:", 5)) uri += 5;
+#ifdef _WIN32
+    const char *drive = uri + strspn(uri, "/");
+    if (drive[0] && drive[1] == ':') uri = drive;
+#endif
+    for (; *uri; uri++) {
+        if (*uri == '%' && hex_digit(uri[1]) >= 0 && hex_digit(uri[2]) >= 0) {
+            *path++ = (char)(16 * hex_digit(uri[1]) + hex_digit(uri[2]));
+            uri += 2;
+        } else {
+            *path++ = *uri;
+        }
+    }
+    strcpy(path, "/model.bin");
+    return 1;
+}
+
+static FILE *open_utf8(const char *path) {
+#ifdef _WIN32
+    wchar_t wide[MAX_PATH_BYTES];
+    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, MAX_PATH_BYTES) ? _wfopen(wide, L"rb") : NULL;
+#else
+    return fopen(path, "rb");
+#endif
+}
+
+static void *read_whole(const char *path, size_t *size) {
+    FILE *file = open_utf8(path);
+    if (!file) return NULL;
+    long length = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
+    void *content = length >= 0 && !fseek(file, 0, SEEK_SET) ? malloc((size_t)length + 1) : NULL;
+    if (content) *size = fread(content, 1, (size_t)length, file);
+    fclose(file);
+    return content;
+}
+
+static fmi2Status load(Instance *self, const char *uri, const char *guid) {
+    char path[MAX_PATH_BYTES];
+    size_t size = 0;
+    if (!resource_path(uri, path)) return refuse(self, "the resource location is missing or too long");
+    const Header *h = self->header = read_whole(path, &size);
+    if (!h) return refuse(self, "cannot read %s", path);
+    if (size < sizeof *h || memcmp(h->magic, "JOUNCE\r\n", 8)) return refuse(self, "%s is not a model file", path);
+    if (h->version != FORMAT_VERSION)
+        return refuse(self, "%s has format version %u; this binary reads %d", path, h->version, FORMAT_VERSION);
+    size_t expected = sizeof *h + (h->model_slots + h->state_slots) * sizeof(double) +
+                      h->variable_count * sizeof(Variable) + h->failure_count * sizeof(Failure) + h->text_bytes;
+    if (size != expected || h->checksum != adler32((const char *)h + 16, size - 16))
+        return refuse(self, "%s is truncated or damaged", path);
+    if (memcmp(h->key, JOUNCE_KEY, sizeof h->key)) return refuse(self, "%s was written for another binary", path);
+    if (!guid || strncmp(guid, h->guid, sizeof h->guid))
+        return refuse(self, "the GUID of modelDescription.xml does not match %s", path);
+
+    self->model = (const double *)(h + 1);
+    self->start = self->model + h->model_slots;
+    self->variables = (const Variable *)(self->start + h->state_slots);
+    self->failures = (const Failure *)(self->variables + h->variable_count);
+    self->texts = (const char *)(self->failures + h->failure_count);
+    self->state_bytes = sizeof(State) + h->state_slots * sizeof(double);
+    self->state = malloc(self->state_bytes);
+    return self->state ? fmi2OK : refuse(self, "out of memory");
+}
+
+/* ---- Life cycle ---- */
+
+const char *fmi2GetTypesPlatform(void) { return fmi2TypesPlatform; }
+const char *fmi2GetVersion(void) { return fmi2Version; }
+
+fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, fmi2String resources,
+                              const fmi2CallbackFunctions *callbacks, fmi2Boolean visible, fmi2Boolean logging) {
+    if (!name) name = "";
+    Instance *self = calloc(1, sizeof *self + strlen(name) + 1);
+    if (!self) return NULL;
+    self->name = strcpy((char *)(self + 1), name);
+    if (callbacks) self->logger = callbacks->logger, self->environment = callbacks->componentEnvironment;
+    fmi2Status status =
+        type == fmi2CoSimulation ? load(self, resources, guid) : refuse(self, "this FMU is for co-simulation only");
+    if (status != fmi2OK) {
+        fmi2FreeInstance(self);
+        return NULL;
+    }
+    fmi2Reset(self);
+    return self;
+}
+
+void fmi2FreeInstance(fmi2Component c) {
+    Instance *self = c;
+    if (!self) return;
+    free(self->header);
+    free(self->state);
+    free(self);
+}
+
+fmi2Status fmi2Reset(fmi2Component c) {
+    Instance *self = c;
+    if (!self) return fmi2Error;
+    *self->state = (State){.source = self->header->checksum, .mode = INSTANTIATED, .stale = 1};
+    memcpy(self->state->slots, self->start, self->header->state_slots * sizeof(double));
+    return fmi2OK;
+}
+
+fmi2Status fmi2SetDebugLogging(fmi2Component c, fmi2Boolean on, size_t n, const fmi2String categories[]) {
+    return c ? fmi2OK : fmi2Error; /* only errors are logged, and those always */
+}
+
+fmi2Status fmi2SetupExperiment(fmi2Component c, fmi2Boolean has_tolerance, fmi2Real tolerance, fmi2Real start,
+                               fmi2Boolean has_stop, fmi2Real stop) {
+    REQUIRE(INSTANTIATED);
+    self->state->time = start;
+    return fmi2OK;
+}
+
+fmi2Status fmi2EnterInitializationMode(fmi2Component c) {
+    REQUIRE(INSTANTIATED);
+    self->state->mode = INITIALIZING;
+    return fmi2OK;
+}
+
+static fmi2Status initialize_if_stale(Instance *self) {
+    if (self->state->mode != INITIALIZING || !self->state->stale) return fmi2OK;
+    int64_t status = -1;
+    void *exception;
+    self->state->stale = 0;
+    if (jounce_initialize(&status, &exception, self->state->slots, self->model) || status)
+        return kernel_failed(self, status);
+    return fmi2OK;
+}
+
+fmi2Status fmi2ExitInitializationMode(fmi2Component c) {
+    REQUIRE(INITIALIZING);
+    if (initialize_if_stale(self) != fmi2OK) return fmi2Error;
+    self->state->mode = STEPPING;
+    return fmi2OK;
+}
+
+fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean no_rollback) {
+    REQUIRE(STEPPING);
+    double parts = step > self->header->max_step ? ceil(step / self->header->max_step - 1e-6) : 1.0;
+    if (!(step > 0.0 && isfinite(step) && parts <= MAX_SUBSTEPS))
+        return refuse(self, "cannot take a communication step of %g s", step);
+    for (int part = 0; part < parts; part++) {
+        int64_t status = -1;
+        void *exception;
+        if (jounce_step(&status, &exception, self->state->slots, self->model, step / parts) || status)
+            return kernel_failed(self, status);
+    }
+    self->state->time = time + step;
+    return fmi2OK;
+}
+
+fmi2Status fmi2Terminate(fmi2Component c) {
+    REQUIRE(STEPPING | FAILED);
+    self->state->mode = TERMINATED;
+    return fmi2OK;
+}
+
+/* ---- Variables: all are Real ---- */
+
+fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, fmi2Real values[]) {
+    REQUIRE(ANY_MODE);
+    if (initialize_if_stale(self) != fmi2OK) return fmi2Error;
+    const size_t count = self->header->variable_count;
+    const double *slots = self->state->slots;
+    for (size_t i = 0; i < n; i++) {
+        if (references[i] >= count) return refuse(self, "no variable has value reference %u", references[i]);
+        values[i] = slots[self->variables[references[i]].slot];
+    }
+    return fmi2OK;
+}
+
+fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, const fmi2Real values[]) {
+    REQUIRE(INSTANTIATED | INITIALIZING | STEPPING);
+    const size_t count = self->header->variable_count;
+    const uint32_t first_settable = self->state->mode == STEPPING ? TUNABLE : FIXED;
+    double *slots = self->state->slots;
+    self->state->stale = 1;
+    for (size_t i = 0; i < n; i++) {
+        if (references[i] >= count) return refuse(self, "no variable has value reference %u", references[i]);
+        const Variable *v = self->variables + references[i];
+        const char *name = self->texts + v->name;
+        if (v->role == CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
+        if (v->role < first_settable) return refuse(self, "%s is fixed once initialization has ended", name);
+        if (!(values[i] >= v->minimum && values[i] <= v->maximum)) {
+            if (!isfinite(values[i])) return refuse(self, "%s cannot be %g", name, values[i]);
+            int low = values[i] < v->minimum;
+            return refuse(self, "%s = %g is %s %g", name, values[i], low ? "below its minimum" : "above its maximum",
+                          low ? v->minimum : v->maximum);
+        }
+        slots[v->slot] = values[i];
+    }
+    return fmi2OK;
+}
+
+static fmi2Status only_real(const Instance *self, size_t n) {
+    if (!self) return fmi2Error;
+    return n ? refuse(self, "all variables of this FMU are Real") : fmi2OK;
+}
+
+#define ONLY_REAL(function, Value) \
+    fmi2Status function(fmi2Component c, const fmi2ValueReference r[], size_t n, Value v[]) { return only_real(c, n); }
+
+ONLY_REAL(fmi2GetInteger, fmi2Integer)
+ONLY_REAL(fmi2GetBoolean, fmi2Boolean)
+ONLY_REAL(fmi2GetString, fmi2String)
+ONLY_REAL(fmi2SetInteger, const fmi2Integer)
+ONLY_REAL(fmi2SetBoolean, const fmi2Boolean)
+ONLY_REAL(fmi2SetString, const fmi2String)
+
+/* ---- Saving and restoring ---- */
+
+static fmi2Status copy_state(Instance *self, const void *from, fmi2FMUstate *to) {
+    if (!*to && !(*to = malloc(self->state_bytes))) return refuse(self, "out of memory");
+    memcpy(*to, from, self->state_bytes);
+    return fmi2OK;
+}
+
+fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
+    REQUIRE(ANY_MODE);
+    return copy_state(self, self->state, saved);
+}
+
+fmi2Status fmi2SetFMUstate(fmi2Component c, fmi2FMUstate saved) {
+    REQUIRE(ANY_MODE);
+    if (!saved || ((State *)saved)->source != self->header->checksum)
+        return refuse(self, "the state is missing or belongs to another FMU");
+    memcpy(self->state, saved, self->state_bytes);
+    return fmi2OK;
+}
+
+fmi2Status fmi2FreeFMUstate(fmi2Component c, fmi2FMUstate *saved) {
+    if (saved) free(*saved), *saved = NULL;
+    return fmi2OK;
+}
+
+fmi2Status fmi2SerializedFMUstateSize(fmi2Component c, fmi2FMUstate saved, size_t *size) {
+    REQUIRE(ANY_MODE);
+    *size = self->state_bytes;
+    return fmi2OK;
+}
+
+fmi2Status fmi2SerializeFMUstate(fmi2Component c, fmi2FMUstate saved, fmi2Byte bytes[], size_t size) {
+    REQUIRE(ANY_MODE);
+    if (!saved || size < self->state_bytes) return refuse(self, "serializing needs a state and room for it");
+    memcpy(bytes, saved, self->state_bytes);
+    uint32_t checksum = adler32(bytes + 4, self->state_bytes - 4);
+    memcpy(bytes, &checksum, 4);
+    return fmi2OK;
+}
+
+fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size_t size, fmi2FMUstate *saved) {
+    REQUIRE(ANY_MODE);
+    State head = {0};
+    if (size == self->state_bytes) memcpy(&head, bytes, sizeof head);
+    if (size != self->state_bytes || head.source != self->header->checksum ||
+        head.checksum != adler32(bytes + 4, size - 4))
+        return refuse(self, "the serialized state is damaged or belongs to another FMU");
+    *saved = NULL;
+    return copy_state(self, bytes, saved);
+}
+
+/* ---- Status, and the optional functions that modelDescription.xml does not offer ---- */
+
+fmi2Status fmi2GetRealStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Real *value) {
+    REQUIRE(ANY_MODE);
+    if (kind != fmi2LastSuccessfulTime) return fmi2Discard;
+    *value = self->state->time;
+    return fmi2OK;
+}
+
+fmi2Status fmi2GetBooleanStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Boolean *value) {
+    if (kind != fmi2Terminated) return fmi2Discard;
+    *value = fmi2False;
+    return fmi2OK;
+}
+
+fmi2Status fmi2GetStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Status *value) { return fmi2Discard; }
+fmi2Status fmi2GetIntegerStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Integer *value) { return fmi2Discard; }
+fmi2Status fmi2GetStringStatus(fmi2Component c, const fmi2StatusKind kind, fmi2String *value) { return fmi2Discard; }
+
+#define UNSUPPORTED(function, ...) \
+    fmi2Status function(fmi2Component c, ##__VA_ARGS__) { return c ? refuse(c, #function " is not supported") : fmi2Error; }
+
+UNSUPPORTED(fmi2CancelStep)
+UNSUPPORTED(fmi2SetRealInputDerivatives, const fmi2ValueReference r[], size_t n, const fmi2Integer o[], const fmi2Real v[])
+UNSUPPORTED(fmi2GetRealOutputDerivatives, const fmi2ValueReference r[], size_t n, const fmi2Integer o[], fmi2Real v[])
+UNSUPPORTED(fmi2GetDirectionalDerivative, const fmi2ValueReference u[], size_t nu, const fmi2ValueReference k[],
+            size_t nk, const fmi2Real dk[], fmi2Real du[])

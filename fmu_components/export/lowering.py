@@ -1,0 +1,242 @@
+"""Teaches numba the declarations: structs, lists, vector operators, kernels and external functions.
+
+A struct is one pointer and a list is a pointer with a count, so compiled kernels have no reference counts and cannot
+allocate. Only the build process imports this module.
+"""
+
+import operator
+import typing
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils, errors, imputils, types
+from numba.core.typing import templates
+from numba.extending import intrinsic, models, overload, register_model
+
+from fmu_components.core.declaration import fields, is_struct, item_type
+from fmu_components.core.errors import suggestion
+from fmu_components.core.kernel import EXTERNALS, KERNELS
+from fmu_components.core.layout import offsets, slot_count
+
+JIT_OPTIONS = {
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cpython_wrapper": True,
+    "no_cfunc_wrapper": True,
+}
+_SLOT = ir.IntType(64)
+_SCALARS = {float: types.float64, int: types.int64, bool: types.boolean, type(None): types.void}
+
+
+class StructType(types.Type):
+    def __init__(self, owner: type) -> None:
+        self.owner = owner
+        super().__init__(f"{owner.__module__}.{owner.__qualname__}")
+
+
+class ListType(types.IterableType):
+    def __init__(self, item: Any) -> None:
+        self.item = item
+        super().__init__(f"list of {numba_type(item)}")
+
+    @property
+    def iterator_type(self) -> "ListIteratorType":
+        return ListIteratorType(self)
+
+
+class ListIteratorType(types.SimpleIteratorType):
+    def __init__(self, source: ListType) -> None:
+        self.source = source
+        super().__init__(f"iterator over {source}", numba_type(source.item))
+
+
+@cache
+def numba_type(kind: Any) -> Any:
+    if kind in _SCALARS:
+        return _SCALARS[kind]
+    if kind is bytes or item_type(kind):
+        return ListType(item_type(kind) or int)
+    if is_struct(kind):
+        return StructType(kind)
+    return types.BaseTuple.from_types([numba_type(part) for part in fields(kind).values()], kind)
+
+
+@register_model(StructType)
+class _StructModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _SLOT.as_pointer())
+
+
+@register_model(ListType)
+class _ListModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [("first", types.CPointer(types.int64)), ("count", types.int64)])
+
+
+@register_model(ListIteratorType)
+class _ListIteratorModel(models.StructModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [("source", kind.source), ("index", types.EphemeralPointer(types.int64))])
+
+
+def _load(context: Any, builder: Any, kind: Any, address: Any) -> Any:
+    typed = numba_type(kind)
+    if isinstance(typed, StructType):
+        return address
+    if isinstance(typed, ListType):
+        distance, count = builder.load(address), builder.load(builder.gep(address, [_SLOT(1)]))
+        for constant in (distance, count):
+            constant.set_metadata("invariant.load", builder.module.add_metadata([]))
+        items = context.make_helper(builder, typed)
+        items.first, items.count = builder.gep(address, [distance], inbounds=True), count
+        return items._getvalue()
+    if kind is bool:
+        return builder.icmp_signed("!=", builder.load(address), _SLOT(0))
+    return builder.load(builder.bitcast(address, context.get_value_type(typed).as_pointer()), align=8)
+
+
+def _store(context: Any, builder: Any, kind: Any, address: Any, value: Any, given: Any) -> None:
+    if isinstance(numba_type(kind), StructType | ListType):
+        raise errors.TypingError(f"a kernel cannot replace a {numba_type(kind)}; assign to its parts")
+    value = context.cast(builder, value, given, numba_type(kind))
+    if kind is bool:
+        value = builder.zext(value, _SLOT)
+    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
+
+
+def _field_address(builder: Any, struct: StructType, base: Any, name: str) -> Any:
+    return builder.gep(base, [_SLOT(offsets(struct.owner)[name])], inbounds=True)
+
+
+def _item_address(context: Any, builder: Any, kind: ListType, items: Any, index: Any) -> Any:
+    first = context.make_helper(builder, kind, items).first
+    return builder.gep(first, [builder.mul(index, _SLOT(slot_count(kind.item)), flags=["nsw"])], inbounds=True)
+
+
+@templates.infer_getattr
+class _StructFields(templates.AttributeTemplate):
+    key = StructType
+
+    def generic_resolve(self, struct: StructType, name: str) -> Any:
+        declared = fields(struct.owner)
+        if name not in declared:
+            raise errors.TypingError(f"{struct.owner.__name__} has no field '{name}'; {suggestion(name, declared)}")
+        return numba_type(declared[name])
+
+
+@imputils.lower_getattr_generic(StructType)
+def _get_field(context: Any, builder: Any, struct: StructType, base: Any, name: str) -> Any:
+    return _load(context, builder, fields(struct.owner)[name], _field_address(builder, struct, base, name))
+
+
+@imputils.lower_setattr_generic(StructType)
+def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    struct, given = signature.args
+    _store(context, builder, fields(struct.owner)[name], _field_address(builder, struct, args[0], name), args[1], given)
+
+
+@intrinsic
+def _get_item(_: Any, items: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return _load(context, builder, items.item, _item_address(context, builder, items, *args))
+
+    return numba_type(items.item)(items, types.int64), generate
+
+
+@intrinsic
+def _set_item(_: Any, items: Any, index: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        _store(context, builder, items.item, _item_address(context, builder, items, *args[:2]), args[2], value)
+        return context.get_dummy_value()
+
+    return types.void(items, types.int64, value), generate
+
+
+@intrinsic
+def _count(_: Any, items: Any) -> Any:
+    return types.int64(items), lambda context, builder, _, args: context.make_helper(builder, items, args[0]).count
+
+
+def _overload_for_lists(operation: Callable[..., Any], implementation: Callable[..., Any]) -> None:
+    overload(operation, jit_options=JIT_OPTIONS, strict=False)(
+        lambda items, *_: implementation if isinstance(items, ListType) else None
+    )
+
+
+_overload_for_lists(operator.getitem, lambda items, index: _get_item(items, index))
+_overload_for_lists(operator.setitem, lambda items, index, value: _set_item(items, index, value))
+_overload_for_lists(len, lambda items: _count(items))
+
+
+@imputils.lower_builtin("getiter", ListType)
+def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    iterator = context.make_helper(builder, signature.return_type)
+    iterator.source, iterator.index = args[0], cgutils.alloca_once_value(builder, _SLOT(0))
+    return iterator._getvalue()
+
+
+@imputils.lower_builtin("iternext", ListIteratorType)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    kind = signature.args[0].source
+    iterator = context.make_helper(builder, signature.args[0], args[0])
+    index = builder.load(iterator.index)
+    valid = builder.icmp_signed("<", index, context.make_helper(builder, kind, iterator.source).count)
+    result.set_valid(valid)
+    with builder.if_then(valid):
+        result.yield_(_load(context, builder, kind.item, _item_address(context, builder, kind, iterator.source, index)))
+        builder.store(builder.add(index, _SLOT(1), flags=["nsw"]), iterator.index)
+
+
+def _overload_operator(operation: Callable[..., Any], name: str, reflected: bool = False) -> None:
+    """Send an operator on a named tuple to the class's own kernel method."""
+
+    def select(*operands: Any) -> Any:
+        method = getattr(getattr(operands[-1 if reflected else 0], "instance_class", None), name, None)
+        if method not in KERNELS:
+            return None
+        return (lambda left, right: method(right, left)) if reflected else method
+
+    overload(operation, jit_options=JIT_OPTIONS, strict=False, prefer_literal=False)(select)
+
+
+for _operation in (operator.add, operator.iadd):
+    _overload_operator(_operation, "__add__")
+for _operation in (operator.sub, operator.isub):
+    _overload_operator(_operation, "__sub__")
+_overload_operator(operator.neg, "__neg__")
+_overload_operator(operator.matmul, "__matmul__")
+_overload_operator(operator.mul, "__rmul__", reflected=True)
+
+
+def _register_kernel(function: Callable[..., Any]) -> None:
+    overload(function, jit_options=JIT_OPTIONS, strict=False)(lambda *_, **__: function)
+
+
+def _register_external(function: Callable[..., Any]) -> None:
+    *arguments, result = map(numba_type, typing.get_type_hints(function).values())
+
+    @templates.infer_global(function)
+    class _Signature(templates.ConcreteTemplate):
+        cases = (result(*arguments),)
+
+    @imputils.lower_builtin(function, types.VarArg(types.Any))
+    def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = [
+            context.make_helper(builder, kind, value).first if isinstance(kind, ListType) else value
+            for kind, value in zip(arguments, args)
+        ]
+        returned = ir.VoidType() if result is types.void else context.get_value_type(result)
+        prototype = ir.FunctionType(returned, [value.type for value in values])
+        called = builder.call(cgutils.get_or_insert_function(builder.module, prototype, function.__name__), values)
+        return context.get_dummy_value() if result is types.void else called
+
+
+def register_marked_functions() -> None:
+    """Make every kernel and external declared so far callable from compiled code."""
+    for function in KERNELS:
+        _register_kernel(function)
+    for function in EXTERNALS:
+        _register_external(function)

@@ -1,0 +1,48 @@
+"""Writes resources/model.bin, which fmi2.c reads: model data, start values and the variable table.
+
+Little-endian. After the header come the model block, the start block, the variables, the failures and the texts.
+"""
+
+import struct
+import sys
+import zlib
+
+from fmu_components.core.component import Component
+from fmu_components.core.layout import Block, Variable
+
+FORMAT_VERSION = 1
+_MAGIC = b"JOUNCE\r\n"
+_CHECKED_HEADER = struct.Struct("<32s40sd5Q")  # binary key, GUID, longest step, the length of each section
+_VARIABLE = struct.Struct("<ddIIQ")  # minimum, maximum, slot, role, name
+_FAILURE = struct.Struct("<qQ")  # status, text
+_FIXED, _TUNABLE, _INPUT, _CALCULATED = range(4)
+
+
+def _role(variable: Variable) -> int:
+    if variable.causality == "parameter":
+        return _TUNABLE if variable.declared.tunable else _FIXED
+    return _INPUT if variable.causality == "input" else _CALCULATED
+
+
+def resource_file(
+    component: type[Component], model: Block, start: Block, variables: list[Variable], key: str, guid: str
+) -> bytes:
+    texts = bytearray()
+
+    def text(words: str) -> int:
+        position = len(texts)
+        texts.extend(words.encode() + b"\0")
+        return position
+
+    largest = sys.float_info.max
+    table = b"".join(
+        _VARIABLE.pack(
+            max(v.declared.minimum, -largest), min(v.declared.maximum, largest), v.slot, _role(v), text(v.name)
+        )
+        for v in variables
+    )
+    failures = b"".join(_FAILURE.pack(status, text(cause)) for status, cause in component.failures.items())
+    lengths = (len(model), len(start), len(variables), len(component.failures), len(texts))
+    header = _CHECKED_HEADER.pack(key.encode(), guid.encode(), component.max_step, *lengths)
+    checked = header + model.tobytes() + start.tobytes() + table + failures + texts
+    return _MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.adler32(checked)) + checked

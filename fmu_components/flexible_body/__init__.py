@@ -1,0 +1,1 @@
+"""The elastic modes of the car body."""

@@ -1,0 +1,116 @@
+"""The car body's elastic modes: q̈ + 2 ζ ω q̇ + ω² q = Σ shape · force, by the trapezoidal rule.
+
+The modes are those of the free body, so they are orthogonal to its rigid motion, which the chassis carries. Forces
+count from their values at the start. The body steps after the chassis, with the forces at the end of the step, and
+tells the chassis how each point will answer in the next.
+"""
+
+from fmu_components.core.component import OK, Component
+from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
+from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, dot, outer, to_sym3
+
+_FIRST_STEP = 0.001
+"""The step for which the mobility is given until the real one is known."""
+
+
+class BodyData(Struct):
+    angular_frequencies: list[float]
+    shapes: list[list[Vec3]]
+    """For each attachment, its displacement in each mode."""
+
+
+class Mode(Struct):
+    amplitude: float = Output(0.0, "m", "Modal coordinate, scaled to a modal mass of 1 kg", recorded=False)
+    rate: float = State(0.0, "m/s", "Rate of the modal coordinate")
+    acceleration: float
+    force: float
+    free_rate: float
+    """The mean rate over the next step if no force acts."""
+    admittance: float
+    """End-of-step acceleration per force."""
+
+
+class Point(Struct):
+    load: AttachmentLoad = InputPort()
+    motion: AttachmentMotion = OutputPort()
+    start_force: Vec3
+
+
+class FlexibleBody(Component):
+    """Elastic modes of the car body, coupled to the chassis at its attachment points."""
+
+    identifier = "flexible_body"
+    max_step = 0.005
+
+    damping_ratio: float = Parameter(0.03, "1", "Damping ratio of every mode", minimum=0.0, tunable=False)
+    largest_deflection: float = Output(0.0, "m", "Largest elastic deflection of any attachment point")
+    mode: list[Mode]
+    attachment: list[Point]
+    known_step: float
+
+    @kernel
+    def initialize(self, m: BodyData) -> int:
+        for point in self.attachment:
+            point.start_force = point.load.force
+        _set_mobility(self, m, _FIRST_STEP)
+        return OK
+
+    @kernel
+    def step(self, m: BodyData, dt: float) -> int:
+        if abs(dt - self.known_step) > 1e-12 * dt:
+            _set_mobility(self, m, dt)
+        for mode in self.mode:
+            mode.force = 0.0
+        for point, shapes in zip(self.attachment, m.shapes):
+            force = point.load.force - point.start_force
+            for mode, shape in zip(self.mode, shapes):
+                mode.force += dot(shape, force)
+        for mode, omega in zip(self.mode, m.angular_frequencies):
+            _advance(mode, omega, self.damping_ratio, dt)
+        _report(self, m)
+        return OK
+
+
+@kernel
+def _set_mobility(d: FlexibleBody, m: BodyData, dt: float) -> None:
+    d.known_step = dt
+    for mode, omega in zip(d.mode, m.angular_frequencies):
+        mode.admittance = 1.0 / (1.0 + d.damping_ratio * omega * dt + 0.25 * (omega * dt) ** 2)
+    for point, shapes in zip(d.attachment, m.shapes):
+        mobility = ZERO_MATRIX
+        for mode, shape in zip(d.mode, shapes):
+            mobility += 0.25 * dt * mode.admittance * outer(shape, shape)
+        point.motion.mobility = to_sym3(mobility)
+
+
+@kernel
+def _free_acceleration(mode: Mode, omega: float, zeta: float, dt: float) -> float:
+    """At the end of a step without force."""
+    rate = mode.rate + 0.5 * dt * mode.acceleration
+    amplitude = mode.amplitude + dt * mode.rate + 0.25 * dt * dt * mode.acceleration
+    return -mode.admittance * omega * (2.0 * zeta * rate + omega * amplitude)
+
+
+@kernel
+def _advance(mode: Mode, omega: float, zeta: float, dt: float) -> None:
+    acceleration = _free_acceleration(mode, omega, zeta, dt) + mode.admittance * mode.force
+    mean = 0.5 * (mode.acceleration + acceleration)
+    mode.amplitude += dt * (mode.rate + 0.5 * dt * mean)
+    mode.rate += dt * mean
+    mode.acceleration = acceleration
+    mode.free_rate = mode.rate + 0.25 * dt * (acceleration + _free_acceleration(mode, omega, zeta, dt))
+
+
+@kernel
+def _report(d: FlexibleBody, m: BodyData) -> None:
+    largest = 0.0
+    for point, shapes in zip(d.attachment, m.shapes):
+        deflection = free_velocity = ZERO
+        for mode, shape in zip(d.mode, shapes):
+            deflection += mode.amplitude * shape
+            free_velocity += mode.free_rate * shape
+        point.motion.deflection, point.motion.free_velocity = deflection, free_velocity
+        largest = max(largest, dot(deflection, deflection))
+    d.largest_deflection = largest**0.5

@@ -1,0 +1,1 @@
+"""The general multibody engine. It knows nothing of vehicles."""

@@ -1,0 +1,165 @@
+"""6-vectors and 6x6 blocks. Products work on whole rows, which the compiler turns into vector instructions."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import ZERO, Mat3, Vec3, cross
+
+
+class Vec6(NamedTuple):
+    """A linear part (x, y, z), then an angular part (u, v, w)."""
+
+    x: float
+    y: float
+    z: float
+    u: float
+    v: float
+    w: float
+
+    @kernel
+    def __add__(self, b: Vec6) -> Vec6:  # type: ignore[override]
+        return Vec6(self.x + b.x, self.y + b.y, self.z + b.z, self.u + b.u, self.v + b.v, self.w + b.w)
+
+    @kernel
+    def __sub__(self, b: Vec6) -> Vec6:
+        return Vec6(self.x - b.x, self.y - b.y, self.z - b.z, self.u - b.u, self.v - b.v, self.w - b.w)
+
+    @kernel
+    def __rmul__(self, s: float) -> Vec6:  # type: ignore[override]
+        return Vec6(s * self.x, s * self.y, s * self.z, s * self.u, s * self.v, s * self.w)
+
+
+class Mat6(NamedTuple):
+    """Six rows."""
+
+    x: Vec6
+    y: Vec6
+    z: Vec6
+    u: Vec6
+    v: Vec6
+    w: Vec6
+
+    @kernel
+    def __add__(self, B: Mat6) -> Mat6:  # type: ignore[override]
+        return Mat6(self.x + B.x, self.y + B.y, self.z + B.z, self.u + B.u, self.v + B.v, self.w + B.w)
+
+    @kernel
+    def __sub__(self, B: Mat6) -> Mat6:
+        return Mat6(self.x - B.x, self.y - B.y, self.z - B.z, self.u - B.u, self.v - B.v, self.w - B.w)
+
+    @kernel
+    def __matmul__(self, b: Vec6) -> Vec6:
+        x, y, z, u, v, w = self
+        return Vec6(dot6(x, b), dot6(y, b), dot6(z, b), dot6(u, b), dot6(v, b), dot6(w, b))
+
+
+ZERO6 = Vec6(0.0, 0.0, 0.0, 0.0, 0.0, 0.0)
+ZERO_BLOCK = Mat6(ZERO6, ZERO6, ZERO6, ZERO6, ZERO6, ZERO6)
+
+
+@kernel
+def join(a: Vec3, b: Vec3) -> Vec6:
+    return Vec6(a.x, a.y, a.z, b.x, b.y, b.z)
+
+
+@kernel
+def linear(a: Vec6) -> Vec3:
+    return Vec3(a.x, a.y, a.z)
+
+
+@kernel
+def angular(a: Vec6) -> Vec3:
+    return Vec3(a.u, a.v, a.w)
+
+
+@kernel
+def at_lever(force: Vec3, lever: Vec3) -> Vec6:
+    """A force acting at `lever` from the mass centre, as force and moment."""
+    return join(force, cross(lever, force))
+
+
+@kernel
+def point_motion(motion: Vec6, lever: Vec3) -> Vec3:
+    """The velocity (or small displacement) of the point at `lever`."""
+    return linear(motion) + cross(angular(motion), lever)
+
+
+@kernel
+def dot6(a: Vec6, b: Vec6) -> float:
+    return (a.x * b.x + a.z * b.z + a.v * b.v) + (a.y * b.y + a.u * b.u + a.w * b.w)
+
+
+@kernel
+def combine6(a: Vec6, B: Mat6) -> Vec6:
+    """The weighted sum of the rows of B, which is Bᵀ a."""
+    return a.x * B.x + a.y * B.y + a.z * B.z + a.u * B.u + a.v * B.v + a.w * B.w
+
+
+@kernel
+def outer6(a: Vec6, b: Vec6) -> Mat6:
+    return Mat6(a.x * b, a.y * b, a.z * b, a.u * b, a.v * b, a.w * b)
+
+
+@kernel
+def product6(A: Mat6, B: Mat6) -> Mat6:
+    x, y, z, u, v, w = A
+    return Mat6(combine6(x, B), combine6(y, B), combine6(z, B), combine6(u, B), combine6(v, B), combine6(w, B))
+
+
+@kernel
+def transpose6(A: Mat6) -> Mat6:
+    x, y, z, u, v, w = A
+    return Mat6(
+        Vec6(x.x, y.x, z.x, u.x, v.x, w.x),
+        Vec6(x.y, y.y, z.y, u.y, v.y, w.y),
+        Vec6(x.z, y.z, z.z, u.z, v.z, w.z),
+        Vec6(x.u, y.u, z.u, u.u, v.u, w.u),
+        Vec6(x.v, y.v, z.v, u.v, v.v, w.v),
+        Vec6(x.w, y.w, z.w, u.w, v.w, w.w),
+    )
+
+
+@kernel
+def _shifted(row: Vec6, last: float) -> Vec6:
+    return Vec6(row.y, row.z, row.u, row.v, row.w, last)
+
+
+@kernel
+def _sweep(A: Mat6) -> Mat6:
+    """One Gauss-Jordan step on the first pivot, with rows and columns then rotated so that the next comes first."""
+    pivot = 1.0 / A.x.x * _shifted(A.x, 1.0)
+    return Mat6(
+        _shifted(A.y, 0.0) - A.y.x * pivot,
+        _shifted(A.z, 0.0) - A.z.x * pivot,
+        _shifted(A.u, 0.0) - A.u.x * pivot,
+        _shifted(A.v, 0.0) - A.v.x * pivot,
+        _shifted(A.w, 0.0) - A.w.x * pivot,
+        pivot,
+    )
+
+
+@kernel
+def inverse6(A: Mat6) -> Mat6:
+    """The inverse of a positive definite block, which needs no pivot search."""
+    return _sweep(_sweep(_sweep(_sweep(_sweep(_sweep(A))))))
+
+
+@kernel
+def block_diagonal(A: Mat3, B: Mat3) -> Mat6:
+    return Mat6(join(A.x, ZERO), join(A.y, ZERO), join(A.z, ZERO), join(ZERO, B.x), join(ZERO, B.y), join(ZERO, B.z))
+
+
+@kernel
+def point_block(left: Vec3, Z: Mat3, right: Vec3, Z_turn: Mat3) -> Mat6:
+    """J(left)ᵀ Z J(right) with J(r) = [1, -[r]x] as in `point_motion`, plus `Z_turn` between the rotations."""
+    x, y, z = at_lever(Z.x, right), at_lever(Z.y, right), at_lever(Z.z, right)
+    return Mat6(
+        x,
+        y,
+        z,
+        left.y * z - left.z * y + join(ZERO, Z_turn.x),
+        left.z * x - left.x * z + join(ZERO, Z_turn.y),
+        left.x * y - left.y * x + join(ZERO, Z_turn.z),
+    )

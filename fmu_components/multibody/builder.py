@@ -1,0 +1,218 @@
+"""From described parts to the engine's data and state."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from fmu_components.core.schema import Schema
+from fmu_components.core.table import knots
+from fmu_components.core.vectors import (
+    IDENTITY,
+    X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
+    Mat3,
+    Vec3,
+    cross,
+    dot,
+    norm,
+    outer,
+    unit,
+)
+from fmu_components.multibody.bodies import Body
+from fmu_components.multibody.connections import Ends, Joint, JointData, Line, LineData
+from fmu_components.multibody.description import BodySpec, BushingSpec, JointSpec, LineSpec, LinkSpec, SpringSpec
+from fmu_components.multibody.engine import Mechanism, MechanismData
+from fmu_components.multibody.scope import Scope
+from fmu_components.multibody.sparse import Pair, Pattern
+
+MAX_BODIES = 2000
+
+_CONSTRAINED = {  # along x, y, z and about x, y, z
+    "bushing": (0, 0, 0, 0, 0, 0),
+    "spherical": (1, 1, 1, 0, 0, 0),
+    "revolute": (1, 1, 1, 1, 1, 0),
+    "prismatic": (1, 1, 0, 1, 1, 1),
+    "cylindrical": (1, 1, 0, 1, 1, 0),
+    "universal": (1, 1, 1, 0, 1, 0),
+    "fixed": (1, 1, 1, 1, 1, 1),
+}
+
+
+def axisymmetric(axis: Vec3, axial: float, transverse: float) -> Mat3:
+    return transverse * IDENTITY + (axial - transverse) * outer(axis, axis)
+
+
+def _rod(mass: float, start: Vec3, end: Vec3, radius: float) -> Body:
+    transverse = mass * (dot(end - start, end - start) / 12.0 + radius**2 / 4.0)
+    inertia = axisymmetric(unit(end - start), mass * radius**2 / 2.0, transverse)
+    return Body(mass=mass, position=0.5 * (start + end), inertia=inertia)
+
+
+def _axes(z: Vec3, x: Vec3 | None) -> Mat3:
+    """A joint's axes. x is the given direction made square to z; by default world x, or y if z is nearer to x."""
+    z = unit(z)
+    y = unit(cross(z, x or (X_AXIS if abs(z.x) < 0.8 else Y_AXIS)))
+    return Mat3(cross(y, z), y, z)
+
+
+class Builder:
+    """Collects parts under their full names. `finish` fixes the elimination order."""
+
+    def __init__(self, gravity: Vec3, spectral_radius: float, constraint: BushingSpec) -> None:
+        """`constraint` gives the rates in the directions that an ideal joint constrains."""
+        self.data = MechanismData(gravity=gravity, spectral_radius=spectral_radius)
+        self.state = Mechanism(bodies=[Body("ground")])
+        self.bodies = {"ground": 0}
+        self.joints: dict[str, int] = {}
+        self.lines: dict[str, int] = {}
+        self.constraint = constraint
+
+    def add_parts(self, scopes: list[Scope]) -> None:
+        for scope in scopes:
+            for name, body in scope.parts.bodies.items():
+                self.add_body(scope.qualified(name), self._described_body(scope, name, body), body)
+            for name, link in scope.parts.links.items():
+                rod = _rod(link.mass, *self._two_points(scope, link, "points"), link.radius)
+                self.add_body(scope.qualified(name), rod, link)
+        for scope in scopes:
+            for name, joint in scope.parts.joints.items():
+                self._add_described_joint(scope, name, joint)
+            for name, link in scope.parts.links.items():
+                self._add_link_joints(scope, name, link)
+            for name, spring in scope.parts.springs.items():
+                self.add_line(scope, name, spring)
+
+    def add_body(self, name: str, body: Body, spec: Schema) -> int:
+        if len(self.bodies) > MAX_BODIES:
+            raise spec.error(f"the model has more than the limit of {MAX_BODIES} bodies")
+        self._append(self.bodies, name, spec)
+        self.state.bodies.append(body)
+        return self.bodies[name]
+
+    def merge_into(self, index: int, part: Body) -> None:
+        """Fix `part` to a body, whose mass centre moves while the points on it stay where they are."""
+        body = self.state.bodies[index]
+        gap, total = part.position - body.position, body.mass + part.mass
+        shift = part.mass / total * gap
+        body.inertia += part.inertia + body.mass * part.mass / total * (dot(gap, gap) * IDENTITY - outer(gap, gap))
+        body.mass, body.position = total, body.position + shift
+        for ends in self.all_ends():
+            if ends.bodies.a == index:
+                ends.arm_a -= shift
+            if ends.bodies.b == index:
+                ends.arm_b -= shift
+        for rotor in self.data.rotors:
+            if rotor.carrier == index:
+                rotor.hub -= shift
+
+    def add_joint(self, name: str, ends: Ends, axes: Mat3, kind: str, free: BushingSpec, spec: Schema) -> None:
+        sources = [self.constraint if constrained else free for constrained in _CONSTRAINED[kind]]
+        stiffness = [(*source.stiffness, *source.angular_stiffness)[i] for i, source in enumerate(sources)]
+        damping = [rate * source.damping_time for rate, source in zip(stiffness, sources)]
+        doubling = [source.doubles_at[i] for i, source in enumerate(sources[:3])]
+        data = JointData(
+            ends=ends,
+            axes=axes,
+            stiffness=Vec3(*stiffness[:3]),
+            progression=Vec3(*(1.0 / length if length else 0.0 for length in doubling)),
+            damping=Vec3(*damping[:3]),
+            angular_damping=Vec3(*damping[3:]),
+            resists_turning=any(stiffness[3:]),
+        )
+        self._append(self.joints, name, spec)
+        self.data.joints.append(data)
+        self.state.joints.append(Joint(angular_stiffness=Vec3(*stiffness[3:])))
+
+    def add_line(self, scope: Scope, name: str, spec: LineSpec) -> int:
+        start, end = self._two_points(scope, spec, "points")
+        data = LineData(ends=self.ends(*self._two_bodies(scope, spec), start, end), length=norm(end - start))
+        line = Line()
+        if isinstance(spec, SpringSpec):
+            data.damping, data.curve, line.stiffness, line.preload = (
+                spec.damping,
+                knots(spec.curve),
+                spec.rate,
+                spec.preload,
+            )
+        self._append(self.lines, scope.qualified(name), spec)
+        self.data.lines.append(data)
+        self.state.lines.append(line)
+        return len(self.lines) - 1
+
+    def body_index(self, scope: Scope, name: str, user: Schema, key: str) -> int:
+        return self.bodies[scope.full_name("bodies", name, user, key)]
+
+    def ends(self, a: int, b: int, point_a: Vec3, point_b: Vec3) -> Ends:
+        bodies = self.state.bodies
+        return Ends(bodies=Pair(a=a, b=b), arm_a=point_a - bodies[a].position, arm_b=point_b - bodies[b].position)
+
+    def all_ends(self) -> list[Ends]:
+        return [joint.ends for joint in self.data.joints] + [line.ends for line in self.data.lines]
+
+    def finish(self) -> tuple[MechanismData, Mechanism]:
+        pattern = Pattern(len(self.bodies), [(ends.bodies.a, ends.bodies.b) for ends in self.all_ends()])
+        for ends in self.all_ends():
+            ends.bodies = pattern.pair(ends.bodies.a, ends.bodies.b)
+        self.data.pivots, self.state.system = pattern.pivots, pattern.system()
+        return self.data, self.state
+
+    @staticmethod
+    def _append(index: dict[str, int], name: str, spec: Schema) -> None:
+        if name in index:
+            raise spec.error(f"the name '{name}' is used twice")
+        index[name] = len(index)
+
+    def _described_body(self, scope: Scope, name: str, spec: BodySpec) -> Body:
+        if spec.rod and not (spec.centre or spec.inertia):
+            return _rod(spec.mass, *self._two_points(scope, spec, "rod"), spec.radius)
+        if spec.rod or not (spec.centre and spec.inertia):
+            raise spec.error(f"body '{name}' needs either `centre` and `inertia`, or `rod`")
+        (xx, yy, zz), (xy, xz, yz) = spec.inertia, spec.products
+        xy, yz = scope.mirror * xy, scope.mirror * yz
+        inertia = Mat3(Vec3(xx, -xy, -xz), Vec3(-xy, yy, -yz), Vec3(-xz, -yz, zz))
+        low, middle, high = np.linalg.eigvalsh(inertia)
+        if low <= 0.0 or low + middle < high * (1.0 - 1e-6):
+            raise spec.error(
+                f"body '{name}' has an impossible inertia: its principal moments {low:.4g}, {middle:.4g} and "
+                f"{high:.4g} must be positive, and the largest at most the sum of the others",
+                "inertia",
+            )
+        return Body(mass=spec.mass, position=scope.point(spec.centre, spec, "centre"), inertia=inertia)
+
+    def _add_described_joint(self, scope: Scope, name: str, spec: JointSpec) -> None:
+        at = scope.point(spec.at, spec, "at")
+        if spec.axis and spec.towards:
+            raise spec.error(f"joint '{name}' takes `axis` or `towards`, not both", "towards")
+        z = scope.point(spec.towards, spec, "towards") - at if spec.towards else scope.direction(spec.axis or Z_AXIS)
+        axes = _axes(z, scope.direction(spec.x_axis) if spec.x_axis else None)
+        if not math.isclose(norm(axes.x), 1.0):
+            raise spec.error(f"joint '{name}' has an axis of zero length, or an `x_axis` along it")
+        if spec.type == "bushing" and not spec.bushing:
+            raise spec.error(f"joint '{name}' needs a `type` or a `bushing`")
+        free = scope.spec("bushings", spec.bushing, spec, "bushing") if spec.bushing else BushingSpec()
+        ends = self.ends(*self._two_bodies(scope, spec), at, at)
+        self.add_joint(scope.qualified(name), ends, axes, spec.type, free, spec)
+
+    def _add_link_joints(self, scope: Scope, name: str, spec: LinkSpec) -> None:
+        points, link = self._two_points(scope, spec, "points"), self.bodies[scope.qualified(name)]
+        x = unit(points[1] - points[0])
+        axes = _axes(cross(x, Z_AXIS if abs(x.z) < 0.9 else X_AXIS), x)
+        for end, body, point, bushing in zip("ab", self._two_bodies(scope, spec), points, spec.bushings):
+            rates = scope.spec("bushings", bushing, spec, "bushings")
+            ends = self.ends(body, link, point, point)
+            self.add_joint(scope.qualified(f"{name}_{end}"), ends, axes, "bushing", rates, spec)
+
+    def _two_bodies(self, scope: Scope, spec: JointSpec | LineSpec) -> tuple[int, int]:
+        a, b = (self.body_index(scope, name, spec, "bodies") for name in spec.bodies)
+        if a == b:
+            raise spec.error(f"both ends are on the body '{spec.bodies[0]}'", "bodies")
+        return a, b
+
+    @staticmethod
+    def _two_points(scope: Scope, spec: Any, key: str) -> tuple[Vec3, Vec3]:
+        start, end = (scope.point(point, spec, key) for point in getattr(spec, key))
+        if norm(end - start) < 1e-6:
+            raise spec.error("the two points coincide", key)
+        return start, end

@@ -1,0 +1,220 @@
+"""Force elements between two bodies: joints, which include bushings, and lines.
+
+Each is evaluated at the predicted state as a load on body b and its tangent Z = damping_weight D + stiffness_weight K.
+Geometric stiffness is left out: taken from the predictor's forces it can make the step unstable.
+"""
+
+import math
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import LineLoad
+from fmu_components.core.table import Knot, value_and_slope
+from fmu_components.core.vectors import (
+    IDENTITY,
+    ZERO,
+    ZERO_MATRIX,
+    Mat3,
+    Vec3,
+    along,
+    clamp,
+    combine,
+    cross,
+    dot,
+    inverse,
+    norm,
+    outer,
+    product,
+    times,
+    transpose,
+)
+from fmu_components.multibody.blocks import Vec6, angular, at_lever, join, point_block, point_motion
+from fmu_components.multibody.bodies import Body, Weights
+from fmu_components.multibody.sparse import Pair, System
+
+_ONES = Vec3(1.0, 1.0, 1.0)
+
+
+class Ends(Struct):
+    """The two points that an element joins, each from its body's mass centre in body axes."""
+
+    bodies: Pair
+    arm_a: Vec3
+    arm_b: Vec3
+    yields: bool
+    """Whether the point on body a is a `Support`."""
+
+
+class Support(Struct):
+    """A point of body a that gives way elastically. All in that body's axes."""
+
+    deflection: Vec3
+    """Predicted for the end of the step, if `force` does not change."""
+    velocity: Vec3
+    compliance: Mat3
+    """Further deflection within the step per change of force."""
+    force: Vec3
+    """The solved force on the point."""
+
+
+class Load(Struct):
+    """An element's load on body b in world axes, with what it takes to correct it after the solve."""
+
+    lever_a: Vec3
+    lever_b: Vec3
+    force: Vec3
+    moment: Vec3
+    Z: Mat3
+    Z_turn: Mat3
+    support: Support
+
+
+class JointData(Struct):
+    """Springs and dampers along and about three axes. A joint is stiff in the directions that it constrains."""
+
+    ends: Ends
+    axes: Mat3
+    """The joint's x, y and z as rows, in the axes of either body."""
+    stiffness: Vec3
+    progression: Vec3
+    """Force is stiffness δ (1 + (progression δ)²)."""
+    damping: Vec3
+    angular_damping: Vec3
+    resists_turning: bool
+
+
+class Joint(Struct):
+    angular_stiffness: Vec3
+    offset: Vec3
+    """The displacement at which the joint is unloaded."""
+    load: Load
+
+
+class LineData(Struct):
+    """A force along the line between two points, positive pushing them apart."""
+
+    ends: Ends
+    length: float
+    damping: float
+    curve: list[Knot]
+    """Further force against compression from the design length."""
+
+
+class Line(Struct):
+    stiffness: float
+    preload: float
+    external: LineLoad
+    load: Load
+
+
+@kernel
+def _relative_motion(ends: Ends, support: Support, a: Body, b: Body) -> tuple[Vec3, Vec3, Vec3, Vec3]:
+    """From point a to point b, its rate as body a sees it, and the levers of point b on both bodies."""
+    lever_b = b.R @ ends.arm_b
+    lever_a = b.position - a.position + lever_b
+    rate = point_motion(b.velocity, lever_b) - point_motion(a.velocity, lever_a)
+    if ends.yields:
+        return lever_a - a.R @ (ends.arm_a + support.deflection), rate - a.R @ support.velocity, lever_a, lever_b
+    return lever_a - a.R @ ends.arm_a, rate, lever_a, lever_b
+
+
+@kernel
+def _cardan_angles(axes_a: Mat3, axes_b: Mat3) -> tuple[Vec3, Mat3]:
+    """The turn from a to b about x, then y, then z, and as rows the gradients of these angles in world axes.
+
+    Turns about x and z may be of any size; that about y must stay short of a right angle.
+    """
+    sine = clamp(dot(axes_a.x, axes_b.z), -0.999999, 0.999999)
+    secant2 = 1.0 / (1.0 - sine * sine)
+    angles = Vec3(
+        math.atan2(-dot(axes_a.y, axes_b.z), dot(axes_a.z, axes_b.z)),
+        math.asin(sine),
+        math.atan2(-dot(axes_a.x, axes_b.y), dot(axes_a.x, axes_b.x)),
+    )
+    gradients = Mat3(
+        secant2 * (axes_a.x - sine * axes_b.z),
+        math.sqrt(secant2) * cross(axes_b.z, axes_a.x),
+        secant2 * (axes_b.z - sine * axes_a.x),
+    )
+    return angles, gradients
+
+
+@kernel
+def _put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
+    """Eliminate the support's deflection, which changes by its compliance times the change of force."""
+    compliance = product(product(a.R, load.support.compliance), transpose(a.R))
+    share = inverse(IDENTITY + 1.0 / weights.stiffness * product(load.Z, compliance))
+    last = -(a.R @ load.support.force)
+    load.force = last + share @ (load.force - last)
+    load.Z = product(share, load.Z)
+
+
+@kernel
+def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Weights) -> None:
+    load = joint.load
+    gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
+    axes = product(data.axes, transpose(a.R))
+    deflection = axes @ gap - joint.offset
+    relative = times(data.progression, deflection)
+    hardening = times(relative, relative)
+    elastic = times(times(data.stiffness, _ONES + hardening), deflection)
+    tangent = times(data.stiffness, _ONES + 3.0 * hardening)
+    load.force = -combine(elastic + times(data.damping, axes @ rate), axes)
+    load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
+    if data.ends.yields:
+        _put_support_in_series(load, a, weights)
+    if data.resists_turning:
+        angles, gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
+        rates = gradients @ (angular(b.velocity) - angular(a.velocity))
+        load.moment = -combine(times(joint.angular_stiffness, angles) + times(data.angular_damping, rates), gradients)
+        load.Z_turn = along(
+            gradients, weights.stiffness * joint.angular_stiffness + weights.damping * data.angular_damping
+        )
+
+
+@kernel
+def stroke(data: LineData, line: Line, a: Body, b: Body) -> tuple[float, float]:
+    """The line's extension from its design length, and its rate."""
+    gap, rate, _, _ = _relative_motion(data.ends, line.load.support, a, b)
+    length = norm(gap)
+    return length - data.length, dot(gap, rate) / length
+
+
+@kernel
+def evaluate_line(data: LineData, line: Line, a: Body, b: Body, weights: Weights) -> None:
+    """A line is soft beside a support, so it sees the support's predicted deflection only."""
+    load, external = line.load, line.external
+    gap, velocity, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
+    length = norm(gap)
+    direction = 1.0 / length * gap
+    extension, rate = length - data.length, dot(direction, velocity)
+    tabulated, slope = value_and_slope(data.curve, -extension)
+    force = line.preload - line.stiffness * extension - data.damping * rate + tabulated + external.force
+    force -= external.stiffness * (extension - external.position) + external.damping * (rate - external.velocity)
+    stiffness, damping = line.stiffness + max(slope, 0.0) + external.stiffness, data.damping + external.damping
+    load.force, load.moment = force * direction, ZERO
+    load.Z = (weights.stiffness * stiffness + weights.damping * damping) * outer(direction, direction)
+    load.Z_turn = ZERO_MATRIX
+
+
+@kernel
+def add_load(pair: Pair, load: Load, system: System) -> None:
+    lever_a, lever_b, Z, Z_turn = load.lever_a, load.lever_b, load.Z, load.Z_turn
+    system.rhs[pair.a] -= at_lever(load.force, lever_a) + join(ZERO, load.moment)
+    system.rhs[pair.b] += at_lever(load.force, lever_b) + join(ZERO, load.moment)
+    system.blocks[pair.a] += point_block(lever_a, Z, lever_a, Z_turn)
+    system.blocks[pair.b] += point_block(lever_b, Z, lever_b, Z_turn)
+    left, right = (lever_b, lever_a) if pair.flipped else (lever_a, lever_b)
+    system.blocks[pair.block] -= point_block(left, Z, right, Z_turn)
+
+
+@kernel
+def correct_load(ends: Ends, load: Load, a: Body, solution: list[Vec6]) -> None:
+    """Turn the predictor's load into the solved one."""
+    change_a, change_b = solution[ends.bodies.a], solution[ends.bodies.b]
+    load.force -= load.Z @ (point_motion(change_b, load.lever_b) - point_motion(change_a, load.lever_a))
+    load.moment -= load.Z_turn @ (angular(change_b) - angular(change_a))
+    if ends.yields:
+        support, force = load.support, -combine(load.force, a.R)
+        support.deflection += support.compliance @ (force - support.force)
+        support.force = force

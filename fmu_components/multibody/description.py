@@ -1,0 +1,100 @@
+"""How users describe bodies and what connects them. Points and axes are those of the design position."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, PlainValidator
+
+from fmu_components.core.schema import (
+    AngularStiffness,
+    Ascending,
+    Damping,
+    Direction,
+    Force,
+    Inertia,
+    Length,
+    Mass,
+    Name,
+    NotNegative,
+    Position,
+    Positive,
+    Schema,
+    Stiffness,
+    Time,
+)
+from fmu_components.core.units import to_si
+
+
+def _point(value: Any) -> Any:
+    if isinstance(value, str):
+        return str(value)
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("expected the name of a point, or [x, y, z]")
+    return tuple(to_si(coordinate, "m") for coordinate in value)
+
+
+Point = Annotated[str | tuple[float, float, float], PlainValidator(_point)]
+Range = Annotated[Length, NotNegative]
+
+
+class BodySpec(Schema):
+    """Give `centre` and `inertia`, or `rod`."""
+
+    mass: Annotated[Mass, Positive]
+    centre: Point | None = None
+    inertia: tuple[Inertia, Inertia, Inertia] | None = None
+    products: tuple[Inertia, Inertia, Inertia] = (0.0, 0.0, 0.0)
+    """∫xy dm, ∫xz dm and ∫yz dm."""
+    rod: tuple[Point, Point] | None = None
+    radius: Annotated[Length, Positive] = 0.015
+
+
+class BushingSpec(Schema):
+    """Rates along and about a joint's x, y and z, where z is its axis."""
+
+    stiffness: tuple[Stiffness, Stiffness, Stiffness] = (0.0, 0.0, 0.0)
+    angular_stiffness: tuple[AngularStiffness, AngularStiffness, AngularStiffness] = (0.0, 0.0, 0.0)
+    doubles_at: tuple[Range, Range, Range] = (0.0, 0.0, 0.0)
+    """The deflection at which the force is twice the linear one; 0 for a linear direction."""
+    damping_time: Annotated[Time, NotNegative] = 0.001
+    """Damping over stiffness."""
+
+
+class JointSpec(Schema):
+    type: Literal["bushing", "spherical", "revolute", "prismatic", "cylindrical", "universal", "fixed"] = "bushing"
+    bodies: tuple[str, str]
+    at: Point
+    axis: Direction | None = None
+    towards: Point | None = None
+    """A second point on the axis, in place of `axis`."""
+    x_axis: Direction | None = None
+    bushing: str | None = None
+    """The rates in the directions that `type` leaves free."""
+
+
+class LineSpec(Schema):
+    bodies: tuple[str, str]
+    points: tuple[Point, Point]
+
+
+class LinkSpec(LineSpec):
+    """A rod with a bushing at each end. A bushing's x lies along the rod and its z is horizontal."""
+
+    mass: Annotated[Mass, Positive]
+    bushings: tuple[str, str]
+    radius: Annotated[Length, Positive] = 0.015
+
+
+class SpringSpec(LineSpec):
+    rate: Stiffness = 0.0
+    preload: Force = 0.0
+    damping: Damping = 0.0
+    curve: Annotated[list[tuple[Length, Force]], Ascending] = Field(default_factory=list)
+
+
+class Parts(Schema):
+    points: dict[Name, Position] = Field(default_factory=dict)
+    bushings: dict[Name, BushingSpec] = Field(default_factory=dict)
+    bodies: dict[Name, BodySpec] = Field(default_factory=dict)
+    joints: dict[Name, JointSpec] = Field(default_factory=dict)
+    links: dict[Name, LinkSpec] = Field(default_factory=dict)
+    springs: dict[Name, SpringSpec] = Field(default_factory=dict)

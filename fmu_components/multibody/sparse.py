@@ -1,0 +1,126 @@
+"""A symmetric positive definite system of 6x6 blocks, solved by block LDLᵀ in an order fixed beforehand.
+
+Block i is the diagonal block of row i. Of two blocks that mirror each other, only the one whose row is eliminated
+first is stored. Row 0 is the ground: it absorbs what is added to it, and its solution is zero.
+"""
+
+import heapq
+from collections.abc import Iterable
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.multibody.blocks import ZERO6, ZERO_BLOCK, Mat6, Vec6, combine6, inverse6, product6, transpose6
+
+GROUND = 0
+
+
+class Update(Struct):
+    source: int
+    target: int
+
+
+class Coupling(Struct):
+    """A block right of a pivot, and the blocks that its elimination changes."""
+
+    block: int
+    column: int
+    updates: list[Update]
+
+
+class Pivot(Struct):
+    row: int
+    couplings: list[Coupling]
+
+
+class Pair(Struct):
+    """Two rows and the block between them, which is stored with the rows of `b` if `flipped`."""
+
+    a: int
+    b: int
+    block: int
+    flipped: bool
+
+
+class System(Struct):
+    blocks: list[Mat6]
+    rhs: list[Vec6]
+    """The right-hand side, and after `solve` the solution."""
+
+
+class Pattern:
+    """The minimum-degree elimination of a graph, with its fill."""
+
+    def __init__(self, rows: int, edges: Iterable[tuple[int, int]]) -> None:
+        self._rows = rows
+        later = _eliminate(rows, edges)
+        rank = {row: index for index, row in enumerate(later)}
+        self._block = {(row, row): row for row in range(rows)}
+        for row, columns in later.items():
+            columns.sort(key=rank.__getitem__)
+            for column in columns:
+                self._block[row, column] = len(self._block)
+        self.pivots = [Pivot(row=row, couplings=self._couplings(row, columns)) for row, columns in later.items()]
+
+    def _couplings(self, row: int, columns: list[int]) -> list[Coupling]:
+        """Last column first, so that `solve` can overwrite each block as soon as it is done with it."""
+        return [
+            Coupling(
+                block=self._block[row, column],
+                column=column,
+                updates=[Update(source=self._block[row, i], target=self._block[i, column]) for i in columns[: n + 1]],
+            )
+            for n, column in reversed(list(enumerate(columns)))
+        ]
+
+    def pair(self, a: int, b: int) -> Pair:
+        flipped = (b, a) in self._block
+        return Pair(a=a, b=b, block=self._block.get((b, a) if flipped else (a, b), GROUND), flipped=flipped)
+
+    def system(self) -> System:
+        return System(blocks=[ZERO_BLOCK] * len(self._block), rhs=[ZERO6] * self._rows)
+
+
+def _eliminate(rows: int, edges: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
+    """For each row, in elimination order, the rows it is still coupled to when its turn comes."""
+    neighbours: dict[int, set[int]] = {row: set() for row in range(1, rows)}
+    for a, b in edges:
+        if GROUND not in (a, b):
+            neighbours[a].add(b)
+            neighbours[b].add(a)
+    queue = sorted((len(others), row) for row, others in neighbours.items())
+    later = {}
+    while queue:
+        degree, row = heapq.heappop(queue)
+        if row not in later and degree == len(neighbours[row]):
+            later[row] = sorted(neighbours[row])
+            for other in later[row]:
+                neighbours[other] = (neighbours[other] | neighbours[row]) - {row, other}
+                heapq.heappush(queue, (len(neighbours[other]), other))
+    return later
+
+
+@kernel
+def clear(system: System) -> None:
+    for index in range(len(system.blocks)):
+        system.blocks[index] = ZERO_BLOCK
+
+
+@kernel
+def solve(pivots: list[Pivot], system: System) -> None:
+    """Replace the right-hand side by the solution. The blocks are used up."""
+    A, x = system.blocks, system.rhs
+    for pivot in pivots:
+        D_inverse = inverse6(A[pivot.row])
+        y = combine6(x[pivot.row], D_inverse)
+        x[pivot.row] = y
+        for coupling in pivot.couplings:
+            x[coupling.column] -= combine6(y, A[coupling.block])
+            L = product6(D_inverse, A[coupling.block])
+            for update in coupling.updates:
+                A[update.target] -= product6(transpose6(A[update.source]), L)
+            A[coupling.block] = L
+    for index in range(len(pivots) - 1, -1, -1):
+        pivot = pivots[index]
+        for coupling in pivot.couplings:
+            x[pivot.row] -= A[coupling.block] @ x[coupling.column]
+    x[GROUND] = ZERO6

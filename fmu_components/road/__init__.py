@@ -1,0 +1,1 @@
+"""Road height and friction, as data inside the tire FMU."""

@@ -1,0 +1,1 @@
+"""The wheel-speed sensors."""

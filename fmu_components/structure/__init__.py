@@ -1,0 +1,1 @@
+"""Finite-element beam frames and their Craig-Bampton reduction."""

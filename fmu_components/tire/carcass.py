@@ -1,0 +1,63 @@
+"""The tire's radii, vertical force and relaxation lengths (Pacejka, 3rd ed., section 4.3.4 and appendix 3)."""
+
+import math
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import Vec3
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.magic_formula import Forces, Slip, load_increment, pressure_increment
+
+
+@kernel
+def free_radius(c: Coefficients, spin: float) -> float:
+    return c.UNLOADED_RADIUS * (c.Q_RE0 + c.Q_V1 * (spin * c.UNLOADED_RADIUS / c.LONGVL) ** 2)
+
+
+@kernel
+def effective_radius(c: Coefficients, Fz: float, spin: float, pressure: float) -> float:
+    stiffness, fz = c.VERTICAL_STIFFNESS * (1.0 + c.PFZ1 * pressure_increment(c, pressure)), Fz / c.FNOMIN
+    return free_radius(c, spin) - c.FNOMIN / stiffness * (c.DREFF * math.atan(c.BREFF * fz) + c.FREFF * fz)
+
+
+@kernel
+def elastic_load(
+    c: Coefficients, radius: float, spin: float, gamma: float, pressure: float, last: Vec3
+) -> tuple[float, float]:
+    """Fz at a loaded radius, and its stiffness. `last` is the previous force, which softens the tire.
+
+    Off the ground the first tangent continues, so the force is negative there.
+    """
+    R0, F0, free = c.UNLOADED_RADIUS, c.FNOMIN, free_radius(c, spin)
+    deflection, lateral = free - radius, c.Q_FCY * last.y / F0
+    if c.version >= 62 and deflection > 0.0:
+        deflection *= 1.0 - c.Q_CAM3 * abs(gamma)
+        crown = c.Q_CAM1 * free + c.Q_CAM2 * free**2
+        if crown != 0.0:
+            width = (1.075 - 0.5 * c.ASPECT_RATIO) * c.WIDTH
+            deflection += ((c.Q_CAM1 * radius + c.Q_CAM2 * radius**2) / crown) ** 2 * width / 8.0 * abs(math.tan(gamma))
+        shift = (c.Q_FYS1 + c.Q_FYS2 * radius / free + c.Q_FYS3 * (radius / free) ** 2) * gamma
+        lateral = math.pow(max(deflection / R0, 1e-3), c.Q_FCY2) * c.Q_FCY * (last.y - shift) / F0
+    softening = max(1.0 + c.Q_V2 * abs(spin) * R0 / c.LONGVL - (c.Q_FCX * last.x / F0) ** 2 - lateral**2, 0.1)
+    scale = F0 * (1.0 + c.PFZ1 * pressure_increment(c, pressure)) * softening
+    linear = math.sqrt((c.VERTICAL_STIFFNESS * R0 / F0) ** 2 - 4.0 * c.Q_FZ2)
+    pressed = max(deflection, 0.0) / R0
+    force = scale * (linear * deflection / R0 + c.Q_FZ2 * pressed**2)
+    stiffness = scale * (linear + 2.0 * c.Q_FZ2 * pressed) / R0
+    bottomed = c.RIM_RADIUS + c.BOTTOM_OFFST - radius
+    if bottomed > 0.0:
+        return force + c.BOTTOM_STIFF * bottomed, stiffness + c.BOTTOM_STIFF
+    return force, stiffness
+
+
+@kernel
+def relaxation_lengths(c: Coefficients, s: Slip, result: Forces) -> tuple[float, float]:
+    """Longitudinal and lateral, at zero slip: from the carcass stiffnesses if the file has them, else from PTX, PTY."""
+    Fz = min(s.Fz, c.FZMAX)
+    dfz, dp, R0 = load_increment(c, Fz), pressure_increment(c, s.pressure), c.UNLOADED_RADIUS
+    if c.LONGITUDINAL_STIFFNESS > 0.0:
+        cx = c.LONGITUDINAL_STIFFNESS * max(1.0 + c.PCFX1 * dfz + c.PCFX2 * dfz**2, 0.1) * (1.0 + c.PCFX3 * dp)
+        cy = c.LATERAL_STIFFNESS * max(1.0 + c.PCFY1 * dfz + c.PCFY2 * dfz**2, 0.1) * (1.0 + c.PCFY3 * dp)
+        return abs(result.x.K) / cx, abs(result.y.K) / cy
+    along = Fz * (c.PTX1 + c.PTX2 * dfz) * math.exp(-c.PTX3 * dfz) * R0 / c.FNOMIN * c.LSGKP
+    saturation = math.sin(2.0 * math.atan(Fz / (c.PTY2 * c.LFZO * c.FNOMIN)))
+    return along, c.PTY1 * saturation * (1.0 - c.PKY3 * abs(s.gamma)) * R0 * c.LFZO * c.LSGAL

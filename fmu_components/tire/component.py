@@ -1,0 +1,246 @@
+"""The tire FMU: Magic Formula forces with relaxation, on a point of the road.
+
+A step receives the hub's motion at its start. It first redoes the previous step's relaxation, whose end is now known,
+then predicts the load at its own end for unchanged velocities, with the tangents that correct for the rest.
+"""
+
+import math
+from typing import NamedTuple
+
+from fmu_components.core.component import OK, Component
+from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import HubMotion, WheelLoad
+from fmu_components.core.vectors import (
+    Y_AXIS,
+    Mat3,
+    Vec3,
+    along,
+    clamp,
+    combine,
+    cross,
+    dot,
+    rotation,
+    times,
+    to_sym3,
+    turned,
+    unit,
+)
+from fmu_components.road.surface import Road, friction_at, height_and_slope
+from fmu_components.tire.carcass import effective_radius, elastic_load, free_radius, relaxation_lengths
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces, within_ranges
+from fmu_components.tire.relaxation import (
+    SHORTEST_LENGTH,
+    limit_factor,
+    local_length,
+    rolling_share,
+    stored_slip_limit,
+    weights,
+)
+
+_CRAWL = 0.01
+"""The smallest speed by which a reported or starting slip is divided."""
+
+
+class TireData(Struct):
+    coefficients: Coefficients
+    road: Road
+
+
+class Contact(NamedTuple):
+    axes: Mat3
+    """The contact frame's x, y and z as rows, in world axes."""
+    axle: Vec3
+    arm: Vec3
+    effective_radius: float
+
+
+class Scales(Struct):
+    longitudinal_friction: float = Parameter(1.0, "1", "Factor on LMUX", above=0.0)
+    lateral_friction: float = Parameter(1.0, "1", "Factor on LMUY", above=0.0)
+    slip_stiffness: float = Parameter(1.0, "1", "Factor on LKX", above=0.0)
+    cornering_stiffness: float = Parameter(1.0, "1", "Factor on LKY", above=0.0)
+
+
+class Relaxation(Struct):
+    slip: float = State(0.0, "1", "Transient slip at the start of the last step: kappa, or tan(alpha)")
+    velocity: float
+    """The slip velocity at the start of the last step."""
+    length: float = SHORTEST_LENGTH
+    earlier_length: float = SHORTEST_LENGTH
+    limit: float
+
+
+class Tire(Component):
+    """Magic Formula 5.2 or 6.1 tire with relaxation and point contact; the road is part of its data."""
+
+    identifier = "tire"
+
+    side: float = Parameter(1.0, "1", "Mounting side: 1 left, -1 right", minimum=-1.0, maximum=1.0, tunable=False)
+    pressure: float = Parameter(220e3, "Pa", "Inflation pressure; 5.2 files ignore it", minimum=2e4, maximum=2e6)
+    friction: float = Parameter(1.0, "1", "Factor on the road's friction", above=0.0)
+    low_speed_damping: float = Parameter(2000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
+    scale: Scales
+    hub: HubMotion = InputPort()
+
+    load: WheelLoad = OutputPort()
+    force: Vec3 = Output(0.0, "N", "Force of the road on the tire in contact axes: x forward, y left, z up")
+    moment: Vec3 = Output(0.0, "N.m", "Overturning, rolling and aligning moment in contact axes")
+    slip_ratio: float = Output(0.0, "1", "(rolling speed - Vx) / |Vx|: positive driving, -1 locked")
+    slip_angle: float = Output(0.0, "rad", "atan(Vy / |Vx|): positive sliding left, which gives a negative side force")
+    inclination: float = Output(0.0, "rad", "Inclination to the road, positive with the top leaning right")
+    speed: float = Output(0.0, "m/s", "Vx, the wheel centre's forward speed along the road")
+    rolling_speed: float = Output(0.0, "m/s", "Spin times effective rolling radius")
+    deflection: float = Output(0.0, "m", "Free radius less loaded radius; negative off the ground")
+    road_height: float = Output(0.0, "m", "Road height under the wheel centre")
+    road_friction: float = Output(1.0, "1", "Friction scale under the wheel centre")
+    out_of_range: float = Output(0.0, "1", "1 while an input is held to the range the file was fitted over")
+
+    longitudinal: Relaxation
+    lateral: Relaxation
+    contact: Contact
+    last_step: float
+
+    @kernel
+    def initialize(self, m: TireData) -> int:
+        """Steady rolling. The vertical spring also pulls, so that a chassis above the road finds its way down."""
+        elastic, stiffness = _touch_road(self, m, 0.0)
+        self.longitudinal.velocity, self.lateral.velocity = _slip_velocities(self)
+        self.longitudinal.slip, self.lateral.slip = self.slip_ratio, math.tan(self.slip_angle)
+        result = _evaluate(self, m.coefficients, max(elastic, 0.0), self.longitudinal.slip, self.lateral.slip)
+        self.force = Vec3(self.force.x, self.force.y, elastic)
+        spin_leverage = self.contact.effective_radius / max(-dot(self.contact.arm, self.contact.axes.z), 0.01)
+        steady = abs(result.x.K) / max(abs(self.speed), _CRAWL) * spin_leverage
+        _publish(self, stiffness, Vec3(steady, 0.0, 0.0))
+        return OK
+
+    @kernel
+    def step(self, m: TireData, dt: float) -> int:
+        c = m.coefficients
+        _catch_up(self, c)
+        elastic, stiffness = _touch_road(self, m, dt)
+        vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
+        Fz = max(elastic - vertical_damping * dot(self.hub.velocity, self.contact.axes.z), 0.0)
+
+        along_x, along_y = _slip_velocities(self)
+        kappa, kappa_gain = _predicted(self.longitudinal, along_x, abs(self.speed), dt)
+        lateral, lateral_gain = _predicted(self.lateral, along_y, abs(self.speed), dt)
+        held = _limit(self, c, kappa, lateral)
+        # Damping near rest enters as slip, so that it cannot take the force past the friction limit.
+        viscous = self.low_speed_damping * (1.0 - abs(rolling_share(self.speed, c.VXLOW)))
+        kappa_rate, lateral_rate = viscous / abs(c.PKX1 * c.FNOMIN), viscous / abs(c.PKY1 * c.FNOMIN)
+        result = _evaluate(self, c, Fz, held * kappa + kappa_rate * along_x, held * lateral + lateral_rate * along_y)
+
+        damping_x = max(result.x.slope, 0.0) * (kappa_gain + kappa_rate)
+        damping_y = max(-result.y.slope, 0.0) * (lateral_gain + lateral_rate)
+        _publish(self, stiffness if Fz > 0.0 else 0.0, Vec3(damping_x, damping_y, vertical_damping))
+        self.last_step = dt
+        return OK
+
+
+@kernel
+def _spin(d: Tire, axle: Vec3) -> float:
+    return d.hub.spin + dot(d.hub.angular_velocity, axle)
+
+
+@kernel
+def _touch_road(d: Tire, m: TireData, ahead: float) -> tuple[float, float]:
+    """Find the contact `ahead` seconds on, and the kinematic slips. Returns the elastic load and its stiffness."""
+    c, hub = m.coefficients, d.hub
+    centre = hub.position + ahead * hub.velocity
+    axle = rotation(turned(hub.orientation, ahead * hub.angular_velocity)) @ Y_AXIS
+    d.road_height, slope = height_and_slope(m.road, centre.x, centre.y)
+    d.road_friction = d.friction * friction_at(m.road, centre.x, centre.y)
+    normal = unit(Vec3(-slope, 0.0, 1.0))
+    forward = unit(cross(axle, normal))
+    up = cross(forward, axle)
+    radius = (centre.z - d.road_height) * normal.z / max(dot(up, normal), 0.2)
+    spin = _spin(d, axle)
+    d.inclination = math.asin(clamp(dot(axle, normal), -1.0, 1.0))
+    d.deflection = free_radius(c, spin) - radius
+
+    mirror = d.side * c.fitted_side
+    last = Vec3(d.force.x, mirror * d.force.y, d.force.z)
+    elastic, stiffness = elastic_load(c, radius, spin, mirror * d.inclination, d.pressure, last)
+    rolling_radius = effective_radius(c, max(elastic, 0.0), spin, d.pressure)
+    arm = -clamp(radius, 0.0, c.UNLOADED_RADIUS) * up
+    d.contact = Contact(Mat3(forward, cross(normal, forward), normal), axle, arm, rolling_radius)
+    d.load.position = centre
+
+    d.speed, d.rolling_speed = dot(hub.velocity, forward), spin * rolling_radius
+    along_x, along_y = _slip_velocities(d)
+    d.slip_ratio = along_x / max(abs(d.speed), _CRAWL)
+    d.slip_angle = math.atan(along_y / max(abs(d.speed), _CRAWL))
+    return elastic, stiffness
+
+
+@kernel
+def _slip_velocities(d: Tire) -> tuple[float, float]:
+    """What drives kappa and tan(alpha): rolling speed less Vx, and the contact point's Vy."""
+    hub, contact = d.hub, d.contact
+    along_x = _spin(d, contact.axle) * contact.effective_radius - dot(hub.velocity, contact.axes.x)
+    return along_x, dot(hub.velocity + cross(hub.angular_velocity, contact.arm), contact.axes.y)
+
+
+@kernel
+def _redo(state: Relaxation, velocity: float, speed: float, dt: float) -> None:
+    decay, early, late = weights(0.5 * (state.length + state.earlier_length), speed, dt)
+    state.slip = decay * state.slip + early * state.velocity + late * velocity
+    state.velocity, state.earlier_length = velocity, state.length
+
+
+@kernel
+def _limit(d: Tire, c: Coefficients, kappa: float, lateral: float) -> float:
+    moving = max(abs(d.speed), abs(d.rolling_speed), abs(d.lateral.velocity))
+    return limit_factor(kappa, lateral, d.longitudinal.limit, d.lateral.limit, rolling_share(moving, c.VXLOW))
+
+
+@kernel
+def _catch_up(d: Tire, c: Coefficients) -> None:
+    """Bring the slips to the start of this step, with the velocities the hub really reached."""
+    along_x, along_y = _slip_velocities(d)
+    _redo(d.longitudinal, along_x, abs(d.speed), d.last_step)
+    _redo(d.lateral, along_y, abs(d.speed), d.last_step)
+    held = _limit(d, c, d.longitudinal.slip, d.lateral.slip)
+    d.longitudinal.slip *= held
+    d.lateral.slip *= held
+
+
+@kernel
+def _predicted(state: Relaxation, velocity: float, speed: float, dt: float) -> tuple[float, float]:
+    """The slip at the end of the step, and its change per slip velocity there."""
+    decay, early, late = weights(state.length, speed, dt)
+    return decay * state.slip + early * state.velocity + late * velocity, late
+
+
+@kernel
+def _evaluate(d: Tire, c: Coefficients, Fz: float, kappa: float, lateral: float) -> Forces:
+    """Set force and moment, mirrored if the tire is mounted on the other side than it was fitted for."""
+    mirror = math.copysign(1.0, d.side * c.fitted_side)
+    slip = Slip(Fz, kappa, mirror * math.atan(lateral), mirror * d.inclination, d.speed, d.pressure)
+    scaling = Scaling(
+        d.road_friction * d.scale.longitudinal_friction,
+        d.road_friction * d.scale.lateral_friction,
+        d.scale.slip_stiffness,
+        d.scale.cornering_stiffness,
+        rolling_share(d.speed, c.VXLOW),
+    )
+    result = forces(c, slip, scaling)
+    d.force = times(Vec3(1.0, mirror, 1.0), result.force)
+    d.moment = times(Vec3(mirror, rolling_share(d.rolling_speed, c.VXLOW), mirror), result.moment)
+    d.out_of_range = 1.0 if Fz > 0.0 and within_ranges(c, slip) != slip else 0.0
+
+    length_x, length_y = relaxation_lengths(c, slip, result)
+    d.longitudinal.length, d.lateral.length = local_length(length_x, result.x), local_length(length_y, result.y)
+    d.longitudinal.limit, d.lateral.limit = stored_slip_limit(result.x), stored_slip_limit(result.y)
+    return result
+
+
+@kernel
+def _publish(d: Tire, stiffness: float, damping: Vec3) -> None:
+    load, hub, contact = d.load, d.hub, d.contact
+    load.force, load.moment, load.arm = combine(d.force, contact.axes), combine(d.moment, contact.axes), contact.arm
+    load.stiffness = to_sym3(along(contact.axes, Vec3(0.0, 0.0, stiffness)))
+    load.damping = to_sym3(along(contact.axes, damping))
+    load.velocity = hub.velocity + cross(hub.angular_velocity + hub.spin * contact.axle, contact.arm)

@@ -1,0 +1,222 @@
+"""Steady forces and moments of Magic Formula 5.2 and 6.1, without turn slip.
+
+Source: Pacejka, Tire and Vehicle Dynamics, 3rd ed., chapter 4, in the reading of MFeval 4.3.1: slip angle and
+inclination enter as angles, not as their tangent and sine. Axes are ISO (TYDEX W): the road's forces on the tire, x
+forward, y left, z up. Positive kappa drives, positive alpha gives negative Fy, positive gamma leans the top
+right. Keys that only one version has are neutral in the other, so both share these functions.
+"""
+
+import math
+from typing import NamedTuple
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import Vec3, clamp
+from fmu_components.tire.coefficients import Coefficients
+
+_TINY = 1e-6
+
+
+class Slip(NamedTuple):
+    Fz: float
+    kappa: float
+    alpha: float
+    gamma: float
+    Vx: float
+    pressure: float
+
+
+class Scaling(NamedTuple):
+    """Factors on top of the file's own."""
+
+    mu_x: float = 1.0
+    mu_y: float = 1.0
+    K_x: float = 1.0
+    K_y: float = 1.0
+    rolling: float = 1.0
+    """1 rolling forward, -1 backward, fading through 0 at rest. It scales all that exists only because of rolling."""
+
+
+class Curve(NamedTuple):
+    """One pure-slip characteristic at its operating point."""
+
+    force: float
+    slope: float
+    K: float
+    D: float
+    BC: float
+    shift: float
+    """The slip by which both shifts move the curve's zero."""
+
+
+class Forces(NamedTuple):
+    force: Vec3
+    moment: Vec3
+    x: Curve
+    """The slopes here include the combined-slip weighting."""
+    y: Curve
+
+
+@kernel
+def _sign(x: float) -> float:
+    return 1.0 if x >= 0.0 else -1.0
+
+
+@kernel
+def _divisor(x: float) -> float:
+    return x if abs(x) > _TINY else _TINY * _sign(x)
+
+
+@kernel
+def _cos_atan(x: float) -> float:
+    return 1.0 / math.sqrt(1.0 + x * x)
+
+
+@kernel
+def _angle(B: float, C: float, E: float, x: float) -> float:
+    return C * math.atan(B * x - min(E, 1.0) * (B * x - math.atan(B * x)))
+
+
+@kernel
+def _sine_curve(B: float, C: float, D: float, E: float, x: float) -> tuple[float, float]:
+    """D sin(_angle) and its derivative in x."""
+    E = min(E, 1.0)
+    inner = B * x - E * (B * x - math.atan(B * x))
+    angle = C * math.atan(inner)
+    inner_slope = B * (1.0 - E + E / (1.0 + (B * x) ** 2))
+    return D * math.sin(angle), D * math.cos(angle) * C / (1.0 + inner * inner) * inner_slope
+
+
+@kernel
+def _weighting(B: float, C: float, E: float, x: float, shift: float) -> float:
+    return math.cos(_angle(B, C, E, x + shift)) / math.cos(_angle(B, C, E, shift))
+
+
+@kernel
+def load_increment(c: Coefficients, Fz: float) -> float:
+    return Fz / (c.LFZO * c.FNOMIN) - 1.0
+
+
+@kernel
+def pressure_increment(c: Coefficients, pressure: float) -> float:
+    return clamp(pressure, c.PRESMIN, c.PRESMAX) / c.NOMPRES - 1.0 if c.version >= 61 else 0.0
+
+
+@kernel
+def within_ranges(c: Coefficients, s: Slip) -> Slip:
+    """The inputs, held to the ranges over which the file was fitted."""
+    return Slip(
+        clamp(s.Fz, 0.0, c.FZMAX),
+        clamp(s.kappa, c.KPUMIN, c.KPUMAX),
+        clamp(s.alpha, c.ALPMIN, c.ALPMAX),
+        clamp(s.gamma, c.CAMMIN, c.CAMMAX),
+        s.Vx,
+        clamp(s.pressure, c.PRESMIN, c.PRESMAX),
+    )
+
+
+@kernel
+def _longitudinal(c: Coefficients, s: Slip, k: Scaling) -> Curve:
+    dfz, dp, mu_scale = load_increment(c, s.Fz), pressure_increment(c, s.pressure), c.LMUX * k.mu_x
+    SH = (c.PHX1 + c.PHX2 * dfz) * c.LHX * k.rolling
+    SV = s.Fz * (c.PVX1 + c.PVX2 * dfz) * c.LVX * mu_scale * k.rolling
+    C = c.PCX1 * c.LCX
+    mu = (c.PDX1 + c.PDX2 * dfz) * (1.0 + c.PPX3 * dp + c.PPX4 * dp**2) * (1.0 - c.PDX3 * (s.gamma * c.LGAX) ** 2)
+    D = mu * mu_scale * s.Fz
+    E = (c.PEX1 + c.PEX2 * dfz + c.PEX3 * dfz**2) * (1.0 - c.PEX4 * _sign(s.kappa + SH)) * c.LEX
+    K = s.Fz * (c.PKX1 + c.PKX2 * dfz) * math.exp(c.PKX3 * dfz) * (1.0 + c.PPX1 * dp + c.PPX2 * dp**2) * c.LKX * k.K_x
+    B = K / _divisor(C * D)
+    force, slope = _sine_curve(B, C, D, E, s.kappa + SH)
+    return Curve(force + SV, slope, K, D, B * C, SH + SV / _divisor(K))
+
+
+@kernel
+def _lateral(c: Coefficients, s: Slip, k: Scaling, gamma: float) -> Curve:
+    dfz, dp, mu_scale = load_increment(c, s.Fz), pressure_increment(c, s.pressure), c.LMUY * k.mu_y
+    F0, rolling = c.LFZO * c.FNOMIN, abs(k.rolling)
+    C = c.PCY1 * c.LCY
+    D = (c.PDY1 + c.PDY2 * dfz) * (1.0 + c.PPY3 * dp + c.PPY4 * dp**2) * (1.0 - c.PDY3 * gamma**2) * mu_scale * s.Fz
+    saturation = math.sin(c.PKY4 * math.atan(s.Fz / (F0 * (c.PKY2 + c.PKY5 * gamma**2) * (1.0 + c.PPY2 * dp))))
+    K = c.PKY1 * F0 * (1.0 + c.PPY1 * dp) * (1.0 - c.PKY3 * abs(gamma)) * saturation * c.LKY * k.K_y
+    SV_camber = s.Fz * (c.PVY3 + c.PVY4 * dfz) * gamma * c.LKYC * mu_scale
+    SV = (s.Fz * (c.PVY1 + c.PVY2 * dfz) * c.LVY * mu_scale + SV_camber) * rolling
+    K_camber = s.Fz * (c.PKY6 + c.PKY7 * dfz) * (1.0 + c.PPY5 * dp) * c.LKYC
+    SH_camber = (K_camber * gamma - SV_camber) / _divisor(K) if c.version >= 61 else c.PHY3 * gamma
+    SH = ((c.PHY1 + c.PHY2 * dfz) * c.LHY + SH_camber) * rolling
+    E = (c.PEY1 + c.PEY2 * dfz) * (1.0 + c.PEY5 * gamma**2 - (c.PEY3 + c.PEY4 * gamma) * _sign(s.alpha + SH)) * c.LEY
+    B = K / _divisor(C * D)
+    force, slope = _sine_curve(B, C, D, E, s.alpha + SH)
+    return Curve(force + SV, slope, K, D, B * C, SH + SV / _divisor(K))
+
+
+@kernel
+def _equivalent(angle: float, kappa_as_angle: float) -> float:
+    return _sign(angle) * math.atan(math.sqrt(math.tan(angle) ** 2 + kappa_as_angle**2))
+
+
+@kernel
+def _aligning(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve, force: Vec3, trailing_force: float) -> float:
+    dfz, dp, gamma = load_increment(c, s.Fz), pressure_increment(c, s.pressure), s.gamma * c.LGAZ
+    R0, mu_scale = c.UNLOADED_RADIUS, c.LMUY * k.mu_y
+    sharpness = c.LKY * k.K_y / mu_scale
+    kappa_as_angle, cos_alpha = s.kappa * x.K / _divisor(y.K), math.cos(s.alpha)
+
+    alpha_t = s.alpha + c.QHZ1 + c.QHZ2 * dfz + (c.QHZ3 + c.QHZ4 * dfz) * gamma
+    Bt = (c.QBZ1 + c.QBZ2 * dfz + c.QBZ3 * dfz**2) * (1.0 + c.QBZ4 * gamma + c.QBZ5 * abs(gamma)) * sharpness
+    Dt = (1.0 + dfz) * R0 * (c.QDZ1 + c.QDZ2 * dfz) * (1.0 - c.PPZ1 * dp) * (1.0 + c.QDZ3 * gamma + c.QDZ4 * gamma**2)
+    asymmetry = (c.QEZ4 + c.QEZ5 * gamma) * (2.0 / math.pi) * math.atan(Bt * c.QCZ1 * alpha_t)
+    Et = (c.QEZ1 + c.QEZ2 * dfz + c.QEZ3 * dfz**2) * (1.0 + asymmetry)
+    trail = Dt * c.LTR * math.cos(_angle(Bt, c.QCZ1, Et, _equivalent(alpha_t, kappa_as_angle))) * cos_alpha
+
+    Br = c.QBZ9 * sharpness + c.QBZ10 * y.BC
+    by_camber = (c.QDZ8 + c.QDZ9 * dfz) * (1.0 + c.PPZ2 * dp) + (c.QDZ10 + c.QDZ11 * dfz) * abs(gamma)
+    Dr = s.Fz * R0 * mu_scale * ((c.QDZ6 + c.QDZ7 * dfz) * c.LRES + by_camber * gamma * c.LKZC)
+    residual = Dr * _cos_atan(Br * _equivalent(s.alpha + y.shift, kappa_as_angle)) * cos_alpha
+
+    arm = R0 * (c.SSZ1 + c.SSZ2 * force.y / c.FNOMIN + (c.SSZ3 + c.SSZ4 * dfz) * s.gamma) * c.LS
+    return k.rolling * (residual - trail * trailing_force) + arm * force.x
+
+
+@kernel
+def _overturning(c: Coefficients, s: Slip, Fy: float) -> float:
+    fz, fy, gamma = s.Fz / c.FNOMIN, Fy / c.FNOMIN, s.gamma
+    arm = c.QSX1 * c.LVMX - c.QSX2 * gamma * (1.0 + c.PPMX1 * pressure_increment(c, s.pressure)) + c.QSX3 * fy
+    by_load = c.QSX4 * math.cos(c.QSX5 * math.atan((c.QSX6 * fz) ** 2))
+    arm += by_load * math.sin(c.QSX7 * gamma + c.QSX8 * math.atan(c.QSX9 * fy))
+    arm += c.QSX10 * math.atan(c.QSX11 * fz) * gamma - c.QSX12 * gamma * abs(gamma)
+    return c.UNLOADED_RADIUS * c.LMX * (s.Fz * arm + Fy * (c.QSX13 + c.QSX14 * abs(gamma)))
+
+
+@kernel
+def _rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
+    """For forward rolling."""
+    fz, speed = s.Fz / c.FNOMIN, abs(s.Vx) / c.LONGVL
+    q = c.QSY1 + c.QSY2 * Fx / c.FNOMIN + c.QSY3 * speed + c.QSY4 * speed**4
+    if c.version < 61 or fz <= 0.0:
+        return -c.UNLOADED_RADIUS * s.Fz * c.LMY * q
+    q += (c.QSY5 + c.QSY6 * fz) * s.gamma**2
+    return -c.UNLOADED_RADIUS * c.FNOMIN * c.LMY * q * math.pow(fz, c.QSY7) * math.pow(s.pressure / c.NOMPRES, c.QSY8)
+
+
+@kernel
+def _weighted(curve: Curve, weight: float) -> Curve:
+    return Curve(curve.force, weight * curve.slope, curve.K, curve.D, curve.BC, curve.shift)
+
+
+@kernel
+def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
+    """Combined-slip forces and moments of the tire as it was fitted, unmirrored. My is that of forward rolling."""
+    s = within_ranges(c, given)
+    dfz, kappa, alpha, gamma = load_increment(c, s.Fz), s.kappa, s.alpha, s.gamma
+    x, y = _longitudinal(c, s, k), _lateral(c, s, k, gamma * c.LGAY)
+
+    Bx = (c.RBX1 + c.RBX3 * gamma**2) * _cos_atan(c.RBX2 * kappa) * c.LXAL
+    Gx = _weighting(Bx, c.RCX1, c.REX1 + c.REX2 * dfz, alpha, c.RHX1)
+    By = (c.RBY1 + c.RBY4 * gamma**2) * _cos_atan(c.RBY2 * (alpha - c.RBY3)) * c.LYKA
+    Gy = _weighting(By, c.RCY1, c.REY1 + c.REY2 * dfz, kappa, c.RHY1 + c.RHY2 * dfz)
+    induced = y.D * (c.RVY1 + c.RVY2 * dfz + c.RVY3 * gamma) * _cos_atan(c.RVY4 * alpha) * c.LVYKA
+    force = Vec3(Gx * x.force, Gy * y.force + induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa)), given.Fz)
+
+    trailing_force = Gy * (_lateral(c, s, k, 0.0).force if c.version >= 61 else y.force)
+    Mz = _aligning(c, s, k, x, y, force, trailing_force)
+    moment = Vec3(_overturning(c, s, force.y), _rolling_resistance(c, s, force.x), Mz)
+    return Forces(force, moment, _weighted(x, Gx), _weighted(y, Gy))

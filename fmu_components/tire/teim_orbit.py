@@ -1,0 +1,43 @@
+"""The syntax of .tir files: `[SECTION]`, `KEY = value`, and comments after `$` or `!`. Tables are passed over."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, Location
+from fmu_components.core.numbers import parse_number
+from fmu_components.core.text import read_text
+
+MAX_BYTES = 5_000_000
+_SECTION = re.compile(r"\[\s*(\w+)\s*\]")
+_ASSIGNMENT = re.compile(r"""(\w+)\s*=\s*(?:'([^']*)'|"([^"]*)"|([^$!]*))""")
+
+
+class Entry(NamedTuple):
+    section: str
+    key: str
+    text: str
+    where: Location
+
+    def number(self) -> float:
+        try:
+            return parse_number(self.text)
+        except ValueError as error:
+            raise InputError(f"{self.key}: {error}", self.where) from None
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """Every assignment that has a value, with section and key in upper case."""
+    entries, section = [], ""
+    for number, raw in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
+        line, where = raw.strip(), Location(path, number)
+        if header := _SECTION.match(line):
+            section = header[1].upper()
+        elif section and (match := _ASSIGNMENT.match(line)):
+            if text := (match[2] or match[3] or match[4] or "").strip():
+                entries.append(Entry(section, match[1].upper(), text, where))
+        elif section and re.match(r"[A-Za-z]\w*[\s:]+[-+.\d]+\s*([$!]|$)", line):
+            raise InputError(f"expected `KEY = value`, found '{line[:40]}'", where)
+    if not entries:
+        raise InputError("is not a TeimOrbit .tir file: it has no [SECTION] with `KEY = value` lines", Location(path))
+    return entries

@@ -1,0 +1,147 @@
+"""Reading Magic Formula coefficients from a .tir file, with a note for all that had to be assumed."""
+
+import math
+from pathlib import Path
+
+from fmu_components.core.errors import InputError, Location
+from fmu_components.tire.coefficients import DEFAULTS, ONLY_6, ONLY_52, RANGES, REQUIRED, Coefficients
+from fmu_components.tire.teim_orbit import Entry, read_entries
+
+_VERSIONS = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61, 62: 62}
+_ADAMS_SPELLINGS = {
+    **{"QV1": "Q_V1", "QV2": "Q_V2", "QFZ2": "Q_FZ2", "QFCX": "Q_FCX", "QFCY": "Q_FCY", "QREO": "Q_RE0"},
+    **{"IP": "INFLPRES", "IP_NOM": "NOMPRES", "LFZ0": "LFZO"},
+}
+_UNITS = {
+    "LENGTH": {"m": 1.0, "meter": 1.0, "metre": 1.0, "mm": 1e-3, "millimeter": 1e-3, "millimetre": 1e-3},
+    "FORCE": {"n": 1.0, "newton": 1.0, "kn": 1e3, "knewton": 1e3, "kilonewton": 1e3},
+    "ANGLE": {"rad": 1.0, "radian": 1.0, "deg": math.pi / 180.0, "degree": math.pi / 180.0},
+    "TIME": {"s": 1.0, "sec": 1.0, "second": 1.0},
+    "PRESSURE": {"pa": 1.0, "pascal": 1.0, "kpa": 1e3, "kpascal": 1e3, "bar": 1e5, "psi": 6894.757},
+}
+_POWERS = {
+    ("UNLOADED_RADIUS", "WIDTH", "RIM_RADIUS", "BOTTOM_OFFST", "LONGVL", "VXLOW"): {"LENGTH": 1},
+    ("FNOMIN", "FZMAX"): {"FORCE": 1},
+    ("ALPMIN", "ALPMAX", "CAMMIN", "CAMMAX"): {"ANGLE": 1},
+    ("NOMPRES", "INFLPRES", "PRESMIN", "PRESMAX"): {"PRESSURE": 1},
+    ("VERTICAL_STIFFNESS", "VERTICAL_DAMPING", "BOTTOM_STIFF"): {"FORCE": 1, "LENGTH": -1},
+    ("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS"): {"FORCE": 1, "LENGTH": -1},
+}
+_PLAUSIBLE = {
+    "FNOMIN": (10.0, 1e7),
+    "UNLOADED_RADIUS": (0.03, 3.0),
+    "NOMPRES": (2e4, 2e6),
+    "INFLPRES": (2e4, 2e6),
+    **dict.fromkeys(("LONGVL", "VXLOW", "LFZO", "LMUX", "LMUY", "PKX1"), (1e-3, 1e3)),
+}
+_EXPECTED = ("PDX2", "PEX1", "PKX2", "PDY2", "PEY1", "QBZ1", "QCZ1", "QDZ1", "QSX2", "QSY1", "BREFF", "DREFF", "FREFF")
+
+
+class _File:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.units: dict[str, Entry] = {}
+        self.entries: dict[str, Entry] = {}
+        for entry in read_entries(path):
+            key = _ADAMS_SPELLINGS.get(entry.key, entry.key)
+            table = self.units if entry.section == "UNITS" else self.entries
+            if key in DEFAULTS and key in table and table[key].number() != entry.number():
+                raise InputError(f"{key} is {entry.text} here but {table[key].text} at {table[key].where}", entry.where)
+            table[key] = entry
+
+    def word(self, key: str) -> str:
+        return self.entries[key].text.upper() if key in self.entries else ""
+
+    def error(self, cause: str, key: str = "") -> InputError:
+        return InputError(cause, self.entries[key].where if key in self.entries else Location(self.path))
+
+    def version(self) -> int:
+        if "FITTYP" in self.entries:
+            if (fit := self.entries["FITTYP"].number()) not in _VERSIONS:
+                raise self.error(f"FITTYP {fit:g} is not Magic Formula 5.2 (6, 21), 6.1 (61) or 6.2 (62)", "FITTYP")
+            return _VERSIONS[int(fit)]
+        if (model := self.word("PROPERTY_FILE_FORMAT")) in ("PAC2002", "MF_05"):
+            return 52
+        cause = f"the model is '{model}'" if model else "it has no PROPERTY_FILE_FORMAT"
+        raise self.error(f"has no FITTYP and {cause}, so it is not Magic Formula 5.2 or 6.x", "PROPERTY_FILE_FORMAT")
+
+    def si_values(self) -> dict[str, float]:
+        sizes = dict.fromkeys(_UNITS, 1.0)
+        for name, entry in self.units.items():
+            if name in _UNITS:
+                word = entry.text.lower()
+                if not (size := _UNITS[name].get(word) or _UNITS[name].get(word.removesuffix("s") if word[2:] else "")):
+                    cause = f"the {name} unit '{entry.text}' is not one of {', '.join(_UNITS[name])}"
+                    raise InputError(cause, entry.where)
+                sizes[name] = size
+        if "PRESSURE" not in self.units:
+            sizes["PRESSURE"] = sizes["FORCE"] / sizes["LENGTH"] ** 2
+        values = {key: entry.number() for key, entry in self.entries.items() if key in DEFAULTS}
+        for keys, powers in _POWERS.items():
+            for key in values.keys() & keys:
+                values[key] *= math.prod(sizes[name] ** power for name, power in powers.items())
+        return values
+
+
+def _refuse_unusable(file: _File, values: dict[str, float]) -> None:
+    if missing := [key for key in REQUIRED if not values.get(key)]:
+        raise file.error(f"has no value for {', '.join(missing)}, which the forces need", missing[0])
+    if missing := [key for key in ("RBX1", "RCX1", "RBY1", "RCY1") if not values.get(key)]:
+        raise file.error(
+            f"has no combined-slip coefficients ({', '.join(missing)}), so a locked wheel would keep its side force",
+            missing[0],
+        )
+    for key, (low, high) in _PLAUSIBLE.items():
+        if key in values and not low <= values[key] <= high:
+            raise file.error(f"{key} is {values[key]:g} in SI, outside {low:g} to {high:g}; check [UNITS]", key)
+    if values["PKY1"] * values["PKY2"] > 0.0:
+        raise file.error("PKY1 gives a side force along the slip; the file must be in ISO axes, with PKY1 < 0", "PKY1")
+
+
+def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[str]) -> None:
+    def assume(key: str, value: float, why: str = "is missing") -> None:
+        values[key] = value
+        notes.append(f"{key} {why}; assumed {value:.6g}")
+
+    F0, R0 = values["FNOMIN"], values["UNLOADED_RADIUS"]
+    if "LONGVL" not in values:
+        assume("LONGVL", 16.7)
+    if version >= 61 and "NOMPRES" not in values:
+        assume("NOMPRES", values.get("INFLPRES", 220e3))
+    values.setdefault("INFLPRES", values.setdefault("NOMPRES", 220e3))
+    if values.get("VERTICAL_STIFFNESS", 0.0) < F0 / R0:
+        assume("VERTICAL_STIFFNESS", 15.0 * F0 / R0, "is missing or a placeholder")
+    if (values["VERTICAL_STIFFNESS"] * R0 / F0) ** 2 <= 4.0 * values.get("Q_FZ2", 0.0):
+        raise file.error("Q_FZ2 is too large for VERTICAL_STIFFNESS, the tangent at nominal load", "Q_FZ2")
+
+    has_carcass = min(values.get("LONGITUDINAL_STIFFNESS", 0.0), values.get("LATERAL_STIFFNESS", 0.0)) > F0 / R0
+    has_lengths = all(values.get(key) for key in ("PTX1", "PTY1", "PTY2"))
+    if has_lengths and (version < 61 or not has_carcass):
+        values["LONGITUDINAL_STIFFNESS"] = values["LATERAL_STIFFNESS"] = 0.0
+    elif not has_carcass:
+        assume("LONGITUDINAL_STIFFNESS", 1.5 * values["VERTICAL_STIFFNESS"], "and PTX1 are missing or placeholders")
+        assume("LATERAL_STIFFNESS", 0.5 * values["VERTICAL_STIFFNESS"], "and PTY1 are missing or placeholders")
+
+    if values.get("FZMAX", F0) < F0:
+        assume("FZMAX", math.inf, "is below FNOMIN")
+    for low, high in RANGES:
+        if values.get(low, -math.inf) >= values.get(high, math.inf):
+            del values[low], values[high]
+            notes.append(f"{low} is not below {high}; both are ignored")
+    if absent := [key for key in _EXPECTED if key not in values]:
+        notes.append(f"{', '.join(absent)} missing; assumed 0")
+
+
+def read_tir(path: Path) -> tuple[Coefficients, list[str]]:
+    file = _File(path)
+    version, values, notes = file.version(), file.si_values(), list[str]()
+    for key in (*ONLY_6, "PRESMIN", "PRESMAX") if version == 52 else ONLY_52:
+        values.pop(key, None)
+    _refuse_unusable(file, values)
+    _fill_in(file, values, version, notes)
+    if (side := file.word("TYRESIDE")) not in ("LEFT", "RIGHT"):
+        notes.append("TYRESIDE is neither LEFT nor RIGHT; assumed LEFT")
+    if "USE_MODE" in file.entries and abs(file.entries["USE_MODE"].number()) % 10 in (1, 2, 3):
+        notes.append(f"USE_MODE {file.word('USE_MODE')} is ignored; forces are always combined and transient")
+    coefficients = Coefficients(version=version, fitted_side=-1.0 if side == "RIGHT" else 1.0, **values)
+    return coefficients, [f"{path.name}: {note}" for note in notes]

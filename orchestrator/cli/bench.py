@@ -1,0 +1,123 @@
+"""jounce bench. Each measurement runs the real command in a process of its own."""
+
+import contextlib
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import psutil
+
+from fmu_components.core.errors import InputError, JounceError, suggestion
+from orchestrator.cli.terminal import announce, print_table
+
+_REPEATS = 5
+
+
+class Measurement(NamedTuple):
+    quantity: str
+    unit: str
+    samples: list[float]
+    target: float | None = None
+
+    @property
+    def value(self) -> float:
+        return statistics.median(self.samples)
+
+    @property
+    def met(self) -> bool:
+        return self.target is None or self.value <= self.target
+
+
+class _Run(NamedTuple):
+    timing: dict[str, Any]
+    to_first_step: float
+    peak_bytes: int
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    with contextlib.suppress(psutil.Error):
+        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
+    return 0
+
+
+def _run(scenario: str, *, watch_memory: bool = False, cold: bool = False) -> _Run:
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
+        out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
+        command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
+        began, peak = time.time(), 0
+        process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        while watch_memory and process.poll() is None:
+            peak = max(peak, _resident_bytes(process))
+            time.sleep(0.01)
+        errors = process.communicate()[1].decode(errors="replace")
+        if not (out / "report.html").exists() or process.returncode:
+            raise JounceError(f"the benchmark run failed: {errors.strip()}")
+        summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
+        return _Run(summary["timing"], datetime.fromisoformat(summary["first_step_at"]).timestamp() - began, peak)
+
+
+def _abs_braking() -> list[Measurement]:
+    _run("abs_braking")  # fills the cache
+    runs = [_run("abs_braking") for _ in range(_REPEATS)]
+    measurements = [
+        Measurement("real-time index", "", [run.timing["rti"] for run in runs], 0.10),
+        Measurement("median step", "µs", [1e6 * run.timing["step_median"] for run in runs]),
+        Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs]),
+    ]
+    for kind in dict.fromkeys(name.partition(".")[0] for name in runs[0].timing["components"]):
+        seconds = [[mean for name, mean in run.timing["components"].items() if name.startswith(kind)] for run in runs]
+        measurements.append(Measurement(f"  {len(seconds[0])} x {kind}", "µs", [1e6 * sum(each) for each in seconds]))
+    return [
+        *measurements,
+        Measurement("command to first step", "s", [run.to_first_step for run in runs], 3.0),
+        Measurement(
+            "peak memory, all processes", "MB", [_run("abs_braking", watch_memory=True).peak_bytes / 1e6], 500.0
+        ),
+    ]
+
+
+def _first_build() -> list[Measurement]:
+    return [
+        Measurement("command to first step, empty cache", "s", [_run("abs_braking", cold=True).to_first_step], 240.0)
+    ]
+
+
+_BENCHES: dict[str, Callable[[], list[Measurement]]] = {"abs_braking": _abs_braking, "first_build": _first_build}
+
+
+def run_benches(names: list[str], as_json: bool) -> bool:
+    """Returns whether every target was met."""
+    for name in names:
+        if name not in _BENCHES:
+            raise InputError(f"there is no benchmark '{name}'; {suggestion(name, _BENCHES)}")
+    results = []
+    for name in names or _BENCHES:
+        announce(f"Measuring {name} ...")
+        results += [(name, measurement) for measurement in _BENCHES[name]()]
+    if as_json:
+        print(
+            json.dumps(
+                [{"bench": name, **m._asdict(), "value": m.value, "met": m.met} for name, m in results], indent=2
+            )
+        )
+    else:
+        rows = [
+            (
+                name,
+                m.quantity,
+                f"{m.value:.3g} {m.unit}",
+                f"{min(m.samples):.3g} to {max(m.samples):.3g}" if len(m.samples) > 1 else "",
+                "" if m.target is None else f"{m.target:g} {'met' if m.met else 'MISSED'}",
+            )
+            for name, m in results
+        ]
+        print_table(rows, ("Bench", "Quantity", "Median", "Range", "At most"))
+    return all(measurement.met for _, measurement in results)

@@ -1,0 +1,160 @@
+"""The commands. Each imports what it needs when it runs, which keeps the others quick to start."""
+
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from orchestrator.cli.terminal import announce, err, out, print_table, run_app
+
+if TYPE_CHECKING:
+    from orchestrator.scenario.system import System
+
+app = typer.Typer(
+    help="Real-time vehicle co-simulation from FMI 2.0 FMUs.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+)
+
+ScenarioArgument = Annotated[str, typer.Argument(help="A scenario file, or the name of a shipped one.")]
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key by its dotted path. Repeatable.")
+]
+
+
+def _system(scenario: str, assignments: list[str] | None) -> "System":
+    from orchestrator.scenario.loading import load_scenario
+    from orchestrator.scenario.system import build_system
+
+    with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
+        return build_system(load_scenario(scenario, assignments or ()), Path(scratch), announce)
+
+
+@app.command()
+def run(
+    scenario: ScenarioArgument,
+    folder: Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME.")] = None,
+    assignments: SetOption = None,
+    realtime: Annotated[bool, typer.Option("--realtime", help="Pace the steps to the wall clock.")] = False,
+) -> None:
+    """Simulate a scenario and write a run folder with signals, a summary and a report."""
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    from orchestrator.results.digest import braking_lines, timing_lines
+    from orchestrator.runner import execute
+
+    columns = TextColumn("{task.description}"), BarColumn()
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task("Preparing", total=None)
+
+        def progress(time: float, duration: float) -> None:
+            bar.update(task, description=f"Simulating {time:6.2f} s", completed=time, total=duration)
+
+        result = execute(scenario, assignments or (), folder, realtime=realtime, announce=announce, progress=progress)
+    summary = result.summary
+    out.print(f"{summary['scenario']}: {result.status}")
+    print_table((braking_lines(summary) | timing_lines(summary)).items())
+    for note in summary["notes"]:
+        out.print(f"note: {note}", soft_wrap=True)
+    out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)
+    if result.status != "completed":
+        announce(f"error: {summary['message']}. The signals so far are in {result.folder}.")
+        raise typer.Exit(1)
+
+
+@app.command()
+def check(scenario: ScenarioArgument, assignments: SetOption = None) -> None:
+    """Check a scenario, its files and its wiring, without running it."""
+    from orchestrator.results.digest import model_line
+
+    system = _system(scenario, assignments)
+    schedule = system.plan.schedule
+    connections = sum(len(member.sources) for member in schedule.members)
+    out.print(f"{scenario}: ok", soft_wrap=True)
+    out.print(f"{model_line(system.size)}; {connections} connections", soft_wrap=True)
+    out.print("Stepping order: " + ", ".join(member.name for member in schedule.members), soft_wrap=True)
+    if schedule.unconnected:
+        out.print("Inputs that keep their start values: " + ", ".join(schedule.unconnected), soft_wrap=True)
+    for note in system.notes:
+        out.print(f"note: {note}", soft_wrap=True)
+
+
+@app.command("list")
+def list_shipped() -> None:
+    """List the shipped scenarios and data files."""
+    from fmu_components.core import shipped
+    from fmu_components.core.document import load
+    from fmu_components.core.text import read_text
+
+    rows = []
+    for kind in (shipped.SCENARIO, shipped.VEHICLE, shipped.AXLE, shipped.BODY, shipped.DAMPER):
+        rows += [
+            (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()
+        ]
+    for name, path in shipped.TIRE.shipped().items():
+        rows.append(("tire", name, read_text(path, 10**6).partition("\n")[0].strip("$ .")))
+    print_table(rows, ("Kind", "Name", "Description"))
+    out.print(f"The files are in {shipped.SHIPPED}", soft_wrap=True)
+
+
+@app.command()
+def signals(
+    scenario: ScenarioArgument,
+    assignments: SetOption = None,
+    parameters: Annotated[bool, typer.Option("--parameters", help="List the FMI parameters instead.")] = False,
+) -> None:
+    """List the signals that a scenario records, with their units."""
+    system = _system(scenario, assignments)
+    if not parameters:
+        schedule = system.plan.schedule
+        print_table((schedule.bus[place] for place in schedule.recorded), ("Signal", "Unit", "Description"))
+        return
+    rows = [
+        (
+            f"components.{instance.name}.parameters.{name}",
+            f"{instance.parameters.get(name, float(variable.start)):g}",
+            variable.unit,
+            variable.description,
+        )
+        for instance in system.instances
+        for name, variable in instance.fmu.variables("parameter").items()
+    ]
+    print_table(rows, ("Key", "Value", "Unit", "Description"))
+
+
+@app.command()
+def tire(
+    file: Annotated[str, typer.Argument(help="A .tir file, or the name of a shipped tire.")],
+    points: Annotated[
+        Path | None, typer.Option(help="A CSV file with columns Fz,kappa,alpha,gamma,Vx,p in SI.")
+    ] = None,
+) -> None:
+    """Describe a tire file, or print its steady forces and moments at given points as CSV."""
+    from orchestrator.cli.tire import describe, print_points
+
+    if points:
+        print_points(file, points)
+    else:
+        describe(file)
+
+
+@app.command()
+def bench(
+    names: Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Measure speed, start-up time and memory against their targets. Exits with 1 on a miss."""
+    from orchestrator.cli.bench import run_benches
+
+    if not run_benches(names or [], as_json):
+        raise typer.Exit(1)
+
+
+def main() -> None:
+    run_app(app)
+
+
+if __name__ == "__main__":
+    main()

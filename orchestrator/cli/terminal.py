@@ -1,0 +1,44 @@
+"""How commands talk to the terminal. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Iterable, Sequence
+
+import typer
+from rich.console import Console
+from rich.table import Table
+
+from fmu_components.core.errors import InputError, JounceError
+
+out = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240)
+err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+
+
+def announce(message: str) -> None:
+    err.print(message)
+
+
+def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> None:
+    table = Table(*header, box=None, show_header=bool(header), pad_edge=False, header_style="bold")
+    for row in rows:
+        table.add_row(*row)
+    for column in table.columns:
+        column.overflow = "fold"
+    for line in out.render_lines(table, pad=False):
+        out.print("".join(segment.text for segment in line).rstrip(), soft_wrap=True)
+
+
+def run_app(app: typer.Typer) -> None:
+    """Exit with 2 for bad input and 1 for any other failure, with one message and no traceback."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        app()
+    except JounceError as error:
+        announce(f"error: {error}")
+        sys.exit(2 if isinstance(error, InputError) else 1)
+    except SystemExit as leaving:
+        if leaving.code != 130:  # typer's answer to Ctrl-C
+            raise
+        announce("interrupted")
+        sys.exit(1)

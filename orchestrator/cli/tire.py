@@ -1,0 +1,59 @@
+"""jounce tire."""
+
+from pathlib import Path
+
+from fmu_components.core.columns import read_columns
+from fmu_components.core.errors import InputError
+from fmu_components.core.shipped import TIRE
+from fmu_components.tire.carcass import effective_radius, relaxation_lengths
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.magic_formula import Scaling, Slip, forces
+from fmu_components.tire.tir import read_tir
+from orchestrator.cli.terminal import announce, print_table
+
+_COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s", "p": "Pa"}
+
+
+def _read(reference: str) -> Coefficients:
+    coefficients, notes = read_tir(TIRE.find(reference))
+    for note in notes:
+        announce(f"note: {note}")
+    return coefficients
+
+
+def describe(reference: str) -> None:
+    c = _read(reference)
+    slip = Slip(c.FNOMIN, 0.0, 0.0, 0.0, c.LONGVL, c.INFLPRES)
+    rolling, locked = forces(c, slip, Scaling()), forces(c, slip._replace(kappa=-1.0), Scaling())
+    radius = effective_radius(c, c.FNOMIN, c.LONGVL / c.UNLOADED_RADIUS, c.INFLPRES)
+    lines = {
+        "Model": f"Magic Formula {c.version / 10}, fitted for the {'left' if c.fitted_side > 0 else 'right'} side",
+        "At nominal load": f"{c.FNOMIN:g} N and {c.LONGVL:g} m/s",
+        "Radius": f"{c.UNLOADED_RADIUS:g} m unloaded, {radius:.4f} m effective",
+        "Peak friction": f"{abs(rolling.x.D) / c.FNOMIN:.3f} longitudinal, {abs(rolling.y.D) / c.FNOMIN:.3f} lateral",
+        "Locked friction": f"{-locked.force.x / c.FNOMIN:.3f}",
+        "Slip stiffness": f"{rolling.x.K:.0f} N longitudinal, {rolling.y.K:.0f} N/rad lateral",
+        "Relaxation length": "{:.3f} m longitudinal, {:.3f} m lateral".format(*relaxation_lengths(c, slip, rolling)),
+    }
+    print_table(lines.items())
+
+
+def print_points(reference: str, points: Path) -> None:
+    """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
+    c = _read(reference)
+    lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]
+    for where, values in read_columns(points, _COLUMNS):
+        slip = Slip(*values)
+        if slip.Fz < 0.0:
+            raise InputError(f"Fz is {slip.Fz:g}; in ISO axes a load is positive", where)
+        if c.version >= 61 and not 2e4 <= slip.pressure <= 2e6:
+            raise InputError(
+                f"p is {slip.pressure:g} Pa, outside 2e4 to 2e6; give Pa, or a header like `p [bar]`", where
+            )
+        direction = -1.0 if slip.Vx < 0.0 else 1.0
+        try:
+            (Fx, Fy, _), (Mx, My, Mz), *_ = forces(c, slip, Scaling(rolling=direction))
+        except (OverflowError, ZeroDivisionError):
+            raise InputError("the Magic Formula has no finite value at this point", where) from None
+        lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, direction * My, Mz)))
+    print("\n".join(lines))

@@ -1,0 +1,99 @@
+"""Runs a plan in a child process and drains its rows, so that a crash there loses nothing."""
+
+import contextlib
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Self
+
+from fmu_components.core.layout import Block
+from orchestrator.master import loop
+from orchestrator.master.plan import Outcome, Plan
+from orchestrator.master.ring import SharedRing
+
+_POLL = 0.02
+_GRACE = 2.0
+"""Seconds that an interrupted child has to stop before it is killed."""
+
+
+@contextlib.contextmanager
+def deferred_interrupts() -> Iterator[threading.Event]:
+    """Turn Ctrl-C and SIGTERM into a flag, so that they cannot cut a write in half."""
+    asked = threading.Event()
+    kinds = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    earlier = {kind: signal.signal(kind, lambda *_: asked.set()) for kind in kinds}
+    try:
+        yield asked
+    finally:
+        for kind, handler in earlier.items():
+            signal.signal(kind, handler)
+
+
+class Supervisor:
+    """Starts the child at once, so that it imports while the parent prepares the FMUs in `scratch`."""
+
+    def __init__(self) -> None:
+        self._scratch = tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True)
+        self.scratch = Path(self._scratch.name)
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", "orchestrator.master.worker"],
+            stdin=subprocess.PIPE,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path)), "OPENBLAS_NUM_THREADS": "1"},
+            start_new_session=True,  # Ctrl-C reaches the parent alone
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._child.kill()
+        self._child.communicate()
+        self._scratch.cleanup()
+
+    def run(self, plan: Plan, consume: Callable[[Block], None], interrupted: threading.Event) -> Outcome:
+        """`consume` gets the rows in order: the recorded signals, then `loop.TIMING_COLUMNS`, then each FMU's time."""
+        schedule, outcome_path = plan.schedule, self.scratch / "outcome"
+        width = len(schedule.recorded) + len(loop.TIMING_COLUMNS) + len(schedule.members)
+        ring = SharedRing.create(self.scratch / "ring", width)
+        assert self._child.stdin
+        with contextlib.suppress(BrokenPipeError):  # a child that is already dead is reported below
+            pickle.dump((plan, loop.LIBRARY.path(), self.scratch / "ring", outcome_path), self._child.stdin)
+            self._child.stdin.flush()
+
+        kill_at, running = None, True
+        while running:
+            time.sleep(_POLL)
+            running = self._child.poll() is None
+            if len(rows := ring.take()):
+                consume(rows)
+            if interrupted.is_set():
+                ring.counters[loop.STOP] = 1
+                kill_at = kill_at or time.monotonic() + _GRACE
+                if time.monotonic() > kill_at:
+                    self._child.kill()
+
+        if outcome_path.exists():
+            outcome: Outcome = pickle.loads(outcome_path.read_bytes())
+        else:
+            outcome = Outcome("interrupted") if kill_at else Outcome("failed", _crash(self._child.returncode))
+        active, written = int(ring.counters[loop.ACTIVE]), int(ring.counters[loop.WRITTEN])
+        when = f"at t = {(written - 1) * plan.step:.6g} s" if written else "during initialization"
+        if outcome.status == "failed":
+            who = schedule.members[active].name if active >= 0 else "the master"
+            outcome.message = f"{who} failed {when}: {outcome.message}"
+        elif outcome.status == "interrupted":
+            outcome.message = f"interrupted {when}"
+        return outcome
+
+
+def _crash(code: int) -> str:
+    cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    return f"the stepping process died ({cause})"

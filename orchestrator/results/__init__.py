@@ -1,0 +1,1 @@
+"""The run folder: signals, metrics, summary and report."""

@@ -1,0 +1,31 @@
+"""Choosing a run folder without touching an earlier one."""
+
+import itertools
+from pathlib import Path
+
+from fmu_components.core.errors import InputError, Location
+
+
+def refuse_used(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError("is already in use, and a run never overwrites; name a new or empty folder", Location(folder))
+
+
+def claim(folder: Path, *, numbered: bool) -> Path:
+    """Create `folder`. If `numbered` and it exists, create the first free of `folder-2`, `folder-3`, ..."""
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        if not numbered:
+            refuse_used(folder)
+            folder.mkdir(exist_ok=True)
+            return folder
+        for number in itertools.count(1):
+            candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+            try:
+                candidate.mkdir()
+            except FileExistsError:
+                continue
+            break
+        return candidate
+    except OSError as error:
+        raise InputError(f"cannot be created: {error.strerror}", Location(folder)) from error

@@ -1,0 +1,75 @@
+"""Tables on disk. Rows go to an Arrow stream, which stays readable if the writer is killed, and end as Parquet."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from fmu_components.core.layout import Block
+from orchestrator.master.plan import Signal
+
+FORMAT_VERSION = 1
+STREAM = ".arrows"
+_TIME = Signal("time", "s", "Simulated time")
+_GROUP_BYTES = 32_000_000
+_CHUNK_ROWS = 500
+
+
+def _batches(stream: Path) -> Iterator[Any]:
+    """The complete batches of a stream."""
+    with pa.OSFile(str(stream)) as file:
+        try:
+            yield from pa.ipc.open_stream(file)
+        except (pa.ArrowInvalid, OSError):
+            return
+
+
+def read_unfinished(stream: Path) -> Any:
+    batches = list(_batches(stream))
+    return pa.Table.from_batches(batches) if batches else pa.table({"time": pa.array([], pa.float64())})
+
+
+class TableWriter:
+    """Each column's unit and description are in its field metadata."""
+
+    def __init__(self, path: Path, columns: list[Signal], step: float) -> None:
+        self._path, self._step, self.count = path, step, 0
+        self._pending: list[Block] = []
+        self._schema = pa.schema(
+            [
+                pa.field(column.name, pa.float64(), metadata={"unit": column.unit, "description": column.description})
+                for column in (_TIME, *columns)
+            ],
+            metadata={"format_version": str(FORMAT_VERSION)},
+        )
+        self._file = path.with_suffix(STREAM).open("xb", buffering=0)
+        self._stream = pa.ipc.new_stream(self._file, self._schema)
+
+    def append(self, rows: Block) -> None:
+        self._pending.append(rows)
+        self.count += len(rows)
+        if sum(map(len, self._pending)) >= _CHUNK_ROWS:
+            self._flush()
+
+    def _flush(self) -> None:
+        rows, self._pending = np.concatenate(self._pending), []
+        time = np.round(np.arange(self.count - len(rows), self.count) * self._step, 12)
+        self._stream.write_batch(pa.record_batch([time, *np.ascontiguousarray(rows.T)], schema=self._schema))
+
+    def finish(self) -> None:
+        if self._pending:
+            self._flush()
+        self._stream.close()
+        self._file.close()
+        with pq.ParquetWriter(self._path, self._schema, use_dictionary=False, write_statistics=False) as parquet:
+            group = []
+            for batch in _batches(self._path.with_suffix(STREAM)):
+                group.append(batch)
+                if sum(each.nbytes for each in group) > _GROUP_BYTES:
+                    parquet.write_table(pa.Table.from_batches(group))
+                    group = []
+            parquet.write_table(pa.Table.from_batches(group, self._schema))
+        self._path.with_suffix(STREAM).unlink()

@@ -1,0 +1,129 @@
+"""report.html: one self-contained page with the summary and interactive plots."""
+
+import html
+import json
+import math
+from importlib.resources import files
+from string import Template
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from orchestrator.results.digest import braking_lines, timing_lines
+from orchestrator.results.metrics import Series, corners
+from orchestrator.results.result import Result
+
+_MAX_POINTS = 6000
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_INK, _GREY = "#1c1c1c", "#8a8a8a"
+_DEGREES = 180.0 / math.pi
+
+
+class Plot(NamedTuple):
+    title: str
+    unit: str
+    scale: float
+    per_wheel: str = ""
+    """A signal name with {} for the corner."""
+    others: tuple[tuple[str, str], ...] = ()
+    """Signals and their legends."""
+    limits: tuple[float, float] | None = None
+
+
+_PLOTS = (
+    Plot(
+        "Vehicle and wheel speeds",
+        "km/h",
+        3.6,
+        "tire.{}.rolling_speed",
+        (("chassis.speed", "vehicle"), ("abs.reference.speed", "ABS estimate")),
+    ),
+    Plot("Longitudinal slip (-1 is locked)", "", 1.0, "tire.{}.slip_ratio", limits=(-1.05, 1.05)),
+    Plot("Brake pressure", "bar", 1e-5, "brakes.wheel.{}.pressure", (("brakes.master_pressure", "master"),)),
+    Plot("Longitudinal tire force", "kN", 1e-3, "tire.{}.force.x"),
+    Plot("Vertical tire force", "kN", 1e-3, "tire.{}.force.z"),
+    Plot("Lateral tire force", "kN", 1e-3, "tire.{}.force.y"),
+    Plot("Body acceleration", "m/s²", 1.0, others=tuple((f"chassis.acceleration.{axis}", axis) for axis in "xyz")),
+    Plot("Wheel travel (jounce is positive)", "mm", 1e3, "chassis.wheel.{}.travel"),
+    Plot("Yaw rate", "°/s", _DEGREES, others=(("chassis.yaw_rate", "yaw rate"),)),
+    Plot("Body angles", "°", _DEGREES, others=tuple((f"chassis.{name}", name) for name in ("yaw", "pitch", "roll"))),
+    Plot("Lateral position", "m", 1.0, others=(("chassis.position.y", "y"),)),
+    Plot("Road height", "mm", 1e3, "tire.{}.road_height"),
+)
+
+
+def thinned(values: Series) -> Any:
+    """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
+    if len(values) <= _MAX_POINTS:
+        return np.arange(len(values))
+    width = math.ceil(2 * len(values) / _MAX_POINTS)
+    stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
+    starts = width * np.arange(len(stretches))
+    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
+
+
+def _trace(name: str, time: Series, values: Series, colour: str) -> dict[str, Any]:
+    keep = thinned(values)
+    digits = 4 - math.floor(math.log10(np.abs(values).max(initial=1e-9)))
+    x, y = time[keep].tolist(), np.round(values[keep], digits).tolist()
+    return {"name": html.escape(name), "x": x, "y": y, "mode": "lines", "line": {"color": colour, "width": 1.2}}
+
+
+def _figure(title: str, unit: str, traces: list[dict[str, Any]], **y_axis: Any) -> dict[str, Any]:
+    layout = {"xaxis": {"title": {"text": "time, s"}}, "yaxis": {"title": {"text": unit}, **y_axis}}
+    return {"title": title, "data": traces, "layout": layout}
+
+
+def _signal_figure(result: Result, plot: Plot, time: Series) -> dict[str, Any]:
+    wheels = [(plot.per_wheel.format(corner), corner) for corner in corners(result.signals) if plot.per_wheel]
+    colours = [_COLOURS[index % len(_COLOURS)] for index in range(len(wheels) or len(plot.others))] + [_INK, _GREY]
+    traces = []
+    for (name, legend), colour in zip([*wheels, *plot.others], colours):
+        if name in result.signals:
+            values = plot.scale * result[name]
+            traces.append(_trace(legend, time, np.clip(values, *plot.limits) if plot.limits else values, colour))
+    return _figure(plot.title, plot.unit, traces)
+
+
+def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
+    budget, means = 1e6 * result.summary["step"], result.summary["timing"]["components"]
+    traces = [
+        _trace("step", time[1:], 1e6 * result.step_times["step"][1:], _COLOURS[0]),
+        _trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), _COLOURS[1]),
+    ]
+    bars = {
+        "type": "bar",
+        "x": list(means),
+        "y": [1e6 * mean for mean in means.values()],
+        "marker": {"color": _COLOURS[0]},
+    }
+    by_component = {"xaxis": {"type": "category"}, "yaxis": {"title": {"text": "µs"}}, "showlegend": False}
+    return [
+        _figure("Step time against the budget", "µs", traces, type="log"),
+        {"title": "Mean time per step of each FMU", "data": [bars], "layout": by_component},
+    ]
+
+
+def _table(lines: dict[str, str]) -> str:
+    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
+    return f"<table>{rows}</table>" if rows else ""
+
+
+def write_report(result: Result) -> None:
+    summary, time = result.summary, result["time"]
+    figures = []
+    if len(time) > 1:
+        figures = [_signal_figure(result, plot, time) for plot in _PLOTS] + _timing_figures(result, time)
+    page = Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
+        name=html.escape(summary["scenario"]),
+        description=html.escape(summary["description"]),
+        status=summary["status"],
+        outcome=html.escape(summary["message"] or summary["status"]),
+        tables=_table(braking_lines(summary)) + _table(timing_lines(summary)),
+        notes="".join(f"<li>{html.escape(note)}</li>" for note in summary["notes"]),
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        figures=json.dumps([figure for figure in figures if figure["data"]], separators=(",", ":")).replace(
+            "<", "\\u003c"
+        ),
+    )
+    (result.folder / "report.html").write_text(page, encoding="utf-8")

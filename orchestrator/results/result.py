@@ -1,0 +1,85 @@
+"""A run, as read from its folder."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from orchestrator.results.recording import FORMAT_VERSION, STREAM, read_unfinished
+
+
+class Table(Mapping[str, NDArray[np.float64]]):
+    """Columns by name, each read when it is asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, stream = path, path.with_suffix(STREAM)
+        self._unfinished = read_unfinished(stream) if stream.exists() else None
+        schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
+        self.units: dict[str, str] = {field.name: (field.metadata or {}).get(b"unit", b"").decode() for field in schema}
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        if name not in self.units:
+            raise KeyError(f"there is no signal '{name}'; {suggestion(name, self.units)}")
+        if self._unfinished is not None:
+            return np.array(self._unfinished[name])
+        with pq.ParquetFile(self._path) as file:
+            return np.array(file.read([name], use_threads=False).column(0))
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.units
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.units)
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+
+class Result:
+    """`result["chassis.speed"]` is a signal, in SI, at the times `result["time"]`."""
+
+    def __init__(self, folder: Path, summary: dict[str, Any]) -> None:
+        self.folder = folder
+        self.summary = summary
+        """What summary.json holds."""
+        self.signals = Table(folder.absolute() / "signals.parquet")
+        self.step_times = Table(folder.absolute() / "timing.parquet")
+        """Wall seconds of each macro step (`step`), and of each FMU within it."""
+
+    def __getitem__(self, name: str) -> NDArray[np.float64]:
+        return self.signals[name]
+
+    def __repr__(self) -> str:
+        return f"<Result of {self.summary.get('scenario', '?')}: {self.status}, {len(self.signals)} signals>"
+
+    @property
+    def status(self) -> str:
+        """`completed`, `failed` or `interrupted`."""
+        return str(self.summary["status"])
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return dict(self.summary.get("metrics", {}))
+
+    @property
+    def units(self) -> dict[str, str]:
+        return self.signals.units
+
+
+def load(folder: str | os.PathLike[str]) -> Result:
+    """Open a run folder, even one whose run was killed."""
+    path = Path(folder)
+    try:
+        summary = json.loads((path / "summary.json").read_text(encoding="utf-8"))
+        if (version := summary["format_version"]) != FORMAT_VERSION:
+            raise InputError(f"has format version {version}, and this Jounce reads {FORMAT_VERSION}", Location(path))
+        return Result(path, summary)
+    except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
+        raise InputError(f"is not a readable run folder: {error}", Location(path)) from error

@@ -1,0 +1,77 @@
+"""Filling a run folder as the rows arrive."""
+
+import importlib.metadata
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from fmu_components.core.layout import Block
+from orchestrator.master.plan import Outcome, Signal
+from orchestrator.results.metrics import braking_metrics, corners, timing_summary
+from orchestrator.results.recording import FORMAT_VERSION, TableWriter
+from orchestrator.results.result import Result
+from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.resolved import write_resolved
+from orchestrator.scenario.system import System
+
+
+class RunWriter:
+    """The folder is readable from the start: until `finish`, its summary says that the run was interrupted."""
+
+    def __init__(self, folder: Path, scenario: Scenario, system: System) -> None:
+        plan, schedule = system.plan, system.plan.schedule
+        self._folder, self._step, self._width = folder, plan.step, len(schedule.recorded)
+        self._summary: dict[str, Any] = {
+            "format_version": FORMAT_VERSION,
+            "jounce": importlib.metadata.version("jounce"),
+            "scenario": scenario.name,
+            "description": scenario.spec.description,
+            "status": "interrupted",
+            "message": "the run did not finish",
+            "step": plan.step,
+            "realtime": plan.paced,
+            "model": system.size,
+            "notes": list(system.notes),
+        }
+        timing = [
+            Signal("step", "s", "Wall time of the macro step, recording included"),
+            Signal("overrun", "1", "1 if the step missed its deadline or, unpaced, took longer than the macro step"),
+            *(Signal(member.name, "s", "Wall time of this FMU's set, step and get") for member in schedule.members),
+        ]
+        self._signals = TableWriter(folder / "signals.parquet", [schedule.bus[i] for i in schedule.recorded], plan.step)
+        self._timing = TableWriter(folder / "timing.parquet", timing, plan.step)
+        write_resolved(scenario, folder)
+        self._write_summary()
+
+    @property
+    def simulated_time(self) -> float:
+        return round(max(self._signals.count - 1, 0) * self._step, 12)
+
+    def append(self, rows: Block) -> None:
+        self._signals.append(rows[:, : self._width])
+        self._timing.append(rows[:, self._width :])
+
+    def finish(self, outcome: Outcome) -> Result:
+        self._signals.finish()
+        self._timing.finish()
+        result, began = Result(self._folder, self._summary), outcome.first_step_at
+        self._summary["notes"] += outcome.notes
+        if clamped := [corner for corner in corners(result.signals) if result[f"tire.{corner}.out_of_range"].any()]:
+            note = f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
+            self._summary["notes"].append(note)
+        self._summary.update(
+            status=outcome.status,
+            message=outcome.message,
+            first_step_at=datetime.fromtimestamp(began, UTC).isoformat() if began else None,
+            simulated_time=self.simulated_time,
+            metrics=braking_metrics(result.signals),
+            timing=timing_summary(result.step_times, self._step),
+        )
+        self._write_summary()
+        return result
+
+    def _write_summary(self) -> None:
+        scratch = self._folder / "summary.json.part"
+        scratch.write_text(json.dumps(self._summary, indent=2) + "\n", encoding="utf-8")
+        scratch.replace(self._folder / "summary.json")

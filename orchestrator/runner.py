@@ -1,0 +1,89 @@
+"""One run, from a scenario's name to its result."""
+
+import os
+import shutil
+import tempfile
+import weakref
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from fmu_components.core.errors import JounceError
+from fmu_components.core.layout import Block
+from orchestrator.master.supervisor import Supervisor, deferred_interrupts
+from orchestrator.results.folder import claim, refuse_used
+from orchestrator.results.report import write_report
+from orchestrator.results.result import Result
+from orchestrator.results.writer import RunWriter
+from orchestrator.scenario.loading import as_assignments, load_scenario
+from orchestrator.scenario.system import build_system
+
+
+class SimulationError(JounceError):
+    """The simulation failed. `result` holds the signals up to the failure."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__(result.summary["message"])
+        self.result = result
+
+
+def execute(
+    reference: str | Path,
+    assignments: Iterable[str],
+    out: Path | None,
+    *,
+    realtime: bool,
+    report: bool = True,
+    announce: Callable[[str], None] = lambda _: None,
+    progress: Callable[[float, float], None] = lambda *_: None,
+) -> Result:
+    """Run into `out`, or into a new folder under runs/. `progress` gets the simulated time and the duration."""
+    if out:
+        refuse_used(out)
+    with Supervisor() as supervisor:
+        scenario = load_scenario(reference, assignments)
+        system = build_system(scenario, supervisor.scratch, announce)
+        system.plan.paced = realtime
+        folder = claim(out or Path("runs", scenario.name), numbered=out is None)
+
+        def consume(rows: Block) -> None:
+            writer.append(rows)
+            progress(writer.simulated_time, scenario.spec.duration)
+
+        try:
+            with deferred_interrupts() as interrupted:
+                writer = RunWriter(folder, scenario, system)
+                result = writer.finish(supervisor.run(system.plan, consume, interrupted))
+                if report:
+                    write_report(result)
+        except OSError as error:
+            raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}") from error
+    return result
+
+
+def run(
+    scenario: str | os.PathLike[str],
+    overrides: dict[str, Any] | None = None,
+    *,
+    out: str | os.PathLike[str] | None = None,
+    realtime: bool = False,
+) -> Result:
+    """Run a scenario file, or a shipped scenario by name.
+
+    `overrides` maps dotted keys to values, as `--set` does. With `out` the run folder is kept there, report included;
+    without, it is temporary and lasts as long as the result's signals are referenced. Raises InputError for bad
+    input and SimulationError if the simulation fails. Ctrl-C completes the run folder and is then raised again.
+    """
+    folder = Path(out or tempfile.mkdtemp(prefix="jounce-run-"))
+    remove = (lambda: None) if out else (lambda: shutil.rmtree(folder, ignore_errors=True))
+    try:
+        result = execute(Path(scenario), as_assignments(overrides or {}), folder, realtime=realtime, report=bool(out))
+    except BaseException:
+        remove()
+        raise
+    weakref.finalize(result.signals, remove)
+    if result.status == "interrupted":
+        raise KeyboardInterrupt
+    if result.status == "failed":
+        raise SimulationError(result)
+    return result

@@ -1,0 +1,1 @@
+"""From a scenario file to a wired set of FMUs."""

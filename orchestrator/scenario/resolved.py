@@ -1,0 +1,57 @@
+"""Writing a scenario out in full, so that a run folder can be run again without the files it came from."""
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from fmu_components.core.document import FORMAT_VERSION, load
+from fmu_components.core.shipped import BODY, DAMPER, FileKind
+from orchestrator.scenario.loading import Scenario
+
+_HEADING = "# Written by jounce run, with every default filled in. Bare numbers are SI.\n"
+
+
+class _Writer:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.copies: dict[Path, str] = {}
+
+    def plain(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {str(key): self.plain(item) for key, item in value.items()}
+        if isinstance(value, list | tuple):
+            return [self.plain(item) for item in value]
+        return str(value) if isinstance(value, str) else value
+
+    def copy(self, path: Path, kind: FileKind | None) -> str:
+        """A YAML file, which has a `kind`, is written with what it extends merged in."""
+        if path not in self.copies:
+            self.copies[path] = name = f"inputs/{len(self.copies) + 1}_{path.name}"
+            if kind:
+                self.write(name, load(path, kind))
+            else:
+                shutil.copyfile(path, self.folder / name)
+        return self.copies[path]
+
+    def write(self, name: str, document: dict[str, Any]) -> None:
+        content = {"format_version": FORMAT_VERSION, **self.plain(document)}
+        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
+        text = yaml.dump(
+            content, Dumper=dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120
+        )
+        (self.folder / name).write_text(_HEADING + text, encoding="utf-8")
+
+
+def write_resolved(scenario: Scenario, folder: Path) -> None:
+    """scenario.yaml, and in inputs/ the vehicle and a copy of each data file."""
+    (folder / "inputs").mkdir()
+    writer, document = _Writer(folder), scenario.spec.model_dump(by_alias=True, warnings=False)
+    writer.write("inputs/vehicle.yaml", document["vehicle"])
+    document["vehicle"] = "inputs/vehicle.yaml"
+    document["components"] |= {key: slot.model_dump() for key, slot in scenario.per_wheel.items()}
+    for key, slot in document["components"].items():
+        if "file" in slot:
+            slot["file"] = writer.copy(slot["file"], {"body": BODY, "damper": DAMPER}.get(key.partition(".")[0]))
+    writer.write("scenario.yaml", document)

@@ -1,0 +1,20 @@
+format_version: 1
+description: Emergency stop with ABS from 27.7 m/s on a rough dry road
+vehicle: sedan
+step: 1 ms
+duration: 10 s
+stop_at_rest: 1 s             # end once the car has stood this long
+initial: {speed: 27.7 m/s}
+road:
+  friction: 1.0
+  roughness: {class: B, seed: 1, start: 50 m}
+driver:
+  hold_speed: initial         # until the brake is touched
+  steering: 0 deg
+  pedal: [[2.5 s, 0], [2.65 s, 1]]
+components:
+  chassis: {model: multibody}
+  body: {model: flexible, file: sedan_frame}
+  tire: {file: 205_60R15, dynamics: transient, contact: point}
+  damper: {model: table, file: sedan}
+  abs: {model: threshold}

@@ -1,0 +1,44 @@
+# Estimated data for a mid-size, rear-drive sedan with its driver. It is no real car, and nothing here was measured.
+# SI units. x forward, y left, z up, from the ground under the front axle, with the car standing.
+format_version: 1
+description: Mid-size sedan with MacPherson front and five-link rear axle
+
+rolling_radius: 0.306
+drag_area: 0.65
+
+bushings:
+  ball_joint: {stiffness: [5e7, 5e7, 5e7], damping_time: 0.2 ms}
+  booted_ball_joint: {stiffness: [3e7, 3e7, 3e7], angular_stiffness: [3, 3, 3], damping_time: 0.3 ms}
+  bar_mount: {stiffness: [3e6, 3e6, 3e5], angular_stiffness: [100, 100, 15]}
+  drop_link_eye: {stiffness: [3e6, 3e6, 5e5], angular_stiffness: [15, 15, 10]}
+  top_mount: {stiffness: [3e6, 3e6, 1e6], angular_stiffness: [250, 250, 10], doubles_at: [3 mm, 3 mm, 8 mm]}
+  engine_mount: {stiffness: [3e5, 2e5, 3.2e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
+  gearbox_mount: {stiffness: [8e4, 1.2e5, 1.6e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
+
+bodies:
+  body:     # trimmed, with driver and fuel; the same mass properties as bodies/sedan_frame.yaml
+    mass: 1030
+    centre: [-1.55, 0, 0.58]
+    inertia: [440, 1500, 1700]
+  engine:   # with gearbox
+    mass: 190
+    centre: [-0.2, 0, 0.48]
+    inertia: [8, 22, 19]
+
+joints:
+  gearbox_mount: {bodies: [body, engine], at: [-1.0, 0, 0.3], bushing: gearbox_mount}
+
+payloads:
+  luggage: {at: [-3.15, 0, 0.6], mass: 0}
+
+axles:
+  front:
+    extends: macpherson
+    corners: [fl, fr]
+    brake_gain: 22 N.m/bar
+  rear:
+    extends: five_link
+    origin: [-2.76, 0, 0]
+    corners: [rl, rr]
+    brake_gain: 9 N.m/bar
+    drive_share: 1
