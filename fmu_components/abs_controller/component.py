@@ -15,7 +15,8 @@ class AbsController(Component):
 
     sample_time: float = Parameter(0.005, "s", "Controller period", minimum=0.001, maximum=0.1, tunable=False)
     rolling_radius: float = Parameter(0.3, "m", "Nominal radius that turns wheel speed into road speed", above=0.0)
-    filter_time: float = Parameter(0.01, "s", "Time constant of the wheel acceleration filter", minimum=0.0)
+    filter_time: float = Parameter(0.008, "s", "Time constant of the wheel acceleration filter", minimum=0.0)
+    slip_filter_time: float = Parameter(0.005, "s", "Time constant of the slip filter", minimum=0.0)
     cutoff_speed: float = Parameter(1.5, "m/s", "Reference speed below which braking is plain", minimum=0.0)
     threshold: Thresholds
     timing: Timing
@@ -54,5 +55,6 @@ def _sample(d: AbsController, dt: float) -> None:
     update_reference(d.reference, fastest, its_acceleration, controlling, dt)
     reference = d.reference.speed
     for wheel in d.wheel:
-        wheel.estimated_slip = (reference - wheel.speed) / max(reference, 0.1)
+        wheel.deficit += dt / (dt + d.slip_filter_time) * (reference - wheel.speed - wheel.deficit)
+        wheel.estimated_slip = wheel.deficit / max(reference, 0.1)
         run_cycle(wheel, d.threshold, d.timing, reference, reference > d.cutoff_speed, dt)

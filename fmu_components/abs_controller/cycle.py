@@ -12,19 +12,19 @@ PASSIVE, HOLD, DUMP, RECOVER, BOOST, STEP = 0.0, 1.0, 2.0, 3.0, 4.0, 5.0
 
 
 class Thresholds(Struct):
-    deceleration: float = Parameter(20.0, "m/s2", "-a: the wheel slows faster than the car can", above=0.0)
-    recovery: float = Parameter(5.0, "m/s2", "+a: the wheel is recovering", above=0.0)
-    strong_recovery: float = Parameter(80.0, "m/s2", "+A: the wheel recovers so fast that grip is high", above=0.0)
-    slip: float = Parameter(0.10, "1", "Slip that is taken to be past the peak", above=0.0, maximum=1.0)
+    deceleration: float = Parameter(25.0, "m/s2", "-a: the wheel slows faster than the car can", above=0.0)
+    recovery: float = Parameter(4.0, "m/s2", "+a: the wheel is recovering", above=0.0)
+    strong_recovery: float = Parameter(60.0, "m/s2", "+A: the wheel recovers so fast that grip is high", above=0.0)
+    slip: float = Parameter(0.07, "1", "Slip that is taken to be past the peak", above=0.0, maximum=1.0)
     slip_offset: float = Parameter(0.4, "m/s", "Speed added to the slip threshold", minimum=0.0)
-    stable_share: float = Parameter(0.5, "1", "Share of the slip threshold below which -a is ignored", minimum=0.0)
+    stable_share: float = Parameter(0.6, "1", "Share of the slip threshold below which -a is ignored", minimum=0.0)
 
 
 class Timing(Struct):
     hold: float = Parameter(0.03, "s", "Longest hold before the first dump", above=0.0)
-    recovery: float = Parameter(0.03, "s", "Wait for +a before dumping again or building", above=0.0)
+    recovery: float = Parameter(0.025, "s", "Wait for +a before dumping again or building", above=0.0)
     longest_recovery: float = Parameter(0.25, "s", "Longest hold while the wheel recovers", above=0.0)
-    pulse_interval: float = Parameter(0.015, "s", "Time between build pulses, each one sample long", above=0.0)
+    pulse_interval: float = Parameter(0.04, "s", "Time between build pulses, each one sample long", above=0.0)
     release: float = Parameter(0.8, "s", "Stepped build without a dump after which control ends", above=0.0)
 
 
@@ -32,9 +32,11 @@ class Channel(Struct):
     sensed_speed: float = Input(0.0, "rad/s", "Measured wheel speed, without sign")
     valves: Valves = OutputPort()
     phase: float = Output(PASSIVE, "1", "0 passive, 1 hold, 2 dump, 3 recover, 4 boost, 5 stepped build")
-    estimated_slip: float = Output(0.0, "1", "(reference speed - wheel speed) / reference speed, positive braking")
+    estimated_slip: float = Output(0.0, "1", "Filtered slip against the reference speed, positive braking")
     acceleration: float = Output(0.0, "m/s2", "Filtered acceleration of the wheel's circumference")
     speed: float
+    deficit: float
+    """Reference speed less wheel speed, filtered."""
     elapsed: float
     """In this phase."""
     since_pulse: float
@@ -43,10 +45,10 @@ class Channel(Struct):
 @kernel
 def _next_phase(wheel: Channel, limit: Thresholds, timing: Timing, reference: float) -> float:
     phase, acceleration = wheel.phase, wheel.acceleration
-    depth = (reference - wheel.speed) / (limit.slip * reference + limit.slip_offset)
+    depth = (wheel.deficit - limit.slip_offset) / (limit.slip * reference)
     slipping, diving = depth > 1.0, acceleration < -limit.deceleration
     if phase == PASSIVE:
-        return DUMP if slipping else HOLD if diving and depth > 0.5 * limit.stable_share else PASSIVE
+        return DUMP if slipping else HOLD if diving and depth > 0.0 else PASSIVE
     if phase == HOLD:
         return DUMP if slipping else HOLD if diving and wheel.elapsed < timing.hold else STEP
     if phase == DUMP:

@@ -39,9 +39,6 @@ from fmu_components.tire.relaxation import (
     weights,
 )
 
-_CRAWL = 0.01
-"""The smallest speed by which a reported or starting slip is divided."""
-
 
 class TireData(Struct):
     coefficients: Coefficients
@@ -80,15 +77,15 @@ class Tire(Component):
     side: float = Parameter(1.0, "1", "Mounting side: 1 left, -1 right", minimum=-1.0, maximum=1.0, tunable=False)
     pressure: float = Parameter(220e3, "Pa", "Inflation pressure; 5.2 files ignore it", minimum=2e4, maximum=2e6)
     friction: float = Parameter(1.0, "1", "Factor on the road's friction", above=0.0)
-    low_speed_damping: float = Parameter(2000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
+    low_speed_damping: float = Parameter(5000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
     scale: Scales
     hub: HubMotion = InputPort()
 
     load: WheelLoad = OutputPort()
     force: Vec3 = Output(0.0, "N", "Force of the road on the tire in contact axes: x forward, y left, z up")
     moment: Vec3 = Output(0.0, "N.m", "Overturning, rolling and aligning moment in contact axes")
-    slip_ratio: float = Output(0.0, "1", "(rolling speed - Vx) / |Vx|: positive driving, -1 locked")
-    slip_angle: float = Output(0.0, "rad", "atan(Vy / |Vx|): positive sliding left, which gives a negative side force")
+    slip_ratio: float = Output(0.0, "1", "(rolling speed - Vx) / max(|Vx|, VXLOW): positive driving, -1 locked")
+    slip_angle: float = Output(0.0, "rad", "atan(Vy / max(|Vx|, VXLOW)): positive sliding left, giving Fy < 0")
     inclination: float = Output(0.0, "rad", "Inclination to the road, positive with the top leaning right")
     speed: float = Output(0.0, "m/s", "Vx, the wheel centre's forward speed along the road")
     rolling_speed: float = Output(0.0, "m/s", "Spin times effective rolling radius")
@@ -111,7 +108,7 @@ class Tire(Component):
         result = _evaluate(self, m.coefficients, max(elastic, 0.0), self.longitudinal.slip, self.lateral.slip)
         self.force = Vec3(self.force.x, self.force.y, elastic)
         spin_leverage = self.contact.effective_radius / max(-dot(self.contact.arm, self.contact.axes.z), 0.01)
-        steady = abs(result.x.K) / max(abs(self.speed), _CRAWL) * spin_leverage
+        steady = abs(result.x.K) / max(abs(self.speed), m.coefficients.VXLOW) * spin_leverage
         _publish(self, stiffness, Vec3(steady, 0.0, 0.0))
         return OK
 
@@ -170,8 +167,8 @@ def _touch_road(d: Tire, m: TireData, ahead: float) -> tuple[float, float]:
 
     d.speed, d.rolling_speed = dot(hub.velocity, forward), spin * rolling_radius
     along_x, along_y = _slip_velocities(d)
-    d.slip_ratio = along_x / max(abs(d.speed), _CRAWL)
-    d.slip_angle = math.atan(along_y / max(abs(d.speed), _CRAWL))
+    d.slip_ratio = along_x / max(abs(d.speed), c.VXLOW)
+    d.slip_angle = math.atan(along_y / max(abs(d.speed), c.VXLOW))
     return elastic, stiffness
 
 

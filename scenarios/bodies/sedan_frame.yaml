@@ -31,11 +31,11 @@ nodes:
 
 sections:
   rail: {width: 80 mm, height: 130 mm, wall: 2 mm}
-  sill: {width: 120 mm, height: 160 mm, wall: 1.8 mm}
-  pillar: {width: 90 mm, height: 110 mm, wall: 1.8 mm}
-  roof: {width: 80 mm, height: 80 mm, wall: 1.6 mm}
+  sill: {width: 110 mm, height: 130 mm, wall: 1.8 mm}
+  pillar: {width: 80 mm, height: 90 mm, wall: 1.8 mm}
+  roof: {width: 70 mm, height: 65 mm, wall: 1.6 mm}
   cross: {width: 90 mm, height: 90 mm, wall: 1.4 mm}
-  panel: {width: 45 mm, height: 45 mm, wall: 0.6 mm}
+  panel: {width: 40 mm, height: 40 mm, wall: 0.3 mm}
 
 beams:
   - {section: rail, nodes: [nose, front_rail, tower_foot, toe_board, front_floor]}
@@ -71,23 +71,23 @@ beams:
   - {section: panel, nodes: [damper_tower, tail, right.tail_top]}
 
 masses:   # trim, doors, seats, fuel and driver
-  nose: 14
+  nose: 8
   front_rail: 12
-  tower: 12
+  tower: 16
   toe_board: 22
-  hinge_foot: 32
+  hinge_foot: 26
   cowl: 42
-  front_floor: 22
-  centre_foot: 62
+  front_floor: 16
+  centre_foot: 46
   centre_floor: 40
-  waist: 14
-  roof_front: 8
-  roof_centre: 6
-  roof_rear: 8
+  waist: 40
+  roof_front: 11
+  roof_centre: 9
+  roof_rear: 11
   sill_end: 26
   heel: 36
   spring_seat: 12
-  shelf: 14
+  shelf: 20
   rear_rail: 10
-  tail: 12
+  tail: 16
   tail_top: 6

@@ -11,15 +11,16 @@ bushings:
   booted_ball_joint: {stiffness: [3e7, 3e7, 3e7], angular_stiffness: [3, 3, 3], damping_time: 0.3 ms}
   bar_mount: {stiffness: [3e6, 3e6, 3e5], angular_stiffness: [100, 100, 15]}
   drop_link_eye: {stiffness: [3e6, 3e6, 5e5], angular_stiffness: [15, 15, 10]}
-  top_mount: {stiffness: [3e6, 3e6, 1e6], angular_stiffness: [250, 250, 10], doubles_at: [3 mm, 3 mm, 8 mm]}
+  top_mount: {stiffness: [3e6, 3e6, 1e6], angular_stiffness: [250, 250, 150], doubles_at: [3 mm, 3 mm, 8 mm]}
   engine_mount: {stiffness: [3e5, 2e5, 3.2e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
   gearbox_mount: {stiffness: [8e4, 1.2e5, 1.6e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
 
 bodies:
   body:     # trimmed, with driver and fuel; the same mass properties as bodies/sedan_frame.yaml
-    mass: 1030
-    centre: [-1.55, 0, 0.58]
-    inertia: [440, 1500, 1700]
+    mass: 1032
+    centre: [-1.566, 0, 0.583]
+    inertia: [521, 1324, 1569]
+    products: [0, -39, 0]
   engine:   # with gearbox
     mass: 190
     centre: [-0.2, 0, 0.48]

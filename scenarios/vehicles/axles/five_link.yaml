@@ -7,8 +7,8 @@ bushings:
   subframe_mount: {stiffness: [7e5, 2.5e6, 1.2e6], angular_stiffness: [400, 400, 150], doubles_at: [5 mm, 3 mm, 6 mm], damping_time: 1.5 ms}
   lateral_bush: {stiffness: [1e7, 1e7, 6e5], angular_stiffness: [60, 60, 35], doubles_at: [1.2 mm, 1.2 mm, 4 mm]}
   trailing_bush: {stiffness: [2.2e6, 2.2e6, 3e5], angular_stiffness: [50, 50, 30], doubles_at: [3 mm, 3 mm, 5 mm], damping_time: 1.5 ms}
-  damper_mount: {stiffness: [1.5e6, 1.5e6, 8e5], angular_stiffness: [150, 150, 20], doubles_at: [3 mm, 3 mm, 6 mm]}
-  bar: {angular_stiffness: [0, 0, 500], damping_time: 0.1 ms}
+  damper_mount: {stiffness: [1.5e6, 1.5e6, 8e5], angular_stiffness: [3000, 3000, 100], doubles_at: [3 mm, 3 mm, 6 mm]}
+  bar: {angular_stiffness: [0, 0, 330], damping_time: 0.1 ms}
 
 bodies:
   subframe: {mass: 55, centre: [-0.03, 0, 0.3], inertia: [3.2, 2.8, 5.4]}
@@ -26,11 +26,11 @@ side:
     spring_link_outer: [-0.06, 0.69, 0.175]
     trailing_inner: [0.33, 0.42, 0.235]
     trailing_outer: [0.05, 0.685, 0.165]
-    camber_inner: [-0.06, 0.38, 0.395]
+    camber_inner: [-0.06, 0.38, 0.416]
     camber_outer: [-0.02, 0.67, 0.42]
-    leading_inner: [0.24, 0.44, 0.40]
+    leading_inner: [0.24, 0.44, 0.417]
     leading_outer: [0.04, 0.665, 0.415]
-    toe_inner: [-0.25, 0.28, 0.29]
+    toe_inner: [-0.25, 0.28, 0.292]
     toe_outer: [-0.165, 0.69, 0.275]
     spring_top: [-0.095, 0.52, 0.48]
     spring_seat: [-0.091, 0.55, 0.1843]
@@ -60,7 +60,7 @@ side:
     drop_link: {bodies: [bar, knuckle], points: [bar_end, drop_link_bottom], mass: 0.25, bushings: [drop_link_eye, ball_joint]}
 
   springs:
-    coil: {bodies: [body, spring_link], points: [spring_top, spring_seat], rate: 50 N/mm, preload: 4600}
+    coil: {bodies: [body, spring_link], points: [spring_top, spring_seat], rate: 50 N/mm, preload: 4850}
     stops:   # rebound stop, free travel, jounce bumper: force against compression
       bodies: [damper_rod, knuckle]
       points: [damper_top, damper_bottom]
@@ -69,4 +69,4 @@ side:
 
   damper: {bodies: [damper_rod, knuckle], points: [damper_top, damper_bottom]}
 
-  wheel: {carrier: knuckle, centre: wheel_centre, mass: 25, spin_inertia: 1.1, transverse_inertia: 0.62, toe: 0.12 deg, camber: -1.2 deg}
+  wheel: {carrier: knuckle, centre: wheel_centre, mass: 25, spin_inertia: 1.1, transverse_inertia: 0.62, toe: 0.22 deg, camber: -1.2 deg}

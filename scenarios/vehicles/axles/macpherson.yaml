@@ -8,14 +8,14 @@ bushings:
   handling_bush: {stiffness: [8e6, 8e6, 6e5], angular_stiffness: [250, 250, 60], doubles_at: [1.5 mm, 1.5 mm, 4 mm]}
   comfort_bush: {stiffness: [7e5, 9e5, 2e5], angular_stiffness: [80, 80, 40], doubles_at: [6 mm, 6 mm, 6 mm], damping_time: 2 ms}
   column: {stiffness: [0, 0, 2.5e6], damping_time: 2 ms}
-  bar: {angular_stiffness: [0, 0, 1700], damping_time: 0.1 ms}
+  bar: {angular_stiffness: [0, 0, 1000], damping_time: 0.1 ms}
 
 bodies:
   subframe: {mass: 22, centre: [-0.03, 0, 0.24], inertia: [2.4, 1.7, 4.0]}
-  rack: {mass: 4, rod: [[0.15, -0.34, 0.26], [0.15, 0.34, 0.26]]}
+  rack: {mass: 4, rod: [[0.15, -0.34, 0.252], [0.15, 0.34, 0.252]]}
 
 joints:
-  rack: {type: prismatic, bodies: [subframe, rack], at: [0.15, 0, 0.26], axis: [0, 1, 0], bushing: column}
+  rack: {type: prismatic, bodies: [subframe, rack], at: [0.15, 0, 0.252], axis: [0, 1, 0], bushing: column}
   bar: {type: revolute, bodies: [left.bar, right.bar], at: [-0.3, 0, 0.3], axis: [0, 1, 0], bushing: bar}
 
 steering: {joint: rack, travel: 8.6 mm/rad}
@@ -32,7 +32,7 @@ side:
     strut_guide: [-0.022, 0.6, 0.59]
     strut_bottom: [0.0, 0.6239, 0.38]
     spring_seat: [-0.0285, 0.625, 0.61]
-    tie_rod_inner: [0.15, 0.34, 0.26]
+    tie_rod_inner: [0.15, 0.34, 0.252]
     tie_rod_outer: [0.135, 0.725, 0.24]
     bar_mount: [-0.3, 0.4, 0.3]
     bar_end: [-0.06, 0.56, 0.3]
@@ -60,7 +60,7 @@ side:
     drop_link: {bodies: [bar, knuckle], points: [bar_end, drop_link_top], mass: 0.4, bushings: [drop_link_eye, ball_joint]}
 
   springs:
-    coil: {bodies: [strut_rod, knuckle], points: [strut_top, spring_seat], rate: 26 N/mm, preload: 3700}
+    coil: {bodies: [strut_rod, knuckle], points: [strut_top, spring_seat], rate: 26 N/mm, preload: 3470}
     stops:   # rebound stop, free travel, jounce bumper: force against compression
       bodies: [strut_rod, knuckle]
       points: [strut_top, strut_bottom]
@@ -69,4 +69,4 @@ side:
 
   damper: {bodies: [strut_rod, knuckle], points: [strut_top, strut_bottom]}
 
-  wheel: {carrier: knuckle, centre: wheel_centre, mass: 26, spin_inertia: 1.15, transverse_inertia: 0.65, toe: 0.08 deg, camber: -0.5 deg}
+  wheel: {carrier: knuckle, centre: wheel_centre, mass: 26, spin_inertia: 1.15, transverse_inertia: 0.65, toe: 0.03 deg, camber: -0.5 deg}

@@ -1,0 +1,111 @@
+import numpy as np
+import pytest
+import scipy.linalg
+
+from fmu_components.chassis.prepare import Assembly
+from fmu_components.core.component import Prepared
+from fmu_components.core.document import load, parse
+from fmu_components.core.errors import InputError
+from fmu_components.core.schema import validated
+from fmu_components.core.shipped import BODY
+from fmu_components.core.vectors import Vec3
+from fmu_components.flexible_body.component import BodyData, FlexibleBody, Mode, Point
+from fmu_components.flexible_body.prepare import prepare_body
+from fmu_components.structure.craig_bampton import reduce
+from fmu_components.structure.description import FrameSpec
+from fmu_components.structure.frame import assemble
+from orchestrator.scenario.loading import load_scenario
+
+FRAME = BODY.find("sedan_frame")
+SEDAN = load_scenario("abs_braking").spec.vehicle
+
+
+@pytest.fixture(scope="module")
+def frame():
+    return assemble(validated(FrameSpec, load(FRAME, BODY)))
+
+
+@pytest.fixture(scope="module")
+def full_modes(frame):
+    squares, shapes = scipy.linalg.eigh(frame.stiffness.toarray(), frame.mass.toarray(), subset_by_index=(6, 25))
+    return np.sqrt(squares) / (2 * np.pi), shapes
+
+
+def test_a_reduced_free_beam_has_the_textbook_frequencies():
+    """Oracle: free-free bending (βL = 4.730, 7.853), torsion and extension of a uniform tube, set askew."""
+    text = """
+    elements_per_beam: 30
+    nodes: {a: [0, 0, 0], b: [2.4, 0, 1.8]}
+    sections: {tube: {width: 0.05, height: 0.1, wall: 0.002}}
+    beams: [{section: tube, nodes: [a, b]}]
+    """
+    ours = reduce(assemble(validated(FrameSpec, parse(text, "test"))), [0, 1], 30).frequencies
+    area, moments = (
+        0.05 * 0.1 - 0.046 * 0.096,
+        np.array([0.1 * 0.05**3 - 0.096 * 0.046**3, 5e-5 - 0.046 * 0.096**3]) / 12,
+    )
+    bending = np.outer(np.square([4.73004, 7.85320]), np.sqrt(210e9 * moments / (7850 * area))).ravel() / (
+        2 * np.pi * 9
+    )
+    bredt = 4 * (0.048 * 0.098) ** 2 * 0.002 / (2 * (0.048 + 0.098))
+    torsion, extension = np.sqrt(210e9 / 2.6 * bredt / (7850 * moments.sum())) / 6, np.sqrt(210e9 / 7850) / 6
+    assert ours[0] == pytest.approx(bending.min(), rel=1e-4)
+    for expected in (*bending, torsion, extension):
+        assert np.abs(ours / expected - 1).min() < 1e-3
+
+
+def test_the_reduced_body_keeps_the_full_models_frequencies(full_modes):
+    reduced = prepare_body(FRAME, Assembly(SEDAN).attachment_points, 150.0).data.angular_frequencies
+    assert np.array(reduced[:20]) / (2 * np.pi) == pytest.approx(full_modes[0], rel=0.005)
+
+
+def test_first_torsion_and_bending_lie_between_25_and_50_hz(frame, full_modes):
+    frequencies, shapes = full_modes
+    x, y, _ = frame.nodes.T
+    lifts = shapes.T.reshape(len(frequencies), -1, 6)[:2, :, 2]
+    twist, sag = (
+        [abs(np.corrcoef(lift, pattern)[0, 1]) for lift in lifts] for pattern in ((x + 1.5) * y, (x + 1.5) ** 2)
+    )
+    assert twist[0] > 0.8
+    assert sag[1] > 0.3
+    assert twist[1] < 0.01
+    assert 25 < frequencies[0] < frequencies[1] < 50
+
+
+def test_the_frame_has_the_rigid_bodys_mass_properties(frame):
+    rigid = np.tile(np.eye(6), (len(frame.nodes), 1, 1))
+    body = SEDAN.bodies["body"]
+    rigid[:, :3, 3:] = np.cross(np.eye(3), (frame.nodes - body.centre)[:, None]).transpose(0, 2, 1)
+    rigid = rigid.reshape(-1, 6)
+    expected = np.diag([*[body.mass] * 3, *body.inertia])
+    expected[3, 5] = expected[5, 3] = -body.products[1]
+    assert rigid.T @ frame.mass @ rigid == pytest.approx(expected, abs=1.0)
+    assert np.abs(frame.stiffness @ rigid).max() < 1e-3
+
+
+def one_mode(rig):
+    data = BodyData(angular_frequencies=[200.0], shapes=[[Vec3(0.0, 0.0, 0.1)]])
+    return rig(Prepared(FlexibleBody(mode=[Mode()], attachment=[Point("a")]), data), attachment__a__load__force__z=500)
+
+
+def test_a_mode_answers_a_force_step_like_a_damped_oscillator(rig):
+    body, dt, zeta = one_mode(rig), 1e-4, 0.03
+    body.step(400, dt, attachment__a__load__force__z=1500)
+    time, damped = 399.5 * dt, 200 * np.sqrt(1 - zeta**2)  # the force ramps up over the first step
+    shape = 1 - np.exp(-zeta * 200 * time) * (np.cos(damped * time) + zeta * 200 / damped * np.sin(damped * time))
+    assert body["attachment.a.motion.deflection.z"] == pytest.approx(0.1**2 * 1000 / 200**2 * shape, rel=1e-3)
+
+
+def test_the_port_predicts_the_next_deflection_exactly(rig):
+    body = one_mode(rig)
+    for force in np.random.default_rng(0).uniform(-2000, 2000, 20):
+        now, free, mobility = (
+            body[f"attachment.a.motion.{name}"] for name in ("deflection.z", "free_velocity.z", "mobility.zz")
+        )
+        body.step(attachment__a__load__force__z=500 + force)
+        assert body["attachment.a.motion.deflection.z"] == pytest.approx(now + 0.001 * (free + mobility * force))
+
+
+def test_an_attachment_far_from_the_frame_is_refused():
+    with pytest.raises(InputError, match=r"sedan_frame.yaml:\d+: the vehicle's attachment 'hitch' is 1.\d+ m from"):
+        prepare_body(FRAME, {"hitch": Vec3(-5.0, 0.0, 0.5)}, 150.0)

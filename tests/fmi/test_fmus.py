@@ -1,0 +1,172 @@
+"""The FMUs that build_fmus.py writes, in FMPy."""
+
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import fmpy
+import numpy as np
+import pytest
+from elftools.elf.elffile import ELFFile
+from fmpy.fmi2 import FMU2Slave
+from fmpy.validation import validate_fmu
+
+from fmu_components.core.layout import pack, variables
+from fmu_components.export.package import write_fmu
+from orchestrator.scenario.components import prepare_parts
+from orchestrator.scenario.loading import load_scenario
+from rigs import DATA, ROOT
+
+NAMES = ("chassis", "flexible_body", "tire", "damper", "abs_controller", "brakes", "sensors", "driver")
+each_fmu = pytest.mark.parametrize("name", NAMES)
+
+
+@pytest.fixture(scope="module")
+def dist(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("büild folder")
+    subprocess.run([sys.executable, ROOT / "build_fmus.py"], cwd=folder, check=True, capture_output=True)
+    return folder / "dist"
+
+
+def slave(dist, name, folder):
+    description = fmpy.read_model_description(dist / f"{name}.fmu")
+    fmpy.extract(dist / f"{name}.fmu", folder)
+    fmu = FMU2Slave(guid=description.guid, unzipDirectory=folder, modelIdentifier=name)
+    return fmu, {variable.name: variable.valueReference for variable in description.modelVariables}
+
+
+def test_exactly_the_eight_are_written(dist):
+    assert {path.name for path in dist.iterdir()} == {f"{name}.fmu" for name in NAMES}
+
+
+@each_fmu
+def test_fmpys_validator_finds_nothing(dist, name):
+    assert validate_fmu(dist / f"{name}.fmu") == []
+
+
+@each_fmu
+def test_every_variable_has_a_defined_unit_and_a_description(dist, name):
+    description = fmpy.read_model_description(dist / f"{name}.fmu", validate_variable_names=True)
+    assert description.variableNamingConvention == "structured"
+    units = {unit.name for unit in description.unitDefinitions if unit.baseUnit}
+    assert all(variable.unit in units and variable.description for variable in description.modelVariables)
+
+
+@each_fmu
+def test_it_runs_alone_with_its_defaults(dist, name):
+    result = fmpy.simulate_fmu(dist / f"{name}.fmu")
+    assert result["time"][-1] == pytest.approx(1.0)
+    assert all(np.isfinite(result[column]).all() for column in result.dtype.names)
+
+
+def test_the_chassis_alone_falls_freely(dist):
+    height = fmpy.simulate_fmu(dist / "chassis.fmu", output=["position.z"])["position.z"]
+    assert height[0] - height[-1] == pytest.approx(9.81 / 2, rel=0.01)  # less drag and the droop of the wheels
+
+
+@each_fmu
+@pytest.mark.skipif(sys.platform != "linux", reason="reads ELF files")
+def test_it_links_only_the_c_runtime_and_exports_only_fmi_functions(dist, name, tmp_path):
+    with Path(zipfile.ZipFile(dist / f"{name}.fmu").extract(f"binaries/linux64/{name}.so", tmp_path)).open(
+        "rb"
+    ) as file:
+        elf = ELFFile(file)
+        needed = {tag.needed for tag in elf.get_section_by_name(".dynamic").iter_tags("DT_NEEDED")}
+        symbols = list(elf.get_section_by_name(".dynsym").iter_symbols())
+    assert needed <= {"libc.so.6", "libm.so.6"}
+    assert not [symbol.name for symbol in symbols if symbol.name.startswith(("Py", "_Py", "NRT", "numba"))]
+    exported = [symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"]
+    assert len(exported) == 34
+    assert all(symbol.startswith("fmi2") for symbol in exported)
+
+
+def test_the_six_wheeler_uses_the_same_binary(dist, tmp_path):
+    chassis = prepare_parts(load_scenario(DATA / "six_wheels.yaml"))[-1].prepared
+    six, four = (zipfile.ZipFile(path) for path in (write_fmu(chassis, tmp_path / "six.fmu"), dist / "chassis.fmu"))
+    (binary,) = (member for member in four.namelist() if member.startswith("binaries/"))
+    assert six.read(binary) == four.read(binary)
+    assert b"wheel.tr.hub.spin" in six.read("modelDescription.xml")
+
+
+@pytest.mark.parametrize("name", ["driver", "sensors", "abs", "brakes", "tire.fl", "damper.fl", "chassis", "body"])
+def test_the_native_fmu_matches_its_kernel_run_as_python(rig, name):
+    (prepared,) = (part.prepared for part in prepare_parts(load_scenario("abs_braking")) if part.name == name)
+    plain, random = prepared.component, np.random.default_rng(0)
+    native = rig(prepared)
+    plain.initialize(prepared.data)
+    stir = {
+        "driver": lambda: setattr(plain, "speed", 27 + random.random()),
+        "sensors": lambda: setattr(plain.wheel[0], "spin_angle", plain.wheel[0].spin_angle + random.random()),
+        "abs": lambda: setattr(plain.wheel[0], "sensed_speed", 80 * random.random()),
+        "brakes": lambda: setattr(plain, "pedal", random.random()),
+        "tire.fl": lambda: setattr(plain.hub, "spin", 5 * random.random()),
+        "damper.fl": lambda: setattr(plain.stroke, "rate", random.normal()),
+        "chassis": lambda: setattr(plain, "steering_angle", 0.01 * random.random()),
+        "body": lambda: setattr(plain.attachment[0].load, "force", type(plain.attachment[0].load.force)(0, 9, 99)),
+    }[name]
+    for _ in range(12):
+        stir()
+        native.step(**{v.name: v.start for v in variables(plain, pack(plain)) if v.causality == "input"})
+        assert plain.step(prepared.data, 0.001) == 0
+    outputs = {v.name: v.start for v in variables(plain, pack(plain)) if v.causality == "output"}
+    assert any(outputs.values())
+    assert {key: native[key] for key in outputs} == pytest.approx(outputs, rel=1e-7, abs=1e-7)
+
+
+def test_a_serialized_state_and_a_reset_both_repeat_a_run(dist, tmp_path):
+    fmu, references = slave(dist, "chassis", tmp_path)
+
+    def start():
+        fmu.enterInitializationMode()
+        fmu.exitInitializationMode()
+
+    def run():
+        for tick in range(50):
+            fmu.doStep(tick * 0.001, 0.001)
+        return fmu.getReal(list(references.values()))
+
+    fmu.instantiate()
+    start()
+    first, saved = run(), fmu.serializeFMUstate(fmu.getFMUstate())
+    second = run()
+    fmu.setFMUstate(fmu.deSerializeFMUstate(saved))
+    assert run() == second != first
+    fmu.reset()
+    start()
+    assert run() == first
+    fmu.freeInstance()
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda fmu, at: fmu.setReal([9999], [1.0]), "no variable has value reference 9999"),
+        (lambda fmu, at: fmu.setReal([at["stroke.rate"]], [np.nan]), "stroke.rate cannot be nan"),
+        (lambda fmu, at: fmu.setReal([at["gain"]], [-1.0]), "gain = -1 is below its minimum 0"),
+        (lambda fmu, at: fmu.setReal([at["load.force"]], [1.0]), "load.force is calculated"),
+        (lambda fmu, at: fmu.doStep(0.0, 0.001), "fmi2DoStep may not be called before"),
+    ],
+    ids=range(5),
+)
+def test_a_wrong_call_is_an_error_with_a_logged_cause(dist, tmp_path, capfd, call, message):
+    fmu, references = slave(dist, "damper", tmp_path)
+    fmu.instantiate()
+    with pytest.raises(Exception, match="status 3"):
+        call(fmu, references)
+    fmu.freeInstance()
+    assert message in capfd.readouterr().out
+
+
+def test_a_damaged_or_foreign_resource_is_refused(dist, tmp_path, capfd):
+    fmu, _ = slave(dist, "damper", tmp_path / "damper")
+    resource = tmp_path / "damper" / "resources" / "model.bin"
+    resource.write_bytes(resource.read_bytes()[:-5])
+    with pytest.raises(Exception, match="instantiate"):
+        fmu.instantiate()
+    assert "truncated or damaged" in capfd.readouterr().out
+    shutil.copy(Path(fmpy.extract(dist / "brakes.fmu", tmp_path / "brakes"), "resources", "model.bin"), resource)
+    with pytest.raises(Exception, match="instantiate"):
+        fmu.instantiate()
+    assert "written for another binary" in capfd.readouterr().out

@@ -1,0 +1,185 @@
+"""The multibody engine, run as plain Python on small mechanisms."""
+
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import ellipj, ellipk
+
+from fmu_components.core.document import parse
+from fmu_components.core.schema import validated
+from fmu_components.core.vectors import X_AXIS, ZERO, Vec3
+from fmu_components.multibody import engine
+from fmu_components.multibody.blocks import Mat6, Vec6, join
+from fmu_components.multibody.bodies import Weights, displace, world_inertia
+from fmu_components.multibody.builder import Builder
+from fmu_components.multibody.description import BushingSpec, Parts
+from fmu_components.multibody.rotors import Rotor, RotorData
+from fmu_components.multibody.scope import Scope
+from fmu_components.multibody.sparse import Pattern, solve
+from rigs import G, dense_matrix, strongest_oscillation
+
+STIFF = BushingSpec.model_construct(stiffness=(1e9,) * 3, angular_stiffness=(1e8,) * 3, damping_time=1e-4)
+
+
+def mechanism(text, gravity=0.0, rotor_inertia=None):
+    builder = Builder(Vec3(0.0, 0.0, -gravity), 0.6, STIFF)
+    builder.add_parts([Scope(validated(Parts, parse(text, "test")))])
+    if rotor_inertia:
+        builder.data.rotors.append(RotorData(carrier=1, axis=X_AXIS, inertia=rotor_inertia))
+        builder.state.rotors.append(Rotor())
+    return builder.finish()
+
+
+def history(data, state, dt, seconds, read):
+    values = []
+    for _ in range(round(seconds / dt)):
+        assert engine.advance(data, state, dt)
+        values.append(read())
+    return np.array(values)
+
+
+def momentum(state):
+    total = np.zeros(6)
+    for body in state.bodies[1:]:
+        linear = body.mass * np.array(body.velocity[:3])
+        total += [*linear, *(np.cross(body.position, linear) + np.array(world_inertia(body)) @ body.velocity[3:])]
+    return total
+
+
+@given(st.integers(2, 12), st.integers(0, 10**6))
+def test_the_block_solver_agrees_with_lapack(rows, seed):
+    random = np.random.default_rng(seed)
+    edges = [tuple(map(int, random.choice(rows, 2, replace=False))) for _ in range(2 * rows)]
+    matrix = np.eye(6 * rows).reshape(rows, 6, rows, 6)
+    for edge in edges:
+        jacobian = np.zeros((3, rows, 6))
+        jacobian[:, edge] = random.standard_normal((3, 2, 6))
+        matrix += 1e3 * np.einsum("kai,kbj->aibj", jacobian, jacobian)
+    pattern, rhs = Pattern(rows, edges), random.standard_normal((rows, 6))
+    system = pattern.system()
+    for a, b in [*edges, *zip(range(rows), range(rows))]:
+        pair = pattern.pair(a, b)
+        block = matrix[b, :, a] if pair.flipped else matrix[a, :, b]
+        system.blocks[pair.block] = Mat6(*(Vec6(*row) for row in block.tolist()))
+    system.rhs = [Vec6(*row) for row in rhs.tolist()]
+    solve(pattern.pivots, system)
+    expected = np.linalg.solve(matrix.reshape(6 * rows, -1)[6:, 6:], rhs[1:].ravel())
+    assert np.ravel(system.rhs[1:]) == pytest.approx(expected, abs=1e-9)
+
+
+def test_a_pendulum_converges_to_the_elliptic_solution_at_second_order():
+    """Released level, with the start's acceleration given, so that the start adds no error of its own."""
+
+    def error(dt):
+        data, state = mechanism(
+            """
+            bodies: {bar: {mass: 1, centre: [1, 0, 0], inertia: [0.01, 0.1, 0.1]}}
+            joints: {hinge: {type: revolute, bodies: [ground, bar], at: [0, 0, 0], axis: [0, 1, 0]}}
+            """,
+            G,
+        )
+        bar = state.bodies[1]
+        bar.acceleration = bar.filtered = Vec6(0.0, 0.0, -G / 1.1, 0.0, G / 1.1, 0.0)
+        x = history(data, state, dt, 1.0, lambda: bar.position.x)[-1]
+        angle = 2 * math.asin(math.sqrt(0.5) * ellipj(ellipk(0.5) - math.sqrt(G / 1.1), 0.5)[0])
+        return abs(x - math.sin(angle))
+
+    coarse, fine = error(0.004), error(0.002)
+    assert fine < 1e-5
+    assert coarse / fine == pytest.approx(4, rel=0.15)
+
+
+def test_a_50_hz_mode_keeps_its_frequency_and_gains_little_damping():
+    data, state = mechanism(
+        f"""
+        bushings: {{spring: {{stiffness: [{(math.tau * 50) ** 2}, 0, 0], damping_time: 0}}}}
+        bodies: {{mass: {{mass: 1, centre: [0, 0, 0], inertia: [1, 1, 1]}}}}
+        joints: {{mount: {{bodies: [ground, mass], at: [0, 0, 0], bushing: spring}}}}
+        """
+    )
+    state.bodies[1].velocity = join(X_AXIS, ZERO)
+    x = history(data, state, 0.001, 0.3, lambda: state.bodies[1].position.x)
+    frequency, damping = strongest_oscillation(x[30:], 0.001, order=2)
+    assert frequency == pytest.approx(50, rel=0.02)
+    assert 0 <= damping < 0.005
+
+
+TUMBLER = """
+bushings: {rubber: {stiffness: [2e3, 4e3, 1e3], angular_stiffness: [30, 50, 20], doubles_at: [0.1, 0.1, 0.2]}}
+bodies:
+  a: {mass: 3, centre: [0, 0, 0], inertia: [0.2, 0.3, 0.4], products: [0.02, 0.01, -0.03]}
+  b: {mass: 2, centre: [0.6, 0.2, 0], inertia: [0.1, 0.15, 0.2]}
+  c: {mass: 1, rod: [[0.1, 0.5, 0.3], [0.5, 0.6, -0.2]], radius: 0.1}
+joints:
+  ab: {type: revolute, bodies: [a, b], at: [0.3, 0, 0.1], axis: [1, 2, 3]}
+  bc: {bodies: [b, c], at: [0.5, 0.6, -0.2], axis: [1, 0, 1], bushing: rubber}
+springs:
+  ac: {bodies: [a, c], points: [[0, 0.1, 0], [0.1, 0.5, 0.3]], rate: 500, damping: 3}
+"""
+
+
+def test_a_free_tumbling_assembly_keeps_its_momentum():
+    data, state = mechanism(TUMBLER)
+    spin = np.array([3.0, -2.0, 4.0])
+    for body in state.bodies[1:]:
+        body.velocity = Vec6(*np.cross(spin, body.position).tolist(), *spin.tolist())
+    before = momentum(state)
+    after = history(data, state, 0.001, 1.0, lambda: momentum(state))[-1]
+    assert after[:3] == pytest.approx(before[:3], abs=1e-9)
+    assert after[3:] == pytest.approx(before[3:], abs=1e-3 * np.linalg.norm(before[3:]))
+
+
+def test_the_stiffness_matrix_is_the_derivative_of_the_loads():
+    """At the unloaded position, where the geometric stiffness that the engine leaves out is zero."""
+
+    def loads(coordinate, size):
+        data, state = mechanism(TUMBLER)
+        displace(state.bodies[1 + coordinate // 6], Vec6(*(size * np.eye(6)[coordinate % 6]).tolist()))
+        engine.assemble(data, state, Weights(0.0, 0.0, 1.0))
+        return np.ravel(state.system.rhs[1:])
+
+    differences = np.array([(loads(i, -1e-6) - loads(i, 1e-6)) / 2e-6 for i in range(18)])
+    assert dense_matrix(*mechanism(TUMBLER), Weights(0.0, 0.0, 1.0)) == pytest.approx(differences, rel=1e-5, abs=1.0)
+
+
+def test_a_spinning_top_precesses_at_the_textbook_rate():
+    """Oracle: with its axis level, a top precesses steadily at m g l / (I spin)."""
+    text = """
+    bodies: {top: {mass: 2, centre: [0.2, 0, 0], inertia: [0.05, 0.03, 0.03]}}
+    joints: {pivot: {type: spherical, bodies: [ground, top], at: [0, 0, 0]}}
+    """
+    data, state = mechanism(text, G, rotor_inertia=0.04)
+    top, rate = state.bodies[1], 2 * G * 0.2 / (0.04 * 100)
+    state.rotors[0].spin, top.velocity = 100.0, Vec6(0.0, 0.2 * rate, 0.0, 0.0, 0.0, rate)
+    x, y, z = history(data, state, 0.001, 1.0, lambda: top.position)[-1]
+    assert math.atan2(y, x) == pytest.approx(rate, rel=1e-3)
+    assert abs(z) < 1e-4
+
+
+def braked_rotor(carrier_joint):
+    text = f"bodies: {{carrier: {{mass: 9, centre: [0, 0, 0], inertia: [3, 2, 2]}}}}\njoints: {carrier_joint}"
+    data, state = mechanism(text, rotor_inertia=1.0)
+    state.rotors[0].spin, state.rotors[0].capacity = 30.0, 100.0
+    return data, state, state.rotors[0]
+
+
+def test_a_brake_stops_holds_and_never_reverses_its_rotor():
+    """Oracle: the stop takes I spin / torque = 0.3 s."""
+    data, state, rotor = braked_rotor("{clamp: {type: fixed, bodies: [ground, carrier], at: [0, 0, 0]}}")
+    spins = history(data, state, 0.001, 0.4, lambda: rotor.spin)
+    assert np.argmax(spins == 0) == pytest.approx(300, abs=1.5)
+    assert spins.min() == 0
+    rotor.drive = -95.0
+    assert not history(data, state, 0.001, 0.1, lambda: rotor.spin).any()
+    rotor.drive = -150.0
+    assert history(data, state, 0.001, 0.2, lambda: rotor.spin)[-1] == pytest.approx(-10, rel=0.01)
+
+
+def test_a_brake_shares_the_rotors_momentum_with_a_free_carrier():
+    data, state, rotor = braked_rotor("{}")
+    history(data, state, 0.001, 0.4, lambda: 0)
+    assert rotor.spin == 0
+    assert state.bodies[1].velocity.u == pytest.approx(30 * 1 / 3, rel=0.005)

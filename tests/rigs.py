@@ -1,0 +1,103 @@
+"""What several tests share."""
+
+import json
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from fmpy.fmi2 import FMU2Slave
+
+import orchestrator
+from fmu_components.export.package import write_fmu
+from fmu_components.multibody import engine
+from orchestrator.master.wiring import Fmu
+
+ROOT = Path(__file__).parents[1]
+DATA = Path(__file__).parent / "data"
+CORNERS = ("fl", "fr", "rl", "rr")
+G = 9.81
+JOUNCE = [sys.executable, "-m", "orchestrator.cli.main"]
+
+SMOOTH = {"road.roughness": "none"}
+CRUISE = SMOOTH | {"driver.pedal": 0}
+STOP_FROM_100 = SMOOTH | {"initial.speed": "100 km/h", "driver.pedal": [[0.2, 0], [0.35, 1]], "duration": 16}
+NO_ABS = {"components.abs.model": "none"}
+
+
+@cache
+def _simulate(scenario, overrides):
+    return orchestrator.run(scenario, json.loads(overrides))
+
+
+def simulate(overrides=None, scenario="abs_braking"):
+    """A run, shared between the tests that ask for the same one."""
+    return _simulate(str(scenario), json.dumps(overrides or {}))
+
+
+def jounce(*arguments, cwd=None):
+    return subprocess.run([*JOUNCE, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
+
+
+def rms(values):
+    return float(np.sqrt(np.mean(np.square(values))))
+
+
+class Rig:
+    """A native FMU in FMPy, with variables by name. In keyword arguments a double underscore is a dot."""
+
+    def __init__(self, prepared, folder, values):
+        folder.mkdir()
+        unpacked = Fmu(write_fmu(prepared, folder / "rig.fmu"))
+        description = unpacked.description
+        self.references = {variable.name: variable.valueReference for variable in description.modelVariables}
+        self.fmu = FMU2Slave(
+            guid=description.guid,
+            unzipDirectory=unpacked.folder,
+            modelIdentifier=description.coSimulation.modelIdentifier,
+        )
+        self.time = 0.0
+        self.fmu.instantiate()
+        self.set(**values)
+        self.fmu.enterInitializationMode()
+        self.fmu.exitInitializationMode()
+
+    def set(self, **values):
+        self.fmu.setReal([self.references[name.replace("__", ".")] for name in values], list(values.values()))
+
+    def __getitem__(self, name):
+        return self.fmu.getReal([self.references[name]])[0]
+
+    def step(self, count=1, dt=0.001, **values):
+        self.set(**values)
+        for _ in range(count):
+            self.fmu.doStep(self.time, dt)
+            self.time += dt
+
+
+def dense_matrix(data, state, weights):
+    """The engine's system matrix for the given weights, without the ground."""
+    engine.assemble(data, state, weights)
+    size = 6 * len(state.bodies)
+    matrix = np.zeros((size, size))
+    for pivot in data.pivots:
+        row = slice(6 * pivot.row, 6 * pivot.row + 6)
+        matrix[row, row] = state.system.blocks[pivot.row]
+        for coupling in pivot.couplings:
+            column = slice(6 * coupling.column, 6 * coupling.column + 6)
+            matrix[row, column] = state.system.blocks[coupling.block]
+            matrix[column, row] = matrix[row, column].T
+    return matrix[6:, 6:]
+
+
+def strongest_oscillation(values, dt, order=8):
+    """Frequency in Hz and damping ratio of the oscillation with most energy, by the matrix pencil method."""
+    hankel = np.lib.stride_tricks.sliding_window_view(values, len(values) // 3)
+    basis = np.linalg.svd(hankel, full_matrices=False)[2][:order].T
+    roots = np.linalg.eigvals(np.linalg.pinv(basis[:-1]) @ basis[1:]).astype(complex)
+    terms = roots ** np.arange(len(values))[:, None]
+    energy = np.linalg.norm(terms * np.linalg.lstsq(terms, values.astype(complex))[0], axis=0)
+    poles = np.log(roots) / dt
+    pole = poles[np.argmax(np.where(poles.imag > 2 * np.pi * 5, energy, 0))]
+    return pole.imag / (2 * np.pi), -pole.real / abs(pole)
