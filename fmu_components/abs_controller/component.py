@@ -17,7 +17,7 @@ class AbsController(Component):
     rolling_radius: float = Parameter(0.3, "m", "Nominal radius that turns wheel speed into road speed", above=0.0)
     filter_time: float = Parameter(0.008, "s", "Time constant of the wheel acceleration filter", minimum=0.0)
     slip_filter_time: float = Parameter(0.005, "s", "Time constant of the slip filter", minimum=0.0)
-    cutoff_speed: float = Parameter(1.5, "m/s", "Reference speed below which braking is plain", minimum=0.0)
+    cutoff_speed: float = Parameter(2.2, "m/s", "Reference speed below which braking is plain", minimum=0.0)
     threshold: Thresholds
     timing: Timing
     reference: Reference

@@ -61,7 +61,7 @@ def _balance_wheels(m: ChassisData, d: ChassisVariables, direction: Vec3) -> flo
         slope = dot(tread, to_mat3(rotor.load.damping) @ tread)
         if slope > 1e-6:
             force = wheel_force(data, rotor.load, carrier, rotor.spin)
-            rotor.spin += unbalanced_torque(data, rotor, carrier, force, rotor.acceleration) / slope
+            rotor.spin += unbalanced_torque(data, rotor, carrier, force) / slope
         total += wheel_force(data, rotor.load, carrier, rotor.spin)
         drive, radius = drive + rotor.drive, radius + norm(rotor.load.arm) / len(d.wheel)
     d.road_load = drive - radius * dot(total, direction)

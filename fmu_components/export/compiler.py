@@ -53,7 +53,8 @@ def _lower(symbol: str, function: Callable[..., Any], kinds: list[Any]) -> Any:
     except numba.core.errors.NumbaError as error:
         raise BuildError(f"{function.__qualname__} does not compile: {_innermost(str(error))}") from error
     module = llvm.parse_assembly(compiled.library.get_llvm_str())
-    module.get_function(compiled.fndesc.mangled_name).name = symbol
+    entry = module.get_function(compiled.fndesc.mangled_name)
+    entry.name, entry.visibility = symbol, llvm.Visibility.hidden
     return module
 
 

@@ -13,7 +13,7 @@ from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, FlexibleBody, Mode, Point
 from fmu_components.structure.description import FrameSpec
 
-_FIXED_INTERFACE_MODES = 40
+_FIXED_INTERFACE_MODES = 150
 _LONGEST_BRACKET = 0.15
 """An attachment point is held by a rigid bracket on the nearest node, at most this far away."""
 

@@ -98,7 +98,7 @@ def advance(m: MechanismData, d: Mechanism, dt: float) -> bool:
     for body in d.bodies:
         predict_body(body, scheme)
     for data, rotor in zip(m.rotors, d.rotors):
-        predict_rotor(data, rotor, d.bodies[data.carrier], scheme)
+        predict_rotor(data, rotor, scheme)
     assemble(m, d, weights)
     solve(m.pivots, d.system)
     _correct_loads(m, d)

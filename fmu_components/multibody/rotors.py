@@ -5,8 +5,9 @@ The carrier's mass and inertia include the rotor's. With axis a, axial inertia I
     carrier:  ... + I ṡ a + w x I s a = loads on the wheel + drive a
     rotor:    I (ṡ + a·ẇ) = a·(moment of the wheel loads about the hub) + drive + brake
 
-The brake sticks if the torque that stops the rotor within this step is inside its capacity; ṡ is then known. Otherwise
-it slips at full capacity, and ṡ is eliminated into the carrier's block. Either way the work per step is fixed.
+While the brake slips it gives its full capacity, and ṡ is eliminated into the carrier's block. It sticks when the spin
+is about to pass zero; ṡ is then known. It breaks away the step after the solved holding torque has passed the capacity.
+(A predicted torque would not do: it carries the noise of the stiff modes, and makes the brake chatter.)
 """
 
 import math
@@ -18,6 +19,9 @@ from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, cross, dot, to_
 from fmu_components.multibody.blocks import Vec6, angular, at_lever, dot6, join, outer6, point_block, point_motion
 from fmu_components.multibody.bodies import Body, Scheme, Weights, step_weights
 from fmu_components.multibody.sparse import System
+
+_LOOK_AHEAD = 1.5
+"""In steps. More than one, so that an error of prediction does not let the brake turn the rotor backward."""
 
 
 class RotorData(Struct):
@@ -39,6 +43,8 @@ class Rotor(Struct):
     acceleration: float
     filtered: float
     brake: float
+    holding: float
+    """The torque it last took to hold the rotor."""
     stuck: bool
     coupling: Vec6
     """With `pivot` and `residual`, the rotor's row of the system."""
@@ -55,27 +61,36 @@ def wheel_force(data: RotorData, load: WheelLoad, carrier: Body, spin: float) ->
 
 
 @kernel
-def unbalanced_torque(data: RotorData, rotor: Rotor, carrier: Body, force: Vec3, acceleration: float) -> float:
+def unbalanced_torque(data: RotorData, rotor: Rotor, carrier: Body, force: Vec3) -> float:
     """The torque about the axis that is left for the brake to take."""
     axis = carrier.R @ data.axis
     applied = dot(axis, cross(rotor.load.arm, force) + rotor.load.moment) + rotor.drive
-    return applied - data.inertia * (acceleration + dot(axis, angular(carrier.acceleration)))
+    return applied - data.inertia * (rotor.acceleration + dot(axis, angular(carrier.acceleration)))
 
 
 @kernel
-def predict_rotor(data: RotorData, rotor: Rotor, carrier: Body, scheme: Scheme) -> None:
-    """Predict the spin and decide between sticking and slipping. The carrier is already predicted."""
+def _choose_friction(data: RotorData, rotor: Rotor, h: float) -> None:
+    if rotor.spin == 0.0:
+        rotor.stuck = abs(rotor.holding) < rotor.capacity
+        rotor.brake = math.copysign(rotor.capacity, rotor.holding)
+        return
+    brake = -math.copysign(rotor.capacity, rotor.spin)
+    coming = rotor.spin + _LOOK_AHEAD * h * (rotor.acceleration + (brake - rotor.brake) / data.inertia)
+    rotor.stuck = rotor.capacity > 0.0 and (rotor.spin * coming <= 0.0 or rotor.spin * rotor.brake > 0.0)
+    rotor.brake = brake
+
+
+@kernel
+def predict_rotor(data: RotorData, rotor: Rotor, scheme: Scheme) -> None:
     h, old = scheme.dt, rotor.filtered
-    stopping = -rotor.spin / h
-    needed = -unbalanced_torque(data, rotor, carrier, wheel_force(data, rotor.load, carrier, 0.0), stopping)
+    _choose_friction(data, rotor, h)
     rotor.angle += 0.5 * h * rotor.spin
-    rotor.stuck = abs(needed) < rotor.capacity
     if rotor.stuck:
-        rotor.spin, rotor.acceleration, rotor.brake = 0.0, stopping, needed
+        rotor.acceleration = -rotor.spin / h
+        rotor.spin = 0.0
     else:
         rotor.filtered = (rotor.acceleration - scheme.alpha_m * old) / (1.0 - scheme.alpha_m)
         rotor.spin += h * ((1.0 - scheme.gamma) * old + scheme.gamma * rotor.filtered)
-        rotor.brake = math.copysign(rotor.capacity, needed)
 
 
 @kernel
@@ -88,22 +103,25 @@ def add_rotor(data: RotorData, rotor: Rotor, carrier: Body, weights: Weights, sy
     system.rhs[data.carrier] += at_lever(force, lever) + join(ZERO, load.moment + rotor.drive * axis - inertial)
     system.rhs[data.reaction] -= join(ZERO, rotor.drive * axis)
     system.blocks[data.carrier] += point_block(lever, Z, lever, ZERO_MATRIX)
+    tread = cross(axis, load.arm)
+    rotor.coupling = at_lever(Z @ tread, lever) + join(ZERO, data.inertia * axis)
+    rotor.pivot = data.inertia + dot(tread, Z @ tread)
+    rotor.residual = unbalanced_torque(data, rotor, carrier, force)
     if not rotor.stuck:
-        tread = cross(axis, load.arm)
-        rotor.coupling = at_lever(Z @ tread, lever) + join(ZERO, data.inertia * axis)
-        rotor.pivot = data.inertia + dot(tread, Z @ tread)
-        rotor.residual = unbalanced_torque(data, rotor, carrier, force, rotor.acceleration) + rotor.brake
         system.blocks[data.carrier] -= outer6(1.0 / rotor.pivot * rotor.coupling, rotor.coupling)
-        system.rhs[data.carrier] -= rotor.residual / rotor.pivot * rotor.coupling
+        system.rhs[data.carrier] -= (rotor.residual + rotor.brake) / rotor.pivot * rotor.coupling
 
 
 @kernel
 def correct_rotor(rotor: Rotor, scheme: Scheme, carrier_change: Vec6) -> None:
-    if not rotor.stuck:
-        change = (rotor.residual - dot6(rotor.coupling, carrier_change)) / rotor.pivot
+    unbalanced = rotor.residual - dot6(rotor.coupling, carrier_change)
+    if rotor.stuck:
+        rotor.brake = -unbalanced
+        rotor.holding = rotor.brake if rotor.acceleration == 0.0 else 0.0  # the jolt of stopping is no overload
+        rotor.acceleration = rotor.filtered = 0.0
+    else:
+        change = (unbalanced + rotor.brake) / rotor.pivot
         rotor.acceleration += change
         rotor.filtered += scheme.gain * change
         rotor.spin += step_weights(scheme).damping * change
-    if rotor.stuck or rotor.spin * rotor.brake > 0.0:  # friction never drives the rotor
-        rotor.spin = rotor.acceleration = rotor.filtered = 0.0
     rotor.angle += 0.5 * scheme.dt * rotor.spin

@@ -51,6 +51,8 @@ def test_radii_and_relaxation_lengths_match_mfeval(samples, tire, table):
         if "Re" in row.dtype.names:
             spin = (1 + slip.kappa) * slip.Vx / row["Re"]
             assert effective_radius(c, slip.Fz, spin, slip.pressure) == pytest.approx(row["Re"], abs=1e-6)
+            if c.version == 62 and slip.gamma:
+                continue  # there rho has the camber terms in it, so it does not give the radius
             radius, last = free_radius(c, spin) - row["rho"], Vec3(row["Fx"], row["Fy"], slip.Fz)
             assert elastic_load(c, radius, spin, slip.gamma, slip.pressure, last)[0] == pytest.approx(slip.Fz, rel=1e-3)
 

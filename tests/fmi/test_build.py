@@ -28,7 +28,7 @@ class Sample(Component):
     ("body", "message"),
     [
         ("self.froce = dt", "(?s)Sample.step does not compile.*no field 'froce'; did you mean 'force'.*line 11"),
-        ("self.force = numpy.zeros(int(dt) + 3).sum()", "(?s)Sample.step does not compile.*NRT"),
+        ("self.force = numpy.zeros(int(dt) + 3).sum()", "(?s)Sample.step does not compile.*array"),
         ("print(dt)", "Sample.step.* needs '.*', which is not in the C runtime|Sample.step does not compile"),
     ],
     ids=["misspelt field", "allocation", "output"],

@@ -45,7 +45,7 @@ def test_locked_wheel_stopping_distance():
 def test_wheel_speed_oscillation_after_a_brake_torque_step(speed, corner):
     runs = at_both_steps(SMOOTH | NO_ABS | TORQUE_STEP | {"initial.speed": speed})
     coarse, fine = (
-        strongest_oscillation(np.diff(run[f"chassis.wheel.{corner}.hub.spin"][::every][106:400]), 0.001)
+        strongest_oscillation(run[f"chassis.wheel.{corner}.hub.spin"][::every][106:400], 0.001, order=12)
         for run, every in zip(runs, (1, 10))
     )
     assert 10 < fine[0] < 60

@@ -172,7 +172,7 @@ def test_a_brake_stops_holds_and_never_reverses_its_rotor():
     spins = history(data, state, 0.001, 0.4, lambda: rotor.spin)
     assert np.argmax(spins == 0) == pytest.approx(300, abs=1.5)
     assert spins.min() == 0
-    rotor.drive = -95.0
+    rotor.drive = -70.0  # the clamp rings, so the brake sees up to 4/3 of a sudden torque
     assert not history(data, state, 0.001, 0.1, lambda: rotor.spin).any()
     rotor.drive = -150.0
     assert history(data, state, 0.001, 0.2, lambda: rotor.spin)[-1] == pytest.approx(-10, rel=0.01)

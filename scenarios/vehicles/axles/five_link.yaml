@@ -4,7 +4,7 @@ format_version: 1
 description: Five-link axle on a subframe that carries the differential
 
 bushings:
-  subframe_mount: {stiffness: [7e5, 2.5e6, 1.2e6], angular_stiffness: [400, 400, 150], doubles_at: [5 mm, 3 mm, 6 mm], damping_time: 1.5 ms}
+  subframe_mount: {stiffness: [7e5, 2.5e6, 1.2e6], angular_stiffness: [400, 400, 150], doubles_at: [5 mm, 3 mm, 6 mm], damping_time: 2.5 ms}
   lateral_bush: {stiffness: [1e7, 1e7, 6e5], angular_stiffness: [60, 60, 35], doubles_at: [1.2 mm, 1.2 mm, 4 mm]}
   trailing_bush: {stiffness: [2.2e6, 2.2e6, 3e5], angular_stiffness: [50, 50, 30], doubles_at: [3 mm, 3 mm, 5 mm], damping_time: 1.5 ms}
   damper_mount: {stiffness: [1.5e6, 1.5e6, 8e5], angular_stiffness: [3000, 3000, 100], doubles_at: [3 mm, 3 mm, 6 mm]}

@@ -6,7 +6,7 @@ description: MacPherson strut axle on a subframe, with rack steering
 bushings:
   subframe_mount: {stiffness: [6e6, 6e6, 6e6], angular_stiffness: [500, 500, 200], doubles_at: [2 mm, 2 mm, 2 mm]}
   handling_bush: {stiffness: [8e6, 8e6, 6e5], angular_stiffness: [250, 250, 60], doubles_at: [1.5 mm, 1.5 mm, 4 mm]}
-  comfort_bush: {stiffness: [7e5, 9e5, 2e5], angular_stiffness: [80, 80, 40], doubles_at: [6 mm, 6 mm, 6 mm], damping_time: 2 ms}
+  comfort_bush: {stiffness: [7e5, 9e5, 2e5], angular_stiffness: [80, 80, 40], doubles_at: [6 mm, 6 mm, 6 mm], damping_time: 5 ms}   # hydraulic
   column: {stiffness: [0, 0, 2.5e6], damping_time: 2 ms}
   bar: {angular_stiffness: [0, 0, 1000], damping_time: 0.1 ms}
 
