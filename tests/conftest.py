@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-
 from rigs import Rig
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)

@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from fmu_components.core.schema import (
     Angle,
+    Description,
     Inertia,
     Length,
     Mass,
@@ -49,7 +50,7 @@ class SteeringSpec(Schema):
 
 
 class AxleSpec(Parts):
-    description: str = ""
+    description: Description = ""
     origin: Position = (0.0, 0.0, 0.0)
     corners: tuple[Name, Name]
     side: SideSpec
@@ -69,7 +70,7 @@ class PayloadSpec(Schema):
 class VehicleSpec(Parts):
     """The body named `body` is the one whose motion is reported."""
 
-    description: str = ""
+    description: Description = ""
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0

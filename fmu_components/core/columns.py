@@ -14,6 +14,7 @@ MAX_BYTES = 50_000_000
 _HEADER_WITHIN = 50
 _UNIT_CELL = re.compile(r"-?|[^-+.,\d].*", re.DOTALL)
 _CLEAR_DECIMAL_COMMA = re.compile(r"^-?0,|,(\d\d?|\d{4,})$")
+_COMMENT = re.compile(r"\s*#(\s|#|$)")  # not a spreadsheet's #N/A
 _HEADING = re.compile(r"(.*?)\s*(?:[\[(]([^\])]*)[\])])?", re.DOTALL)
 
 
@@ -57,7 +58,7 @@ def _factors(wanted: dict[str, str], given: list[str], where: Location) -> list[
 def _rows(lines: list[str], first: int, delimiter: str, path: Path) -> Iterator[tuple[Location, list[str]]]:
     for number, line in enumerate(lines[first:], first + 1):
         try:
-            cells = [] if line.lstrip().startswith("#") else _cells(line, delimiter)
+            cells = [] if _COMMENT.match(line) else _cells(line, delimiter)
         except csv.Error as error:
             raise InputError(str(error), Location(path, number)) from None
         if any(cells):

@@ -15,6 +15,15 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.shipped import FileKind
 from fmu_components.core.units import to_si
 
+_CAUSES = {
+    "missing": "is required",
+    "model_type": "expected a section of `key: value`",
+    "dict_type": "expected a section of `key: value`",
+    "list_type": "expected a list",
+    "tuple_type": "expected a list",
+    "string_type": "expected text",
+}
+
 
 class Schema(pydantic.BaseModel):
     """A section of a user's file. Unknown keys are refused, and the place of each key is kept for later errors."""
@@ -35,7 +44,10 @@ class Schema(pydantic.BaseModel):
             if typing.get_origin(names[key.lower()].annotation) is typing.Literal and isinstance(value, str):
                 value = value.lower()
             values[key.lower()] = value
-        schema = build(values)
+        try:
+            schema = build(values)
+        except pydantic.ValidationError as failure:  # here, because an outer section may be in another file
+            raise _explained(failure.errors()[0], given) from None
         schema._source = given
         return schema
 
@@ -65,29 +77,27 @@ def _place(document: Any, keys: tuple[str | int, ...]) -> Location | None:
     return where
 
 
+def _explained(error: Any, section: Mapping) -> InputError:
+    keys = tuple(key for key in error["loc"] if key != "[key]")
+    cause = _CAUSES.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "should"))
+    if error["type"] == "missing" and isinstance(keys[-1], int):
+        keys, cause = keys[:-1], "the list is too short"
+    elif error["type"] == "too_long":
+        cause = f"the list has more than {error['ctx']['max_length']} items"
+    elif error["type"] == "literal_error":
+        cause = f"'{error['input']}' is not known; it {cause}"
+    path = "".join(f", item {key + 1}" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
+    return InputError(f"{path}: {cause}" if path else cause, _place(section, keys))
+
+
 Model = TypeVar("Model", bound=Schema)
 
 
 def validated(schema: type[Model], document: Mapping) -> Model:
     try:
         return schema.model_validate(document)
-    except pydantic.ValidationError as failure:
-        error = failure.errors()[0]
-        path = ".".join(str(key) for key in error["loc"] if key != "[key]")
-        cause = {
-            "missing": "is required",
-            "model_type": "expected a section of `key: value`",
-            "dict_type": "expected a section of `key: value`",
-            "list_type": "expected a list",
-            "tuple_type": "expected a list",
-        }.get(error["type"], error["msg"].removeprefix("Value error, ").replace("Input should", "should"))
-        if error["type"] == "missing" and isinstance(error["loc"][-1], int):
-            path, cause = path.rpartition(".")[0], "the list is too short"
-        elif error["type"] == "too_long":
-            cause = f"the list has more than {error['ctx']['max_length']} items"
-        elif error["type"] == "literal_error":
-            cause = f"'{error['input']}' is not known; it {cause}"
-        raise InputError(f"{path}: {cause}" if path else cause, _place(document, error["loc"])) from None
+    except pydantic.ValidationError as failure:  # from a check of the whole document; `Schema` explains the rest
+        raise _explained(failure.errors()[0], document) from None
 
 
 def unit(name: str) -> BeforeValidator:
@@ -136,6 +146,7 @@ Positive = Field(gt=0)
 NotNegative = Field(ge=0)
 
 Name = Annotated[str, AfterValidator(_identifier)]
+Description = Annotated[str, BeforeValidator(lambda text: text or "")]
 Number = Annotated[float, unit("1")]
 Length = Annotated[float, unit("m")]
 Time = Annotated[float, unit("s")]

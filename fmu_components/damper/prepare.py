@@ -7,14 +7,14 @@ from pydantic import Field
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.document import load
-from fmu_components.core.schema import Ascending, Force, Schema, Speed, validated
+from fmu_components.core.schema import Ascending, Description, Force, Schema, Speed, validated
 from fmu_components.core.shipped import DAMPER
 from fmu_components.core.table import knots
 from fmu_components.damper.component import Damper, DamperData
 
 
 class DamperSpec(Schema):
-    description: str = ""
+    description: Description = ""
     curve: Annotated[list[tuple[Speed, Force]], Field(min_length=2), Ascending]
 
 

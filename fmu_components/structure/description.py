@@ -4,7 +4,18 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from fmu_components.core.schema import Length, Mass, Name, NotNegative, Number, Position, Positive, Schema, unit
+from fmu_components.core.schema import (
+    Description,
+    Length,
+    Mass,
+    Name,
+    NotNegative,
+    Number,
+    Position,
+    Positive,
+    Schema,
+    unit,
+)
 
 
 class SectionSpec(Schema):
@@ -27,7 +38,7 @@ class BeamSpec(Schema):
 
 
 class FrameSpec(Schema):
-    description: str = ""
+    description: Description = ""
     youngs_modulus: Annotated[float, unit("Pa"), Field(ge=1e7)] = 210e9
     poissons_ratio: Annotated[Number, Field(ge=0.0, lt=0.5)] = 0.3
     density: Annotated[float, unit("kg/m3"), Positive] = 7850.0

@@ -10,6 +10,7 @@ from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Angle,
     Ascending,
+    Description,
     Number,
     OrNone,
     Positive,
@@ -111,7 +112,7 @@ class DriverSpec(Schema):
 
 
 class ScenarioSpec(Schema):
-    description: str = ""
+    description: Description = ""
     vehicle: Annotated[VehicleSpec, BeforeValidator(lambda value: included(value, VEHICLE))]
     step: Annotated[Time, Field(ge=1e-6, le=0.005)] = 0.001
     duration: Annotated[Time, Field(gt=0.0, le=86400.0)]

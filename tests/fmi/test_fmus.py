@@ -12,12 +12,12 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from fmpy.fmi2 import FMU2Slave
 from fmpy.validation import validate_fmu
+from rigs import DATA, ROOT
 
 from fmu_components.core.layout import pack, variables
 from fmu_components.export.package import write_fmu
 from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
-from rigs import DATA, ROOT
 
 NAMES = ("chassis", "flexible_body", "tire", "damper", "abs_controller", "brakes", "sensors", "driver")
 each_fmu = pytest.mark.parametrize("name", NAMES)

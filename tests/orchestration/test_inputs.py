@@ -112,7 +112,7 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("road:\n  frcition: 1", r"mine.yaml:3: unknown key 'frcition'; did you mean 'friction'\?"),
         ("step: 1 kg", "mine.yaml:2: step: 'kg' cannot be converted to s"),
         ("step: 1", "mine.yaml:2: step: should be less than or equal to 0.005"),
-        ("components:\n  abs: {model: off}", "mine.yaml:3: components.abs.model: 'off' is not known; it should be"),
+        ("components:\n  abs: {model: off}", "mine.yaml:3: model: 'off' is not known; it should be"),
         ("components:\n  tire: {file: gone.tir}", "mine.yaml:3: there is no tire file '.*gone.tir'"),
         ("components:\n  tire.fx: {}", "mine.yaml:3: the vehicle has no corner 'fx'"),
         ("duration: 1\nduration: 2", "mine.yaml:3: 'duration' is given twice; it is also at .*mine.yaml:2"),
@@ -120,7 +120,7 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("initial: {speed: 27,7}", "mine.yaml:2: .*write a decimal point"),
         (
             "driver:\n  pedal:\n  - [0, 0]\n  - [1, 80]",
-            r"mine.yaml:5: driver.pedal.1.1: should be less than or equal to 1",
+            r"mine.yaml:5: pedal, item 2, item 2: should be less than or equal to 1",
         ),
         ("format_version: 2", "mine.yaml:2: format_version is 2"),
         ("road: " + "[" * 40 + "]" * 40, "nested deeper than the limit"),
@@ -131,6 +131,12 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
 def test_a_bad_scenario_gets_file_line_and_cause(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         load_scenario(written(tmp_path, f"extends: abs_braking\n{content}"))
+
+
+def test_a_bad_value_in_an_included_file_is_reported_there(tmp_path):
+    written(tmp_path, "extends: sedan\nbodies:\n  engine:\n    mass: heavy", "car.yaml")
+    with pytest.raises(InputError, match=r"car\.yaml:4: mass: expected a number in kg"):
+        load_scenario(written(tmp_path, "extends: abs_braking\nvehicle: car.yaml"))
 
 
 def test_a_file_that_extends_itself_is_refused(tmp_path):
@@ -177,9 +183,10 @@ def test_csv_files_as_people_save_them(tmp_path, content):
         ("Fz\n4000", "a.csv:1: no column alpha"),
         ("Fz,alpha\n4000,0,5", "a.csv:2: this row has 3 cells"),
         ("Fz;alpha\n4,000;1", "a.csv:2: Fz: '4,000' is ambiguous"),
+        ("Fz,alpha\n#N/A,1\n4000,1", "a.csv:2: Fz: '#N/A' is not a number"),
         ("Fz,alpha\n4000,", "a.csv:2: alpha: '' is not a number"),
     ],
-    ids=range(4),
+    ids=range(5),
 )
 def test_bad_csv_files(tmp_path, content, message):
     with pytest.raises(InputError, match=message):

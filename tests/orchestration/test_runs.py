@@ -10,10 +10,10 @@ import numpy as np
 import psutil
 import pyarrow.parquet as pq
 import pytest
+from rigs import JOUNCE, jounce, simulate
 
 import orchestrator
 from fmu_components.core.shipped import TIRE
-from rigs import JOUNCE, jounce, simulate
 
 SHORT = ("--set", "duration=0.2 s")
 

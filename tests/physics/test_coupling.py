@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-
 from rigs import CRUISE, NO_ABS, SMOOTH, STOP_FROM_100, rms, simulate, strongest_oscillation
 
 ROUGH = {"driver.pedal": 0, "duration": 4, "road.roughness": {"class": "C", "start": 1}}

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rigs import G, dense_matrix, strongest_oscillation
 from scipy.special import ellipj, ellipk
 
 from fmu_components.core.document import parse
@@ -19,7 +20,6 @@ from fmu_components.multibody.description import BushingSpec, Parts
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pattern, solve
-from rigs import G, dense_matrix, strongest_oscillation
 
 STIFF = BushingSpec.model_construct(stiffness=(1e9,) * 3, angular_stiffness=(1e8,) * 3, damping_time=1e-4)
 

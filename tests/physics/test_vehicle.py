@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 import scipy.linalg
+from rigs import CORNERS, CRUISE, DATA, NO_ABS, SMOOTH, G, dense_matrix, simulate
 
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.vectors import Sym3, Vec3
 from fmu_components.multibody.bodies import Weights
 from orchestrator.scenario.loading import load_scenario
-from rigs import CORNERS, CRUISE, DATA, NO_ABS, SMOOTH, G, dense_matrix, simulate
 
 WHEELBASE = 2.76
 STANDING = CRUISE | {"initial.speed": 0, "driver.hold_speed": "none", "duration": 1}

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
+from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 import orchestrator
 from fmu_components.core.shipped import SCENARIO
-from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 
 def stop(friction=1.0):
