@@ -128,7 +128,7 @@ def test_a_non_finite_output_is_laid_at_its_own_door():
 
 def test_a_car_that_cannot_stand_fails_at_initialization():
     with pytest.raises(
-        orchestrator.SimulationError, match="chassis failed during initialization: .*no static"
+        orchestrator.SimulationError, match=r"chassis failed during initialization: .*no static"
     ) as caught:
         orchestrator.run("abs_braking", {"vehicle.bodies.body.mass": 1e7})
     assert len(caught.value.result["time"]) == 0
