@@ -1,15 +1,19 @@
 """The chassis FMU: a vehicle's mechanism with ports for tires, dampers, brakes, drive, steering and a flexible body."""
 
-from typing import ClassVar
+import math
 
 from fmu_components.chassis.equilibrium import find_equilibrium
-from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report
+from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report, support_of
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
-from fmu_components.multibody.engine import advance
+from fmu_components.multibody.bodies import generalized_alpha
+from fmu_components.multibody.engine import correct, predict
+from fmu_components.multibody.exposed import derive_motion, take_states
+from fmu_components.multibody.rotors import spin_change
 
-_DIVERGED, _NO_EQUILIBRIUM = 1, 2
+_LEAST_PAYLOAD = 1e-4
+"""In kg. A body without mass would have no acceleration to derive."""
 
 
 class Chassis(ChassisVariables, Component):
@@ -17,30 +21,44 @@ class Chassis(ChassisVariables, Component):
 
     identifier = "chassis"
     max_step = 0.005
-    failures: ClassVar[dict[int, str]] = {
-        _DIVERGED: "the motion diverged; try a shorter step, and check the loads at the ports",
-        _NO_EQUILIBRIUM: "the vehicle has no static equilibrium; check its joints, spring rates, preloads and masses",
-    }
 
     @kernel
     def initialize(self, m: ChassisData) -> int:
         for payload, body in zip(self.payload, m.payloads):
-            self.mechanism.bodies[body].mass = payload.mass
+            self.mechanism.bodies[body].mass = max(payload.mass, _LEAST_PAYLOAD)
         apply_inputs(m, self)
-        if not find_equilibrium(m, self):
-            return _NO_EQUILIBRIUM
+        status = find_equilibrium(m, self)
         report(m, self)
         for attachment in self.attachment:
             attachment.start_force = attachment.load.force
-        return OK
+        return status
 
     @kernel
     def step(self, m: ChassisData, dt: float) -> int:
+        scheme, speed = generalized_alpha(m.mechanism.spectral_radius, dt), self.speed
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)
-        if not advance(m.mechanism, self.mechanism, dt):
-            return _DIVERGED
-        speed = self.speed
+        predict(m.mechanism, self.mechanism, scheme)
+        status = correct(m.mechanism, self.mechanism, scheme)
         report(m, self)
         self.distance += 0.5 * dt * (speed + self.speed)
+        return status
+
+    @kernel
+    def derive(self, m: ChassisData) -> int:
+        """A turning wheel's brake slips. A standing wheel is held if its brake has any capacity to speak of."""
+        take_states(self.mechanism, self.body)
+        apply_inputs(m, self)
+        for attachment, data in zip(self.attachment, m.attachments):
+            support = support_of(data, self.mechanism)
+            support.deflection, support.velocity = attachment.motion.deflection, attachment.motion.free_velocity
+        for wheel, rotor in zip(self.wheel, self.mechanism.rotors):
+            turning = abs(rotor.spin) > 1e-3
+            rotor.brake = -math.copysign(1.0, rotor.spin) * wheel.brake_capacity if turning else 0.0
+            rotor.stuck = not turning and wheel.brake_capacity > 1e-3
+            rotor.spin, rotor.acceleration = wheel.spin, 0.0
+        derive_motion(m.mechanism, self.mechanism, self.body)
+        for wheel, rotor, rotor_data in zip(self.wheel, self.mechanism.rotors, m.mechanism.rotors):
+            wheel.spin_acceleration = spin_change(rotor, self.mechanism.system.rhs[rotor_data.carrier])
+        report(m, self)
         return OK

@@ -9,11 +9,8 @@ from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import X_AXIS, ZERO, Vec3, cross, dot, norm, to_mat3, unit
 from fmu_components.multibody.blocks import join, linear
-from fmu_components.multibody.engine import settle_once
 from fmu_components.multibody.rotors import unbalanced_torque, wheel_force
-
-_MAX_ITERATIONS = 200
-_TOLERANCE = 1e-9
+from fmu_components.multibody.statics import MAX_ITERATIONS, settle_once
 
 
 @kernel
@@ -69,17 +66,18 @@ def _balance_wheels(m: ChassisData, d: ChassisVariables, direction: Vec3) -> flo
 
 
 @kernel
-def find_equilibrium(m: ChassisData, d: ChassisVariables) -> bool:
-    """Returns False if there is none. With no tire stiffness at its ports, the chassis stays in its design position."""
+def find_equilibrium(m: ChassisData, d: ChassisVariables) -> int:
+    """Returns 0 or a failure status. With no tire stiffness at its ports, the chassis stays in its design position."""
     if not _on_tires(d):
         _set_motion(m, d, X_AXIS, 0.0)
         for rotor in d.mechanism.rotors:
             rotor.spin = d.initial_speed / m.rolling_radius
-        return True
-    direction, acceleration = _road_direction(d), 0.0
-    for iteration in range(_MAX_ITERATIONS):
+        return 0
+    direction, acceleration, status = _road_direction(d), 0.0, 0
+    for iteration in range(MAX_ITERATIONS):
         _set_motion(m, d, direction, acceleration)
         acceleration = _balance_wheels(m, d, direction)
-        if settle_once(m.mechanism, d.mechanism, m.body) < _TOLERANCE and iteration > 2:
-            return True
-    return False
+        status = settle_once(m.mechanism, d.mechanism, m.body, iteration)
+        if status == 0 and iteration > 2:
+            break
+    return status

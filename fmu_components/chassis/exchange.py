@@ -7,8 +7,9 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, WheelLoad
 from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, norm, to_mat3
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
-from fmu_components.multibody.connections import Support, stroke
+from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.engine import Mechanism
+from fmu_components.multibody.exposed import apply_springs, show_states
 
 
 @kernel
@@ -44,13 +45,12 @@ def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
         rotor.drive, rotor.capacity = wheel.drive_torque, max(wheel.brake_capacity, 0.0)
     for damper, line in zip(d.damper, m.dampers):
         _copy_line_load(damper.load, mechanism.lines[line].external)
-    for spring, line in zip(d.spring, m.springs):
-        mechanism.lines[line].stiffness, mechanism.lines[line].preload = spring.rate, spring.preload
+    apply_springs(d.spring, mechanism)
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
         mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
     for rack in m.racks:
-        mechanism.joints[rack.joint].offset = Vec3(0.0, 0.0, rack.travel * d.steering_angle)
+        mechanism.joints[rack.joint].slide = Drive(rack.travel * d.steering_angle, 0.0)
     apply_drag(m, d)
 
 
@@ -90,6 +90,7 @@ def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
         hub.position, hub.orientation = carrier.position + lever, compose(carrier.orientation, data.orientation)
         hub.velocity, hub.angular_velocity = point_motion(carrier.velocity, lever), angular(carrier.velocity)
         hub.spin, wheel.spin_angle, wheel.brake_torque = rotor.spin, rotor.angle, -rotor.brake
+        wheel.spin = rotor.spin
         axle_B = combine(carrier.R @ rotor_data.axis, body.R)
         wheel.travel = combine(hub.position - body.position, body.R).z - data.design.z
         wheel.steer = math.atan2(-axle_B.x, axle_B.y)
@@ -99,6 +100,7 @@ def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
 @kernel
 def report(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
+    show_states(mechanism, d.body)
     _report_body(m, d)
     _report_wheels(m, d)
     for damper, line in zip(d.damper, m.dampers):

@@ -9,7 +9,6 @@ from fmu_components.chassis.variables import (
     DamperMount,
     Payload,
     Rack,
-    Spring,
     Wheel,
     WheelData,
 )
@@ -18,8 +17,9 @@ from fmu_components.core.component import Prepared
 from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
 from fmu_components.multibody.bodies import Body
-from fmu_components.multibody.builder import Builder, axisymmetric
+from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.description import BushingSpec, JointSpec, LineSpec
+from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 
@@ -45,6 +45,7 @@ def _require_body_first(scope: Scope) -> None:
     parts = scope.parts
     for spec in (
         *parts.joints.values(),
+        *parts.distances.values(),
         *parts.springs.values(),
         parts.damper if isinstance(parts, SideSpec) else None,
     ):
@@ -69,7 +70,6 @@ class Assembly:
         self._refuse_loose_bodies(vehicle)
         for scope in scopes:
             _require_body_first(scope)
-            self._expose_springs(scope)
             if isinstance(scope.parts, AxleSpec):
                 self._add_axle(scope, scope.parts)
         self.attachment_points = self._find_attachments()
@@ -90,9 +90,10 @@ class Assembly:
             self._chassis.attachment.append(Attachment(name))
             data.attachments.append(AttachmentData(is_line=is_line, element=index))
         self._chassis.initial_speed = initial_speed
+        self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
         dof = 6 * (len(builder.bodies) - 1 - len(data.payloads)) + len(data.wheels)
-        return Prepared(self._chassis, data, {"dof": dof, "states": 2 * dof})
+        return Prepared(self._chassis, data, {"dof": dof, "states": 2 * dof}, failures=builder.failures())
 
     def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
         pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]
@@ -101,12 +102,6 @@ class Assembly:
             reached |= joined
         if loose := [name for name, index in self._builder.bodies.items() if index and index not in reached]:
             raise vehicle.error(f"no chain of joints holds '{loose[0]}' to the body")
-
-    def _expose_springs(self, scope: Scope) -> None:
-        for name, spring in scope.parts.springs.items():
-            if spring.rate:
-                self._chassis.spring.append(Spring(scope.qualified(name), rate=spring.rate, preload=spring.preload))
-                self._data.springs.append(self._builder.lines[scope.qualified(name)])
 
     def _add_axle(self, scope: Scope, axle: AxleSpec) -> None:
         builder = self._builder
@@ -158,8 +153,8 @@ class Assembly:
         builder = self._builder
         for name, payload in vehicle.payloads.items():
             at = scope.point(payload.at, payload, "at")
-            index = builder.add_body(f"payload.{name}", Body(position=at), payload)
+            index = builder.add_body(f"payload.{name}", Body(position=at, inertia=1e-3 * IDENTITY), payload)
             ends = builder.ends(self._data.body, index, at, at)
-            builder.add_joint(f"payload.{name}", ends, IDENTITY, "fixed", _CONSTRAINT, payload)
+            builder.add_joint(f"payload.{name}", ends, IDENTITY, CONSTRAINED["fixed"], _CONSTRAINT, payload)
             self._chassis.payload.append(Payload(name, mass=payload.mass))
             self._data.payloads.append(index)

@@ -1,9 +1,10 @@
 """The chassis FMU's variables and model data."""
 
-from fmu_components.core.declaration import Input, InputPort, Output, OutputPort, Parameter, Struct
+from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion, HubMotion, LineLoad, Stroke, WheelLoad
 from fmu_components.core.vectors import Quat, Vec3
 from fmu_components.multibody.engine import Mechanism, MechanismData
+from fmu_components.multibody.exposed import BodyMotion, Spring
 
 
 class Wheel(Struct):
@@ -16,6 +17,8 @@ class Wheel(Struct):
     travel: float = Output(0.0, "m", "Rise of the wheel centre from design in body axes, positive in jounce")
     steer: float = Output(0.0, "rad", "Steer angle against the body, positive to the left")
     camber: float = Output(0.0, "rad", "Camber against the body, negative with the top leaning inward")
+    spin: float = State(0.0, "rad/s", "Wheel speed relative to the carrier")
+    spin_acceleration: float = Derivative("spin", "rad/s2")
 
 
 class DamperMount(Struct):
@@ -28,11 +31,6 @@ class Attachment(Struct):
     load: AttachmentLoad = OutputPort()
     start_force: Vec3
     earlier_deflection: Vec3
-
-
-class Spring(Struct):
-    rate: float = Parameter(0.0, "N/m", "Spring rate along its line", minimum=0.0)
-    preload: float = Parameter(0.0, "N", "Force at the design length, positive pushing the ends apart")
 
 
 class Bar(Struct):
@@ -72,7 +70,6 @@ class ChassisData(Struct):
     attachments: list[AttachmentData]
     racks: list[Rack]
     dampers: list[int]
-    springs: list[int]
     bars: list[int]
     payloads: list[int]
 
@@ -96,6 +93,7 @@ class ChassisVariables(Struct):
     yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
     road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
 
+    body: list[BodyMotion]
     wheel: list[Wheel]
     damper: list[DamperMount]
     attachment: list[Attachment]

@@ -1,4 +1,4 @@
-"""A component: a struct of variables with two kernels."""
+"""A component: a struct of variables with its kernels."""
 
 import math
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ OK = 0
 class Component(Struct):
     """All that an FMU can change. Its constant model data is a second struct, `m`, typed by the annotation in `step`.
 
-    Both kernels return 0, or a key of `failures`. The first line of the docstring is the FMU's description.
+    The kernels return 0, or a key of `failures`. The first line of the docstring is the FMU's description.
     """
 
     identifier: ClassVar[str]
@@ -30,6 +30,14 @@ class Component(Struct):
         """Advance by `dt` seconds."""
         raise TypeError(f"{type(self).__name__} declares no step kernel")
 
+    @kernel
+    def derive(self, m: Any) -> int:
+        """Optional, for linearizing: set derivatives and outputs from states and inputs, in continuous time.
+
+        It runs on a copy, so it may overwrite anything.
+        """
+        return OK
+
 
 @dataclass(frozen=True)
 class Prepared:
@@ -41,3 +49,7 @@ class Prepared:
     """Counts for the run summary: `dof`, `states`, `modes`."""
     notes: tuple[str, ...] = ()
     """What was assumed while reading the data."""
+    failures: dict[int, str] = field(default_factory=dict)
+    """Beside the component's own: those that name a part of the data."""
+    max_step: float = math.inf
+    """Beside the component's own: a limit that the data needs."""

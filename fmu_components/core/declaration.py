@@ -26,6 +26,7 @@ class Declared:
     maximum: float = math.inf
     tunable: bool = True
     recorded: bool = True
+    derivative_of: str = ""
 
 
 @dataclass(frozen=True)
@@ -64,6 +65,11 @@ def Output(start: Any, unit: str, description: str, *, recorded: bool = True) ->
 def State(start: Any, unit: str, description: str) -> Any:
     """A continuous state, readable as a local variable."""
     return Declared(start, unit, description, "local")
+
+
+def Derivative(state: str, unit: str) -> Any:
+    """The rate of the field named `state`. The `derive` kernel sets it."""
+    return Declared(0.0, unit, f"Rate of {state.replace('_', ' ')}", "local", derivative_of=state)
 
 
 def Signal(start: Any, unit: str, description: str, *, recorded: bool = True) -> Any:

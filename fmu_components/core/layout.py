@@ -107,6 +107,8 @@ class Variable:
     causality: Causality
     start: float
     declared: Declared
+    state: str = ""
+    """For a derivative, the name of its state."""
 
 
 def variables(root: Struct, block: Block) -> list[Variable]:
@@ -122,7 +124,9 @@ def _variables(owner: Struct, block: Block, base: int, prefix: str, direction: C
         if isinstance(mark, Declared):
             if causality := mark.causality or direction:
                 for index, suffix in enumerate(_suffixes(kind)):
-                    yield Variable(prefix + name + suffix, slot + index, causality, float(block[slot + index]), mark)
+                    state = mark.derivative_of and prefix + mark.derivative_of + suffix
+                    full_name = f"der({state})" if state else prefix + name + suffix
+                    yield Variable(full_name, slot + index, causality, float(block[slot + index]), mark, state)
         elif is_struct(kind):
             inner = mark.causality if isinstance(mark, Direction) else direction
             yield from _variables(value, block, slot, f"{prefix}{name}.", inner)

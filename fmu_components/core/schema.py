@@ -140,6 +140,8 @@ def _ascending(rows: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return rows
 
 
+AsTable = BeforeValidator(lambda value: value if isinstance(value, list) else [[0.0, value]])
+"""A single value is constant in time."""
 OrNone = BeforeValidator(_none)
 Ascending = AfterValidator(_ascending)
 Positive = Field(gt=0)
@@ -154,6 +156,7 @@ Mass = Annotated[float, unit("kg")]
 Angle = Annotated[float, unit("rad")]
 Speed = Annotated[float, unit("m/s")]
 Force = Annotated[float, unit("N")]
+Torque = Annotated[float, unit("N.m")]
 Stiffness = Annotated[float, unit("N/m"), NotNegative]
 AngularStiffness = Annotated[float, unit("N.m/rad"), NotNegative]
 Damping = Annotated[float, unit("N.s/m"), NotNegative]

@@ -11,13 +11,16 @@ SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "scen
 
 class FileKind(NamedTuple):
     noun: str
-    folder: str
-    suffix: str
+    pattern: str
+    """Where the shipped ones are: globs, separated by spaces."""
     includes: tuple[str, ...] = ()
     """Keys whose value is another file's name, or a section that extends that file."""
 
     def shipped(self) -> dict[str, Path]:
-        return {path.stem: path for path in sorted((SHIPPED / self.folder).glob(f"*{self.suffix}"))}
+        return {
+            path.stem: path
+            for path in sorted(path for pattern in self.pattern.split() for path in SHIPPED.glob(pattern))
+        }
 
     def find(self, reference: str, where: Location | None = None) -> Path:
         """A path counts from the file that names it, else from the current folder. A bare name is a shipped file."""
@@ -36,9 +39,9 @@ class FileKind(NamedTuple):
         raise InputError(f"there is no {self.noun} file '{path}'; {hint}", where)
 
 
-SCENARIO = FileKind("scenario", "", ".yaml", includes=("vehicle",))
-VEHICLE = FileKind("vehicle", "vehicles", ".yaml")
-AXLE = FileKind("axle", "vehicles/axles", ".yaml")
-BODY = FileKind("body", "bodies", ".yaml")
-TIRE = FileKind("tire", "tires", ".tir")
-DAMPER = FileKind("damper", "dampers", ".yaml")
+SCENARIO = FileKind("scenario", "*.yaml mechanisms/*.yaml", includes=("vehicle",))
+VEHICLE = FileKind("vehicle", "vehicles/*.yaml")
+AXLE = FileKind("axle", "vehicles/axles/*.yaml")
+BODY = FileKind("body", "bodies/*.yaml")
+TIRE = FileKind("tire", "tires/*.tir")
+DAMPER = FileKind("damper", "dampers/*.yaml")

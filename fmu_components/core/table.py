@@ -46,3 +46,16 @@ def held_value(table: list[Knot], x: float) -> float:
     if len(table) == 0:
         return 0.0
     return value_and_slope(table, clamp(x, table[0].x, table[len(table) - 1].x))[0]
+
+
+@kernel
+def integral(table: list[Knot], x: float) -> float:
+    """The integral of `value_and_slope` from 0 to x."""
+    low, high = min(x, 0.0), max(x, 0.0)
+    left, height, area = low, value_and_slope(table, low)[0], 0.0
+    for knot in table:
+        if low < knot.x < high:
+            area += 0.5 * (height + knot.y) * (knot.x - left)
+            left, height = knot
+    area += 0.5 * (height + value_and_slope(table, high)[0]) * (high - left)
+    return area if x >= 0.0 else -area

@@ -29,6 +29,10 @@ class Damper(Component):
     def step(self, m: DamperData, dt: float) -> int:
         return _look_up(self, m)
 
+    @kernel
+    def derive(self, m: DamperData) -> int:
+        return _look_up(self, m)
+
 
 @kernel
 def _look_up(d: Damper, m: DamperData) -> int:

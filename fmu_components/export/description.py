@@ -12,17 +12,19 @@ from fmu_components.core.units import base_exponents
 TOOL = "Jounce"
 
 
-def _scalar_variable(parent: etree._Element, reference: int, variable: Variable) -> None:
+def _scalar_variable(parent: etree._Element, indices: dict[str, int], variable: Variable) -> None:
     declared = variable.declared
     element = etree.SubElement(
         parent,
         "ScalarVariable",
         name=variable.name,
-        valueReference=str(reference),
+        valueReference=str(indices[variable.name] - 1),
         description=declared.description,
         causality=variable.causality,
     )
     real = etree.SubElement(element, "Real", unit=declared.unit)
+    if variable.state:
+        real.set("derivative", str(indices[variable.state]))
     if variable.causality == "parameter":
         element.set("variability", "tunable" if declared.tunable else "fixed")
     if variable.causality in ("parameter", "input"):
@@ -52,6 +54,7 @@ def model_description(component: type[Component], variables: list[Variable], gui
         canNotUseMemoryManagementFunctions="true",
         canGetAndSetFMUstate="true",
         canSerializeFMUstate="true",
+        providesDirectionalDerivative=str(component.derive is not Component.derive).lower(),
     )
     units = etree.SubElement(root, "UnitDefinitions")
     for unit in sorted({variable.declared.unit for variable in variables}):
@@ -60,14 +63,22 @@ def model_description(component: type[Component], variables: list[Variable], gui
     etree.SubElement(etree.SubElement(root, "LogCategories"), "Category", name="logStatusError")
     etree.SubElement(root, "DefaultExperiment", startTime="0", stopTime="1", stepSize="0.001")
     listing = etree.SubElement(root, "ModelVariables")
-    for reference, variable in enumerate(variables):
-        _scalar_variable(listing, reference, variable)
+    indices = {variable.name: index for index, variable in enumerate(variables, 1)}
+    for variable in variables:
+        _scalar_variable(listing, indices, variable)
 
-    # After initialization an output changes only in a step, so it depends on no input directly.
+    outputs = [variable.name for variable in variables if variable.causality == "output"]
+    derivatives, states = ([getattr(v, key) for v in variables if v.state] for key in ("name", "state"))
     structure = etree.SubElement(root, "ModelStructure")
-    outputs = [str(index) for index, variable in enumerate(variables, 1) if variable.causality == "output"]
-    for section, dependencies in (("Outputs", {"dependencies": ""}), ("InitialUnknowns", {})) if outputs else ():
-        unknowns = etree.SubElement(structure, section)
-        for index in outputs:
-            etree.SubElement(unknowns, "Unknown", index=index, **dependencies)
+    for section, names in (
+        ("Outputs", outputs),
+        ("Derivatives", derivatives),
+        ("InitialUnknowns", outputs + derivatives + states),
+    ):
+        if names:
+            unknowns = etree.SubElement(structure, section)
+            # After initialization an output changes only in a step, so it depends on no input directly.
+            dependencies = {"dependencies": ""} if section == "Outputs" else {}
+            for index in sorted(indices[name] for name in names):
+                etree.SubElement(unknowns, "Unknown", index=str(index), **dependencies)
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

@@ -17,9 +17,10 @@
 
 extern int32_t jounce_initialize(int64_t *status, void **exception, double *state, const double *model);
 extern int32_t jounce_step(int64_t *status, void **exception, double *state, const double *model, double dt);
+extern int32_t jounce_derive(int64_t *status, void **exception, double *state, const double *model);
 
 enum { FORMAT_VERSION = 1, MAX_PATH_BYTES = 8192, MAX_SUBSTEPS = 100000000 };
-enum Role { FIXED, TUNABLE, INPUT, CALCULATED };
+enum Role { FIXED, TUNABLE, INPUT, CALCULATED, DERIVED };
 enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, ANY_MODE = 31 };
 
 typedef struct {
@@ -60,6 +61,7 @@ typedef struct {
     const char *texts;
     State *state;
     size_t state_bytes;
+    double *copy; /* of the state's slots, for the derive kernel */
 } Instance;
 
 /* ---- Errors ---- */
@@ -181,7 +183,8 @@ static fmi2Status load(Instance *self, const char *uri, const char *guid) {
     self->texts = (const char *)(self->failures + h->failure_count);
     self->state_bytes = sizeof(State) + h->state_slots * sizeof(double);
     self->state = malloc(self->state_bytes);
-    return self->state ? fmi2OK : refuse(self, "out of memory");
+    self->copy = malloc(self->state_bytes);
+    return self->state && self->copy ? fmi2OK : refuse(self, "out of memory");
 }
 
 /* ---- Life cycle ---- */
@@ -211,6 +214,7 @@ void fmi2FreeInstance(fmi2Component c) {
     if (!self) return;
     free(self->header);
     free(self->state);
+    free(self->copy);
     free(self);
 }
 
@@ -277,6 +281,44 @@ fmi2Status fmi2Terminate(fmi2Component c) {
     return fmi2OK;
 }
 
+/* ---- The continuous model ---- */
+
+static fmi2Status known_references(const Instance *self, const fmi2ValueReference references[], size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (references[i] >= self->header->variable_count)
+            return refuse(self, "no variable has value reference %u", references[i]);
+    return fmi2OK;
+}
+
+/* Runs the derive kernel on a copy of the state, in which the known variables have moved by `size` times `seed`. */
+static fmi2Status derive(Instance *self, const fmi2ValueReference known[], size_t n, const double seed[], double size) {
+    int64_t status = -1;
+    void *exception;
+    memcpy(self->copy, self->state->slots, self->header->state_slots * sizeof(double));
+    for (size_t i = 0; i < n; i++) self->copy[self->variables[known[i]].slot] += size * seed[i];
+    if (jounce_derive(&status, &exception, self->copy, self->model) || status)
+        return refuse(self, "the derivatives cannot be evaluated here");
+    return fmi2OK;
+}
+
+/* By central differences. These are the derivatives of the continuous model, whose outputs follow their inputs at once. */
+fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReference unknown[], size_t unknowns,
+                                        const fmi2ValueReference known[], size_t knowns, const fmi2Real seed[],
+                                        fmi2Real result[]) {
+    REQUIRE(STEPPING);
+    if (known_references(self, unknown, unknowns) || known_references(self, known, knowns)) return fmi2Error;
+    double largest = 1e-150;
+    for (size_t i = 0; i < knowns; i++)
+        largest = fmax(largest, fabs(seed[i]) / fmax(1.0, fabs(self->state->slots[self->variables[known[i]].slot])));
+    const double size = 1e-7 / largest;
+    if (derive(self, known, knowns, seed, size)) return fmi2Error;
+    for (size_t i = 0; i < unknowns; i++) result[i] = self->copy[self->variables[unknown[i]].slot];
+    if (derive(self, known, knowns, seed, -size)) return fmi2Error;
+    for (size_t i = 0; i < unknowns; i++)
+        result[i] = (result[i] - self->copy[self->variables[unknown[i]].slot]) / (2.0 * size);
+    return fmi2OK;
+}
+
 /* ---- Variables: all are Real ---- */
 
 fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, fmi2Real values[]) {
@@ -284,9 +326,12 @@ fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], s
     if (initialize_if_stale(self) != fmi2OK) return fmi2Error;
     const size_t count = self->header->variable_count;
     const double *slots = self->state->slots;
+    int derived = 0;
     for (size_t i = 0; i < n; i++) {
-        if (references[i] >= count) return refuse(self, "no variable has value reference %u", references[i]);
-        values[i] = slots[self->variables[references[i]].slot];
+        if (references[i] >= count) return known_references(self, references, n);
+        const Variable *v = self->variables + references[i];
+        if (v->role == DERIVED && !derived++ && derive(self, NULL, 0, NULL, 0.0)) return fmi2Error;
+        values[i] = (v->role == DERIVED ? self->copy : slots)[v->slot];
     }
     return fmi2OK;
 }
@@ -298,10 +343,10 @@ fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], s
     double *slots = self->state->slots;
     self->state->stale = 1;
     for (size_t i = 0; i < n; i++) {
-        if (references[i] >= count) return refuse(self, "no variable has value reference %u", references[i]);
+        if (references[i] >= count) return known_references(self, references, n);
         const Variable *v = self->variables + references[i];
         const char *name = self->texts + v->name;
-        if (v->role == CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
+        if (v->role >= CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
         if (v->role < first_settable) return refuse(self, "%s is fixed once initialization has ended", name);
         if (!(values[i] >= v->minimum && values[i] <= v->maximum)) {
             if (!isfinite(values[i])) return refuse(self, "%s cannot be %g", name, values[i]);
@@ -406,5 +451,3 @@ fmi2Status fmi2GetStringStatus(fmi2Component c, const fmi2StatusKind kind, fmi2S
 UNSUPPORTED(fmi2CancelStep)
 UNSUPPORTED(fmi2SetRealInputDerivatives, const fmi2ValueReference r[], size_t n, const fmi2Integer o[], const fmi2Real v[])
 UNSUPPORTED(fmi2GetRealOutputDerivatives, const fmi2ValueReference r[], size_t n, const fmi2Integer o[], fmi2Real v[])
-UNSUPPORTED(fmi2GetDirectionalDerivative, const fmi2ValueReference u[], size_t nu, const fmi2ValueReference k[],
-            size_t nk, const fmi2Real dk[], fmi2Real du[])

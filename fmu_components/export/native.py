@@ -106,7 +106,7 @@ class Library:
 
 def component_library(component: type[Component]) -> Library:
     prefix = f"{component.__module__}:{component.__qualname__}"
-    entries = {"jounce_initialize": f"{prefix}.initialize", "jounce_step": f"{prefix}.step"}
+    entries = {f"jounce_{name}": f"{prefix}.{name}" for name in ("initialize", "step", "derive")}
     return Library(component.identifier, entries, _HERE / "fmi2.c", Path(inspect.getfile(component)).parent)
 
 

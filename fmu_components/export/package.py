@@ -23,7 +23,7 @@ def write_fmu(prepared: Prepared, path: Path, *, compress: bool = True) -> Path:
     members = {
         "modelDescription.xml": model_description(component, declared, guid),
         f"binaries/{host().folder}/{component.identifier}{host().suffix}": library.path().read_bytes(),
-        "resources/model.bin": resource_file(component, model, start, declared, library.key, guid),
+        "resources/model.bin": resource_file(prepared, model, start, declared, library.key, guid),
     }
     with zipfile.ZipFile(path, "w") as archive:
         for name, content in members.items():

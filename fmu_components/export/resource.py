@@ -7,7 +7,7 @@ import struct
 import sys
 import zlib
 
-from fmu_components.core.component import Component
+from fmu_components.core.component import Prepared
 from fmu_components.core.layout import Block, Variable
 
 FORMAT_VERSION = 1
@@ -15,17 +15,17 @@ _MAGIC = b"JOUNCE\r\n"
 _CHECKED_HEADER = struct.Struct("<32s40sd5Q")  # binary key, GUID, longest step, the length of each section
 _VARIABLE = struct.Struct("<ddIIQ")  # minimum, maximum, slot, role, name
 _FAILURE = struct.Struct("<qQ")  # status, text
-_FIXED, _TUNABLE, _INPUT, _CALCULATED = range(4)
+_FIXED, _TUNABLE, _INPUT, _CALCULATED, _DERIVED = range(5)
 
 
 def _role(variable: Variable) -> int:
     if variable.causality == "parameter":
         return _TUNABLE if variable.declared.tunable else _FIXED
-    return _INPUT if variable.causality == "input" else _CALCULATED
+    return _INPUT if variable.causality == "input" else _DERIVED if variable.state else _CALCULATED
 
 
 def resource_file(
-    component: type[Component], model: Block, start: Block, variables: list[Variable], key: str, guid: str
+    prepared: Prepared, model: Block, start: Block, variables: list[Variable], key: str, guid: str
 ) -> bytes:
     texts = bytearray()
 
@@ -41,8 +41,11 @@ def resource_file(
         )
         for v in variables
     )
-    failures = b"".join(_FAILURE.pack(status, text(cause)) for status, cause in component.failures.items())
-    lengths = (len(model), len(start), len(variables), len(component.failures), len(texts))
-    header = _CHECKED_HEADER.pack(key.encode(), guid.encode(), component.max_step, *lengths)
+    causes = prepared.component.failures | prepared.failures
+    failures = b"".join(_FAILURE.pack(status, text(cause)) for status, cause in causes.items())
+    lengths = (len(model), len(start), len(variables), len(causes), len(texts))
+    header = _CHECKED_HEADER.pack(
+        key.encode(), guid.encode(), min(prepared.component.max_step, prepared.max_step), *lengths
+    )
     checked = header + model.tobytes() + start.tobytes() + table + failures + texts
     return _MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.adler32(checked)) + checked

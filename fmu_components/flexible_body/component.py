@@ -6,7 +6,7 @@ tells the chassis how each point will answer in the next.
 """
 
 from fmu_components.core.component import OK, Component
-from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.declaration import Derivative, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
 from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, dot, outer, to_sym3
@@ -22,9 +22,10 @@ class BodyData(Struct):
 
 
 class Mode(Struct):
-    amplitude: float = Output(0.0, "m", "Modal coordinate, scaled to a modal mass of 1 kg", recorded=False)
+    amplitude: float = State(0.0, "m", "Modal coordinate, scaled to a modal mass of 1 kg")
     rate: float = State(0.0, "m/s", "Rate of the modal coordinate")
-    acceleration: float
+    amplitude_rate: float = Derivative("amplitude", "m/s")
+    acceleration: float = Derivative("rate", "m/s2")
     force: float
     free_rate: float
     """The mean rate over the next step if no force acts."""
@@ -61,16 +62,30 @@ class FlexibleBody(Component):
     def step(self, m: BodyData, dt: float) -> int:
         if abs(dt - self.known_step) > 1e-12 * dt:
             _set_mobility(self, m, dt)
-        for mode in self.mode:
-            mode.force = 0.0
-        for point, shapes in zip(self.attachment, m.shapes):
-            force = point.load.force - point.start_force
-            for mode, shape in zip(self.mode, shapes):
-                mode.force += dot(shape, force)
+        _gather_forces(self, m)
         for mode, omega in zip(self.mode, m.angular_frequencies):
             _advance(mode, omega, self.damping_ratio, dt)
         _report(self, m)
         return OK
+
+    @kernel
+    def derive(self, m: BodyData) -> int:
+        _gather_forces(self, m)
+        for mode, omega in zip(self.mode, m.angular_frequencies):
+            mode.amplitude_rate = mode.free_rate = mode.rate
+            mode.acceleration = mode.force - omega * (2.0 * self.damping_ratio * mode.rate + omega * mode.amplitude)
+        _report(self, m)
+        return OK
+
+
+@kernel
+def _gather_forces(d: FlexibleBody, m: BodyData) -> None:
+    for mode in d.mode:
+        mode.force = 0.0
+    for point, shapes in zip(d.attachment, m.shapes):
+        force = point.load.force - point.start_force
+        for mode, shape in zip(d.mode, shapes):
+            mode.force += dot(shape, force)
 
 
 @kernel

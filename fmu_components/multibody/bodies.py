@@ -40,6 +40,8 @@ class Body(Struct):
     """The scheme's own acceleration-like variable."""
     applied: Vec6
     """Force and moment at the mass centre, set by the owner of the mechanism."""
+    settled_by: Vec6
+    """The last step towards equilibrium."""
 
 
 class Scheme(NamedTuple):

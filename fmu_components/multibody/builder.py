@@ -1,9 +1,6 @@
 """From described parts to the engine's data and state."""
 
 import math
-from typing import Any
-
-import numpy as np
 
 from fmu_components.core.schema import Schema
 from fmu_components.core.table import knots
@@ -14,22 +11,29 @@ from fmu_components.core.vectors import (
     Z_AXIS,
     Mat3,
     Vec3,
+    combine,
     cross,
     dot,
     norm,
     outer,
+    times,
     unit,
 )
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, Joint, JointData, Line, LineData
-from fmu_components.multibody.description import BodySpec, BushingSpec, JointSpec, LineSpec, LinkSpec, SpringSpec
-from fmu_components.multibody.engine import Mechanism, MechanismData
+from fmu_components.multibody.description import BushingSpec, DistanceSpec, JointSpec, LineSpec, LinkSpec, SpringSpec
+from fmu_components.multibody.engine import DIVERGED, NO_EQUILIBRIUM, Mechanism, MechanismData
+from fmu_components.multibody.exposed import BodyMotion, Spring
+from fmu_components.multibody.inertia import described_body, rod
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pair, Pattern
 
 MAX_BODIES = 2000
 
-_CONSTRAINED = {  # along x, y, z and about x, y, z
+_ASSEMBLY_TOLERANCE = 1e-5
+"""In m. A joint's points that are closer than this are taken to meet."""
+
+CONSTRAINED = {  # along x, y, z and about x, y, z
     "bushing": (0, 0, 0, 0, 0, 0),
     "spherical": (1, 1, 1, 0, 0, 0),
     "revolute": (1, 1, 1, 1, 1, 0),
@@ -38,16 +42,6 @@ _CONSTRAINED = {  # along x, y, z and about x, y, z
     "universal": (1, 1, 1, 0, 1, 0),
     "fixed": (1, 1, 1, 1, 1, 1),
 }
-
-
-def axisymmetric(axis: Vec3, axial: float, transverse: float) -> Mat3:
-    return transverse * IDENTITY + (axial - transverse) * outer(axis, axis)
-
-
-def _rod(mass: float, start: Vec3, end: Vec3, radius: float) -> Body:
-    transverse = mass * (dot(end - start, end - start) / 12.0 + radius**2 / 4.0)
-    inertia = axisymmetric(unit(end - start), mass * radius**2 / 2.0, transverse)
-    return Body(mass=mass, position=0.5 * (start + end), inertia=inertia)
 
 
 def _axes(z: Vec3, x: Vec3 | None) -> Mat3:
@@ -67,22 +61,25 @@ class Builder:
         self.bodies = {"ground": 0}
         self.joints: dict[str, int] = {}
         self.lines: dict[str, int] = {}
+        self.springs: list[Spring] = []
         self.constraint = constraint
+        self.driven: set[tuple[str, int]] = set()
+        """Joints and directions that prescribed motion constrains. To be filled before the parts are added."""
+        self.constrained: dict[str, tuple[int, ...]] = {}
 
     def add_parts(self, scopes: list[Scope]) -> None:
         for scope in scopes:
             for name, body in scope.parts.bodies.items():
-                self.add_body(scope.qualified(name), self._described_body(scope, name, body), body)
+                self.add_body(scope.qualified(name), described_body(scope, name, body), body)
             for name, link in scope.parts.links.items():
-                rod = _rod(link.mass, *self._two_points(scope, link, "points"), link.radius)
-                self.add_body(scope.qualified(name), rod, link)
+                self.add_body(scope.qualified(name), rod(link.mass, *self._two_points(scope, link), link.radius), link)
         for scope in scopes:
             for name, joint in scope.parts.joints.items():
                 self._add_described_joint(scope, name, joint)
             for name, link in scope.parts.links.items():
                 self._add_link_joints(scope, name, link)
-            for name, spring in scope.parts.springs.items():
-                self.add_line(scope, name, spring)
+            for name, line in (*scope.parts.distances.items(), *scope.parts.springs.items()):
+                self.add_line(scope, name, line)
 
     def add_body(self, name: str, body: Body, spec: Schema) -> int:
         if len(self.bodies) > MAX_BODIES:
@@ -107,8 +104,11 @@ class Builder:
             if rotor.carrier == index:
                 rotor.hub -= shift
 
-    def add_joint(self, name: str, ends: Ends, axes: Mat3, kind: str, free: BushingSpec, spec: Schema) -> None:
-        sources = [self.constraint if constrained else free for constrained in _CONSTRAINED[kind]]
+    def add_joint(
+        self, name: str, ends: Ends, axes: Mat3, constrained: tuple[int, ...], free: BushingSpec, spec: Schema
+    ) -> None:
+        self.constrained[name] = tuple(held or (name, index) in self.driven for index, held in enumerate(constrained))
+        sources = [self.constraint if held else free for held in self.constrained[name]]
         stiffness = [(*source.stiffness, *source.angular_stiffness)[i] for i, source in enumerate(sources)]
         damping = [rate * source.damping_time for rate, source in zip(stiffness, sources)]
         doubling = [source.doubles_at[i] for i, source in enumerate(sources[:3])]
@@ -126,16 +126,24 @@ class Builder:
         self.state.joints.append(Joint(angular_stiffness=Vec3(*stiffness[3:])))
 
     def add_line(self, scope: Scope, name: str, spec: LineSpec) -> int:
-        start, end = self._two_points(scope, spec, "points")
-        data = LineData(ends=self.ends(*self._two_bodies(scope, spec), start, end), length=norm(end - start))
+        start, end = self._two_points(scope, spec)
+        data = LineData(ends=self.ends(*self._two_bodies(scope, name, spec), start, end), length=norm(end - start))
         line = Line()
         if isinstance(spec, SpringSpec):
-            data.damping, data.curve, line.stiffness, line.preload = (
-                spec.damping,
-                knots(spec.curve),
-                spec.rate,
-                spec.preload,
-            )
+            if spec.free_length is not None and spec.preload:
+                raise spec.error(f"spring '{name}' takes `preload` or `free_length`, not both", "free_length")
+            data.damping, data.curve, data.damping_curve = spec.damping, knots(spec.curve), knots(spec.damping_curve)
+            line.stiffness = spec.rate
+            line.preload = spec.preload if spec.free_length is None else spec.rate * (spec.free_length - data.length)
+            if spec.rate:
+                spring = Spring(scope.qualified(name), rate=spec.rate, preload=line.preload, line=len(self.lines))
+                self.springs.append(spring)
+        elif isinstance(spec, DistanceSpec):
+            if spec.length and abs(spec.length - data.length) > _ASSEMBLY_TOLERANCE:
+                cause = f"the initial positions violate distance '{name}': its points are {data.length:.7g} m apart"
+                raise spec.error(cause, "length")
+            line.stiffness = self.constraint.stiffness[0]
+            data.damping = line.stiffness * self.constraint.damping_time
         self._append(self.lines, scope.qualified(name), spec)
         self.data.lines.append(data)
         self.state.lines.append(line)
@@ -158,61 +166,68 @@ class Builder:
         self.data.pivots, self.state.system = pattern.pivots, pattern.system()
         return self.data, self.state
 
+    def motions(self) -> list[BodyMotion]:
+        return [BodyMotion(name) for name, index in self.bodies.items() if index]
+
+    def failures(self) -> dict[int, str]:
+        causes = {
+            DIVERGED: "the motion diverged, most of all at body '{}'; try a shorter step, and check the loads on it",
+            NO_EQUILIBRIUM: "there is no static equilibrium: body '{}' keeps moving; check what holds it, and its loads",
+        }
+        return {
+            base + index: cause.format(name) for base, cause in causes.items() for name, index in self.bodies.items()
+        }
+
     @staticmethod
     def _append(index: dict[str, int], name: str, spec: Schema) -> None:
         if name in index:
             raise spec.error(f"the name '{name}' is used twice")
         index[name] = len(index)
 
-    def _described_body(self, scope: Scope, name: str, spec: BodySpec) -> Body:
-        if spec.rod and not (spec.centre or spec.inertia):
-            return _rod(spec.mass, *self._two_points(scope, spec, "rod"), spec.radius)
-        if spec.rod or not (spec.centre and spec.inertia):
-            raise spec.error(f"body '{name}' needs either `centre` and `inertia`, or `rod`")
-        (xx, yy, zz), (xy, xz, yz) = spec.inertia, spec.products
-        xy, yz = scope.mirror * xy, scope.mirror * yz
-        inertia = Mat3(Vec3(xx, -xy, -xz), Vec3(-xy, yy, -yz), Vec3(-xz, -yz, zz))
-        low, middle, high = np.linalg.eigvalsh(inertia)
-        if low <= 0.0 or low + middle < high * (1.0 - 1e-6):
-            raise spec.error(
-                f"body '{name}' has an impossible inertia: its principal moments {low:.4g}, {middle:.4g} and "
-                f"{high:.4g} must be positive, and the largest at most the sum of the others",
-                "inertia",
-            )
-        return Body(mass=spec.mass, position=scope.point(spec.centre, spec, "centre"), inertia=inertia)
-
     def _add_described_joint(self, scope: Scope, name: str, spec: JointSpec) -> None:
-        at = scope.point(spec.at, spec, "at")
+        points = (spec.at, spec.at) if spec.at else spec.points
+        if not points or (spec.at and spec.points):
+            raise spec.error(f"joint '{name}' needs either `at` or `points`")
+        on_a, on_b = (scope.point(point, spec, "at" if spec.at else "points") for point in points)
         if spec.axis and spec.towards:
             raise spec.error(f"joint '{name}' takes `axis` or `towards`, not both", "towards")
-        z = scope.point(spec.towards, spec, "towards") - at if spec.towards else scope.direction(spec.axis or Z_AXIS)
+        z = scope.point(spec.towards, spec, "towards") - on_a if spec.towards else scope.direction(spec.axis or Z_AXIS)
         axes = _axes(z, scope.direction(spec.x_axis) if spec.x_axis else None)
         if not math.isclose(norm(axes.x), 1.0):
             raise spec.error(f"joint '{name}' has an axis of zero length, or an `x_axis` along it")
+        if spec.type == "universal" and not (
+            spec.x_axis and abs(dot(unit(scope.direction(spec.x_axis)), axes.z)) < 1e-3
+        ):
+            raise spec.error(f"universal joint '{name}' needs an `x_axis` on its first body, square to its `axis`")
         if spec.type == "bushing" and not spec.bushing:
             raise spec.error(f"joint '{name}' needs a `type` or a `bushing`")
+        constrained = CONSTRAINED[spec.type]
+        violation = combine(times(Vec3(*constrained[:3]), axes @ (on_b - on_a)), axes)
+        if norm(violation) > _ASSEMBLY_TOLERANCE:
+            cause = f"the initial positions violate joint '{name}': its points are {norm(violation) * 1e3:.4g} mm apart"
+            raise spec.error(cause, "points")
         free = scope.spec("bushings", spec.bushing, spec, "bushing") if spec.bushing else BushingSpec()
-        ends = self.ends(*self._two_bodies(scope, spec), at, at)
-        self.add_joint(scope.qualified(name), ends, axes, spec.type, free, spec)
+        ends = self.ends(*self._two_bodies(scope, name, spec), on_a + violation, on_b)
+        self.add_joint(scope.qualified(name), ends, axes, constrained, free, spec)
 
     def _add_link_joints(self, scope: Scope, name: str, spec: LinkSpec) -> None:
-        points, link = self._two_points(scope, spec, "points"), self.bodies[scope.qualified(name)]
+        points, link = self._two_points(scope, spec), self.bodies[scope.qualified(name)]
         x = unit(points[1] - points[0])
         axes = _axes(cross(x, Z_AXIS if abs(x.z) < 0.9 else X_AXIS), x)
-        for end, body, point, bushing in zip("ab", self._two_bodies(scope, spec), points, spec.bushings):
+        for end, body, point, bushing in zip("ab", self._two_bodies(scope, name, spec), points, spec.bushings):
             rates = scope.spec("bushings", bushing, spec, "bushings")
             ends = self.ends(body, link, point, point)
-            self.add_joint(scope.qualified(f"{name}_{end}"), ends, axes, "bushing", rates, spec)
+            self.add_joint(scope.qualified(f"{name}_{end}"), ends, axes, CONSTRAINED["bushing"], rates, spec)
 
-    def _two_bodies(self, scope: Scope, spec: JointSpec | LineSpec) -> tuple[int, int]:
-        a, b = (self.body_index(scope, name, spec, "bodies") for name in spec.bodies)
+    def _two_bodies(self, scope: Scope, name: str, spec: JointSpec | LineSpec) -> tuple[int, int]:
+        a, b = (self.bodies[scope.full_name("bodies", body, spec, "bodies", f"'{name}'")] for body in spec.bodies)
         if a == b:
-            raise spec.error(f"both ends are on the body '{spec.bodies[0]}'", "bodies")
+            raise spec.error(f"both ends of '{name}' are on the body '{spec.bodies[0]}'", "bodies")
         return a, b
 
     @staticmethod
-    def _two_points(scope: Scope, spec: Any, key: str) -> tuple[Vec3, Vec3]:
-        start, end = (scope.point(point, spec, key) for point in getattr(spec, key))
+    def _two_points(scope: Scope, spec: LineSpec) -> tuple[Vec3, Vec3]:
+        start, end = (scope.point(point, spec, "points") for point in spec.points)
         if norm(end - start) < 1e-6:
-            raise spec.error("the two points coincide", key)
+            raise spec.error("the two points coincide", "points")
         return start, end

@@ -5,13 +5,15 @@ Geometric stiffness is left out: taken from the predictor's forces it can make t
 """
 
 import math
+from typing import NamedTuple
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad
-from fmu_components.core.table import Knot, value_and_slope
+from fmu_components.core.table import Knot, integral, value_and_slope
 from fmu_components.core.vectors import (
     IDENTITY,
+    Z_AXIS,
     ZERO,
     ZERO_MATRIX,
     Mat3,
@@ -83,10 +85,19 @@ class JointData(Struct):
     resists_turning: bool
 
 
+class Drive(NamedTuple):
+    value: float
+    rate: float
+
+
 class Joint(Struct):
     angular_stiffness: Vec3
-    offset: Vec3
-    """The displacement at which the joint is unloaded."""
+    slide: Drive
+    """The displacement along z at which the joint is unloaded."""
+    twist: Drive
+    """The same about z."""
+    angle: float
+    """The turn about z, counted on past a full turn."""
     load: Load
 
 
@@ -98,6 +109,8 @@ class LineData(Struct):
     damping: float
     curve: list[Knot]
     """Further force against compression from the design length."""
+    damping_curve: list[Knot]
+    """Further tension against rate of extension."""
 
 
 class Line(Struct):
@@ -150,26 +163,67 @@ def _put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
 
 
 @kernel
+def _counted_on(angle: float, last: float) -> float:
+    """`angle` plus the whole turns that bring it nearest to `last`."""
+    return angle if abs(angle - last) < math.pi else angle + math.tau * math.floor((last - angle) / math.tau + 0.5)
+
+
+@kernel
 def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Weights) -> None:
     load = joint.load
     gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
     axes = product(data.axes, transpose(a.R))
-    deflection = axes @ gap - joint.offset
+    deflection, speed = axes @ gap - joint.slide.value * Z_AXIS, axes @ rate - joint.slide.rate * Z_AXIS
     relative = times(data.progression, deflection)
     hardening = times(relative, relative)
     elastic = times(times(data.stiffness, _ONES + hardening), deflection)
     tangent = times(data.stiffness, _ONES + 3.0 * hardening)
-    load.force = -combine(elastic + times(data.damping, axes @ rate), axes)
+    load.force = -combine(elastic + times(data.damping, speed), axes)
     load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
-    if data.ends.yields:
+    if data.ends.yields and weights.stiffness > 0.0:
         _put_support_in_series(load, a, weights)
     if data.resists_turning:
-        angles, gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
-        rates = gradients @ (angular(b.velocity) - angular(a.velocity))
+        (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
+        joint.angle = _counted_on(about_z, joint.angle)
+        angles = Vec3(about_x, about_y, joint.angle - joint.twist.value)
+        rates = gradients @ (angular(b.velocity) - angular(a.velocity)) - joint.twist.rate * Z_AXIS
         load.moment = -combine(times(joint.angular_stiffness, angles) + times(data.angular_damping, rates), gradients)
         load.Z_turn = along(
             gradients, weights.stiffness * joint.angular_stiffness + weights.damping * data.angular_damping
         )
+
+
+class JointMotion(NamedTuple):
+    """Along and about the joint's z."""
+
+    travel: float
+    speed: float
+    angle: float
+    turn_rate: float
+    energy: float
+
+
+@kernel
+def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion:
+    """The angle of a joint that does not resist turning is not followed, and reads zero."""
+    gap, rate, _, _ = _relative_motion(data.ends, joint.load.support, a, b)
+    axes = product(data.axes, transpose(a.R))
+    deflection = axes @ gap - joint.slide.value * Z_AXIS
+    relative = times(data.progression, deflection)
+    energy = 0.5 * dot(times(data.stiffness, _ONES + 0.5 * times(relative, relative)), times(deflection, deflection))
+    angle = turn_rate = 0.0
+    if data.resists_turning:
+        (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
+        angle, turn_rate = _counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))
+        angles = Vec3(about_x, about_y, angle - joint.twist.value)
+        energy += 0.5 * dot(joint.angular_stiffness, times(angles, angles))
+    return JointMotion(dot(axes.z, gap), dot(axes.z, rate), angle, turn_rate, energy)
+
+
+@kernel
+def line_energy(data: LineData, line: Line, extension: float) -> float:
+    """From the design length."""
+    return (0.5 * line.stiffness * extension - line.preload) * extension + integral(data.curve, -extension)
 
 
 @kernel
@@ -189,9 +243,11 @@ def evaluate_line(data: LineData, line: Line, a: Body, b: Body, weights: Weights
     direction = 1.0 / length * gap
     extension, rate = length - data.length, dot(direction, velocity)
     tabulated, slope = value_and_slope(data.curve, -extension)
-    force = line.preload - line.stiffness * extension - data.damping * rate + tabulated + external.force
+    tension, damping_slope = value_and_slope(data.damping_curve, rate)
+    force = line.preload - line.stiffness * extension - data.damping * rate + tabulated - tension + external.force
     force -= external.stiffness * (extension - external.position) + external.damping * (rate - external.velocity)
-    stiffness, damping = line.stiffness + max(slope, 0.0) + external.stiffness, data.damping + external.damping
+    stiffness = line.stiffness + max(slope, 0.0) + external.stiffness
+    damping = data.damping + max(damping_slope, 0.0) + external.damping
     load.force, load.moment = force * direction, ZERO
     load.Z = (weights.stiffness * stiffness + weights.damping * damping) * outer(direction, direction)
     load.Z_turn = ZERO_MATRIX
@@ -199,9 +255,14 @@ def evaluate_line(data: LineData, line: Line, a: Body, b: Body, weights: Weights
 
 @kernel
 def add_load(pair: Pair, load: Load, system: System) -> None:
+    system.rhs[pair.a] -= at_lever(load.force, load.lever_a) + join(ZERO, load.moment)
+    system.rhs[pair.b] += at_lever(load.force, load.lever_b) + join(ZERO, load.moment)
+    add_tangent(pair, load, system)
+
+
+@kernel
+def add_tangent(pair: Pair, load: Load, system: System) -> None:
     lever_a, lever_b, Z, Z_turn = load.lever_a, load.lever_b, load.Z, load.Z_turn
-    system.rhs[pair.a] -= at_lever(load.force, lever_a) + join(ZERO, load.moment)
-    system.rhs[pair.b] += at_lever(load.force, lever_b) + join(ZERO, load.moment)
     system.blocks[pair.a] += point_block(lever_a, Z, lever_a, Z_turn)
     system.blocks[pair.b] += point_block(lever_b, Z, lever_b, Z_turn)
     left, right = (lever_b, lever_a) if pair.flipped else (lever_a, lever_b)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, PlainValidator
 
 from fmu_components.core.schema import (
+    Angle,
     AngularStiffness,
     Ascending,
     Damping,
@@ -18,6 +19,7 @@ from fmu_components.core.schema import (
     Position,
     Positive,
     Schema,
+    Speed,
     Stiffness,
     Time,
 )
@@ -37,9 +39,16 @@ Range = Annotated[Length, NotNegative]
 
 
 class BodySpec(Schema):
-    """Give `centre` and `inertia`, or `rod`."""
+    """Give `centre` and `inertia`, `centre` alone for a point mass, or `rod`.
+
+    Inertia, `points` and coordinates given as numbers are in the body's own frame, which `origin` and `rotation` place.
+    """
 
     mass: Annotated[Mass, Positive]
+    origin: Point = (0.0, 0.0, 0.0)
+    rotation: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
+    """About x, then the new y, then the new z."""
+    points: dict[Name, Position] = Field(default_factory=dict)
     centre: Point | None = None
     inertia: tuple[Inertia, Inertia, Inertia] | None = None
     products: tuple[Inertia, Inertia, Inertia] = (0.0, 0.0, 0.0)
@@ -62,7 +71,9 @@ class BushingSpec(Schema):
 class JointSpec(Schema):
     type: Literal["bushing", "spherical", "revolute", "prismatic", "cylindrical", "universal", "fixed"] = "bushing"
     bodies: tuple[str, str]
-    at: Point
+    at: Point | None = None
+    points: tuple[Point, Point] | None = None
+    """One on each body, in place of `at`."""
     axis: Direction | None = None
     towards: Point | None = None
     """A second point on the axis, in place of `axis`."""
@@ -84,11 +95,20 @@ class LinkSpec(LineSpec):
     radius: Annotated[Length, Positive] = 0.015
 
 
+class DistanceSpec(LineSpec):
+    """A massless rod with a ball joint at each end."""
+
+    length: Annotated[Length, Positive] | None = None
+
+
 class SpringSpec(LineSpec):
     rate: Stiffness = 0.0
     preload: Force = 0.0
+    free_length: Range | None = None
+    """In place of `preload`."""
     damping: Damping = 0.0
     curve: Annotated[list[tuple[Length, Force]], Ascending] = Field(default_factory=list)
+    damping_curve: Annotated[list[tuple[Speed, Force]], Ascending] = Field(default_factory=list)
 
 
 class Parts(Schema):
@@ -97,4 +117,5 @@ class Parts(Schema):
     bodies: dict[Name, BodySpec] = Field(default_factory=dict)
     joints: dict[Name, JointSpec] = Field(default_factory=dict)
     links: dict[Name, LinkSpec] = Field(default_factory=dict)
+    distances: dict[Name, DistanceSpec] = Field(default_factory=dict)
     springs: dict[Name, SpringSpec] = Field(default_factory=dict)

@@ -1,17 +1,16 @@
-"""One time step of a mechanism, and one iteration towards its static equilibrium."""
+"""One time step of a mechanism."""
 
 import math
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import IDENTITY, Vec3, along
-from fmu_components.multibody.blocks import block_diagonal, dot6
+from fmu_components.core.vectors import Vec3
+from fmu_components.multibody.blocks import dot6
 from fmu_components.multibody.bodies import (
     Body,
+    Scheme,
     Weights,
     correct_body,
-    displace,
-    generalized_alpha,
     newton_euler,
     predict_body,
     step_weights,
@@ -29,12 +28,11 @@ from fmu_components.multibody.connections import (
 from fmu_components.multibody.rotors import Rotor, RotorData, add_rotor, correct_rotor, predict_rotor
 from fmu_components.multibody.sparse import Pivot, System, clear, solve
 
+DIVERGED, NO_EQUILIBRIUM = 100_000, 200_000
+"""Failure statuses, to which the index of the body that moves most is added."""
+
 _LARGEST_CORRECTION = 0.2
 """In m and rad. A step that corrects a body by more has left the range in which one linear solve is valid."""
-_LARGEST_SETTLING_STEP = 0.1
-_SETTLING = Weights(1.0, 0.0, 1.0)
-"""Stiffness, with just enough mass (1/s²) to fix coordinates that nothing else holds."""
-_PIN = 1e14
 
 
 class MechanismData(Struct):
@@ -53,15 +51,16 @@ class Mechanism(Struct):
     lines: list[Line]
     rotors: list[Rotor]
     system: System
+    settling_weight: float
 
 
 @kernel
-def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    """The system matrix and the unbalanced loads at the present state."""
+def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
+    """Add to the system matrix, and set the unbalanced loads, at the present state."""
     system, bodies = d.system, d.bodies
-    clear(system)
     for index, body in enumerate(bodies):
-        system.blocks[index], system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
+        inertia, system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
+        system.blocks[index] += inertia
     for joint_data, joint in zip(m.joints, d.joints):
         pair = joint_data.ends.bodies
         evaluate_joint(joint_data, joint, bodies[pair.a], bodies[pair.b], weights)
@@ -75,7 +74,15 @@ def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 
 
 @kernel
-def _correct_loads(m: MechanismData, d: Mechanism) -> None:
+def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
+    clear(d.system)
+    add_elements(m, d, weights)
+
+
+@kernel
+def solve_loads(m: MechanismData, d: Mechanism) -> None:
+    """Solve the assembled system, and correct the elements' loads with the solution."""
+    solve(m.pivots, d.system)
     for joint_data, joint in zip(m.joints, d.joints):
         correct_load(joint_data.ends, joint.load, d.bodies[joint_data.ends.bodies.a], d.system.rhs)
     for line_data, line in zip(m.lines, d.lines):
@@ -83,46 +90,34 @@ def _correct_loads(m: MechanismData, d: Mechanism) -> None:
 
 
 @kernel
-def _solution_size(system: System) -> float:
-    total = 0.0
-    for change in system.rhs:
-        total += dot6(change, change)
-    return math.sqrt(total)
+def largest_change(system: System) -> tuple[float, int]:
+    """The size of the solution's largest part, or NaN, and its body."""
+    largest, body = 0.0, 0
+    for index, change in enumerate(system.rhs):
+        square = dot6(change, change)
+        if square > largest or math.isnan(square):
+            largest, body = square, index
+    return math.sqrt(largest), body
 
 
 @kernel
-def advance(m: MechanismData, d: Mechanism, dt: float) -> bool:
-    """One step. Returns False if the motion has diverged."""
-    scheme = generalized_alpha(m.spectral_radius, dt)
-    weights = step_weights(scheme)
+def predict(m: MechanismData, d: Mechanism, scheme: Scheme) -> None:
+    """The first half of a step. Loads that depend on the position are best applied after it."""
     for body in d.bodies:
         predict_body(body, scheme)
     for data, rotor in zip(m.rotors, d.rotors):
         predict_rotor(data, rotor, scheme)
+
+
+@kernel
+def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
+    """The second half. Returns 0, or a `DIVERGED` status."""
+    weights = step_weights(scheme)
     assemble(m, d, weights)
-    solve(m.pivots, d.system)
-    _correct_loads(m, d)
+    solve_loads(m, d)
     for body, change in zip(d.bodies, d.system.rhs):
         correct_body(body, scheme, change)
     for data, rotor in zip(m.rotors, d.rotors):
         correct_rotor(rotor, scheme, d.system.rhs[data.carrier])
-    return weights.stiffness * _solution_size(d.system) < _LARGEST_CORRECTION
-
-
-@kernel
-def settle_once(m: MechanismData, d: Mechanism, pinned: int) -> float:
-    """One Newton step towards balance at the present velocities and accelerations. Returns its size in m and rad.
-
-    The body `pinned` keeps its x, y and yaw.
-    """
-    for rotor in d.rotors:
-        rotor.stuck = True
-    assemble(m, d, _SETTLING)
-    plane, yaw = along(IDENTITY, Vec3(_PIN, _PIN, 0.0)), along(IDENTITY, Vec3(0.0, 0.0, _PIN))
-    d.system.blocks[pinned] += block_diagonal(plane, yaw)
-    solve(m.pivots, d.system)
-    _correct_loads(m, d)
-    size = _solution_size(d.system)
-    for body, change in zip(d.bodies, d.system.rhs):
-        displace(body, _LARGEST_SETTLING_STEP / max(size, _LARGEST_SETTLING_STEP) * change)
-    return size
+    size, body_index = largest_change(d.system)
+    return 0 if weights.stiffness * size < _LARGEST_CORRECTION else DIVERGED + body_index

@@ -113,14 +113,19 @@ def add_rotor(data: RotorData, rotor: Rotor, carrier: Body, weights: Weights, sy
 
 
 @kernel
+def spin_change(rotor: Rotor, carrier_change: Vec6) -> float:
+    """The rotor's part of the solution."""
+    return 0.0 if rotor.stuck else (rotor.residual - dot6(rotor.coupling, carrier_change) + rotor.brake) / rotor.pivot
+
+
+@kernel
 def correct_rotor(rotor: Rotor, scheme: Scheme, carrier_change: Vec6) -> None:
-    unbalanced = rotor.residual - dot6(rotor.coupling, carrier_change)
     if rotor.stuck:
-        rotor.brake = -unbalanced
+        rotor.brake = dot6(rotor.coupling, carrier_change) - rotor.residual
         rotor.holding = rotor.brake if rotor.acceleration == 0.0 else 0.0  # the jolt of stopping is no overload
         rotor.acceleration = rotor.filtered = 0.0
     else:
-        change = (unbalanced + rotor.brake) / rotor.pivot
+        change = spin_change(rotor, carrier_change)
         rotor.acceleration += change
         rotor.filtered += scheme.gain * change
         rotor.spin += step_weights(scheme).damping * change

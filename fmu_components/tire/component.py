@@ -8,7 +8,7 @@ import math
 from typing import NamedTuple
 
 from fmu_components.core.component import OK, Component
-from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion, WheelLoad
 from fmu_components.core.vectors import (
@@ -62,6 +62,7 @@ class Scales(Struct):
 
 class Relaxation(Struct):
     slip: float = State(0.0, "1", "Transient slip at the start of the last step: kappa, or tan(alpha)")
+    slip_rate: float = Derivative("slip", "1/s")
     velocity: float
     """The slip velocity at the start of the last step."""
     length: float = SHORTEST_LENGTH
@@ -80,6 +81,7 @@ class Tire(Component):
     low_speed_damping: float = Parameter(5000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
     scale: Scales
     hub: HubMotion = InputPort()
+    road_lift: float = Input(0.0, "m", "Height added to the road under this tire")
 
     load: WheelLoad = OutputPort()
     force: Vec3 = Output(0.0, "N", "Force of the road on the tire in contact axes: x forward, y left, z up")
@@ -114,26 +116,40 @@ class Tire(Component):
 
     @kernel
     def step(self, m: TireData, dt: float) -> int:
-        c = m.coefficients
-        _catch_up(self, c)
-        elastic, stiffness = _touch_road(self, m, dt)
-        vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
-        Fz = max(elastic - vertical_damping * dot(self.hub.velocity, self.contact.axes.z), 0.0)
-
-        along_x, along_y = _slip_velocities(self)
-        kappa, kappa_gain = _predicted(self.longitudinal, along_x, abs(self.speed), dt)
-        lateral, lateral_gain = _predicted(self.lateral, along_y, abs(self.speed), dt)
-        held = _limit(self, c, kappa, lateral)
-        # Damping near rest enters as slip, so that it cannot take the force past the friction limit.
-        viscous = self.low_speed_damping * (1.0 - abs(rolling_share(self.speed, c.VXLOW)))
-        kappa_rate, lateral_rate = viscous / abs(c.PKX1 * c.FNOMIN), viscous / abs(c.PKY1 * c.FNOMIN)
-        result = _evaluate(self, c, Fz, held * kappa + kappa_rate * along_x, held * lateral + lateral_rate * along_y)
-
-        damping_x = max(result.x.slope, 0.0) * (kappa_gain + kappa_rate)
-        damping_y = max(-result.y.slope, 0.0) * (lateral_gain + lateral_rate)
-        _publish(self, stiffness if Fz > 0.0 else 0.0, Vec3(damping_x, damping_y, vertical_damping))
+        _catch_up(self, m.coefficients)
+        _predict_load(self, m, dt)
         self.last_step = dt
         return OK
+
+    @kernel
+    def derive(self, m: TireData) -> int:
+        for _ in range(3):  # the vertical force depends a little on the other two
+            _predict_load(self, m, 0.0)
+        along_x, along_y = _slip_velocities(self)
+        for state, velocity in (self.longitudinal, along_x), (self.lateral, along_y):
+            state.slip_rate = (velocity - abs(self.speed) * state.slip) / state.length
+        return OK
+
+
+@kernel
+def _predict_load(d: Tire, m: TireData, dt: float) -> None:
+    c = m.coefficients
+    elastic, stiffness = _touch_road(d, m, dt)
+    vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
+    Fz = max(elastic - vertical_damping * dot(d.hub.velocity, d.contact.axes.z), 0.0)
+
+    along_x, along_y = _slip_velocities(d)
+    kappa, kappa_gain = _predicted(d.longitudinal, along_x, abs(d.speed), dt)
+    lateral, lateral_gain = _predicted(d.lateral, along_y, abs(d.speed), dt)
+    held = _limit(d, c, kappa, lateral)
+    # Damping near rest enters as slip, so that it cannot take the force past the friction limit.
+    viscous = d.low_speed_damping * (1.0 - abs(rolling_share(d.speed, c.VXLOW)))
+    kappa_rate, lateral_rate = viscous / abs(c.PKX1 * c.FNOMIN), viscous / abs(c.PKY1 * c.FNOMIN)
+    result = _evaluate(d, c, Fz, held * kappa + kappa_rate * along_x, held * lateral + lateral_rate * along_y)
+
+    damping_x = max(result.x.slope, 0.0) * (kappa_gain + kappa_rate)
+    damping_y = max(-result.y.slope, 0.0) * (lateral_gain + lateral_rate)
+    _publish(d, stiffness if Fz > 0.0 else 0.0, Vec3(damping_x, damping_y, vertical_damping))
 
 
 @kernel
@@ -147,7 +163,8 @@ def _touch_road(d: Tire, m: TireData, ahead: float) -> tuple[float, float]:
     c, hub = m.coefficients, d.hub
     centre = hub.position + ahead * hub.velocity
     axle = rotation(turned(hub.orientation, ahead * hub.angular_velocity)) @ Y_AXIS
-    d.road_height, slope = height_and_slope(m.road, centre.x, centre.y)
+    height, slope = height_and_slope(m.road, centre.x, centre.y)
+    d.road_height = height + d.road_lift
     d.road_friction = d.friction * friction_at(m.road, centre.x, centre.y)
     normal = unit(Vec3(-slope, 0.0, 1.0))
     forward = unit(cross(axle, normal))

@@ -12,10 +12,11 @@ from fmu_components.core.table import knots
 from fmu_components.damper.prepare import prepare_damper
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.flexible_body.prepare import prepare_body
+from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.sensors.component import Sensors, WheelSensor
 from fmu_components.tire.prepare import prepare_tire
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.schema import ScenarioSpec, Slot
+from orchestrator.scenario.schema import MechanismScenario, Slot, VehicleScenario
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Part:
     parameters: dict[str, float] = field(default_factory=dict)
 
 
-def _driver(spec: ScenarioSpec) -> Prepared:
+def _driver(spec: VehicleScenario) -> Prepared:
     wish, corners = spec.driver, spec.vehicle.corners()
     total = sum(axle.drive_share for axle in corners.values())
     driver = Driver(
@@ -41,7 +42,7 @@ def _driver(spec: ScenarioSpec) -> Prepared:
     return Prepared(driver, data, {"states": 1})
 
 
-def _controls(spec: ScenarioSpec) -> list[Part]:
+def _controls(spec: VehicleScenario) -> list[Part]:
     slots, corners = spec.components, spec.vehicle.corners()
     parts = [
         Part("driver", _driver(spec), slots.driver),
@@ -55,11 +56,11 @@ def _controls(spec: ScenarioSpec) -> list[Part]:
     return [*parts, Part("brakes", Prepared(brakes, size={"states": 1 + 3 * len(corners)}), slots.brakes)]
 
 
-def _corners(scenario: Scenario) -> list[Part]:
-    road = scenario.spec.road.build()
+def _corners(scenario: Scenario, spec: VehicleScenario) -> list[Part]:
+    road = spec.road.build()
     tire, damper = cache(lambda path: prepare_tire(path, road)), cache(prepare_damper)
     tires, dampers = [], []
-    for name, axle in scenario.spec.vehicle.corners().items():
+    for name, axle in spec.vehicle.corners().items():
         slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
         tires.append(Part(f"tire.{name}", tire(slot.file), slot, f"wheel.{name}.", {"side": side}))
         if axle.side.damper:
@@ -70,10 +71,13 @@ def _corners(scenario: Scenario) -> list[Part]:
 
 def prepare_parts(scenario: Scenario) -> list[Part]:
     """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
-    spec, slots = scenario.spec, scenario.spec.components
+    spec = scenario.spec
+    if isinstance(spec, MechanismScenario):
+        return [Part("mechanism", prepare_mechanism(spec.mechanism, spec.step), spec.components.mechanism)]
+    slots = spec.components
     assembly, flexible = Assembly(spec.vehicle), slots.body.model == "flexible"
     chassis = assembly.prepared(spec.initial.speed, flexible=flexible)
-    parts = [*_controls(spec), *_corners(scenario), Part("chassis", chassis, slots.chassis)]
+    parts = [*_controls(spec), *_corners(scenario, spec), Part("chassis", chassis, slots.chassis)]
     if flexible:
         body = prepare_body(slots.body.file, assembly.attachment_points, slots.body.max_frequency)
         parts.append(Part("body", body, slots.body))

@@ -1,5 +1,6 @@
 """Reading a scenario with its overrides."""
 
+import difflib
 import json
 import math
 from collections.abc import Iterable
@@ -11,13 +12,13 @@ from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import SCENARIO
-from orchestrator.scenario.schema import PER_WHEEL, ScenarioSpec
+from orchestrator.scenario.schema import PER_WHEEL, MechanismScenario, VehicleScenario
 
 
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    spec: ScenarioSpec
+    spec: VehicleScenario | MechanismScenario
     per_wheel: dict[str, Any]
     """The slots that differ from the common one, by key, such as `tire.fl`."""
 
@@ -71,8 +72,14 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
     for assignment in assignments:
         document = merged(document, _override(assignment))
     document.where = Location(path)
+    if document.spelling("mechanism") in document:
+        return Scenario(path.stem, validated(MechanismScenario, document), {})
+    if document.spelling("vehicle") not in document:
+        for key in document:
+            if difflib.get_close_matches(key.lower(), ["mechanism"]):
+                raise InputError(f"unknown key '{key}'; did you mean 'mechanism'?", document.places[key])
     taken = _take_per_wheel(document)
-    spec = validated(ScenarioSpec, document)
+    spec = validated(VehicleScenario, document)
     corners = {corner.lower(): corner for corner in spec.vehicle.corners()}
     per_wheel = {}
     for key, (section, where) in taken.items():

@@ -46,10 +46,11 @@ class _Writer:
 
 def write_resolved(scenario: Scenario, folder: Path) -> None:
     """scenario.yaml, and in inputs/ the vehicle and a copy of each data file."""
-    (folder / "inputs").mkdir()
     writer, document = _Writer(folder), scenario.spec.model_dump(by_alias=True, warnings=False)
-    writer.write("inputs/vehicle.yaml", document["vehicle"])
-    document["vehicle"] = "inputs/vehicle.yaml"
+    if "vehicle" in document:
+        (folder / "inputs").mkdir()
+        writer.write("inputs/vehicle.yaml", document["vehicle"])
+        document["vehicle"] = "inputs/vehicle.yaml"
     document["components"] |= {key: slot.model_dump() for key, slot in scenario.per_wheel.items()}
     for key, slot in document["components"].items():
         if "file" in slot:

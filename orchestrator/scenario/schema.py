@@ -10,6 +10,7 @@ from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Angle,
     Ascending,
+    AsTable,
     Description,
     Number,
     OrNone,
@@ -17,11 +18,13 @@ from fmu_components.core.schema import (
     Schema,
     Speed,
     Time,
+    Torque,
     file_of,
     included,
     unit,
 )
 from fmu_components.core.shipped import BODY, DAMPER, TIRE, VEHICLE
+from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
 
 
@@ -34,18 +37,12 @@ def _named_model(value: Any) -> Any:
     return section
 
 
-def _as_table(value: Any) -> Any:
-    """A single value is constant in time."""
-    return value if isinstance(value, list) else [[0.0, value]]
-
-
 def _speed_to_hold(value: Any) -> Any:
     return value.lower() if isinstance(value, str) and value.lower() in ("initial", "none") else _SPEED.func(value)
 
 
 _SPEED: Any = unit("m/s")
 _MODEL = BeforeValidator(_named_model)
-_TABLE = BeforeValidator(_as_table)
 
 
 class Slot(Schema):
@@ -102,20 +99,33 @@ class DriverSpec(Schema):
     """Each table is rows of [time, value]."""
 
     hold_speed: Annotated[Literal["initial", "none"] | float, BeforeValidator(_speed_to_hold)] = "initial"
-    pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], _TABLE, Ascending] = Field(
+    pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], AsTable, Ascending] = Field(
         default_factory=list
     )
-    steering: Annotated[list[tuple[Time, Annotated[Angle, Field(ge=-20.0, le=20.0)]]], _TABLE, Ascending] = Field(
+    steering: Annotated[list[tuple[Time, Annotated[Angle, Field(ge=-20.0, le=20.0)]]], AsTable, Ascending] = Field(
         default_factory=list
     )
-    torque: Annotated[list[tuple[Time, Annotated[float, unit("N.m")]]], _TABLE, Ascending] = Field(default_factory=list)
+    torque: Annotated[list[tuple[Time, Torque]], AsTable, Ascending] = Field(default_factory=list)
 
 
-class ScenarioSpec(Schema):
+class RunSpec(Schema):
     description: Description = ""
+    duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
+
+
+class MechanismComponents(Schema):
+    mechanism: Slot = Field(default_factory=Slot)
+
+
+class MechanismScenario(RunSpec):
+    step: Annotated[Time, Field(ge=1e-8, le=1.0)] = 0.001
+    mechanism: MechanismSpec
+    components: MechanismComponents = Field(default_factory=MechanismComponents)
+
+
+class VehicleScenario(RunSpec):
     vehicle: Annotated[VehicleSpec, BeforeValidator(lambda value: included(value, VEHICLE))]
     step: Annotated[Time, Field(ge=1e-6, le=0.005)] = 0.001
-    duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
     initial: Initial = Field(default_factory=Initial)
     road: RoadSpec = Field(default_factory=RoadSpec)

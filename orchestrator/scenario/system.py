@@ -16,6 +16,7 @@ from orchestrator.master.plan import Plan, StopAtRest
 from orchestrator.master.wiring import Fmu, Instance, wire
 from orchestrator.scenario.components import Part, prepare_parts
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.schema import VehicleScenario
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
@@ -88,6 +89,7 @@ def build_system(scenario: Scenario, folder: Path, announce: Callable[[str], Non
         every = _ticks_per_sample(part, fmu, parameters, scenario)
         instances.append(Instance(part.name, fmu, part.scope, parameters, every))
         size.update(part.prepared.size)
-    rest = StopAtRest("chassis.speed", REST_SPEED, scenario.ticks(spec.stop_at_rest)) if spec.stop_at_rest else None
-    plan = Plan(wire(instances), spec.step, scenario.ticks(spec.duration), rest=rest)
+    plan = Plan(wire(instances), spec.step, scenario.ticks(spec.duration))
+    if isinstance(spec, VehicleScenario) and spec.stop_at_rest:
+        plan.rest = StopAtRest("chassis.speed", REST_SPEED, scenario.ticks(spec.stop_at_rest))
     return System(instances, plan, dict(size), list(dict.fromkeys(n for part in parts for n in part.prepared.notes)))

@@ -1,0 +1,1 @@
+"""A user's own mechanism as an FMU."""

@@ -1,0 +1,100 @@
+"""The mechanism FMU: the multibody engine with applied loads and prescribed motion as inputs."""
+
+from fmu_components.core.component import OK, Component
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import IDENTITY, UNROTATED
+from fmu_components.mechanism.driving import apply_loads, apply_motion
+from fmu_components.mechanism.readings import report
+from fmu_components.mechanism.variables import RigData, RigVariables
+from fmu_components.multibody.blocks import ZERO6
+from fmu_components.multibody.bodies import Weights, generalized_alpha, predict_body
+from fmu_components.multibody.engine import assemble, correct, predict, solve_loads
+from fmu_components.multibody.exposed import apply_springs, derive_motion, take_states
+from fmu_components.multibody.sparse import GROUND
+from fmu_components.multibody.statics import MAX_ITERATIONS, settle_once
+
+
+class MechanismRig(RigVariables, Component):
+    """A mechanism of rigid bodies, joints and springs, integrated by a linearly implicit scheme."""
+
+    identifier = "mechanism"
+
+    @kernel
+    def initialize(self, m: RigData) -> int:
+        _go_to_start(self, m)
+        apply_springs(self.spring, self.mechanism)
+        if m.settles:
+            status = _settle(self, m)
+            if status != OK:
+                return status
+        else:
+            _find_accelerations(self, m)
+        apply_loads(m, self, 0.0)
+        apply_motion(m, self, 0.0, 1.0, 0.0)
+        report(m, self)
+        return OK
+
+    @kernel
+    def step(self, m: RigData, dt: float) -> int:
+        scheme = generalized_alpha(m.mechanism.spectral_radius, dt)
+        if self.time == 0.0 and m.settles:
+            _find_accelerations(self, m)  # the prescribed motion sets off now
+        self.time += dt
+        apply_springs(self.spring, self.mechanism)
+        apply_motion(m, self, self.time, 1.0, 1.0 / dt)
+        predict(m.mechanism, self.mechanism, scheme)
+        apply_loads(m, self, self.time)
+        status = correct(m.mechanism, self.mechanism, scheme)
+        report(m, self)
+        return status
+
+    @kernel
+    def derive(self, m: RigData) -> int:
+        take_states(self.mechanism, self.body)
+        apply_springs(self.spring, self.mechanism)
+        apply_motion(m, self, self.time, 0.0 if self.time == 0.0 and m.settles else 1.0, 0.0)
+        apply_loads(m, self, self.time)
+        derive_motion(m.mechanism, self.mechanism, self.body)
+        report(m, self)
+        return OK
+
+
+@kernel
+def _go_to_start(d: MechanismRig, m: RigData) -> None:
+    for body, start in zip(d.mechanism.bodies, m.starts):
+        body.position, body.orientation, body.R = start.position, UNROTATED, IDENTITY
+        body.velocity, body.acceleration, body.filtered = start.velocity, ZERO6, ZERO6
+    for joint in d.mechanism.joints:
+        joint.angle = 0.0
+
+
+@kernel
+def _settle(d: MechanismRig, m: RigData) -> int:
+    """Under the loads and the prescribed positions of time 0."""
+    apply_motion(m, d, 0.0, 0.0, 0.0)
+    status = OK
+    for iteration in range(MAX_ITERATIONS):
+        apply_loads(m, d, 0.0)
+        status = settle_once(m.mechanism, d.mechanism, GROUND, iteration)
+        if status == OK:
+            break
+    return status
+
+
+@kernel
+def _find_accelerations(d: MechanismRig, m: RigData) -> None:
+    """The constant accelerations with which the equations of motion, and so the joints, hold one step on.
+
+    The joints start without deflection, so the loads at time 0 itself would let every body fall freely.
+    """
+    h, mechanism = m.first_step, d.mechanism
+    apply_motion(m, d, h, 1.0, 0.0)
+    for _ in range(3):
+        for body in mechanism.bodies:
+            predict_body(body, generalized_alpha(0.5, h))
+        apply_loads(m, d, h)
+        assemble(m.mechanism, mechanism, Weights(1.0, h, 0.5 * h * h))
+        solve_loads(m.mechanism, mechanism)
+        for body, change in zip(mechanism.bodies, mechanism.system.rhs):
+            predict_body(body, generalized_alpha(0.5, -h))
+            body.acceleration = body.filtered = body.acceleration + change

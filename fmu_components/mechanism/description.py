@@ -1,0 +1,101 @@
+"""The `mechanism` section of a scenario: parts, with what drives and what watches them."""
+
+from typing import Annotated, Generic, TypeVar
+
+from pydantic import Field
+
+from fmu_components.core.schema import (
+    Angle,
+    Ascending,
+    AsTable,
+    Direction,
+    Force,
+    Length,
+    Name,
+    NotNegative,
+    Number,
+    Positive,
+    Schema,
+    Speed,
+    Time,
+    Torque,
+    unit,
+)
+from fmu_components.core.units import GRAVITY
+from fmu_components.multibody.description import Parts, Point
+
+Value = TypeVar("Value")
+Rate = TypeVar("Rate")
+AngularSpeed = Annotated[float, unit("rad/s")]
+Acceleration = Annotated[float, unit("m/s2")]
+
+
+class SineSpec(Schema, Generic[Value]):
+    amplitude: Value
+    frequency: Annotated[float, unit("Hz"), NotNegative]
+    phase: Angle = 0.0
+
+
+class LawSpec(Schema, Generic[Value, Rate]):
+    """A function of time: a value or table, plus a steady rate, plus sines."""
+
+    value: Annotated[list[tuple[Time, Value]], AsTable, Ascending] = Field(default_factory=list)
+    rate: Rate | None = None
+    sines: list[SineSpec[Value]] = Field(default_factory=list)
+
+
+class LoadSpec(Schema):
+    body: str
+    direction: Direction
+    follows: bool = False
+    """Whether the direction turns with the body."""
+    reaction: str = "ground"
+
+
+class ForceSpec(LoadSpec, LawSpec[Force, Annotated[float, unit("N/s")]]):
+    at: Point | None = None
+
+
+class TorqueSpec(LoadSpec, LawSpec[Torque, Annotated[float, unit("N.m/s")]]):
+    pass
+
+
+class TranslationSpec(LawSpec[Length, Speed]):
+    joint: str
+
+
+class RotationSpec(LawSpec[Angle, AngularSpeed]):
+    joint: str
+
+
+class SensorSpec(Schema):
+    body: str
+    at: Point | None = None
+
+
+class StartSpec(Schema):
+    """Velocities that are not given follow from the joints, with the least kinetic energy."""
+
+    equilibrium: bool = False
+    velocity: dict[str, tuple[Speed, Speed, Speed]] = Field(default_factory=dict)
+    angular_velocity: dict[str, tuple[AngularSpeed, AngularSpeed, AngularSpeed]] = Field(default_factory=dict)
+    sliding: dict[str, Speed] = Field(default_factory=dict)
+    turning: dict[str, AngularSpeed] = Field(default_factory=dict)
+
+
+class SolverSpec(Schema):
+    spectral_radius: Annotated[Number, Field(ge=0.0, le=0.9)] = 0.7
+    joint_stiffness: Annotated[float, unit("N/m"), Positive] = 1e10
+    joint_angular_stiffness: Annotated[float, unit("N.m/rad"), Positive] = 1e9
+    joint_damping_time: Annotated[Time, NotNegative] = 1e-4
+
+
+class MechanismSpec(Parts):
+    gravity: tuple[Acceleration, Acceleration, Acceleration] = (0.0, 0.0, -GRAVITY)
+    forces: dict[Name, ForceSpec] = Field(default_factory=dict)
+    torques: dict[Name, TorqueSpec] = Field(default_factory=dict)
+    translations: dict[Name, TranslationSpec] = Field(default_factory=dict)
+    rotations: dict[Name, RotationSpec] = Field(default_factory=dict)
+    sensors: dict[Name, SensorSpec] = Field(default_factory=dict)
+    start: StartSpec = Field(default_factory=StartSpec)
+    solver: SolverSpec = Field(default_factory=SolverSpec)

@@ -1,0 +1,173 @@
+"""From a described mechanism to its FMU's data."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from fmu_components.core.component import Prepared
+from fmu_components.core.errors import InputError
+from fmu_components.core.table import knots
+from fmu_components.core.vectors import IDENTITY, Vec3, norm, transpose, unit
+from fmu_components.mechanism.component import MechanismRig
+from fmu_components.mechanism.description import (
+    ForceSpec,
+    LawSpec,
+    MechanismSpec,
+    RotationSpec,
+    SensorSpec,
+    TorqueSpec,
+    TranslationSpec,
+)
+from fmu_components.mechanism.driving import evaluate
+from fmu_components.mechanism.variables import (
+    AppliedForce,
+    AppliedTorque,
+    BodyStart,
+    JointReading,
+    Law,
+    LineReading,
+    LoadData,
+    MotionData,
+    RigData,
+    Rotation,
+    Sensor,
+    SensorData,
+    Sine,
+    Translation,
+)
+from fmu_components.mechanism.velocities import Condition, consistent_velocities, distance_terms, joint_terms
+from fmu_components.multibody.blocks import Vec6
+from fmu_components.multibody.builder import Builder
+from fmu_components.multibody.description import BushingSpec
+from fmu_components.multibody.scope import Scope, body_axes
+
+_ALONG, _ABOUT = 2, 5
+"""A joint's z, among its six directions."""
+
+
+def _law(spec: LawSpec[Any, Any]) -> Law:
+    sines = [Sine(amplitude=s.amplitude, angular_frequency=math.tau * s.frequency, phase=s.phase) for s in spec.sines]
+    return Law(table=knots(spec.value), rate=spec.rate or 0.0, sines=sines)
+
+
+class _Preparation:
+    def __init__(self, spec: MechanismSpec) -> None:
+        solver = spec.solver
+        constraint = BushingSpec.model_construct(
+            stiffness=(solver.joint_stiffness,) * 3,
+            angular_stiffness=(solver.joint_angular_stiffness,) * 3,
+            damping_time=solver.joint_damping_time,
+        )
+        self.spec, self.scope = spec, Scope(spec)
+        self.builder = Builder(Vec3(*spec.gravity), solver.spectral_radius, constraint)
+        self.motions: dict[tuple[str, int], TranslationSpec | RotationSpec] = {}
+        for direction, section in (_ALONG, spec.translations), (_ABOUT, spec.rotations):
+            for motion in section.values():
+                if (key := (self.scope.full_name("joints", motion.joint, motion, "joint"), direction)) in self.motions:
+                    raise motion.error(f"joint '{key[0]}' already has this motion prescribed", "joint")
+                self.motions[key] = motion
+        self.builder.driven = {key for key in self.motions if spec.joints[key[0]].type != "bushing"}
+        self.builder.add_parts([self.scope])
+        self.bodies = self.builder.state.bodies
+
+    def motion_data(self, direction: int) -> Iterator[MotionData]:
+        for (joint, own_direction), motion in self.motions.items():
+            if own_direction == direction:
+                law = _law(motion)
+                start = evaluate(law, 0.0).value
+                if (joint, direction) in self.builder.driven and abs(start) > 1e-9 and not self.spec.start.equilibrium:
+                    raise motion.error(
+                        f"the initial positions violate joint '{joint}': its motion starts at {start:g}, not 0. "
+                        "Start it at 0, or set start.equilibrium"
+                    )
+                yield MotionData(law=law, joint=self.builder.joints[joint])
+
+    def _place(self, spec: ForceSpec | TorqueSpec | SensorSpec) -> tuple[int, Vec3]:
+        index, at = self.builder.body_index(self.scope, spec.body, spec, "body"), getattr(spec, "at", None)
+        centre = self.bodies[index].position
+        return index, (self.scope.point(at, spec, "at") if at else centre) - centre
+
+    def load_data(self, name: str, spec: ForceSpec | TorqueSpec) -> LoadData:
+        if not norm(Vec3(*spec.direction)):
+            raise spec.error(f"the direction of '{name}' has zero length", "direction")
+        body, arm = self._place(spec)
+        reaction = self.builder.body_index(self.scope, spec.reaction, spec, "reaction")
+        direction = unit(Vec3(*spec.direction))
+        return LoadData(
+            law=_law(spec), body=body, reaction=reaction, arm=arm, direction=direction, follows=spec.follows
+        )
+
+    def sensor_data(self, spec: SensorSpec) -> SensorData:
+        body, arm = self._place(spec)
+        described = self.spec.bodies.get(list(self.builder.bodies)[body])
+        return SensorData(body=body, arm=arm, axes=transpose(body_axes(described)) if described else IDENTITY)
+
+    def _joint_conditions(self) -> Iterator[Condition]:
+        builder = self.builder
+        for name, index in builder.joints.items():
+            for direction in np.flatnonzero(builder.constrained[name]).tolist():
+                motion = None if self.spec.start.equilibrium else self.motions.get((name, direction))
+                terms = joint_terms(builder.data.joints[index], self.bodies, direction)
+                yield Condition(terms, evaluate(_law(motion), 0.0).rate if motion else 0.0, f"joint '{name}'")
+        for name in self.spec.distances:
+            terms = distance_terms(builder.data.lines[builder.lines[name]].ends, self.bodies)
+            yield Condition(terms, 0.0, f"distance '{name}'")
+
+    def _given_conditions(self) -> Iterator[Condition]:
+        start, builder = self.spec.start, self.builder
+        for key, first in ("velocity", 0), ("angular_velocity", 3):
+            for name, vector in getattr(start, key).items():
+                body = builder.body_index(self.scope, name, start, key)
+                for weights, value in zip(np.eye(6)[first:].tolist(), vector):
+                    yield Condition({body: Vec6(*weights)}, value, f"the {key} of '{name}'")
+        for key, direction in ("sliding", _ALONG), ("turning", _ABOUT):
+            for name, value in getattr(start, key).items():
+                joint = builder.data.joints[builder.joints[self.scope.full_name("joints", name, start, key)]]
+                yield Condition(joint_terms(joint, self.bodies, direction), value, f"the {key} of '{name}'")
+
+    def starts(self) -> list[BodyStart]:
+        """A start in equilibrium is at rest."""
+        given = list(self._given_conditions())
+        conditions = [] if self.spec.start.equilibrium else [*given, *self._joint_conditions()]
+        try:
+            velocities = consistent_velocities(self.bodies, conditions)
+        except InputError as error:
+            raise self.spec.error(str(error), "start") from None
+        return [BodyStart(position=body.position, velocity=v) for body, v in zip(self.bodies, velocities)]
+
+
+def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
+    """`step` is the longest that the FMU takes inside, whatever the communication step."""
+    if not (spec.bodies or spec.links):
+        raise spec.error("a mechanism needs at least one body", "bodies")
+    preparation = _Preparation(spec)
+    builder, start = preparation.builder, spec.start
+    data = RigData(
+        settles=start.equilibrium,
+        first_step=step,
+        starts=preparation.starts(),
+        forces=[preparation.load_data(*item) for item in spec.forces.items()],
+        torques=[preparation.load_data(*item) for item in spec.torques.items()],
+        translations=list(preparation.motion_data(_ALONG)),
+        rotations=list(preparation.motion_data(_ABOUT)),
+        sensors=[preparation.sensor_data(sensor) for sensor in spec.sensors.values()],
+    )
+    rig = MechanismRig(
+        spring=builder.springs,
+        force=[AppliedForce(name) for name in spec.forces],
+        torque=[AppliedTorque(name) for name in spec.torques],
+        translation=[Translation(name) for name in spec.translations],
+        rotation=[Rotation(name) for name in spec.rotations],
+        sensor=[Sensor(name) for name in spec.sensors],
+        joint=[JointReading(name) for name in builder.joints],
+        line=[LineReading(name) for name in builder.lines],
+        body=builder.motions(),
+    )
+    data.mechanism, rig.mechanism = builder.finish()
+    moving = start.velocity or start.angular_velocity or start.sliding or start.turning
+    notes = ("the start is at rest in equilibrium, so the starting velocities are not used",)
+    dof = 6 * len(rig.body)
+    size = {"dof": dof, "states": 2 * dof}
+    return Prepared(rig, data, size, notes if start.equilibrium and moving else (), builder.failures(), step)

@@ -1,0 +1,52 @@
+"""Sensors, joint forces and energy."""
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import combine, cross, dot, unit
+from fmu_components.mechanism.variables import RigData, RigVariables
+from fmu_components.multibody.blocks import angular, linear, point_motion
+from fmu_components.multibody.connections import joint_motion, line_energy, stroke
+from fmu_components.multibody.exposed import show_states
+
+
+@kernel
+def _read_sensors(m: RigData, d: RigVariables) -> None:
+    for data, sensor in zip(m.sensors, d.sensor):
+        body = d.mechanism.bodies[data.body]
+        lever, w = body.R @ data.arm, angular(body.velocity)
+        sensor.position, sensor.orientation = body.position + lever, body.orientation
+        sensor.velocity = point_motion(body.velocity, lever)
+        sensor.acceleration = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+        sensor.angular_velocity, sensor.body_rate = w, data.axes @ combine(w, body.R)
+
+
+@kernel
+def _read_connections(m: RigData, d: RigVariables) -> float:
+    """The loads are the solved ones. Returns the elastic energy."""
+    bodies, elastic = d.mechanism.bodies, 0.0
+    for data, joint, reading in zip(m.mechanism.joints, d.mechanism.joints, d.joint):
+        motion = joint_motion(data, joint, bodies[data.ends.bodies.a], bodies[data.ends.bodies.b])
+        reading.force, reading.moment = joint.load.force, joint.load.moment
+        reading.travel, reading.speed, reading.angle, reading.turn_rate, energy = motion
+        elastic += energy
+    for line_data, line, line_reading in zip(m.mechanism.lines, d.mechanism.lines, d.line):
+        ends = line_data.ends
+        a, b = bodies[ends.bodies.a], bodies[ends.bodies.b]
+        extension = stroke(line_data, line, a, b)[0]
+        line_reading.length = line_data.length + extension
+        line_reading.force = dot(line.load.force, unit(line.load.lever_a - a.R @ ends.arm_a))
+        elastic += line_energy(line_data, line, extension)
+    return elastic
+
+
+@kernel
+def report(m: RigData, d: RigVariables) -> None:
+    show_states(d.mechanism, d.body)
+    _read_sensors(m, d)
+    kinetic = gravity = 0.0
+    for body in d.mechanism.bodies:
+        v, w_B = linear(body.velocity), combine(angular(body.velocity), body.R)
+        kinetic += 0.5 * (body.mass * dot(v, v) + dot(w_B, body.inertia @ w_B))
+        gravity -= body.mass * dot(m.mechanism.gravity, body.position)
+    energy = d.energy
+    energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, _read_connections(m, d)
+    energy.total = kinetic + gravity + energy.elastic

@@ -1,0 +1,62 @@
+"""What a component shows of its mechanism as FMI variables: the continuous states, and spring parameters."""
+
+from fmu_components.core.declaration import Derivative, Parameter, State, Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import ZERO, Vec3
+from fmu_components.multibody.blocks import ZERO6, angular, join, linear
+from fmu_components.multibody.bodies import Weights, displace
+from fmu_components.multibody.engine import Mechanism, MechanismData, assemble, solve_loads
+
+
+class BodyMotion(Struct):
+    position: Vec3 = State(0.0, "m", "Mass centre in world axes")
+    turn: Vec3 = State(0.0, "rad", "Small turn from the present orientation in world axes; it reads zero")
+    velocity: Vec3 = State(0.0, "m/s", "Velocity of the mass centre in world axes")
+    angular_velocity: Vec3 = State(0.0, "rad/s", "Angular velocity in world axes")
+    position_rate: Vec3 = Derivative("position", "m/s")
+    turn_rate: Vec3 = Derivative("turn", "rad/s")
+    acceleration: Vec3 = Derivative("velocity", "m/s2")
+    angular_acceleration: Vec3 = Derivative("angular_velocity", "rad/s2")
+
+
+class Spring(Struct):
+    rate: float = Parameter(0.0, "N/m", "Spring rate along its line", minimum=0.0)
+    preload: float = Parameter(0.0, "N", "Force at the design length, positive pushing the ends apart")
+    line: int
+
+
+@kernel
+def apply_springs(springs: list[Spring], d: Mechanism) -> None:
+    for spring in springs:
+        d.lines[spring.line].stiffness, d.lines[spring.line].preload = spring.rate, spring.preload
+
+
+@kernel
+def show_states(d: Mechanism, motions: list[BodyMotion]) -> None:
+    """There is a motion for every body but the ground."""
+    for index, motion in enumerate(motions):
+        body = d.bodies[index + 1]
+        motion.position, motion.velocity = body.position, linear(body.velocity)
+        motion.angular_velocity = angular(body.velocity)
+
+
+@kernel
+def take_states(d: Mechanism, motions: list[BodyMotion]) -> None:
+    for index, motion in enumerate(motions):
+        body = d.bodies[index + 1]
+        body.position, body.velocity = motion.position, join(motion.velocity, motion.angular_velocity)
+        displace(body, join(ZERO, motion.turn))
+
+
+@kernel
+def derive_motion(m: MechanismData, d: Mechanism, motions: list[BodyMotion]) -> None:
+    """The accelerations from the equations of motion alone, with no time step in them."""
+    for body in d.bodies:
+        body.acceleration = ZERO6
+    assemble(m, d, Weights(1.0, 0.0, 0.0))
+    solve_loads(m, d)
+    for index, motion in enumerate(motions):
+        body = d.bodies[index + 1]
+        body.acceleration = d.system.rhs[index + 1]
+        motion.position_rate, motion.turn_rate = motion.velocity, motion.angular_velocity
+        motion.acceleration, motion.angular_acceleration = linear(body.acceleration), angular(body.acceleration)
