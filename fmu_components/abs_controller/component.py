@@ -1,6 +1,6 @@
 """The ABS FMU. It keeps its own clock, so it samples at the same instants whatever the communication step."""
 
-from fmu_components.abs_controller.cycle import PASSIVE, Channel, Thresholds, Timing, run_cycle
+from fmu_components.abs_controller.cycle import PASSIVE, Channel, Shaking, Thresholds, Timing, run_cycle
 from fmu_components.abs_controller.reference import Reference, start_reference, update_reference
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Parameter, Struct
@@ -15,11 +15,12 @@ class AbsController(Component):
 
     sample_time: float = Parameter(0.005, "s", "Controller period", minimum=0.001, maximum=0.1, tunable=False)
     rolling_radius: float = Parameter(0.3, "m", "Nominal radius that turns wheel speed into road speed", above=0.0)
-    filter_time: float = Parameter(0.008, "s", "Time constant of the wheel acceleration filter", minimum=0.0)
-    slip_filter_time: float = Parameter(0.005, "s", "Time constant of the slip filter", minimum=0.0)
+    filter_time: float = Parameter(0.006, "s", "Time constant of the wheel acceleration filter", minimum=0.0)
+    slip_filter_time: float = Parameter(0.004, "s", "Time constant of the slip filter", minimum=0.0)
     cutoff_speed: float = Parameter(2.2, "m/s", "Reference speed below which braking is plain", minimum=0.0)
     threshold: Thresholds
     timing: Timing
+    shaking: Shaking
     reference: Reference
     wheel: list[Channel]
     until_sample: float
@@ -50,11 +51,12 @@ def _sample(d: AbsController, dt: float) -> None:
         wheel.acceleration += dt / (dt + d.filter_time) * ((speed - wheel.speed) / dt - wheel.acceleration)
         wheel.speed = speed
         controlling = controlling or wheel.phase != PASSIVE
-        if speed > fastest:
-            fastest, its_acceleration = speed, wheel.acceleration
+        trusted = speed - d.shaking.distrust * wheel.tolerance
+        if trusted > fastest:
+            fastest, its_acceleration = trusted, wheel.acceleration
     update_reference(d.reference, fastest, its_acceleration, controlling, dt)
     reference = d.reference.speed
     for wheel in d.wheel:
         wheel.deficit += dt / (dt + d.slip_filter_time) * (reference - wheel.speed - wheel.deficit)
         wheel.estimated_slip = wheel.deficit / max(reference, 0.1)
-        run_cycle(wheel, d.threshold, d.timing, reference, reference > d.cutoff_speed, dt)
+        run_cycle(wheel, d.threshold, d.timing, d.shaking, reference, reference > d.cutoff_speed, dt)

@@ -16,7 +16,7 @@ class Reference(Struct):
     margin: float = Parameter(0.5, "m/s2", "How much steeper the ramp is than the measured slope", above=0.0)
     window: float = Parameter(0.25, "s", "Shortest time over which the slope is measured", above=0.0)
     steepening: float = Parameter(12.0, "m/s3", "Growth of the ramp while no wheel reaches the estimate", above=0.0)
-    rise_time: float = Parameter(0.04, "s", "Lag with which the estimate rises during control", minimum=0.0)
+    rise_time: float = Parameter(0.025, "s", "Lag with which the estimate rises during control", minimum=0.0)
     speed: float = Output(0.0, "m/s", "Estimated vehicle speed")
     ramp: float = Output(0.0, "m/s2", "Fastest fall that the estimate is allowed")
     anchor: float

@@ -20,12 +20,13 @@ class Chassis(ChassisVariables, Component):
     """Multibody chassis: rigid bodies on nonlinear bushings, integrated by a linearly implicit scheme."""
 
     identifier = "chassis"
-    max_step = 0.005
+    max_step = 0.0025
 
     @kernel
     def initialize(self, m: ChassisData) -> int:
         for payload, body in zip(self.payload, m.payloads):
             self.mechanism.bodies[body].mass = max(payload.mass, _LEAST_PAYLOAD)
+        self.start_steering = self.steering_angle
         apply_inputs(m, self)
         status = find_equilibrium(m, self)
         report(m, self)
@@ -36,6 +37,7 @@ class Chassis(ChassisVariables, Component):
     @kernel
     def step(self, m: ChassisData, dt: float) -> int:
         scheme, speed = generalized_alpha(m.mechanism.spectral_radius, dt), self.speed
+        self.time += dt
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)
         predict(m.mechanism, self.mechanism, scheme)

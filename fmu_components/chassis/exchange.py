@@ -11,6 +11,8 @@ from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.engine import Mechanism
 from fmu_components.multibody.exposed import apply_springs, show_states
 
+_STEER_IN = 0.2
+
 
 @kernel
 def _copy_wheel_load(given: WheelLoad, load: WheelLoad) -> None:
@@ -49,8 +51,10 @@ def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
         mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
+    t = min(d.time / _STEER_IN, 1.0)  # the start is straight running, whatever the hand wheel says
+    steering = d.steering_angle - (1.0 - t * t * (3.0 - 2.0 * t)) * d.start_steering
     for rack in m.racks:
-        mechanism.joints[rack.joint].slide = Drive(rack.travel * d.steering_angle, 0.0)
+        mechanism.joints[rack.joint].slide = Drive(rack.travel * steering, 0.0)
     apply_drag(m, d)
 
 

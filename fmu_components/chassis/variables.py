@@ -78,7 +78,7 @@ class ChassisVariables(Struct):
     initial_speed: float = Parameter(0.0, "m/s", "Speed at the start, along +x", tunable=False)
     drag_area: float = Parameter(0.0, "m2", "Drag coefficient times frontal area", minimum=0.0)
     air_density: float = Parameter(1.2, "kg/m3", "Density of the still air", minimum=0.0)
-    steering_angle: float = Input(0.0, "rad", "Hand-wheel angle, positive to the left")
+    steering_angle: float = Input(0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s")
 
     position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
     velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
@@ -101,3 +101,5 @@ class ChassisVariables(Struct):
     bar: list[Bar]
     payload: list[Payload]
     mechanism: Mechanism
+    start_steering: float
+    time: float

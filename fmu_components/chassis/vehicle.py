@@ -1,8 +1,9 @@
 """The vehicle file: parts on the centre line, and any number of axles with a left and a mirrored right side."""
 
+import math
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from fmu_components.core.schema import (
     Angle,
@@ -22,6 +23,12 @@ from fmu_components.core.schema import (
 )
 from fmu_components.core.shipped import AXLE
 from fmu_components.multibody.description import LineSpec, Parts, Point
+
+
+def _plausible_gain(gain: float) -> float:
+    if gain > 0.1:
+        raise ValueError(f"a bare number is in N.m/Pa, and no brake has {gain:g}; write `{gain:g} N.m/bar`")
+    return gain
 
 
 class WheelSpec(Schema):
@@ -47,6 +54,8 @@ class SteeringSpec(Schema):
     joint: str
     """A joint that is held along its axis at `travel` times the hand-wheel angle."""
     travel: Annotated[float, unit("m/rad")]
+    lock: Annotated[Angle, Positive] = 3.0 * math.pi
+    """The largest hand-wheel angle that a scenario may ask for."""
 
 
 class AxleSpec(Parts):
@@ -57,7 +66,7 @@ class AxleSpec(Parts):
     steering: Annotated[SteeringSpec | None, OrNone] = None
     bar: Annotated[str | None, OrNone] = None
     """The joint whose stiffness about its axis is the anti-roll bar's rate."""
-    brake_gain: Annotated[float, unit("N.m/Pa"), NotNegative]
+    brake_gain: Annotated[float, unit("N.m/Pa"), NotNegative, AfterValidator(_plausible_gain)]
     drive_share: Annotated[Number, NotNegative] = 0.0
     drive_reaction: str = "body"
 

@@ -116,6 +116,19 @@ def file_of(kind: FileKind) -> BeforeValidator:
     return BeforeValidator(find)
 
 
+def short_for(key: str) -> BeforeValidator:
+    """Lets one word stand for a section with only this key, as `abs: none` does for `abs: {model: none}`."""
+
+    def expand(value: Any) -> Any:
+        if not isinstance(value, str):
+            return value
+        section = Mapping(getattr(value, "where", None))
+        section.put(key, value, section.where)
+        return section
+
+    return BeforeValidator(expand)
+
+
 def included(value: Any, kind: FileKind) -> Any:
     """A section given as a file's name, or as a section that may extend a file."""
     if isinstance(value, str):

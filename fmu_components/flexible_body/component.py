@@ -43,7 +43,7 @@ class FlexibleBody(Component):
     """Elastic modes of the car body, coupled to the chassis at its attachment points."""
 
     identifier = "flexible_body"
-    max_step = 0.005
+    max_step = 0.0025
 
     damping_ratio: float = Parameter(0.03, "1", "Damping ratio of every mode", minimum=0.0, tunable=False)
     largest_deflection: float = Output(0.0, "m", "Largest elastic deflection of any attachment point")

@@ -172,7 +172,7 @@ class Builder:
     def failures(self) -> dict[int, str]:
         causes = {
             DIVERGED: "the motion diverged, most of all at body '{}'; try a shorter step, and check the loads on it",
-            NO_EQUILIBRIUM: "there is no static equilibrium: body '{}' keeps moving; check what holds it, and its loads",
+            NO_EQUILIBRIUM: "there is no static equilibrium: body '{}' keeps moving; check what holds it",
         }
         return {
             base + index: cause.format(name) for base, cause in causes.items() for name, index in self.bodies.items()

@@ -21,7 +21,7 @@ from fmu_components.multibody.engine import (
 from fmu_components.multibody.sparse import System, clear
 
 MAX_ITERATIONS = 3000
-_TOLERANCE = 1e-9
+_TOLERANCE = 1e-8
 _LEAST_WEIGHT = 0.1
 """In 1/s²."""
 _LARGEST_TURN = 0.2

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fmu_components.core.schema import Length, Number, OrNone, Positive, Schema
+from fmu_components.core.schema import Length, Number, OrNone, Positive, Schema, short_for
 from fmu_components.road import iso8608
 from fmu_components.road.surface import Patch, Road
 
@@ -35,7 +35,7 @@ class PatchSpec(Schema):
 class RoadSpec(Schema):
     friction: Friction = 1.0
     grade: Annotated[Number, Field(ge=-0.5, le=0.5)] = 0.0
-    roughness: Annotated[RoughnessSpec | None, OrNone] = None
+    roughness: Annotated[RoughnessSpec | None, short_for("class"), OrNone] = None
     patches: Annotated[list[PatchSpec], Field(max_length=1000)] = Field(default_factory=list)
 
     def build(self) -> Road:

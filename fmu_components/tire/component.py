@@ -13,6 +13,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion, WheelLoad
 from fmu_components.core.vectors import (
     Y_AXIS,
+    Z_AXIS,
     Mat3,
     Vec3,
     along,
@@ -38,6 +39,9 @@ from fmu_components.tire.relaxation import (
     stored_slip_limit,
     weights,
 )
+
+_HEAVIEST_START = 5.0
+"""In nominal loads."""
 
 
 class TireData(Struct):
@@ -75,10 +79,13 @@ class Tire(Component):
 
     identifier = "tire"
 
-    side: float = Parameter(1.0, "1", "Mounting side: 1 left, -1 right", minimum=-1.0, maximum=1.0, tunable=False)
+    side: float = Parameter(
+        1.0, "1", "Mounting side: negative right, else left", minimum=-1.0, maximum=1.0, tunable=False
+    )
     pressure: float = Parameter(220e3, "Pa", "Inflation pressure; 5.2 files ignore it", minimum=2e4, maximum=2e6)
     friction: float = Parameter(1.0, "1", "Factor on the road's friction", above=0.0)
-    low_speed_damping: float = Parameter(5000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
+    low_speed_damping: float = Parameter(12000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
+    damping_time: float = Parameter(0.002, "s", "Damping over stiffness of the carcass, in the road plane", minimum=0.0)
     scale: Scales
     hub: HubMotion = InputPort()
     road_lift: float = Input(0.0, "m", "Height added to the road under this tire")
@@ -103,14 +110,18 @@ class Tire(Component):
 
     @kernel
     def initialize(self, m: TireData) -> int:
-        """Steady rolling. The vertical spring also pulls, so that a chassis above the road finds its way down."""
-        elastic, stiffness = _touch_road(self, m, 0.0)
+        """Steady rolling. A hub far above or below the road gets the tangent at nominal load, which leads it there."""
+        c = m.coefficients
+        elastic, stiffness = _touch_road(self, m, 0.0, 0.0)
+        if not -c.FNOMIN < elastic < _HEAVIEST_START * c.FNOMIN:
+            lift = self.deflection - c.FNOMIN / c.VERTICAL_STIFFNESS
+            elastic, stiffness = _touch_road(self, m, 0.0, lift / self.contact.axes.z.z)
         self.longitudinal.velocity, self.lateral.velocity = _slip_velocities(self)
         self.longitudinal.slip, self.lateral.slip = self.slip_ratio, math.tan(self.slip_angle)
-        result = _evaluate(self, m.coefficients, max(elastic, 0.0), self.longitudinal.slip, self.lateral.slip)
+        result = _evaluate(self, c, max(elastic, 0.0), self.longitudinal.slip, self.lateral.slip)
         self.force = Vec3(self.force.x, self.force.y, elastic)
         spin_leverage = self.contact.effective_radius / max(-dot(self.contact.arm, self.contact.axes.z), 0.01)
-        steady = abs(result.x.K) / max(abs(self.speed), m.coefficients.VXLOW) * spin_leverage
+        steady = abs(result.x.K) / max(abs(self.speed), c.VXLOW) * spin_leverage
         _publish(self, stiffness, Vec3(steady, 0.0, 0.0))
         return OK
 
@@ -134,7 +145,7 @@ class Tire(Component):
 @kernel
 def _predict_load(d: Tire, m: TireData, dt: float) -> None:
     c = m.coefficients
-    elastic, stiffness = _touch_road(d, m, dt)
+    elastic, stiffness = _touch_road(d, m, dt, 0.0)
     vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
     Fz = max(elastic - vertical_damping * dot(d.hub.velocity, d.contact.axes.z), 0.0)
 
@@ -142,14 +153,19 @@ def _predict_load(d: Tire, m: TireData, dt: float) -> None:
     kappa, kappa_gain = _predicted(d.longitudinal, along_x, abs(d.speed), dt)
     lateral, lateral_gain = _predicted(d.lateral, along_y, abs(d.speed), dt)
     held = _limit(d, c, kappa, lateral)
-    # Damping near rest enters as slip, so that it cannot take the force past the friction limit.
-    viscous = d.low_speed_damping * (1.0 - abs(rolling_share(d.speed, c.VXLOW)))
-    kappa_rate, lateral_rate = viscous / abs(c.PKX1 * c.FNOMIN), viscous / abs(c.PKY1 * c.FNOMIN)
-    result = _evaluate(d, c, Fz, held * kappa + kappa_rate * along_x, held * lateral + lateral_rate * along_y)
+    # Damping enters as slip, so that it cannot take the force past the friction limit.
+    at_rest = d.low_speed_damping * (1.0 - abs(rolling_share(d.speed, c.VXLOW))) / c.FNOMIN
+    kappa, kappa_gain = _damped(d, d.longitudinal, held * kappa, kappa_gain, along_x, at_rest / abs(c.PKX1))
+    lateral, lateral_gain = _damped(d, d.lateral, held * lateral, lateral_gain, along_y, at_rest / abs(c.PKY1))
+    result = _evaluate(d, c, Fz, kappa, lateral)
 
-    damping_x = max(result.x.slope, 0.0) * (kappa_gain + kappa_rate)
-    damping_y = max(-result.y.slope, 0.0) * (lateral_gain + lateral_rate)
+    damping_x, damping_y = max(result.x.slope, 0.0) * kappa_gain, max(-result.y.slope, 0.0) * lateral_gain
     _publish(d, stiffness if Fz > 0.0 else 0.0, Vec3(damping_x, damping_y, vertical_damping))
+
+
+@kernel
+def _mirror(d: Tire, c: Coefficients) -> float:
+    return math.copysign(1.0, d.side) * c.fitted_side
 
 
 @kernel
@@ -158,10 +174,10 @@ def _spin(d: Tire, axle: Vec3) -> float:
 
 
 @kernel
-def _touch_road(d: Tire, m: TireData, ahead: float) -> tuple[float, float]:
-    """Find the contact `ahead` seconds on, and the kinematic slips. Returns the elastic load and its stiffness."""
+def _touch_road(d: Tire, m: TireData, ahead: float, lift: float) -> tuple[float, float]:
+    """Find the contact and its slips, `ahead` seconds on and `lift` higher. Returns the elastic load and its rate."""
     c, hub = m.coefficients, d.hub
-    centre = hub.position + ahead * hub.velocity
+    centre = hub.position + ahead * hub.velocity + lift * Z_AXIS
     axle = rotation(turned(hub.orientation, ahead * hub.angular_velocity)) @ Y_AXIS
     height, slope = height_and_slope(m.road, centre.x, centre.y)
     d.road_height = height + d.road_lift
@@ -174,7 +190,7 @@ def _touch_road(d: Tire, m: TireData, ahead: float) -> tuple[float, float]:
     d.inclination = math.asin(clamp(dot(axle, normal), -1.0, 1.0))
     d.deflection = free_radius(c, spin) - radius
 
-    mirror = d.side * c.fitted_side
+    mirror = _mirror(d, c)
     last = Vec3(d.force.x, mirror * d.force.y, d.force.z)
     elastic, stiffness = elastic_load(c, radius, spin, mirror * d.inclination, d.pressure, last)
     rolling_radius = effective_radius(c, max(elastic, 0.0), spin, d.pressure)
@@ -229,9 +245,19 @@ def _predicted(state: Relaxation, velocity: float, speed: float, dt: float) -> t
 
 
 @kernel
+def _damped(
+    d: Tire, state: Relaxation, slip: float, gain: float, velocity: float, at_rest: float
+) -> tuple[float, float]:
+    """The slip plus `damping_time` times its rate plus `at_rest` times the slip velocity, and that sum's gain."""
+    lead = d.damping_time / state.length
+    kept = 1.0 - lead * abs(d.speed)
+    return kept * slip + (lead + at_rest) * velocity, kept * gain + lead + at_rest
+
+
+@kernel
 def _evaluate(d: Tire, c: Coefficients, Fz: float, kappa: float, lateral: float) -> Forces:
     """Set force and moment, mirrored if the tire is mounted on the other side than it was fitted for."""
-    mirror = math.copysign(1.0, d.side * c.fitted_side)
+    mirror = _mirror(d, c)
     slip = Slip(Fz, kappa, mirror * math.atan(lateral), mirror * d.inclination, d.speed, d.pressure)
     scaling = Scaling(
         d.road_friction * d.scale.longitudinal_friction,
@@ -246,7 +272,9 @@ def _evaluate(d: Tire, c: Coefficients, Fz: float, kappa: float, lateral: float)
     d.out_of_range = 1.0 if Fz > 0.0 and within_ranges(c, slip) != slip else 0.0
 
     length_x, length_y = relaxation_lengths(c, slip, result)
-    d.longitudinal.length, d.lateral.length = local_length(length_x, result.x), local_length(length_y, result.y)
+    viscous = d.damping_time * abs(d.speed)
+    d.longitudinal.length = local_length(length_x, result.x) + viscous
+    d.lateral.length = local_length(length_y, result.y) + viscous
     d.longitudinal.limit, d.lateral.limit = stored_slip_limit(result.x), stored_slip_limit(result.y)
     return result
 

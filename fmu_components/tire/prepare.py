@@ -15,3 +15,8 @@ def prepare_tire(path: Path, road: Road) -> Prepared:
     tire = Tire(pressure=c.INFLPRES)
     tire.hub.position = (c.Q_RE0 * c.UNLOADED_RADIUS - c.FNOMIN / c.VERTICAL_STIFFNESS) * Z_AXIS
     return Prepared(tire, TireData(coefficients=c, road=road), {"states": 2}, tuple(notes))
+
+
+def tire_radius(prepared: Prepared) -> float:
+    assert isinstance(prepared.data, TireData)
+    return prepared.data.coefficients.UNLOADED_RADIUS

@@ -1,7 +1,8 @@
 """Transient slip: length d(slip)/dt + |Vx| slip = slip velocity, for kappa and for tan(alpha).
 
 Nothing is divided by speed, so at rest the tire is a spring. The length follows the slope of the force curve, which
-keeps that spring at the carcass's stiffness up to the peak. After Pacejka, 3rd ed., sections 7.2 and 8.6.
+keeps that spring at the carcass's stiffness up to the peak. A damper beside that spring adds its time constant
+times |Vx| to the length. After Pacejka, 3rd ed., sections 7.2 and 8.6.
 """
 
 import math

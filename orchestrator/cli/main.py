@@ -60,7 +60,8 @@ def run(
         out.print(f"note: {note}", soft_wrap=True)
     out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)
     if result.status != "completed":
-        announce(f"error: {summary['message']}. The signals so far are in {result.folder}.")
+        kept = f" The signals so far are in {result.folder}." if summary["simulated_time"] else ""
+        announce(f"error: {summary['message']}.{kept}")
         raise typer.Exit(1)
 
 

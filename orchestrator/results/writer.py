@@ -68,6 +68,8 @@ class RunWriter:
             metrics=braking_metrics(result.signals),
             timing=timing_summary(result.step_times, self._step),
         )
+        if outcome.status == "completed" and self._summary["metrics"].get("stopping_distance", 0.0) is None:
+            self._summary["notes"].append("the vehicle was still moving when `duration` ran out")
         self._write_summary()
         return result
 

@@ -1,5 +1,6 @@
 """The components that a scenario asks for, prepared and in stepping order."""
 
+import math
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -14,7 +15,7 @@ from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.sensors.component import Sensors, WheelSensor
-from fmu_components.tire.prepare import prepare_tire
+from fmu_components.tire.prepare import prepare_tire, tire_radius
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import MechanismScenario, Slot, VehicleScenario
 
@@ -39,7 +40,15 @@ def _driver(spec: VehicleScenario) -> Prepared:
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
     data = DriverData(pedal=knots(wish.pedal), steering=knots(wish.steering), torque=knots(wish.torque))
-    return Prepared(driver, data, {"states": 1})
+    for steering in filter(None, (axle.steering for axle in corners.values())):
+        for row, (_, angle) in enumerate(wish.steering):
+            if abs(angle) > steering.lock:
+                given, lock = math.degrees(angle), math.degrees(steering.lock)
+                cause = f"steering: {given:.0f}° is past the vehicle's lock of {lock:.0f}°; a bare number is in radians"
+                raise wish.error(cause, "steering", row)
+    undriven = not total and bool(wish.torque or (driver.hold and driver.target_speed))
+    notes = ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
+    return Prepared(driver, data, {"states": 1}, notes)
 
 
 def _controls(spec: VehicleScenario) -> list[Part]:
@@ -62,6 +71,10 @@ def _corners(scenario: Scenario, spec: VehicleScenario) -> list[Part]:
     tires, dampers = [], []
     for name, axle in spec.vehicle.corners().items():
         slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
+        radius, nominal = tire_radius(tire(slot.file)), spec.vehicle.rolling_radius
+        if not 0.5 < nominal / radius < 2.0:
+            cause = f"rolling_radius is {nominal:g} m, but {slot.file.name} has a radius of {radius:.3f} m"
+            raise spec.vehicle.error(cause, "rolling_radius")
         tires.append(Part(f"tire.{name}", tire(slot.file), slot, f"wheel.{name}.", {"side": side}))
         if axle.side.damper:
             slot = scenario.slot("damper", name)
@@ -75,6 +88,9 @@ def prepare_parts(scenario: Scenario) -> list[Part]:
     if isinstance(spec, MechanismScenario):
         return [Part("mechanism", prepare_mechanism(spec.mechanism, spec.step), spec.components.mechanism)]
     slots = spec.components
+    for slot, absent in (slots.abs, "none"), (slots.body, "rigid"):
+        if slot.model == absent and slot.parameters:
+            raise slot.error(f"the model '{absent}' has no parameters", "parameters")
     assembly, flexible = Assembly(spec.vehicle), slots.body.model == "flexible"
     chassis = assembly.prepared(spec.initial.speed, flexible=flexible)
     parts = [*_controls(spec), *_corners(scenario, spec), Part("chassis", chassis, slots.chassis)]

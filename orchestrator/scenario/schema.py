@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field
 
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Angle,
     Ascending,
@@ -21,6 +20,7 @@ from fmu_components.core.schema import (
     Torque,
     file_of,
     included,
+    short_for,
     unit,
 )
 from fmu_components.core.shipped import BODY, DAMPER, TIRE, VEHICLE
@@ -28,21 +28,12 @@ from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
 
 
-def _named_model(value: Any) -> Any:
-    """`abs: none` is short for `abs: {model: none}`."""
-    if not isinstance(value, str):
-        return value
-    section = Mapping(getattr(value, "where", None))
-    section.put("model", value, section.where)
-    return section
-
-
 def _speed_to_hold(value: Any) -> Any:
     return value.lower() if isinstance(value, str) and value.lower() in ("initial", "none") else _SPEED.func(value)
 
 
 _SPEED: Any = unit("m/s")
-_MODEL = BeforeValidator(_named_model)
+_MODEL = short_for("model")
 
 
 class Slot(Schema):
@@ -102,9 +93,7 @@ class DriverSpec(Schema):
     pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], AsTable, Ascending] = Field(
         default_factory=list
     )
-    steering: Annotated[list[tuple[Time, Annotated[Angle, Field(ge=-20.0, le=20.0)]]], AsTable, Ascending] = Field(
-        default_factory=list
-    )
+    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending] = Field(default_factory=list)
     torque: Annotated[list[tuple[Time, Torque]], AsTable, Ascending] = Field(default_factory=list)
 
 
@@ -125,7 +114,7 @@ class MechanismScenario(RunSpec):
 
 class VehicleScenario(RunSpec):
     vehicle: Annotated[VehicleSpec, BeforeValidator(lambda value: included(value, VEHICLE))]
-    step: Annotated[Time, Field(ge=1e-6, le=0.005)] = 0.001
+    step: Annotated[Time, Field(ge=1e-6, le=0.0025)] = 0.001
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
     initial: Initial = Field(default_factory=Initial)
     road: RoadSpec = Field(default_factory=RoadSpec)

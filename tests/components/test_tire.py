@@ -23,7 +23,7 @@ def rolling(rig, speed, **values):
 
 def test_side_force_builds_over_the_relaxation_length(rig):
     """Oracle: a first-order lag in distance, of length cornering stiffness over lateral stiffness."""
-    tire = rolling(rig, 10.0)
+    tire = rolling(rig, 10.0, damping_time=0)
     start, load = tire["force.y"], tire["force.z"]
     cornering = forces(C, Slip(load, 0.0, 0.0, 0.0, 10.0, 220e3), Scaling()).y.K
     length = -cornering / (C.LATERAL_STIFFNESS * (1 + C.PCFY1 * (load / 4000 - 1)))
@@ -40,6 +40,14 @@ def test_a_standing_tire_is_a_spring_of_the_files_stiffness(rig, axis, stiffness
     tire.step(100, **{f"hub__velocity__{axis}": 0.01})
     tire.step(5000, **{f"hub__velocity__{axis}": 0.0})
     assert tire[f"force.{axis}"] == pytest.approx(-stiffness * 0.001, rel=0.02)  # the load is 8 % off nominal
+
+
+def test_the_carcass_damps_with_its_time_constant(rig):
+    """Oracle: a spring and a damper side by side, so the damper's share is stiffness x time constant x speed."""
+    plain, damped = (rig(PREPARED, low_speed_damping=0, damping_time=time) for time in (0, 0.002))
+    for tire in plain, damped:
+        tire.step(5, hub__velocity__x=0.01)
+    assert damped["force.x"] - plain["force.x"] == pytest.approx(-C.LONGITUDINAL_STIFFNESS * 0.002 * 0.01, rel=0.03)
 
 
 def test_a_slowly_dragged_tire_does_not_wind_up(rig):

@@ -111,7 +111,7 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
     [
         ("road:\n  frcition: 1", r"mine.yaml:3: unknown key 'frcition'; did you mean 'friction'\?"),
         ("step: 1 kg", "mine.yaml:2: step: 'kg' cannot be converted to s"),
-        ("step: 1", "mine.yaml:2: step: should be less than or equal to 0.005"),
+        ("step: 1", "mine.yaml:2: step: should be less than or equal to 0.0025"),
         ("components:\n  abs: {model: off}", "mine.yaml:3: model: 'off' is not known; it should be"),
         ("components:\n  tire: {file: gone.tir}", "mine.yaml:3: there is no tire file '.*gone.tir'"),
         ("components:\n  tire.fx: {}", "mine.yaml:3: the vehicle has no corner 'fx'"),
@@ -148,15 +148,22 @@ def test_a_file_that_extends_itself_is_refused(tmp_path):
     ("assignment", "message"),
     [
         ("vehicle.bodies.engine.inertia=[1, 1, 5]", "body 'engine' has an impossible inertia"),
-        (f"{FRONT}.side.joints.strut.bodies=[knuckel, strut_rod]", "no body 'knuckel'; did you mean 'knuckle'"),
+        (
+            f"{FRONT}.side.joints.strut.bodies=[knuckel, strut_rod]",
+            "no body 'knuckel' for 'strut'; did you mean 'knuckle'",
+        ),
         (f"{FRONT}.side.joints.strut.at=nowhere", "no point 'nowhere'"),
         (f"{FRONT}.side.joints.strut.towards=strut_guide", "joint 'strut' has an axis of zero length"),
         (f"{FRONT}.side.joints.top_mount.bodies=[strut_rod, body]", "name 'body' first"),
         (f"{FRONT}.corners=[fl, rl]", "the name 'rl' is already"),
         ("vehicle.bodies.stray={mass: 1, rod: [[0, 0, 0], [1, 0, 0]]}", "no chain of joints holds 'stray'"),
         ("initial", "expected KEY=VALUE"),
+        ("vehicle.rolling_radius=306", "rolling_radius is 306 m, but 205_60R15.tir has a radius of 0.31"),
+        (f"{FRONT}.brake_gain=22", "write `22 N.m/bar`"),
+        ("driver.steering=15", "859° is past the vehicle's lock of 540°"),
+        ("components.abs={model: none, parameters: {slip: 1}}", "the model 'none' has no parameters"),
     ],
-    ids=range(8),
+    ids=range(12),
 )
 def test_a_bad_vehicle_names_the_part(assignment, message):
     with pytest.raises(InputError, match=message):

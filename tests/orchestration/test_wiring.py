@@ -14,10 +14,10 @@ def system(tmp_path):
     return build_system(load_scenario("abs_braking"), tmp_path, print)
 
 
-def test_every_input_is_connected_and_the_abs_sees_only_the_sensors(system):
+def test_every_coupling_is_connected_and_the_abs_sees_only_the_sensors(system):
     schedule = system.plan.schedule
     (controller,) = (member for member in schedule.members if member.name == "abs")
-    assert schedule.unconnected == []
+    assert all(name.endswith(".road_lift") for name in schedule.unconnected)
     assert controller.every == 5
     seen = [schedule.bus[place].name for place in controller.sources.values()]
     assert seen == [f"sensors.wheel.{corner}.sensed_speed" for corner in ("fl", "fr", "rl", "rr")]

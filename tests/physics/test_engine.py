@@ -14,7 +14,7 @@ from fmu_components.core.schema import validated
 from fmu_components.core.vectors import X_AXIS, ZERO, Vec3
 from fmu_components.multibody import engine
 from fmu_components.multibody.blocks import Mat6, Vec6, join
-from fmu_components.multibody.bodies import Weights, displace, world_inertia
+from fmu_components.multibody.bodies import Weights, displace, generalized_alpha, world_inertia
 from fmu_components.multibody.builder import Builder
 from fmu_components.multibody.description import BushingSpec, Parts
 from fmu_components.multibody.rotors import Rotor, RotorData
@@ -36,7 +36,8 @@ def mechanism(text, gravity=0.0, rotor_inertia=None):
 def history(data, state, dt, seconds, read):
     values = []
     for _ in range(round(seconds / dt)):
-        assert engine.advance(data, state, dt)
+        engine.predict(data, state, scheme := generalized_alpha(data.spectral_radius, dt))
+        assert engine.correct(data, state, scheme) == 0
         values.append(read())
     return np.array(values)
 

@@ -30,8 +30,15 @@ def total(result, signal, corners=CORNERS):
 
 @pytest.mark.parametrize(
     "overrides",
-    [{}, {"driver.hold_speed": "none"}, {"components.body": "rigid"}, {"initial.speed": 60}, {"road.grade": 0.1}],
-    ids=["driven", "coasting", "rigid", "fast", "uphill"],
+    [
+        {},
+        {"driver.hold_speed": "none"},
+        {"components.body": "rigid"},
+        {"initial.speed": 60},
+        {"road.grade": 0.1},
+        {"road.grade": -0.2},
+    ],
+    ids=["driven", "coasting", "rigid", "fast", "uphill", "downhill"],
 )
 def test_the_car_starts_in_equilibrium(overrides):
     assert np.abs(simulate(CRUISE | {"duration": 1} | overrides)["chassis.acceleration.z"]).max() < 0.05
@@ -107,6 +114,12 @@ def test_the_car_understeers_mildly_and_leans_outward():
     assert 1 < np.degrees(slow_steer - fast_steer) / (lateral / G) < 4
     assert 2.5 < np.degrees(fast["chassis.roll"][-1]) / (lateral / G) < 7
     assert total(fast, "force.y")[-1] == pytest.approx(mass_and_centre()[0] * lateral, rel=0.01)
+
+
+def test_a_hand_wheel_that_starts_turned_acts_without_a_jolt():
+    result = simulate(CRUISE | {"initial.speed": 5, "duration": 1, "driver.steering": "400 deg"})
+    assert result.summary["notes"] == []
+    assert result["chassis.wheel.fl.steer"][[0, 300]] == pytest.approx([0, 0.5], abs=0.08)
 
 
 def test_a_right_turn_mirrors_a_left_turn():

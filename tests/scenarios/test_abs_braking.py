@@ -3,7 +3,7 @@ import pytest
 from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 import orchestrator
-from fmu_components.core.shipped import SCENARIO
+from fmu_components.core.shipped import SCENARIO, SHIPPED
 
 
 def stop(friction=1.0):
@@ -73,15 +73,28 @@ def test_other_roads_lock_no_wheel_either(seed, friction):
     assert metrics["mfdd"] > 0.78 * friction * G
 
 
+@pytest.mark.parametrize(
+    "overrides", [{"road.roughness.class": "C"}, {"step": "2.5 ms"}], ids=["class C", "longest step"]
+)
+def test_the_abs_beats_locked_wheels_here_too(overrides):
+    assert simulate(overrides).metrics["stopping_distance"] < simulate(overrides | NO_ABS).metrics["stopping_distance"]
+
+
+@pytest.mark.parametrize("tire", ["extern_sample", "mf_185_80R14", "MagicFormula61_Parameters"])
+def test_a_tire_that_rings_more_does_not_make_the_abs_let_go(samples, tire):
+    swap = {"components.tire.file": str(samples / "tir" / f"{tire}.tir")}
+    assert simulate(swap).metrics["stopping_time"] < simulate(swap | NO_ABS).metrics["stopping_time"]
+
+
 def test_the_same_scenario_gives_the_same_bits():
     first, second = simulate(), orchestrator.run("abs_braking")
     assert (first.folder / "signals.parquet").read_bytes() == (second.folder / "signals.parquet").read_bytes()
 
 
-@pytest.mark.parametrize("name", SCENARIO.shipped())
-def test_every_shipped_scenario_stays_within_physical_bounds(name):
+@pytest.mark.parametrize("name", [name for name, path in SCENARIO.shipped().items() if path.parent == SHIPPED])
+def test_every_shipped_vehicle_scenario_stays_within_physical_bounds(name):
     result = simulate({}, name)
     assert result.status == "completed"
     assert result.summary["notes"] == []
     assert np.hypot(result["chassis.acceleration.x"], result["chassis.acceleration.y"]).max() < 1.5 * G
-    assert all(result[f"tire.{corner}.force.z"].min() >= 0 for corner in CORNERS)
+    assert all(result[f"tire.{corner}.force.z"].min() > 0 for corner in CORNERS)
