@@ -19,6 +19,8 @@ app = typer.Typer(
 )
 
 ScenarioArgument = Annotated[str, typer.Argument(help="A scenario file, or the name of a shipped one.")]
+NamesArgument = Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 SetOption = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key by its dotted path. Repeatable.")
 ]
@@ -142,9 +144,37 @@ def tire(
 
 
 @app.command()
+def linearize(
+    scenario: ScenarioArgument,
+    file: Annotated[Path | None, typer.Option("--out", help="A new .mat file. Default: NAME.mat.")] = None,
+    assignments: SetOption = None,
+    max_frequency: Annotated[
+        float | None, typer.Option(help="Keep modes up to this, in Hz. Default: 50 for a vehicle, else 1000.")
+    ] = None,
+) -> None:
+    """List the modes of a mechanism at rest or of a vehicle at its initial speed, and write A, B, C and D."""
+    from orchestrator.cli.linearize import run_linearize
+
+    run_linearize(scenario, assignments or [], file, max_frequency)
+
+
+@app.command()
+def validate(
+    names: NamesArgument = None,
+    as_json: JsonOption = False,
+    page: Annotated[Path | None, typer.Option(help="Also put the table and plots into this Markdown page.")] = None,
+) -> None:
+    """Run the multibody benchmarks against their references. Exits with 1 on a miss."""
+    from orchestrator.cli.validate import run_validation
+
+    if not run_validation(names or [], as_json, page):
+        raise typer.Exit(1)
+
+
+@app.command()
 def bench(
-    names: Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    names: NamesArgument = None,
+    as_json: JsonOption = False,
 ) -> None:
     """Measure speed, start-up time and memory against their targets. Exits with 1 on a miss."""
     from orchestrator.cli.bench import run_benches

@@ -26,7 +26,8 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
 
 
 def model_line(size: dict[str, int]) -> str:
-    return f"{size['dof']} DOF, of which {size['modes']} elastic modes; {size['states']} states"
+    modes = f", of which {size['modes']} elastic modes" if size["modes"] else ""
+    return f"{size['dof']} DOF{modes}; {size['states']} states"
 
 
 def timing_lines(summary: dict[str, Any]) -> dict[str, str]:

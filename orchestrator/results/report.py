@@ -1,8 +1,10 @@
 """report.html: one self-contained page with the summary and interactive plots."""
 
 import html
+import itertools
 import json
 import math
+import re
 from importlib.resources import files
 from string import Template
 from typing import Any, NamedTuple
@@ -14,7 +16,19 @@ from orchestrator.results.metrics import Series, corners
 from orchestrator.results.result import Result
 
 _MAX_POINTS = 6000
-_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9")
+_MAX_CURVES = 10
+_COLOURS = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#7b3294",
+    "#8c510a",
+    "#1c1c1c",
+    "#8a8a8a",
+)
 _INK, _GREY = "#1c1c1c", "#8a8a8a"
 _DEGREES = 180.0 / math.pi
 
@@ -52,6 +66,22 @@ _PLOTS = (
 )
 
 
+_MECHANISM_PLOTS = {
+    "Sensor position": r"sensor\.(\w+)\.position\.(\w)",
+    "Sensor velocity": r"sensor\.(\w+)\.velocity\.(\w)",
+    "Sensor acceleration": r"sensor\.(\w+)\.acceleration\.(\w)",
+    "Sensor angular velocity": r"sensor\.(\w+)\.angular_velocity\.(\w)",
+    "Joint angle": r"joint\.(\w+)\.angle",
+    "Joint travel": r"joint\.(\w+)\.travel",
+    "Joint force": r"joint\.(\w+)\.force\.(\w)",
+    "Joint moment": r"joint\.(\w+)\.moment\.(\w)",
+    "Force in springs and distances": r"line\.(\w+)\.force",
+    "Applied force": r"force\.(\w+)\.value",
+    "Applied torque": r"torque\.(\w+)\.value",
+    "Energy": r"energy\.(\w+)",
+}
+
+
 def thinned(values: Series) -> Any:
     """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
     if len(values) <= _MAX_POINTS:
@@ -85,6 +115,20 @@ def _signal_figure(result: Result, plot: Plot, time: Series) -> dict[str, Any]:
     return _figure(plot.title, plot.unit, traces)
 
 
+def _mechanism_plots(result: Result) -> list[Plot]:
+    """One plot for each kind of signal, with the first few signals of that kind that move."""
+    plots = []
+    for title, pattern in _MECHANISM_PLOTS.items():
+        matches = [match for name in result.signals if (match := re.fullmatch(rf"mechanism\.{pattern}", name))]
+        moving = (
+            match for match in matches if np.ptp(result[match[0]]) > 1e-7 or np.abs(result[match[0]]).max() > 1e-3
+        )
+        if shown := [(match[0], " ".join(match.groups())) for match in itertools.islice(moving, _MAX_CURVES)]:
+            more = f" (the first {_MAX_CURVES})" if next(moving, None) else ""
+            plots.append(Plot(title + more, result.units[shown[0][0]], 1.0, others=tuple(shown)))
+    return plots
+
+
 def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
     budget, means = 1e6 * result.summary["step"], result.summary["timing"]["components"]
     traces = [
@@ -113,7 +157,8 @@ def write_report(result: Result) -> None:
     summary, time = result.summary, result["time"]
     figures = []
     if len(time) > 1:
-        figures = [_signal_figure(result, plot, time) for plot in _PLOTS] + _timing_figures(result, time)
+        plots = _mechanism_plots(result) if "mechanism.energy.total" in result.signals else _PLOTS
+        figures = [_signal_figure(result, plot, time) for plot in plots] + _timing_figures(result, time)
     page = Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
         name=html.escape(summary["scenario"]),
         description=html.escape(summary["description"]),

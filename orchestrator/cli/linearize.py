@@ -1,0 +1,70 @@
+"""jounce linearize."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+import scipy.io
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.linear.model import LinearModel, linearize
+from orchestrator.linear.modes import Mode, find_modes
+from orchestrator.linear.reduction import without_fast_modes
+
+FORMAT_VERSION = 1
+_DEFAULT_LIMIT = {"mechanism": 1000.0, "vehicle": 50.0}
+
+
+def _cell(words: list[str]) -> np.ndarray:
+    return np.array(words, dtype=object).reshape(-1, 1)
+
+
+def _free_name(stem: str) -> Path:
+    names = (Path(f"{stem}{'' if number == 1 else f'-{number}'}.mat") for number in itertools.count(1))
+    return next(name for name in names if not name.exists())
+
+
+def _save(path: Path, full: LinearModel, model: LinearModel, modes: list[Mode]) -> None:
+    content = {"format_version": FORMAT_VERSION, "A": model.A, "B": model.B, "C": model.C, "D": model.D}
+    for key, signals in ("state", model.states), ("input", model.inputs), ("output", model.outputs):
+        content[f"{key}_names"] = _cell([signal.name for signal in signals])
+        content[f"{key}_units"] = _cell([signal.unit for signal in signals])
+    content["eigenvalues"] = np.array([mode.eigenvalue for mode in modes], complex)
+    content["mode_names"] = _cell([mode.name for mode in modes])
+    content["mode_shapes"] = np.array([mode.shape for mode in modes], complex).reshape(-1, len(full.states)).T
+    content["shape_names"] = _cell([state.name for state in full.states])
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            scipy.io.savemat(file, content, oned_as="column", do_compression=True)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
+
+
+def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_frequency: float | None) -> None:
+    if path and path.exists():
+        raise InputError("already exists, and is never overwritten; name a new file", Location(path))
+    if max_frequency is not None and not max_frequency > 0.0:
+        raise InputError("must be above 0 Hz", Location("--max-frequency"))
+    full, is_mechanism = linearize(scenario, assignments, announce)
+    limit = max_frequency or _DEFAULT_LIMIT["mechanism" if is_mechanism else "vehicle"]
+    model, modes = without_fast_modes(full, limit), find_modes(full, limit, vehicle=not is_mechanism)
+    _save(path := path or _free_name(Path(scenario).stem), full, model, modes)
+
+    rows = [
+        (
+            f"{mode.frequency:.4g}",
+            f"{round(mode.damping, 4) + 0.0:.4f}",
+            f"{mode.eigenvalue.real:.4g}" + (f" ± {mode.eigenvalue.imag:.5g}i" if mode.eigenvalue.imag else ""),
+            mode.name + (" (unstable)" if mode.damping < -1e-4 else ""),
+        )
+        for mode in modes
+        if mode.eigenvalue
+    ]
+    if rows:
+        print_table(rows, ("Hz", "Damping", "Eigenvalue, 1/s", "Mode"))
+    if free := len(modes) - len(rows):
+        out.print(f"Eigenvalues at zero, of free motion: {free}")
+    sizes = f"{len(model.states)} states up to {limit:g} Hz, of {len(full.states)}"
+    out.print(f"{path}: {sizes}; inputs: {len(model.inputs)}; outputs: {len(model.outputs)}", soft_wrap=True)

@@ -1,0 +1,121 @@
+"""The IFToMM benchmarks and Andrews' squeezer. Each scenario file credits its definition."""
+
+import math
+
+import numpy as np
+from scipy.integrate import solve_ivp
+from scipy.special import ellipj, ellipk
+
+from fmu_components.core.columns import read_columns
+from fmu_components.core.shipped import SHIPPED
+from fmu_components.core.units import GRAVITY
+from orchestrator.results.result import Result
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, Source, position_check, simulate
+
+_ANDREWS = {  # at 0 and at 0.03 s, from the Test Set for IVP Solvers (solver PSIDE, tolerance 1e-14)
+    "beta": (-0.0617138900142764496, 15.81077119629904),
+    "theta": (0.0, -15.75637105984298),
+    "gamma": (0.455279819163070380, 0.04082224013073101),
+    "phi": (0.222668390165885885, -0.5347301163226948),
+    "delta": (0.487364979543842550, 0.5244099658805304),
+    "omega": (-0.222668390165885885, 0.5347301163226948),
+    "epsilon": (1.23054744454982119, 1.048080741042263),
+}
+
+
+def _path(result: Result, sensor: str, axes: str, time: Series) -> Series:
+    return np.array([np.interp(time, result["time"], result[f"mechanism.sensor.{sensor}.position.{a}"]) for a in axes])
+
+
+def _stored(name: str, axes: str) -> tuple[Series, Series]:
+    rows = read_columns(SHIPPED / "mechanisms" / "references" / f"{name}.csv", {"time": "s"} | dict.fromkeys(axes, "m"))
+    table = np.array([values for _, values in rows]).T
+    return table[0], table[1:]
+
+
+def _compare(
+    run: tuple[Result, float], sensor: str, axes: str, source: Source, time: Series, reference: Series, what: str = ""
+) -> Findings:
+    result, seconds = run
+    ours = _path(result, sensor, axes, time)
+    motion = [Curve(axis, result["time"], result[f"mechanism.sensor.{sensor}.position.{axis}"]) for axis in axes]
+    motion += [Curve("reference", time, column, "reference") for column in reference]
+    error = Curve("error", time, 1e3 * np.linalg.norm(ours - reference, axis=0))
+    plots = [Plot("time, s", f"{sensor} position, m", motion), Plot("time, s", "position error, mm", [error])]
+    return Findings([position_check(what or sensor, source, ours, reference, seconds)], plots)
+
+
+def pendulum() -> Findings:
+    time = np.linspace(0.0, 10.0, 1001)
+    angle = 2.0 * np.arcsin(math.sqrt(0.5) * ellipj(math.sqrt(GRAVITY) * time - ellipk(0.5), 0.5)[0])
+    return _compare(simulate("pendulum"), "bob", "xy", "closed form", time, np.array([np.sin(angle), -np.cos(angle)]))
+
+
+def double_four_bar() -> Findings:
+    """On the parallelogram branch the crank angle obeys 3 φ'' = 3.5 g sin φ, and the energy is 1.5 + 3.5 g."""
+    time, exact_energy = np.linspace(0.0, 10.0, 1001), 1.5 + 3.5 * GRAVITY
+    angle = solve_ivp(
+        lambda _, y: (y[1], 3.5 / 3.0 * GRAVITY * math.sin(y[0])),
+        (0, 10),
+        (0, 1),
+        "DOP853",
+        time,
+        rtol=1e-12,
+        atol=1e-12,
+    ).y[0]
+    result, seconds = run = simulate("double_four_bar")
+    findings = _compare(run, "tip", "xy", "computed", time, np.array([np.sin(angle), np.cos(angle)]))
+    energy = result["mechanism.energy.total"]
+    worst = float(energy[np.argmax(np.abs(energy - exact_energy))])
+    findings.checks.insert(
+        0, Check("total energy, at its worst", "J", "closed form", exact_energy, worst, 0.0014, seconds)
+    )
+    findings.plots[1] = Plot("time, s", "energy error, J", [Curve("error", result["time"], energy - exact_energy)])
+    return findings
+
+
+def bricard() -> Findings:
+    return _compare(simulate("bricard"), "hinge3", "xyz", "computed", *_stored("bricard", "xyz"))
+
+
+def flyball_governor() -> Findings:
+    return _compare(simulate("flyball_governor"), "slider", "z", "computed", *_stored("flyball_governor", "z"))
+
+
+def slider_crank() -> Findings:
+    midway = simulate("slider_crank")
+    findings = _compare(midway, "slider", "x", "computed", *_stored("slider_crank", "x"), "slider, crank mass midway")
+    at_hinge = simulate("slider_crank", {"mechanism.bodies.crank.centre": "A"})
+    other = _compare(at_hinge, "slider", "x", "computed", *_stored("slider_crank_a", "x"), "slider, crank mass at A")
+    findings.checks += other.checks
+    return findings
+
+
+def andrews_squeezer() -> Findings:
+    def final_angles(result: Result) -> Series:
+        return np.array([start + result[f"mechanism.joint.{name}.angle"][-1] for name, (start, _) in _ANDREWS.items()])
+
+    published = np.array([end for _, end in _ANDREWS.values()])
+    result, seconds = simulate("andrews_squeezer")
+    checks = [
+        Check(f"{name} at 0.03 s", "rad", "published", float(reference), float(ours), 1e-4, seconds)
+        for name, reference, ours in zip(_ANDREWS, published, final_angles(result))
+    ]
+    steps = result.summary["step"] * np.array([1.0, 2.0, 4.0, 8.0])
+    runs = [(result, seconds), *(simulate("andrews_squeezer", {"step": step}) for step in steps[1:])]
+    errors = np.array([np.abs(final_angles(each) - published).max() for each, _ in runs])
+    order, total = float(np.polyfit(np.log(steps), np.log(errors), 1)[0]), sum(each for _, each in runs)
+    checks.append(Check("order of convergence", "", "closed form", 2.0, order, 0.2, total))
+
+    time = 1e3 * result["time"]
+    angles = [
+        Curve(name, time, start + result[f"mechanism.joint.{name}.angle"])
+        for name, (start, _) in _ANDREWS.items()
+        if name not in ("beta", "theta")
+    ]
+    convergence = [
+        Curve("error", steps, errors, "points"),
+        Curve("slope 2", steps, errors[0] * (steps / steps[0]) ** 2),
+    ]
+    plots = [Plot("time, ms", "angle, rad", angles), Plot("step, s", "largest angle error, rad", convergence, True)]
+    return Findings(checks, plots)

@@ -1,0 +1,20 @@
+"""The cases by name."""
+
+from collections.abc import Callable
+
+from orchestrator.validation import benchmarks, gyro, integrators
+from orchestrator.validation.outcome import Findings
+
+CASES: dict[str, Callable[[], Findings]] = {
+    case.__name__: case
+    for case in (
+        benchmarks.pendulum,
+        benchmarks.double_four_bar,
+        benchmarks.andrews_squeezer,
+        benchmarks.bricard,
+        benchmarks.flyball_governor,
+        benchmarks.slider_crank,
+        gyro.cardan_gyro,
+        integrators.integrators,
+    )
+}

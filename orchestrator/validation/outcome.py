@@ -1,0 +1,65 @@
+"""What a validation case reports."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from orchestrator.results.result import Result
+from orchestrator.runner import run
+
+Series = NDArray[np.float64]
+Source = Literal["published", "closed form", "computed"]
+
+
+class Check(NamedTuple):
+    quantity: str
+    unit: str
+    source: Source
+    reference: float
+    result: float
+    limit: float | None
+    """On the error. None for a figure that is only shown beside the others."""
+    cpu_time: float
+    relative: bool = False
+
+    @property
+    def error(self) -> float:
+        return abs(self.result - self.reference) / (abs(self.reference) if self.relative else 1.0)
+
+    @property
+    def passed(self) -> bool:
+        return self.limit is None or self.error <= self.limit
+
+
+class Curve(NamedTuple):
+    label: str
+    x: Any
+    y: Any
+    style: Literal["result", "reference", "points", "joined"] = "result"
+
+
+class Plot(NamedTuple):
+    x_label: str
+    y_label: str
+    curves: list[Curve]
+    logarithmic: bool = False
+
+
+@dataclass
+class Findings:
+    checks: list[Check]
+    plots: list[Plot] = field(default_factory=list)
+
+
+def simulate(scenario: str, overrides: dict[str, Any] | None = None) -> tuple[Result, float]:
+    """A shipped mechanism, run as `jounce run` would, and the seconds spent stepping it."""
+    result = run(scenario, overrides)
+    return result, float(result.step_times["step"].sum())
+
+
+def position_check(what: str, source: Source, ours: Series, reference: Series, cpu_time: float) -> Check:
+    """The largest distance between two paths, given as columns of coordinates, against 1 mm."""
+    distance = np.linalg.norm(np.atleast_2d(ours - reference), axis=0).max()
+    return Check(f"{what}, largest position error", "m", source, 0.0, float(distance), 1e-3, cpu_time)
