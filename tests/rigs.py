@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import textwrap
 from functools import cache
 from pathlib import Path
 
@@ -38,6 +39,13 @@ def simulate(overrides=None, scenario="abs_braking"):
 
 def jounce(*arguments, cwd=None):
     return subprocess.run([*JOUNCE, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
+
+
+def mechanism_file(folder, mechanism, duration=1.0, step=0.001):
+    """A scenario around the text of a `mechanism` section."""
+    body = textwrap.indent(textwrap.dedent(mechanism).strip(), "  ")
+    (path := folder / "mine.yaml").write_text(f"duration: {duration}\nstep: {step}\nmechanism:\n{body}\n")
+    return path
 
 
 def rms(values):

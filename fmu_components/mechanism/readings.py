@@ -1,7 +1,7 @@
 """Sensors, joint forces and energy."""
 
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import combine, cross, dot, unit
+from fmu_components.core.vectors import combine, cross, dot, norm, unit
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import angular, linear, point_motion
 from fmu_components.multibody.connections import joint_motion, line_energy, stroke
@@ -42,11 +42,12 @@ def _read_connections(m: RigData, d: RigVariables) -> float:
 def report(m: RigData, d: RigVariables) -> None:
     show_states(d.mechanism, d.body)
     _read_sensors(m, d)
-    kinetic = gravity = 0.0
+    kinetic = gravity = fastest = 0.0
     for body in d.mechanism.bodies:
         v, w_B = linear(body.velocity), combine(angular(body.velocity), body.R)
         kinetic += 0.5 * (body.mass * dot(v, v) + dot(w_B, body.inertia @ w_B))
         gravity -= body.mass * dot(m.mechanism.gravity, body.position)
-    energy = d.energy
+        fastest = max(fastest, norm(w_B))
+    energy, d.fastest_turn = d.energy, fastest
     energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, _read_connections(m, d)
     energy.total = kinetic + gravity + energy.elastic

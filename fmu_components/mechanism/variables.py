@@ -118,6 +118,7 @@ class RigVariables(Struct):
     joint: list[JointReading]
     line: list[LineReading]
     energy: Energy
+    fastest_turn: float = Output(0.0, "rad/s", "Largest angular speed of any body")
     body: list[BodyMotion]
     mechanism: Mechanism
     time: float

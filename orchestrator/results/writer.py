@@ -8,7 +8,8 @@ from typing import Any
 
 from fmu_components.core.layout import Block
 from orchestrator.master.plan import Outcome, Signal
-from orchestrator.results.metrics import braking_metrics, corners, timing_summary
+from orchestrator.results.cautions import cautions
+from orchestrator.results.metrics import braking_metrics, timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
 from orchestrator.scenario.loading import Scenario
@@ -56,10 +57,6 @@ class RunWriter:
         self._signals.finish()
         self._timing.finish()
         result, began = Result(self._folder, self._summary), outcome.first_step_at
-        self._summary["notes"] += outcome.notes
-        if clamped := [corner for corner in corners(result.signals) if result[f"tire.{corner}.out_of_range"].any()]:
-            note = f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
-            self._summary["notes"].append(note)
         self._summary.update(
             status=outcome.status,
             message=outcome.message,
@@ -68,8 +65,7 @@ class RunWriter:
             metrics=braking_metrics(result.signals),
             timing=timing_summary(result.step_times, self._step),
         )
-        if outcome.status == "completed" and self._summary["metrics"].get("stopping_distance", 0.0) is None:
-            self._summary["notes"].append("the vehicle was still moving when `duration` ran out")
+        self._summary["notes"] += [*outcome.notes, *cautions(result)]
         self._write_summary()
         return result
 

@@ -2,7 +2,7 @@
 # between A and B, as Exudyn does. For MBDyn's, set mechanism.bodies.crank.centre to A.
 format_version: 1
 description: A crank, a connecting rod and a slider in three dimensions
-step: 0.5 ms
+step: 1 ms
 duration: 5 s
 mechanism:
   points:

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.table import held_value, knots
+from fmu_components.core.table import held_value, integral, knots, value_and_slope
 from fmu_components.damper.prepare import prepare_damper
 
 
@@ -37,3 +37,11 @@ def test_bad_tables_are_refused(tmp_path, curve, message):
 def test_tables_interpolate_like_numpy(rows, x):
     table = sorted(rows.items())
     assert held_value(knots(table), x) == pytest.approx(np.interp(x, *zip(*table)), abs=1e-9)
+
+
+@given(st.dictionaries(st.integers(-9, 9), st.floats(-10, 10), min_size=2, max_size=8), st.floats(-12, 12))
+def test_a_tables_integral_matches_quadrature(rows, x):
+    table, grid = knots(sorted(rows.items())), np.linspace(0, x, 2001)
+    assert integral(table, x) == pytest.approx(
+        np.trapezoid([value_and_slope(table, at)[0] for at in grid], grid), abs=0.01
+    )

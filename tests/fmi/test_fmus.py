@@ -82,6 +82,16 @@ def test_it_links_only_the_c_runtime_and_exports_only_fmi_functions(dist, name, 
     assert all(symbol.startswith("fmi2") for symbol in exported)
 
 
+def test_a_mechanism_is_an_fmu_like_any_other(tmp_path):
+    """At a communication step of 0.1 s too. Oracle: the pendulum's exact position at 2 s."""
+    subprocess.run([sys.executable, ROOT / "build_fmus.py", "pendulum"], cwd=tmp_path, check=True, capture_output=True)
+    assert validate_fmu(tmp_path / "dist" / "mechanism.fmu") == []
+    output = ["sensor.bob.position.x", "der(body.bob.position.y)", "sensor.bob.velocity.y"]
+    result = fmpy.simulate_fmu(tmp_path / "dist" / "mechanism.fmu", stop_time=2, output_interval=0.1, output=output)
+    assert result["sensor.bob.position.x"][-1] == pytest.approx(-0.793566195, abs=1e-4)
+    assert result["der(body.bob.position.y)"] == pytest.approx(result["sensor.bob.velocity.y"])
+
+
 def test_the_six_wheeler_uses_the_same_binary(dist, tmp_path):
     chassis = prepare_parts(load_scenario(DATA / "six_wheels.yaml"))[-1].prepared
     six, four = (zipfile.ZipFile(path) for path in (write_fmu(chassis, tmp_path / "six.fmu"), dist / "chassis.fmu"))

@@ -4,9 +4,10 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rigs import G, dense_matrix, strongest_oscillation
+from scipy.spatial.transform import Rotation
 from scipy.special import ellipj, ellipk
 
 from fmu_components.core.document import parse
@@ -22,10 +23,11 @@ from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pattern, solve
 
 STIFF = BushingSpec.model_construct(stiffness=(1e9,) * 3, angular_stiffness=(1e8,) * 3, damping_time=1e-4)
+SOFT = BushingSpec.model_construct(stiffness=(1e4,) * 3, angular_stiffness=(1e3,) * 3, damping_time=0.01)
 
 
-def mechanism(text, gravity=0.0, rotor_inertia=None):
-    builder = Builder(Vec3(0.0, 0.0, -gravity), 0.6, STIFF)
+def mechanism(text, gravity=0.0, rotor_inertia=None, constraint=STIFF):
+    builder = Builder(Vec3(0.0, 0.0, -gravity), 0.6, constraint)
     builder.add_parts([Scope(validated(Parts, parse(text, "test")))])
     if rotor_inertia:
         builder.data.rotors.append(RotorData(carrier=1, axis=X_AXIS, inertia=rotor_inertia))
@@ -133,17 +135,86 @@ def test_a_free_tumbling_assembly_keeps_its_momentum():
     assert after[3:] == pytest.approx(before[3:], abs=1e-3 * np.linalg.norm(before[3:]))
 
 
-def test_the_stiffness_matrix_is_the_derivative_of_the_loads():
-    """At the unloaded position, where the geometric stiffness that the engine leaves out is zero."""
+def tumbler_at(seed, size):
+    """At a random position, with a hinge that is soft enough for finite differences."""
+    data, state = mechanism(TUMBLER, constraint=SOFT)
+    random = np.random.default_rng(seed)
+    for body in state.bodies[1:]:
+        displace(body, Vec6(*(size * random.uniform(-1, 1, 6)).tolist()))
+    return data, state, random
 
-    def loads(coordinate, size):
-        data, state = mechanism(TUMBLER)
-        displace(state.bodies[1 + coordinate // 6], Vec6(*(size * np.eye(6)[coordinate % 6]).tolist()))
-        engine.assemble(data, state, Weights(0.0, 0.0, 1.0))
-        return np.ravel(state.system.rhs[1:])
 
-    differences = np.array([(loads(i, -1e-6) - loads(i, 1e-6)) / 2e-6 for i in range(18)])
-    assert dense_matrix(*mechanism(TUMBLER), Weights(0.0, 0.0, 1.0)) == pytest.approx(differences, rel=1e-5, abs=1.0)
+def element_loads(data, state):
+    for body in state.bodies:
+        body.mass, body.inertia = 0.0, 0.0 * body.inertia
+    engine.assemble(data, state, Weights(0.0, 0.0, 0.0))
+    return np.ravel(state.system.rhs[1:])
+
+
+def differences(loads):
+    return np.array([(loads(-1e-6 * unit) - loads(1e-6 * unit)) / 2e-6 for unit in np.eye(18).reshape(18, 3, 6)]).T
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_the_damping_tangent_matches_finite_differences_at_random_states(seed):
+    data, state, random = tumbler_at(seed, 0.4)
+    velocities = random.uniform(-2, 2, (3, 6))
+
+    def loads(change):
+        for body, velocity in zip(state.bodies[1:], (velocities + change).tolist()):
+            body.velocity = Vec6(*velocity)
+        return element_loads(data, state)
+
+    assert dense_matrix(data, state, Weights(0.0, 1.0, 0.0)) == pytest.approx(differences(loads), abs=1e-3)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 10**6))
+def test_the_stiffness_tangent_matches_finite_differences_at_random_states(seed):
+    """The tangent is Jᵀ k J by design, without the geometric part. So the oracle is built from finite differences of
+    deflections that SciPy's rotations give, and from the bushing law's own slope."""
+    data, state, _ = tumbler_at(seed, 0.4)
+
+    def deflections(change):
+        turns = [Rotation.from_rotvec(c[3:]) * Rotation.from_matrix(b.R) for b, c in zip(state.bodies[1:], change)]
+
+        def point(body, arm):
+            return np.array(state.bodies[body].position) + change[body - 1, :3] + turns[body - 1].apply(arm)
+
+        def gap(ends):
+            return point(ends.bodies.b, ends.arm_b) - point(ends.bodies.a, ends.arm_a)
+
+        found = []
+        for joint in data.joints:
+            a, b = (
+                turns[i - 1] * Rotation.from_matrix(joint.axes).inv()
+                for i in (joint.ends.bodies.a, joint.ends.bodies.b)
+            )
+            found += [*a.inv().apply(gap(joint.ends)), *(a.inv() * b).as_euler("XYZ")]
+        return np.array([*found, np.linalg.norm(gap(data.lines[0].ends))])
+
+    jacobian, now = differences(deflections), deflections(np.zeros((3, 6)))
+    slopes = [
+        np.r_[
+            np.array(joint.stiffness) * (1 + 3 * (now[6 * i : 6 * i + 3] * joint.progression) ** 2),
+            own.angular_stiffness,
+        ]
+        for i, (joint, own) in enumerate(zip(data.joints, state.joints))
+    ]
+    expected = jacobian.T @ np.diag(np.r_[*slopes, 500]) @ jacobian
+    assert dense_matrix(data, state, Weights(0.0, 0.0, 1.0)) == pytest.approx(expected, abs=1e-2)
+
+
+def test_the_stiffness_tangent_is_the_whole_derivative_where_nothing_is_loaded():
+    def loads(change):
+        data, state, _ = tumbler_at(0, 0.0)
+        for body, motion in zip(state.bodies[1:], change.tolist()):
+            displace(body, Vec6(*motion))
+        return element_loads(data, state)
+
+    data, state, _ = tumbler_at(0, 0.0)
+    assert dense_matrix(data, state, Weights(0.0, 0.0, 1.0)) == pytest.approx(differences(loads), abs=1e-2)
 
 
 def test_a_spinning_top_precesses_at_the_textbook_rate():

@@ -1,0 +1,20 @@
+"""What a reader of a finished run should be warned of."""
+
+from collections.abc import Iterator
+
+from orchestrator.results.metrics import corners
+from orchestrator.results.result import Result
+
+_LARGEST_TURN = 0.05
+"""In rad a step. Stiff joints can start to ring at about twice this."""
+
+
+def cautions(result: Result) -> Iterator[str]:
+    if clamped := [corner for corner in corners(result.signals) if result[f"tire.{corner}.out_of_range"].any()]:
+        yield f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
+    if result.status == "completed" and result.metrics.get("stopping_distance", 0.0) is None:
+        yield "the vehicle was still moving when `duration` ran out"
+    if "mechanism.fastest_turn" in result.signals:
+        turn = result["mechanism.fastest_turn"].max(initial=0.0) * result.summary["step"]
+        if turn > _LARGEST_TURN:
+            yield f"a body turned {turn:.2g} rad in one step; above {_LARGEST_TURN} rad, check with a shorter `step`"

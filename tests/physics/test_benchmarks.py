@@ -1,0 +1,37 @@
+"""The quick cases of jounce validate, whose references are in orchestrator/validation."""
+
+import json
+
+import pytest
+from rigs import jounce
+
+from orchestrator.cli.validate import run_validation
+from orchestrator.validation import outcome
+from orchestrator.validation.cases import CASES
+
+
+@pytest.mark.parametrize("name", [name for name in CASES if name != "integrators"])
+def test_the_case_meets_its_limits(name):
+    checks = CASES[name]().checks
+    assert checks
+    assert [check for check in checks if check.limit is None or not check.passed] == []
+
+
+def test_the_command_prints_json_and_fills_its_part_of_a_page(tmp_path):
+    page = tmp_path / "page.md"
+    page.write_text("before\n<!-- jounce validate: begin -->\nstale\n<!-- jounce validate: end -->\nafter\n")
+    done = jounce("validate", "pendulum", "--json", "--page", page)
+    (record,) = json.loads(done.stdout)
+    assert done.returncode == 0
+    assert record.keys() >= {"case", "source", "reference", "result", "error", "limit", "cpu_time", "passed"}
+    text = page.read_text()
+    assert (text.startswith("before\n"), text.endswith("after\n"), "stale" in text) == (True, True, False)
+    assert "| pendulum |" in text
+    assert (tmp_path / "page" / "pendulum.png").exists()
+
+
+def test_a_miss_is_reported_as_one(monkeypatch, capsys):
+    run = outcome.run
+    monkeypatch.setattr(outcome, "run", lambda scenario, _: run(scenario, {"step": "10 ms"}))
+    assert not run_validation(["pendulum"], False, None)
+    assert "MISSED" in capsys.readouterr().out
