@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from fmpy.fmi2 import FMU2Slave
+from scipy.optimize import least_squares
 
 import orchestrator
 from fmu_components.export.package import write_fmu
@@ -99,13 +100,15 @@ def dense_matrix(data, state, weights):
     return matrix[6:, 6:]
 
 
-def strongest_oscillation(values, dt, order=8):
-    """Frequency in Hz and damping ratio of the oscillation with most energy, by the matrix pencil method."""
-    hankel = np.lib.stride_tricks.sliding_window_view(values, len(values) // 3)
-    basis = np.linalg.svd(hankel, full_matrices=False)[2][:order].T
-    roots = np.linalg.eigvals(np.linalg.pinv(basis[:-1]) @ basis[1:]).astype(complex)
-    terms = roots ** np.arange(len(values))[:, None]
-    energy = np.linalg.norm(terms * np.linalg.lstsq(terms, values.astype(complex))[0], axis=0)
-    poles = np.log(roots) / dt
-    pole = poles[np.argmax(np.where(poles.imag > 2 * np.pi * 5, energy, 0))]
+def oscillation(values, dt):
+    """Frequency in Hz and damping ratio of the damped sine that, with a parabola under it, fits best."""
+    time = dt * np.arange(len(values))
+
+    def misfit(pole):
+        wave = np.exp(complex(*pole) * time)
+        basis = np.column_stack([wave.real, wave.imag, time**0, time, time**2])
+        return basis @ np.linalg.lstsq(basis, values)[0] - values
+
+    guess = min(([-0.1 * omega, omega] for omega in np.arange(30.0, 500.0, 5.0)), key=lambda pole: rms(misfit(pole)))
+    pole = complex(*least_squares(lambda pole: misfit(pole) / np.ptp(values), guess).x)
     return pole.imag / (2 * np.pi), -pole.real / abs(pole)

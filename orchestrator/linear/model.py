@@ -82,8 +82,8 @@ def _join(system: System, ensemble: Ensemble) -> LinearModel:
     C, D = closed[:, : len(states)], closed[:, len(states) :]
     A, B = A + B @ from_outputs @ C, B @ (from_outside + from_outputs @ D)
     shown = [row_of[place] for place in system.plan.schedule.recorded if place in row_of]
-    inputs = [bus[feed] if isinstance(feed, int) else feed for feed in outside]
-    return LinearModel(A, B, C[shown], D[shown], states, inputs, [bus[rows[row]] for row in shown])
+    given = [bus[feed] if isinstance(feed, int) else feed for feed in outside]
+    return LinearModel(A, B, C[shown], D[shown], states, given, [bus[rows[row]] for row in shown])
 
 
 def linearize(

@@ -9,6 +9,7 @@ import numpy as np
 import scipy.linalg
 
 from orchestrator.linear.model import LinearModel
+from orchestrator.linear.reduction import SHIFT, shifted_solve
 
 _STILL = 0.02
 """In 1/s. An eigenvalue below this is zero, blurred by rounding."""
@@ -51,7 +52,8 @@ def _name(shares: Counter[str]) -> str:
 
 def find_modes(model: LinearModel, max_frequency: float, vehicle: bool) -> list[Mode]:
     """By rising frequency. A coordinate's part in a mode is its participation factor: left times right eigenvector."""
-    eigenvalues, left, right = scipy.linalg.eig(model.A, left=True)
+    inverted, left, right = scipy.linalg.eig(shifted_solve(model.A, np.eye(len(model.A))), left=True)
+    eigenvalues = SHIFT + 1.0 / np.where(inverted == 0.0, 1e-300, inverted)
     coordinates = [_coordinate(state.name, vehicle) for state in model.states]
     displacement = np.array([state.unit in ("m", "rad") and ".mode[" not in state.name for state in model.states])
     modes = []

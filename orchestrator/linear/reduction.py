@@ -6,7 +6,21 @@ from dataclasses import replace
 import numpy as np
 import scipy.linalg
 
-from orchestrator.linear.model import LinearModel
+from orchestrator.linear.model import LinearModel, Matrix
+
+SHIFT = math.sqrt(2.0)
+"""In 1/s: any small number that is unlikely to be an eigenvalue."""
+
+
+def shifted_solve(A: Matrix, right: Matrix) -> Matrix:
+    """(A - SHIFT)⁻¹ right. That inverse has A's eigenvectors, with eigenvalues 1 / (λ - SHIFT).
+
+    Stiff joints on light bodies put entries of 1e16 into A, whose rounding would swamp the slow modes in an eigenvalue
+    solver. In the inverse the slow modes are the largest.
+    """
+    shifted = A - SHIFT * np.eye(len(A))
+    size = np.abs(shifted).max(axis=1, keepdims=True)
+    return np.asarray(np.linalg.solve(shifted / size, right / size))
 
 
 def without_fast_modes(model: LinearModel, max_frequency: float) -> LinearModel:
@@ -14,22 +28,26 @@ def without_fast_modes(model: LinearModel, max_frequency: float) -> LinearModel:
 
     The new states are the slow parts of those old states that best span the kept modes, so they keep their names.
     """
-    balanced, (scale, _) = scipy.linalg.matrix_balance(model.A, permute=False, separate=True)
-    T, Q, count = scipy.linalg.schur(balanced, sort=lambda re, im: math.hypot(re, im) <= math.tau * max_frequency)
+    inverse, B = shifted_solve(model.A, np.eye(len(model.A))), shifted_solve(model.A, model.B)
+    limit = math.tau * max_frequency
+    T, Q, count = scipy.linalg.schur(
+        inverse, sort=lambda re, im: abs(1 + SHIFT * complex(re, im)) <= limit * math.hypot(re, im)
+    )
+    slow, fast = slice(count), slice(count, None)
     if count == len(T):
         return model
-    slow, fast = slice(count), slice(count, None)
     X = np.zeros_like(T[slow, fast])
     if count:
         X = scipy.linalg.solve_sylvester(T[slow, slow], -T[fast, fast], -T[slow, fast])  # uncouples slow from fast
-    B, C = Q.T @ (model.B / scale[:, None]), model.C * scale @ Q
-    B_slow, C_fast = B[slow] - X @ B[fast], C[:, slow] @ X + C[:, fast]
-    D = model.D - C_fast @ np.linalg.solve(T[fast, fast], B[fast])
+    B, C, uninverted = Q.T @ B, model.C @ Q, np.linalg.inv(T[slow, slow])
+    A_slow, B_slow = SHIFT * np.eye(count) + uninverted, uninverted @ (B[slow] - X @ B[fast])
+    static = np.linalg.solve(np.eye(len(T) - count) + SHIFT * T[fast, fast], B[fast])
+    D = model.D - (C[:, slow] @ X + C[:, fast]) @ static
 
-    span = scale[:, None] * Q[:, slow]
-    chosen = np.sort(scipy.linalg.qr(np.linalg.qr(span)[0].T, pivoting=True, mode="r")[1][:count] if count else [])
+    span = Q[:, slow]
+    chosen = np.sort(scipy.linalg.qr(span.T, pivoting=True, mode="r")[1][:count] if count else [])
     chosen = chosen.astype(int)
     to_named = span[chosen]
     from_named = np.linalg.inv(to_named)
-    A, states = to_named @ T[slow, slow] @ from_named, [model.states[index] for index in chosen]
+    A, states = to_named @ A_slow @ from_named, [model.states[index] for index in chosen]
     return replace(model, A=A, B=to_named @ B_slow, C=C[:, slow] @ from_named, D=D, states=states)

@@ -143,7 +143,7 @@ def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
     }
     by_component = {"xaxis": {"type": "category"}, "yaxis": {"title": {"text": "µs"}}, "showlegend": False}
     return [
-        _figure("Step time against the budget", "µs", traces, type="log", dtick="D2"),
+        _figure("Step time against the budget", "µs", traces, type="log", dtick=1),
         {"title": "Mean time per step of each FMU", "data": [bars], "layout": by_component},
     ]
 

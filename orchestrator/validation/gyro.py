@@ -46,7 +46,7 @@ def _about_outer_axis(name: str, along: float, across: float, unstable: float) -
     def squares(excess: float) -> Series:
         k1, k2 = along - _C + excess, along - across
         p = (across + _BI) * k2 + _C * k1 + (across + _C - along) ** 2
-        return np.roots([(across + _BI) * _C, p, k1 * k2]).real
+        return np.asarray(np.roots([(across + _BI) * _C, p, k1 * k2]).real, np.float64)
 
     signals = tuple(f"joint.{joint}.{what}" for joint in ("inner", "rotor") for what in ("angle", "turn_rate"))
     return Rotation(name, "Ai - Ci", overrides, squares, signals, (_C - along,), unstable)

@@ -62,6 +62,7 @@ class Page:
                 axes.plot(np.asarray(curve.x)[keep], y[keep], label=curve.label, **_STYLES[curve.style])
             scale = "log" if plot.logarithmic else "linear"
             axes.set(xlabel=plot.x_label, ylabel=plot.y_label, xscale=scale, yscale=scale)
+            axes.tick_params(which="minor", labelsize=6)
             axes.grid(alpha=0.3)
             if len(legend := dict(zip(*reversed(axes.get_legend_handles_labels())))) > 1:
                 axes.legend(legend.values(), legend, fontsize=7, loc="best")

@@ -1,11 +1,10 @@
 # IFToMM benchmark A02 (González et al., 2006). Whenever the bars lie level, the mobility jumps from 1 to 3.
 format_version: 1
 description: Two parallelograms that turn over and over through their singular position
-step: 0.8 ms
+step: 0.5 ms
 duration: 10 s
 mechanism:
   gravity: [0, -9.81, 0]
-  solver: {spectral_radius: 0.8}
   points:
     A0: [0, 0, 0]
     A1: [1, 0, 0]

@@ -43,7 +43,7 @@ def valve_history(controller, speeds, seconds, dt=0.001):
 
 def one_wheel_dives(time):
     car = 25 - 5 * time
-    return car - max(8 - 80 * abs(time - 0.2), 0), car
+    return car - max(10 - 100 * abs(time - 0.2), 0), car
 
 
 def started(rig):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from rigs import CRUISE, NO_ABS, SMOOTH, STOP_FROM_100, rms, simulate, strongest_oscillation
+from rigs import CRUISE, NO_ABS, SMOOTH, STOP_FROM_100, oscillation, rms, simulate
 
 ROUGH = {"driver.pedal": 0, "duration": 4, "road.roughness": {"class": "C", "start": 1}}
 TORQUE_STEP = {
@@ -44,7 +44,7 @@ def test_locked_wheel_stopping_distance():
 def test_wheel_speed_oscillation_after_a_brake_torque_step(speed, corner):
     runs = at_both_steps(SMOOTH | NO_ABS | TORQUE_STEP | {"initial.speed": speed})
     coarse, fine = (
-        strongest_oscillation(run[f"chassis.wheel.{corner}.hub.spin"][::every][106:400], 0.001, order=12)
+        oscillation(run[f"chassis.wheel.{corner}.hub.spin"][::every][106:400], 0.001)
         for run, every in zip(runs, (1, 10))
     )
     assert 10 < fine[0] < 60

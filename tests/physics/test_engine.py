@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rigs import G, dense_matrix, strongest_oscillation
+from rigs import G, dense_matrix, oscillation
 from scipy.spatial.transform import Rotation
 from scipy.special import ellipj, ellipk
 
@@ -105,7 +105,7 @@ def test_a_50_hz_mode_keeps_its_frequency_and_gains_little_damping():
     )
     state.bodies[1].velocity = join(X_AXIS, ZERO)
     x = history(data, state, 0.001, 0.3, lambda: state.bodies[1].position.x)
-    frequency, damping = strongest_oscillation(x[30:], 0.001, order=2)
+    frequency, damping = oscillation(x[30:], 0.001)
     assert frequency == pytest.approx(50, rel=0.02)
     assert 0 <= damping < 0.005
 

@@ -69,7 +69,7 @@ def test_a_double_pendulum_released_level_is_linearized_hanging_with_its_two_mod
 def test_prescribed_motion_is_an_input(tmp_path):
     """Oracle: the transmissibility of a mass on a spring and damper. A prescribed joint lags by its damping time."""
     text = """
-    bodies: {base: {mass: 5, centre: [0, 0, 0], inertia: [1, 1, 1]}, load: {mass: 2, centre: [0, 0, 1], inertia: [1, 1, 1]}}
+    bodies: {base: {mass: 5, centre: [0, 0, 0]}, load: {mass: 2, centre: [0, 0, 1]}}
     joints:
       shaker: {type: prismatic, bodies: [ground, base], at: [0, 0, 0]}
       guide: {type: prismatic, bodies: [ground, load], at: [0, 0, 1]}

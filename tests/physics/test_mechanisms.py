@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from rigs import G, jounce, mechanism_file, simulate, strongest_oscillation
+from rigs import G, jounce, mechanism_file, oscillation, simulate
 from scipy.optimize import brentq
 
 import orchestrator
@@ -87,9 +87,10 @@ def test_a_prescribed_translation_from_a_table_and_a_sine(run):
 
 
 def test_a_spring_and_damper_from_tables_ring_like_the_linear_ones(run):
-    spring = "{bodies: [ground, block], points: [[0, 0, 0], [1, 0, 0]], curve: [[-1, -8e3], [1, 8e3]], damping_curve: [[-1, -20], [1, 20]]}"
+    tables = "curve: [[-1, -8e3], [1, 8e3]], damping_curve: [[-1, -20], [1, 20]]"
+    spring = f"{{bodies: [ground, block], points: [[0, 0, 0], [1, 0, 0]], {tables}}}"
     signals = run(SLIDER, f"springs: {{spring: {spring}}}", "start: {sliding: {guide: 1}}")
-    frequency, damping = strongest_oscillation(signals["joint.guide.travel"][20:], 0.001, order=2)
+    frequency, damping = oscillation(signals["joint.guide.travel"][20:], 0.001)
     zeta = 20 / (2 * np.sqrt(8e3 * 2))
     assert (frequency, damping) == pytest.approx((np.sqrt(4e3 * (1 - zeta**2)) / (2 * np.pi), zeta), rel=0.002)
     lost = np.trapezoid(20 * signals["joint.guide.speed"] ** 2, signals["time"])
@@ -100,9 +101,11 @@ def test_energy_is_kept_through_progressive_springs_and_bushings(run):
     signals = run(
         BAR,
         """
-        bushings: {rubber: {stiffness: [3e3, 4e3, 5e3], angular_stiffness: [20, 30, 40], doubles_at: [0.01, 0.02, 0.01], damping_time: 0}}
+        bushings: {rubber: {stiffness: [3e3, 4e3, 5e3], angular_stiffness: [20, 30, 40],
+                            doubles_at: [0.01, 0.02, 0.01], damping_time: 0}}
         joints: {mount: {bodies: [ground, bar], at: [0, 0, 0], axis: [1, 1, 3], bushing: rubber}}
-        springs: {stop: {bodies: [ground, bar], points: [[1, 0.2, -1], [1, 0, 0]], rate: 50, preload: 5, curve: [[0, 0], [0.05, 0], [0.1, 90]]}}
+        springs: {stop: {bodies: [ground, bar], points: [[1, 0.2, -1], [1, 0, 0]], rate: 50, preload: 5,
+                         curve: [[0, 0], [0.05, 0], [0.1, 90]]}}
         """,
         step=1e-4,
     )
@@ -114,7 +117,8 @@ def test_an_actuator_between_two_free_bodies_keeps_their_momentum(run):
     signals = run(
         """
         gravity: [0, 0, 0]
-        bodies: {a: {mass: 1, centre: [0, 0, 0], inertia: [1, 1, 1]}, b: {mass: 3, centre: [1, 0, 0], inertia: [2, 2, 2]}}
+        bodies: {a: {mass: 1, centre: [0, 0, 0], inertia: [1, 1, 1]},
+                 b: {mass: 3, centre: [1, 0, 0], inertia: [2, 2, 2]}}
         forces: {push: {body: b, reaction: a, at: [1, 0.3, 0], direction: [1, 0, 0], follows: true, rate: 6}}
         torques: {twist: {body: a, reaction: b, direction: [0, 0, 1], value: 2}}
         sensors: {a: {body: a}, b: {body: b}}
