@@ -22,6 +22,7 @@ from fmu_components.core.errors import BuildError
 from fmu_components.core.kernel import EXTERNALS
 from fmu_components.export import lowering
 
+_MANY_ARGUMENTS = 6
 _C_RUNTIME = {
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "hypot", "cbrt"),
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "sqrt", "fabs", "floor", "ceil", "fmod"),
@@ -62,6 +63,10 @@ def _optimise(module: Any, machine: Any, symbols: list[str]) -> None:
     for item in (*module.functions, *module.global_variables):
         if not item.is_declaration and item.name not in symbols:
             item.linkage = llvm.Linkage.internal
+    for function in module.functions:
+        # numba passes a tuple as one argument a number, so a call of a block helper costs more than its arithmetic.
+        if not function.is_declaration and sum(not a.type.is_pointer for a in function.arguments) >= _MANY_ARGUMENTS:
+            function.add_function_attribute("alwaysinline")
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.slp_vectorization = options.loop_vectorization = True
     options.inlining_threshold = 2000
