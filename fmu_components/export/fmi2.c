@@ -301,7 +301,8 @@ static fmi2Status derive(Instance *self, const fmi2ValueReference known[], size_
     return fmi2OK;
 }
 
-/* By central differences. These are the derivatives of the continuous model, whose outputs follow their inputs at once. */
+/* The derivatives of the continuous model, whose outputs follow their inputs at once. The central differences are of
+ * fourth order, because with stiff joints the error of second order passes for a real stiffness. */
 fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReference unknown[], size_t unknowns,
                                         const fmi2ValueReference known[], size_t knowns, const fmi2Real seed[],
                                         fmi2Real result[]) {
@@ -311,11 +312,15 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
     for (size_t i = 0; i < knowns; i++)
         largest = fmax(largest, fabs(seed[i]) / fmax(1.0, fabs(self->state->slots[self->variables[known[i]].slot])));
     const double size = 1e-7 / largest;
-    if (derive(self, known, knowns, seed, size)) return fmi2Error;
-    for (size_t i = 0; i < unknowns; i++) result[i] = self->copy[self->variables[unknown[i]].slot];
-    if (derive(self, known, knowns, seed, -size)) return fmi2Error;
-    for (size_t i = 0; i < unknowns; i++)
-        result[i] = (result[i] - self->copy[self->variables[unknown[i]].slot]) / (2.0 * size);
+    const double steps[] = {1.0, -1.0, 2.0, -2.0};
+    for (int k = 0; k < 4; k++) {
+        if (derive(self, known, knowns, seed, steps[k] * size)) return fmi2Error;
+        for (size_t i = 0; i < unknowns; i++) {
+            const double value = self->copy[self->variables[unknown[i]].slot];
+            result[i] = k == 0 ? value : k == 1 ? 8.0 * (result[i] - value) : result[i] + (k == 2 ? -value : value);
+        }
+    }
+    for (size_t i = 0; i < unknowns; i++) result[i] /= 12.0 * size;
     return fmi2OK;
 }
 

@@ -31,8 +31,7 @@ class MechanismRig(RigVariables, Component):
             _find_accelerations(self, m)
         apply_loads(m, self, 0.0)
         apply_motion(m, self, 0.0, 1.0, 0.0)
-        report(m, self)
-        return OK
+        return report(m, self)
 
     @kernel
     def step(self, m: RigData, dt: float) -> int:
@@ -45,8 +44,8 @@ class MechanismRig(RigVariables, Component):
         predict(m.mechanism, self.mechanism, scheme)
         apply_loads(m, self, self.time)
         status = correct(m.mechanism, self.mechanism, scheme)
-        report(m, self)
-        return status
+        apart = report(m, self)
+        return status if status != OK else apart
 
     @kernel
     def derive(self, m: RigData) -> int:

@@ -85,9 +85,11 @@ class StartSpec(Schema):
 
 class SolverSpec(Schema):
     spectral_radius: Annotated[Number, Field(ge=0.0, le=0.9)] = 0.6
-    joint_stiffness: Annotated[float, unit("N/m"), Positive] = 1e10
-    joint_angular_stiffness: Annotated[float, unit("N.m/rad"), Positive] = 1e9
+    joint_stiffness: Annotated[float, unit("N/m"), Positive] | None = None
+    joint_angular_stiffness: Annotated[float, unit("N.m/rad"), Positive] | None = None
     joint_damping_time: Annotated[Time, NotNegative] = 1e-4
+    joint_tolerance: Annotated[Number, Positive] = 1e-4
+    """In m and rad."""
 
 
 class MechanismSpec(Parts):

@@ -21,6 +21,7 @@ from fmu_components.mechanism.description import (
     TranslationSpec,
 )
 from fmu_components.mechanism.driving import evaluate
+from fmu_components.mechanism.readings import DISTANCE_APART, JOINT_APART
 from fmu_components.mechanism.variables import (
     AppliedForce,
     AppliedTorque,
@@ -39,10 +40,11 @@ from fmu_components.mechanism.variables import (
 )
 from fmu_components.mechanism.velocities import Condition, consistent_velocities, distance_terms, joint_terms
 from fmu_components.multibody.blocks import Vec6
-from fmu_components.multibody.builder import Builder
+from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.description import BushingSpec
 from fmu_components.multibody.scope import Scope, body_axes
 
+_STIFFNESS_PER_MASS = 2e9
 _ALONG, _ABOUT = 2, 5
 """A joint's z, among its six directions."""
 
@@ -54,23 +56,60 @@ def _law(spec: LawSpec[Any, Any]) -> Law:
 
 class _Preparation:
     def __init__(self, spec: MechanismSpec) -> None:
-        solver = spec.solver
-        constraint = BushingSpec.model_construct(
-            stiffness=(solver.joint_stiffness,) * 3,
-            angular_stiffness=(solver.joint_angular_stiffness,) * 3,
-            damping_time=solver.joint_damping_time,
-        )
         self.spec, self.scope = spec, Scope(spec)
-        self.builder = Builder(Vec3(*spec.gravity), solver.spectral_radius, constraint)
+        self.builder = Builder(Vec3(*spec.gravity), spec.solver.spectral_radius, BushingSpec())
+        self.builder.add_bodies([self.scope])
+        self.bodies = self.builder.state.bodies
+        self.builder.constraint = self._constraint()
         self.motions: dict[tuple[str, int], TranslationSpec | RotationSpec] = {}
         for direction, section in (_ALONG, spec.translations), (_ABOUT, spec.rotations):
             for motion in section.values():
                 if (key := (self.scope.full_name("joints", motion.joint, motion, "joint"), direction)) in self.motions:
                     raise motion.error(f"joint '{key[0]}' already has this motion prescribed", "joint")
+                if CONSTRAINED[kind := spec.joints[key[0]].type if key[0] in spec.joints else "bushing"][direction]:
+                    raise motion.error(f"'{key[0]}' is a {kind} joint, which cannot move that way", "joint")
                 self.motions[key] = motion
-        self.builder.driven = {key for key in self.motions if spec.joints[key[0]].type != "bushing"}
-        self.builder.add_parts([self.scope])
-        self.bodies = self.builder.state.bodies
+        self.builder.driven = {
+            key for key in self.motions if key[0] in spec.joints and spec.joints[key[0]].type != "bushing"
+        }
+        self.builder.add_connections([self.scope])
+
+    def _constraint(self) -> BushingSpec:
+        """By default the joints' rates follow the mechanism's mass and size, so that they ring equally fast in any."""
+        solver, bodies = self.spec.solver, self.bodies[1:]
+        mass = sum(body.mass for body in bodies)
+        points = [self.scope.point(joint.at, joint, "at") for joint in self.spec.joints.values() if joint.at]
+        spread = float(np.sum(np.ptp([*points, *(body.position for body in bodies)], axis=0) ** 2))
+        size_squared = min(spread + sum(float(np.trace(body.inertia)) for body in bodies) / mass, 1.0)
+        stiffness = solver.joint_stiffness or _STIFFNESS_PER_MASS * mass
+        return BushingSpec.model_construct(
+            stiffness=(stiffness,) * 3,
+            angular_stiffness=(solver.joint_angular_stiffness or 0.1 * size_squared * stiffness,) * 3,
+            damping_time=solver.joint_damping_time,
+        )
+
+    def held_directions(self) -> list[Vec6]:
+        """Those that a joint's own type constrains. A driven one may lag when its motion jumps."""
+        return [
+            Vec6(*(float(held and (name, index) not in self.builder.driven) for index, held in enumerate(directions)))
+            for name, directions in self.builder.constrained.items()
+        ]
+
+    def failures(self) -> dict[int, str]:
+        cause = "{} '{}' has come apart: the mechanism is locked, its motions conflict, or the step is too long"
+        joints = {JOINT_APART + index: cause.format("joint", name) for name, index in self.builder.joints.items()}
+        distances = {
+            DISTANCE_APART + self.builder.lines[name]: cause.format("distance", name) for name in self.spec.distances
+        }
+        return self.builder.failures() | joints | distances
+
+    def notes(self) -> Iterator[str]:
+        start = self.spec.start
+        if start.equilibrium and (start.velocity or start.angular_velocity or start.sliding or start.turning):
+            yield "the start is at rest in equilibrium, so the starting velocities are not used"
+        for key, motion in self.motions.items():
+            if start.equilibrium and key in self.builder.driven and abs(evaluate(_law(motion), 0.0).rate) > 1e-9:
+                yield f"the motion of '{key[0]}' sets off from rest with a blow, which rings for some 20 steps"
 
     def motion_data(self, direction: int) -> Iterator[MotionData]:
         for (joint, own_direction), motion in self.motions.items():
@@ -94,6 +133,8 @@ class _Preparation:
             raise spec.error(f"the direction of '{name}' has zero length", "direction")
         body, arm = self._place(spec)
         reaction = self.builder.body_index(self.scope, spec.reaction, spec, "reaction")
+        if body == reaction:
+            raise spec.error(f"'{name}' and its reaction are both on '{spec.body}', so it would do nothing", "body")
         direction = unit(Vec3(*spec.direction))
         return LoadData(
             law=_law(spec), body=body, reaction=reaction, arm=arm, direction=direction, follows=spec.follows
@@ -147,6 +188,9 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
     data = RigData(
         settles=start.equilibrium,
         first_step=step,
+        tolerance=spec.solver.joint_tolerance,
+        held=preparation.held_directions(),
+        distances=[builder.lines[name] for name in spec.distances],
         starts=preparation.starts(),
         forces=[preparation.load_data(*item) for item in spec.forces.items()],
         torques=[preparation.load_data(*item) for item in spec.torques.items()],
@@ -166,8 +210,6 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
         body=builder.motions(),
     )
     data.mechanism, rig.mechanism = builder.finish()
-    moving = start.velocity or start.angular_velocity or start.sliding or start.turning
-    notes = ("the start is at rest in equilibrium, so the starting velocities are not used",)
     dof = 6 * len(rig.body)
     size = {"dof": dof, "states": 2 * dof}
-    return Prepared(rig, data, size, notes if start.equilibrium and moving else (), builder.failures(), step)
+    return Prepared(rig, data, size, tuple(preparation.notes()), preparation.failures(), step)

@@ -7,6 +7,15 @@ from fmu_components.multibody.blocks import angular, linear, point_motion
 from fmu_components.multibody.connections import joint_motion, line_energy, stroke
 from fmu_components.multibody.exposed import show_states
 
+JOINT_APART, DISTANCE_APART = 300_000, 400_000
+"""Failure statuses, to which the index of the joint or line is added."""
+
+
+@kernel
+def _note_gap(d: RigVariables, gap: float, status: int) -> None:
+    if abs(gap) > d.widest_gap:
+        d.widest_gap, d.gap_status = abs(gap), status
+
 
 @kernel
 def _read_sensors(m: RigData, d: RigVariables) -> None:
@@ -23,10 +32,13 @@ def _read_sensors(m: RigData, d: RigVariables) -> None:
 def _read_connections(m: RigData, d: RigVariables) -> float:
     """The loads are the solved ones. Returns the elastic energy."""
     bodies, elastic = d.mechanism.bodies, 0.0
-    for data, joint, reading in zip(m.mechanism.joints, d.mechanism.joints, d.joint):
+    d.widest_gap = 0.0
+    for index, (data, joint, reading) in enumerate(zip(m.mechanism.joints, d.mechanism.joints, d.joint)):
         motion = joint_motion(data, joint, bodies[data.ends.bodies.a], bodies[data.ends.bodies.b])
         reading.force, reading.moment = joint.load.force, joint.load.moment
-        reading.travel, reading.speed, reading.angle, reading.turn_rate, energy = motion
+        reading.travel, reading.speed, reading.angle, reading.turn_rate, energy, deflection = motion
+        for held, size in zip(m.held[index], deflection):
+            _note_gap(d, held * size, JOINT_APART + index)
         elastic += energy
     for line_data, line, line_reading in zip(m.mechanism.lines, d.mechanism.lines, d.line):
         ends = line_data.ends
@@ -35,11 +47,14 @@ def _read_connections(m: RigData, d: RigVariables) -> float:
         line_reading.length = line_data.length + extension
         line_reading.force = dot(line.load.force, unit(line.load.lever_a - a.R @ ends.arm_a))
         elastic += line_energy(line_data, line, extension)
+    for distance in m.distances:
+        _note_gap(d, d.line[distance].length - m.mechanism.lines[distance].length, DISTANCE_APART + distance)
     return elastic
 
 
 @kernel
-def report(m: RigData, d: RigVariables) -> None:
+def report(m: RigData, d: RigVariables) -> int:
+    """Returns 0, or the status of the joint or distance that is furthest past the tolerance."""
     show_states(d.mechanism, d.body)
     _read_sensors(m, d)
     kinetic = gravity = fastest = 0.0
@@ -51,3 +66,4 @@ def report(m: RigData, d: RigVariables) -> None:
     energy, d.fastest_turn = d.energy, fastest
     energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, _read_connections(m, d)
     energy.total = kinetic + gravity + energy.elastic
+    return d.gap_status if d.widest_gap > m.tolerance else 0

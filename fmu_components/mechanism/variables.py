@@ -50,6 +50,10 @@ class RigData(Struct):
     mechanism: MechanismData
     settles: bool
     first_step: float
+    tolerance: float
+    held: list[Vec6]
+    """For each joint, 1 in the directions that must stay within the tolerance."""
+    distances: list[int]
     starts: list[BodyStart]
     forces: list[LoadData]
     torques: list[LoadData]
@@ -122,3 +126,5 @@ class RigVariables(Struct):
     body: list[BodyMotion]
     mechanism: Mechanism
     time: float
+    widest_gap: float
+    gap_status: int

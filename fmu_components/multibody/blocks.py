@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import ZERO, Mat3, Vec3, cross
@@ -122,28 +123,53 @@ def transpose6(A: Mat6) -> Mat6:
 
 
 @kernel
-def _shifted(row: Vec6, last: float) -> Vec6:
-    return Vec6(row.y, row.z, row.u, row.v, row.w, last)
-
-
-@kernel
-def _sweep(A: Mat6) -> Mat6:
-    """One Gauss-Jordan step on the first pivot, with rows and columns then rotated so that the next comes first."""
-    pivot = 1.0 / A.x.x * _shifted(A.x, 1.0)
+def cholesky6(A: Mat6) -> Mat6:
+    """R with A = Rᵀ R. Only the upper triangle has meaning, and the diagonal holds its reciprocals."""
+    rx = 1.0 / math.sqrt(A.x.x)
+    x = rx * A.x
+    y = A.y - x.y * x
+    ry = 1.0 / math.sqrt(y.y)
+    y = ry * y
+    z = A.z - x.z * x - y.z * y
+    rz = 1.0 / math.sqrt(z.z)
+    z = rz * z
+    u = A.u - x.u * x - y.u * y - z.u * z
+    ru = 1.0 / math.sqrt(u.u)
+    u = ru * u
+    v = A.v - x.v * x - y.v * y - z.v * z - u.v * u
+    rv = 1.0 / math.sqrt(v.v)
+    v = rv * v
+    rw = 1.0 / math.sqrt(A.w.w - x.w * x.w - y.w * y.w - z.w * z.w - u.w * u.w - v.w * v.w)
     return Mat6(
-        _shifted(A.y, 0.0) - A.y.x * pivot,
-        _shifted(A.z, 0.0) - A.z.x * pivot,
-        _shifted(A.u, 0.0) - A.u.x * pivot,
-        _shifted(A.v, 0.0) - A.v.x * pivot,
-        _shifted(A.w, 0.0) - A.w.x * pivot,
-        pivot,
+        Vec6(rx, x.y, x.z, x.u, x.v, x.w),
+        Vec6(0.0, ry, y.z, y.u, y.v, y.w),
+        Vec6(0.0, 0.0, rz, z.u, z.v, z.w),
+        Vec6(0.0, 0.0, 0.0, ru, u.v, u.w),
+        Vec6(0.0, 0.0, 0.0, 0.0, rv, v.w),
+        Vec6(0.0, 0.0, 0.0, 0.0, 0.0, rw),
     )
 
 
 @kernel
-def inverse6(A: Mat6) -> Mat6:
-    """The inverse of a positive definite block, which needs no pivot search."""
-    return _sweep(_sweep(_sweep(_sweep(_sweep(_sweep(A))))))
+def forward(R: Mat6, b: Any) -> tuple[Any, Any, Any, Any, Any, Any]:
+    """The entries of R⁻ᵀ b for a Vec6, or its rows for a Mat6."""
+    x = R.x.x * b.x
+    y = R.y.y * (b.y - R.x.y * x)
+    z = R.z.z * (b.z - R.x.z * x - R.y.z * y)
+    u = R.u.u * (b.u - R.x.u * x - R.y.u * y - R.z.u * z)
+    v = R.v.v * (b.v - R.x.v * x - R.y.v * y - R.z.v * z - R.u.v * u)
+    return x, y, z, u, v, R.w.w * (b.w - R.x.w * x - R.y.w * y - R.z.w * z - R.u.w * u - R.v.w * v)
+
+
+@kernel
+def backward(R: Mat6, b: Vec6) -> Vec6:
+    """R⁻¹ b."""
+    w = R.w.w * b.w
+    v = R.v.v * (b.v - R.v.w * w)
+    u = R.u.u * (b.u - R.u.w * w - R.u.v * v)
+    z = R.z.z * (b.z - R.z.w * w - R.z.v * v - R.z.u * u)
+    y = R.y.y * (b.y - R.y.w * w - R.y.v * v - R.y.u * u - R.y.z * z)
+    return Vec6(R.x.x * (b.x - R.x.w * w - R.x.v * v - R.x.u * u - R.x.z * z - R.x.y * y), y, z, u, v, w)
 
 
 @kernel

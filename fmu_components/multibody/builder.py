@@ -68,11 +68,17 @@ class Builder:
         self.constrained: dict[str, tuple[int, ...]] = {}
 
     def add_parts(self, scopes: list[Scope]) -> None:
+        self.add_bodies(scopes)
+        self.add_connections(scopes)
+
+    def add_bodies(self, scopes: list[Scope]) -> None:
         for scope in scopes:
             for name, body in scope.parts.bodies.items():
                 self.add_body(scope.qualified(name), described_body(scope, name, body), body)
             for name, link in scope.parts.links.items():
                 self.add_body(scope.qualified(name), rod(link.mass, *self._two_points(scope, link), link.radius), link)
+
+    def add_connections(self, scopes: list[Scope]) -> None:
         for scope in scopes:
             for name, joint in scope.parts.joints.items():
                 self._add_described_joint(scope, name, joint)
@@ -132,6 +138,9 @@ class Builder:
         if isinstance(spec, SpringSpec):
             if spec.free_length is not None and spec.preload:
                 raise spec.error(f"spring '{name}' takes `preload` or `free_length`, not both", "free_length")
+            if spec.free_length is not None and not spec.rate:
+                cause = f"`free_length` needs a `rate`; the `curve` of '{name}' counts from the design length"
+                raise spec.error(cause, "free_length")
             data.damping, data.curve, data.damping_curve = spec.damping, knots(spec.curve), knots(spec.damping_curve)
             line.stiffness = spec.rate
             line.preload = spec.preload if spec.free_length is None else spec.rate * (spec.free_length - data.length)

@@ -194,13 +194,14 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
 
 
 class JointMotion(NamedTuple):
-    """Along and about the joint's z."""
+    """The first four are along and about the joint's z."""
 
     travel: float
     speed: float
     angle: float
     turn_rate: float
     energy: float
+    deflection: Vec6
 
 
 @kernel
@@ -211,13 +212,13 @@ def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion
     deflection = axes @ gap - joint.slide.value * Z_AXIS
     relative = times(data.progression, deflection)
     energy = 0.5 * dot(times(data.stiffness, _ONES + 0.5 * times(relative, relative)), times(deflection, deflection))
-    angle = turn_rate = 0.0
+    angle, turn_rate, angles = 0.0, 0.0, ZERO
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
         angle, turn_rate = _counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))
         angles = Vec3(about_x, about_y, angle - joint.twist.value)
         energy += 0.5 * dot(joint.angular_stiffness, times(angles, angles))
-    return JointMotion(dot(axes.z, gap), dot(axes.z, rate), angle, turn_rate, energy)
+    return JointMotion(dot(axes.z, gap), dot(axes.z, rate), angle, turn_rate, energy, join(deflection, angles))
 
 
 @kernel

@@ -35,6 +35,7 @@ def _point(value: Any) -> Any:
 
 
 Point = Annotated[str | tuple[float, float, float], PlainValidator(_point)]
+ROD_RADIUS = 0.015
 Range = Annotated[Length, NotNegative]
 
 
@@ -54,7 +55,8 @@ class BodySpec(Schema):
     products: tuple[Inertia, Inertia, Inertia] = (0.0, 0.0, 0.0)
     """∫xy dm, ∫xz dm and ∫yz dm."""
     rod: tuple[Point, Point] | None = None
-    radius: Annotated[Length, Positive] = 0.015
+    radius: Annotated[Length, Positive] | None = None
+    """Of the rod, or of a solid ball."""
 
 
 class BushingSpec(Schema):
@@ -92,7 +94,7 @@ class LinkSpec(LineSpec):
 
     mass: Annotated[Mass, Positive]
     bushings: tuple[str, str]
-    radius: Annotated[Length, Positive] = 0.015
+    radius: Annotated[Length, Positive] = ROD_RADIUS
 
 
 class DistanceSpec(LineSpec):

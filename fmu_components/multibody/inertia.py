@@ -4,7 +4,7 @@ import numpy as np
 
 from fmu_components.core.vectors import IDENTITY, Mat3, Vec3, dot, norm, outer, product, transpose, unit
 from fmu_components.multibody.bodies import Body
-from fmu_components.multibody.description import BodySpec
+from fmu_components.multibody.description import ROD_RADIUS, BodySpec
 from fmu_components.multibody.scope import Scope, body_axes
 
 _POINT_RADIUS = 1e-3
@@ -22,14 +22,21 @@ def rod(mass: float, start: Vec3, end: Vec3, radius: float) -> Body:
 
 
 def described_body(scope: Scope, name: str, spec: BodySpec) -> Body:
+    if any(spec.products) and not spec.inertia:
+        raise spec.error(f"body '{name}' has `products` without `inertia`", "products")
+    if spec.radius and spec.inertia:
+        raise spec.error(f"body '{name}' takes `inertia` or `radius`, not both", "radius")
     if spec.rod and not (spec.centre or spec.inertia):
         start, end = (scope.on_body(spec, point, "rod") for point in spec.rod)
         if norm(end - start) < 1e-6:
             raise spec.error(f"the ends of rod '{name}' coincide", "rod")
-        return rod(spec.mass, start, end, spec.radius)
+        return rod(spec.mass, start, end, spec.radius or ROD_RADIUS)
     if spec.rod or not spec.centre:
         raise spec.error(f"body '{name}' needs either `centre`, with `inertia` unless it is a point mass, or `rod`")
-    (xx, yy, zz), (xy, xz, yz) = spec.inertia or (0.4 * spec.mass * _POINT_RADIUS**2,) * 3, spec.products
+    (xx, yy, zz), (xy, xz, yz) = (
+        spec.inertia or (0.4 * spec.mass * (spec.radius or _POINT_RADIUS) ** 2,) * 3,
+        spec.products,
+    )
     own = Mat3(Vec3(xx, -xy, -xz), Vec3(-xy, yy, -yz), Vec3(-xz, -yz, zz))
     low, middle, high = np.linalg.eigvalsh(own)
     if low <= 0.0 or low + middle < high * (1.0 - 1e-6):

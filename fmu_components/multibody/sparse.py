@@ -1,4 +1,6 @@
-"""A symmetric positive definite system of 6x6 blocks, solved by block LDLᵀ in an order fixed beforehand.
+"""A symmetric positive definite system of 6x6 blocks, solved by block Cholesky in an order fixed beforehand.
+
+No block is inverted: a stiff joint on a light body makes the inverse too inexact for the rest of the elimination.
 
 Block i is the diagonal block of row i. Of two blocks that mirror each other, only the one whose row is eliminated
 first is stored. Row 0 is the ground: it absorbs what is added to it, and its solution is zero.
@@ -9,7 +11,18 @@ from collections.abc import Iterable
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.multibody.blocks import ZERO6, ZERO_BLOCK, Mat6, Vec6, combine6, inverse6, product6, transpose6
+from fmu_components.multibody.blocks import (
+    ZERO6,
+    ZERO_BLOCK,
+    Mat6,
+    Vec6,
+    backward,
+    cholesky6,
+    combine6,
+    forward,
+    product6,
+    transpose6,
+)
 
 GROUND = 0
 
@@ -62,14 +75,13 @@ class Pattern:
         self.pivots = [Pivot(row=row, couplings=self._couplings(row, columns)) for row, columns in later.items()]
 
     def _couplings(self, row: int, columns: list[int]) -> list[Coupling]:
-        """Last column first, so that `solve` can overwrite each block as soon as it is done with it."""
         return [
             Coupling(
                 block=self._block[row, column],
                 column=column,
                 updates=[Update(source=self._block[row, i], target=self._block[i, column]) for i in columns[: n + 1]],
             )
-            for n, column in reversed(list(enumerate(columns)))
+            for n, column in enumerate(columns)
         ]
 
     def pair(self, a: int, b: int) -> Pair:
@@ -110,17 +122,17 @@ def solve(pivots: list[Pivot], system: System) -> None:
     """Replace the right-hand side by the solution. The blocks are used up."""
     A, x = system.blocks, system.rhs
     for pivot in pivots:
-        D_inverse = inverse6(A[pivot.row])
-        y = combine6(x[pivot.row], D_inverse)
-        x[pivot.row] = y
+        R = A[pivot.row] = cholesky6(A[pivot.row])
+        y = x[pivot.row] = Vec6(*forward(R, x[pivot.row]))
         for coupling in pivot.couplings:
-            x[coupling.column] -= combine6(y, A[coupling.block])
-            L = product6(D_inverse, A[coupling.block])
+            W = A[coupling.block] = Mat6(*forward(R, A[coupling.block]))
+            x[coupling.column] -= combine6(y, W)
             for update in coupling.updates:
-                A[update.target] -= product6(transpose6(A[update.source]), L)
-            A[coupling.block] = L
+                A[update.target] -= product6(transpose6(A[update.source]), W)
     for index in range(len(pivots) - 1, -1, -1):
         pivot = pivots[index]
+        y = x[pivot.row]
         for coupling in pivot.couplings:
-            x[pivot.row] -= A[coupling.block] @ x[coupling.column]
+            y -= A[coupling.block] @ x[coupling.column]
+        x[pivot.row] = backward(A[pivot.row], y)
     x[GROUND] = ZERO6

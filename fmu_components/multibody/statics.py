@@ -26,8 +26,8 @@ _LEAST_WEIGHT = 0.1
 """In 1/s²."""
 _LARGEST_TURN = 0.2
 _PIN = 1e14
-_ROUNDING = 1e-13
-"""Stiffness below this share of a block's is lost to rounding in the elimination, so as much is added."""
+_ROUNDING = 1e-14
+"""Stiffness below this share of a diagonal entry is lost to rounding in the elimination, so as much is added."""
 
 
 @kernel
@@ -64,8 +64,8 @@ def _assemble(m: MechanismData, d: Mechanism, pinned: int, first: bool) -> None:
     add_elements(m, d, Weights(d.settling_weight, 0.0, 1.0))
     for index in range(len(d.bodies)):
         x, y, z, u, v, w = d.system.blocks[index]
-        floor = _ROUNDING * (x.x + y.y + z.z + u.u + v.v + w.w) * IDENTITY
-        d.system.blocks[index] += block_diagonal(floor, floor)
+        along_axes, about_axes = _ROUNDING * Vec3(x.x, y.y, z.z), _ROUNDING * Vec3(u.u, v.v, w.w)
+        d.system.blocks[index] += block_diagonal(along(IDENTITY, along_axes), along(IDENTITY, about_axes))
     plane, yaw = along(IDENTITY, Vec3(_PIN, _PIN, 0.0)), along(IDENTITY, Vec3(0.0, 0.0, _PIN))
     d.system.blocks[pinned] += block_diagonal(plane, yaw)
 

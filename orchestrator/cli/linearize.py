@@ -48,6 +48,8 @@ def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_
     if max_frequency is not None and not max_frequency > 0.0:
         raise InputError("must be above 0 Hz", Location("--max-frequency"))
     full, is_mechanism = linearize(scenario, assignments, announce)
+    if any(signal.name.startswith(("mechanism.translation.", "mechanism.rotation.")) for signal in full.inputs):
+        announce("note: a driven joint's own speed, acceleration and force lack their direct terms in its motion input")
     limit = max_frequency or _DEFAULT_LIMIT["mechanism" if is_mechanism else "vehicle"]
     model, modes = without_fast_modes(full, limit), find_modes(full, limit, vehicle=not is_mechanism)
     _save(path := path or _free_name(Path(scenario).stem), full, model, modes)

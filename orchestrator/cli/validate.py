@@ -23,6 +23,8 @@ def run_validation(names: list[str], as_json: bool, page_path: Path | None) -> b
     for name in names:
         if name not in CASES:
             raise InputError(f"there is no case '{name}'; {suggestion(name, CASES)}")
+    if page_path and names:
+        raise InputError("--page replaces the results of all cases, so it takes no names")
     page, findings, all_ran = Page(page_path) if page_path else None, {}, True
     for name in dict.fromkeys(names or CASES):
         announce(f"Running {name} ...")

@@ -17,13 +17,19 @@ def test_the_case_meets_its_limits(name):
     assert [check for check in checks if check.limit is None or not check.passed] == []
 
 
-def test_the_command_prints_json_and_fills_its_part_of_a_page(tmp_path):
-    page = tmp_path / "page.md"
-    page.write_text("before\n<!-- jounce validate: begin -->\nstale\n<!-- jounce validate: end -->\nafter\n")
-    done = jounce("validate", "pendulum", "--json", "--page", page)
+def test_the_command_prints_json():
+    done = jounce("validate", "pendulum", "--json")
     (record,) = json.loads(done.stdout)
     assert done.returncode == 0
     assert record.keys() >= {"case", "source", "reference", "result", "error", "limit", "cpu_time", "passed"}
+
+
+def test_the_results_fill_their_part_of_a_page(tmp_path, monkeypatch):
+    page = tmp_path / "page.md"
+    page.write_text("before\n<!-- jounce validate: begin -->\nstale\n<!-- jounce validate: end -->\nafter\n")
+    assert jounce("validate", "pendulum", "--page", page).returncode == 2
+    monkeypatch.setattr("orchestrator.cli.validate.CASES", {"pendulum": CASES["pendulum"]})
+    assert run_validation([], False, page)
     text = page.read_text()
     assert (text.startswith("before\n"), text.endswith("after\n"), "stale" in text) == (True, True, False)
     assert "| pendulum |" in text

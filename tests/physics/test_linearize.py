@@ -66,6 +66,12 @@ def test_a_double_pendulum_released_level_is_linearized_hanging_with_its_two_mod
     assert lower / upper == pytest.approx([1 + 2**0.5, 1 - 2**0.5], rel=1e-4)
 
 
+def test_a_free_spin_is_not_taken_for_an_instability(tmp_path):
+    model = Linear(tmp_path, "flyball_governor")
+    assert "unstable" not in model.printed
+    assert model.modes.count("free motion") == 2
+
+
 def test_prescribed_motion_is_an_input(tmp_path):
     """Oracle: the transmissibility of a mass on a spring and damper. A prescribed joint lags by its damping time."""
     text = """

@@ -1,5 +1,7 @@
 """Users' mechanisms, run as FMUs, against closed forms."""
 
+import json
+
 import numpy as np
 import pytest
 from rigs import G, jounce, mechanism_file, oscillation, simulate
@@ -145,19 +147,52 @@ def test_static_equilibrium_of_a_bar_on_a_torsion_spring(run):
     assert signals["joint.hinge.force.z"] == pytest.approx(2 * G, abs=1e-3)
 
 
-@pytest.mark.parametrize("kind", ["spherical", "revolute"])
-def test_a_level_chain_settles_to_hanging_straight_down(run, kind):
-    names = ["ground", *(f"link{i}" for i in range(20))]
-    bodies = ", ".join(
-        f"{name}: {{mass: 1, rod: [[{i / 10}, 0, 0], [{(i + 1) / 10}, 0, 0]]}}" for i, name in enumerate(names[1:])
-    )
-    joints = ", ".join(
-        f"{name}: {{type: {kind}, bodies: [{names[i]}, {name}], at: [{i / 10}, 0, 0], axis: [0, 1, 0]}}"
-        for i, name in enumerate(names[1:])
-    )
-    tip = "sensors: {tip: {body: link19, at: [2, 0, 0]}}\nstart: {equilibrium: true}"
-    signals = run(f"bodies: {{{bodies}}}", f"joints: {{{joints}}}", tip, duration=0.1)
-    assert [signals[f"sensor.tip.position.{axis}"][-1] for axis in "xyz"] == pytest.approx([0, 0, -2], abs=1e-5)
+@pytest.mark.parametrize("kind", ["spherical", "revolute", "distance"])
+@pytest.mark.parametrize(("count", "mass", "length"), [(4, 1, 1), (20, 1, 0.1), (12, 0.001, 0.01), (30, 500, 2)])
+def test_a_level_chain_settles_to_hanging_straight_down(run, kind, count, mass, length):
+    names, ends = ["ground", *(f"link{i}" for i in range(count))], [[i * length, 0, 0] for i in range(count + 1)]
+    links = [(names[i + 1], names[i : i + 2], ends[i : i + 2]) for i in range(count)]
+    if kind == "distance":
+        parts = {
+            "bodies": {name: {"mass": mass, "centre": points[1]} for name, _, points in links},
+            "distances": {name: {"bodies": pair, "points": points} for name, pair, points in links},
+        }
+    else:
+        parts = {
+            "bodies": {name: {"mass": mass, "rod": points, "radius": length / 50} for name, _, points in links},
+            "joints": {
+                name: {"type": kind, "bodies": pair, "at": at, "axis": [0, 1, 0]} for name, pair, (at, _) in links
+            },
+        }
+    parts |= {"sensors": {"tip": {"body": names[-1], "at": ends[-1]}}, "start": {"equilibrium": True}}
+    signals = run(json.dumps(parts), duration=0.1)
+    tip = [signals[f"sensor.tip.position.{axis}"][-1] / (count * length) for axis in "xyz"]
+    assert tip == pytest.approx([0, 0, -1], abs=1e-5)
+
+
+LOCKING = """
+    gravity: [0, 0, 0]
+    bodies: {crank: {mass: 1, rod: [[0, 0, 0], [0.3, 0, 0]]}, slider: {mass: 1, centre: [0.5, 0, 0]}}
+    joints: {bearing: {type: revolute, bodies: [ground, crank], at: [0, 0, 0]},
+             guide: {type: prismatic, bodies: [ground, slider], at: [0.5, 0, 0], axis: [1, 0, 0]}}
+    distances: {rod: {bodies: [crank, slider], points: [[0.3, 0, 0], [0.5, 0, 0]]}}
+"""
+
+
+def test_a_mechanism_that_is_driven_into_a_lock_names_a_joint_when_it_gets_there(run):
+    """Oracle: the rod stands square to the guide at asin(2/3) = 0.730 rad."""
+    with pytest.raises(orchestrator.SimulationError, match=r"t = 0\.7[23]\d* s: (joint|distance) '\w+' has come apart"):
+        run(LOCKING, "rotations: {motor: {joint: bearing, rate: 1}}")
+
+
+def test_a_start_that_the_joints_cannot_reach_is_no_equilibrium(run):
+    with pytest.raises(orchestrator.SimulationError, match=r"during initialization: .*(has come apart|no static equi)"):
+        run(LOCKING, "rotations: {motor: {joint: bearing, value: 1}}", "start: {equilibrium: true}")
+
+
+def test_a_radius_makes_a_solid_ball(run):
+    ball = "bodies: {ball: {mass: 1, centre: [0, 0, 0], radius: 0.5}}"
+    assert run(ball, "start: {angular_velocity: {ball: [0, 0, 1]}}")["energy.kinetic"][0] == pytest.approx(0.05)
 
 
 def test_velocities_that_are_not_given_follow_from_the_joints():
@@ -187,8 +222,18 @@ def test_velocities_that_are_not_given_follow_from_the_joints():
         ([BAR, HINGE.replace("revolute", "universal")], "universal joint 'hinge' needs an `x_axis`"),
         (["bodies: {a: {mass: 1, origin: a.p, centre: p, points: {p: [1, 0, 0]}}}"], "depends on its own points"),
         (["gravity: [0, 0, 0]"], "needs at least one body"),
+        (["bodies: {a: {mass: 1, rod: [[0, 0, 0], [1, 0, 0]], products: [5, 5, 5]}}"], "`products` without `inertia`"),
+        (
+            [BAR, HINGE, "translations: {lift: {joint: hinge}}"],
+            "'hinge' is a revolute joint, which cannot move that way",
+        ),
+        ([BAR, "torques: {motor: {body: ground, direction: [0, 0, 1]}}"], "would do nothing"),
+        (
+            [BAR, "springs: {s: {bodies: [ground, bar], points: [[0, 0, 1], [0, 0, 0]], free_length: 2}}"],
+            "needs a `rate`",
+        ),
     ],
-    ids=range(9),
+    ids=range(13),
 )
 def test_a_bad_model_gets_a_message_naming_the_part(run, parts, message):
     with pytest.raises(orchestrator.InputError, match=message):
