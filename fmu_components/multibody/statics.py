@@ -47,9 +47,10 @@ def _add_geometric_stiffness(m: MechanismData, d: Mechanism) -> None:
         _add_alignment(d.system, data.ends.bodies.b, joint.load.lever_b, joint.load.force)
     for line_data, line in zip(m.lines, d.lines):
         load, pair = line.load, line_data.ends.bodies
+        arm_a = d.bodies[pair.a].R @ line_data.ends.arm_a
+        gap, load.lever_a = load.lever_a - arm_a, arm_a  # sideways, the line pulls on its own end
+        _add_alignment(d.system, pair.a, load.lever_a, -load.force)
         _add_alignment(d.system, pair.b, load.lever_b, load.force)
-        _add_alignment(d.system, pair.a, d.bodies[pair.a].R @ line_data.ends.arm_a, -load.force)
-        gap = load.lever_a - d.bodies[pair.a].R @ line_data.ends.arm_a
         load.Z = max(-dot(load.force, gap), 0.0) / dot(gap, gap) * _across(gap)  # a taut line resists sideways motion
         add_tangent(pair, load, d.system)
 

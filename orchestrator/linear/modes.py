@@ -11,8 +11,10 @@ import scipy.linalg
 from orchestrator.linear.model import LinearModel
 from orchestrator.linear.reduction import SHIFT, shifted_solve
 
-_STILL = 0.02
-"""In 1/s. An eigenvalue below this is zero, blurred by rounding."""
+_STILL = 0.03
+"""In 1/s. An eigenvalue below this counts as zero."""
+_NOISE = 2e-12
+"""So does one that a change of this share in the entries of A could move to zero, which stiff joints make possible."""
 _BODY_STATE = re.compile(r"\w+\.body\.(.+)\.(position|velocity|turn|angular_velocity)\.([xyz])")
 _VEHICLE_WORDS = {"along x": "surge", "along y": "sway", "along z": "heave"}
 _VEHICLE_WORDS |= {"about x": "roll", "about y": "pitch", "about z": "yaw"}
@@ -56,10 +58,11 @@ def find_modes(model: LinearModel, max_frequency: float, vehicle: bool) -> list[
     eigenvalues = SHIFT + 1.0 / np.where(inverted == 0.0, 1e-300, inverted)
     coordinates = [_coordinate(state.name, vehicle) for state in model.states]
     displacement = np.array([state.unit in ("m", "rad") and ".mode[" not in state.name for state in model.states])
-    modes = []
+    spread, modes = np.abs(model.A) @ np.abs(right), []
     for index in np.argsort(np.abs(eigenvalues), kind="stable"):
         value, shape = complex(eigenvalues[index]), right[:, index]
-        still = abs(value) < _STILL
+        reach = _NOISE * np.abs(left[:, index]) @ spread[:, index]
+        still = abs(value) < _STILL or (abs(value) < 1.0 and abs(value * np.vdot(left[:, index], shape)) < reach)
         if abs(value) > math.tau * max_frequency or (value.imag < 0.0 and not still):
             continue
         shares: Counter[str] = Counter()
