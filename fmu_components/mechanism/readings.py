@@ -4,7 +4,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import combine, cross, dot, norm, unit
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import angular, linear, point_motion
-from fmu_components.multibody.connections import joint_motion, line_energy, stroke
+from fmu_components.multibody.connections import joint_motion, line_energy, span, stroke
 from fmu_components.multibody.exposed import show_states
 
 JOINT_APART, DISTANCE_APART = 300_000, 400_000
@@ -45,7 +45,7 @@ def _read_connections(m: RigData, d: RigVariables) -> float:
         a, b = bodies[ends.bodies.a], bodies[ends.bodies.b]
         extension = stroke(line_data, line, a, b)[0]
         line_reading.length = line_data.length + extension
-        line_reading.force = dot(line.load.force, unit(line.load.lever_a - a.R @ ends.arm_a))
+        line_reading.force = dot(line.load.force, unit(span(line.load, a, b)))
         elastic += line_energy(line_data, line, extension)
     for distance in m.distances:
         _note_gap(d, d.line[distance].length - m.mechanism.lines[distance].length, DISTANCE_APART + distance)

@@ -228,6 +228,12 @@ def line_energy(data: LineData, line: Line, extension: float) -> float:
 
 
 @kernel
+def span(load: Load, a: Body, b: Body) -> Vec3:
+    """From end a to end b of a line, as it was last evaluated."""
+    return b.position + load.lever_b - a.position - load.lever_a
+
+
+@kernel
 def stroke(data: LineData, line: Line, a: Body, b: Body) -> tuple[float, float]:
     """The line's extension from its design length, and its rate."""
     gap, rate, _, _ = _relative_motion(data.ends, line.load.support, a, b)
@@ -239,7 +245,8 @@ def stroke(data: LineData, line: Line, a: Body, b: Body) -> tuple[float, float]:
 def evaluate_line(data: LineData, line: Line, a: Body, b: Body, weights: Weights) -> None:
     """A line is soft beside a support, so it sees the support's predicted deflection only."""
     load, external = line.load, line.external
-    gap, velocity, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
+    gap, velocity, to_b, load.lever_b = _relative_motion(data.ends, load.support, a, b)
+    load.lever_a = to_b - gap  # its own end: with the long lever, rounding would swamp a small inertia
     length = norm(gap)
     direction = 1.0 / length * gap
     extension, rate = length - data.length, dot(direction, velocity)

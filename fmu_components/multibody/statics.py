@@ -9,7 +9,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import IDENTITY, ZERO_MATRIX, Mat3, Vec3, along, dot, norm, outer, unit
 from fmu_components.multibody.blocks import angular, block_diagonal, dot6, linear
 from fmu_components.multibody.bodies import Weights, displace
-from fmu_components.multibody.connections import add_tangent
+from fmu_components.multibody.connections import add_tangent, span
 from fmu_components.multibody.engine import (
     NO_EQUILIBRIUM,
     Mechanism,
@@ -47,8 +47,7 @@ def _add_geometric_stiffness(m: MechanismData, d: Mechanism) -> None:
         _add_alignment(d.system, data.ends.bodies.b, joint.load.lever_b, joint.load.force)
     for line_data, line in zip(m.lines, d.lines):
         load, pair = line.load, line_data.ends.bodies
-        arm_a = d.bodies[pair.a].R @ line_data.ends.arm_a
-        gap, load.lever_a = load.lever_a - arm_a, arm_a  # sideways, the line pulls on its own end
+        gap = span(load, d.bodies[pair.a], d.bodies[pair.b])
         _add_alignment(d.system, pair.a, load.lever_a, -load.force)
         _add_alignment(d.system, pair.b, load.lever_b, load.force)
         load.Z = max(-dot(load.force, gap), 0.0) / dot(gap, gap) * _across(gap)  # a taut line resists sideways motion
