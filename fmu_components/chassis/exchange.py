@@ -5,7 +5,7 @@ import math
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, WheelLoad
-from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, norm, to_mat3
+from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, counted_on, norm, smoothstep, to_mat3
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.engine import Mechanism
@@ -51,8 +51,8 @@ def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
         mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
-    t = min(d.time / _STEER_IN, 1.0)  # the start is straight running, whatever the hand wheel says
-    steering = d.steering_angle - (1.0 - t * t * (3.0 - 2.0 * t)) * d.start_steering
+    # The start is straight running, whatever the hand wheel says.
+    steering = d.steering_angle - (1.0 - smoothstep(d.time / _STEER_IN)) * d.start_steering
     for rack in m.racks:
         mechanism.joints[rack.joint].slide = Drive(rack.travel * steering, 0.0)
     apply_drag(m, d)
@@ -81,8 +81,7 @@ def _report_body(m: ChassisData, d: ChassisVariables) -> None:
     d.speed = norm(d.velocity)
     d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
     d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))
-    heading = math.atan2(R_WB.y.x, R_WB.x.x)
-    d.yaw = heading + math.tau * math.floor((d.yaw - heading) / math.tau + 0.5)
+    d.yaw = counted_on(math.atan2(R_WB.y.x, R_WB.x.x), d.yaw)
 
 
 @kernel

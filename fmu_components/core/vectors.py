@@ -89,6 +89,19 @@ def clamp(value: float, low: float, high: float) -> float:
 
 
 @kernel
+def smoothstep(t: float) -> float:
+    """From 0 at t = 0 to 1 at t = 1, level at both ends and beyond."""
+    t = clamp(t, 0.0, 1.0)
+    return t * t * (3.0 - 2.0 * t)
+
+
+@kernel
+def counted_on(angle: float, last: float) -> float:
+    """`angle` plus the whole turns that bring it nearest to `last`."""
+    return angle if abs(angle - last) < math.pi else angle + math.tau * math.floor((last - angle) / math.tau + 0.5)
+
+
+@kernel
 def dot(a: Vec3, b: Vec3) -> float:
     return a.x * b.x + a.y * b.y + a.z * b.z
 

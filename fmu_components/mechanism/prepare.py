@@ -149,7 +149,7 @@ class _Preparation:
         builder = self.builder
         for name, index in builder.joints.items():
             for direction in np.flatnonzero(builder.constrained[name]).tolist():
-                motion = None if self.spec.start.equilibrium else self.motions.get((name, direction))
+                motion = self.motions.get((name, direction))
                 terms = joint_terms(builder.data.joints[index], self.bodies, direction)
                 yield Condition(terms, evaluate(_law(motion), 0.0).rate if motion else 0.0, f"joint '{name}'")
         for name in self.spec.distances:

@@ -21,6 +21,7 @@ from fmu_components.core.vectors import (
     along,
     clamp,
     combine,
+    counted_on,
     cross,
     dot,
     inverse,
@@ -163,12 +164,6 @@ def _put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
 
 
 @kernel
-def _counted_on(angle: float, last: float) -> float:
-    """`angle` plus the whole turns that bring it nearest to `last`."""
-    return angle if abs(angle - last) < math.pi else angle + math.tau * math.floor((last - angle) / math.tau + 0.5)
-
-
-@kernel
 def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Weights) -> None:
     load = joint.load
     gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
@@ -184,7 +179,7 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
         _put_support_in_series(load, a, weights)
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
-        joint.angle = _counted_on(about_z, joint.angle)
+        joint.angle = counted_on(about_z, joint.angle)
         angles = Vec3(about_x, about_y, joint.angle - joint.twist.value)
         rates = gradients @ (angular(b.velocity) - angular(a.velocity)) - joint.twist.rate * Z_AXIS
         load.moment = -combine(times(joint.angular_stiffness, angles) + times(data.angular_damping, rates), gradients)
@@ -215,7 +210,7 @@ def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion
     angle, turn_rate, angles = 0.0, 0.0, ZERO
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
-        angle, turn_rate = _counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))
+        angle, turn_rate = counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))
         angles = Vec3(about_x, about_y, angle - joint.twist.value)
         energy += 0.5 * dot(joint.angular_stiffness, times(angles, angles))
     return JointMotion(dot(axes.z, gap), dot(axes.z, rate), angle, turn_rate, energy, join(deflection, angles))

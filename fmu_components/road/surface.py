@@ -4,7 +4,7 @@ import math
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import clamp
+from fmu_components.core.vectors import clamp, smoothstep
 
 
 class Patch(Struct):
@@ -55,7 +55,7 @@ def height_and_slope(road: Road, x: float, y: float) -> tuple[float, float]:
     height = right + share * (left - right)
     slope = (right_slope + share * (left_slope - right_slope)) / road.spacing
     t = min((x - road.start) / road.fade, 1.0)
-    faded, fading = t * t * (3.0 - 2.0 * t), 6.0 * t * (1.0 - t) / road.fade
+    faded, fading = smoothstep(t), 6.0 * t * (1.0 - t) / road.fade
     return road.grade * x + faded * height, road.grade + faded * slope + fading * height
 
 

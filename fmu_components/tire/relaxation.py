@@ -8,7 +8,7 @@ times |Vx| to the length. After Pacejka, 3rd ed., sections 7.2 and 8.6.
 import math
 
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import clamp
+from fmu_components.core.vectors import smoothstep
 from fmu_components.tire.magic_formula import Curve
 
 SHORTEST_LENGTH = 0.02
@@ -42,8 +42,7 @@ def stored_slip_limit(curve: Curve) -> float:
 @kernel
 def rolling_share(speed: float, low_speed: float) -> float:
     """Rises smoothly from 0 at rest to 1 at `low_speed`, with the sign of `speed`."""
-    t = clamp(speed / low_speed, -1.0, 1.0)
-    return t * abs(t) * (3.0 - 2.0 * abs(t))
+    return math.copysign(smoothstep(abs(speed) / low_speed), speed)
 
 
 @kernel

@@ -1,6 +1,5 @@
 """jounce linearize."""
 
-import itertools
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +10,7 @@ from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.linear.model import LinearModel, linearize
 from orchestrator.linear.modes import Mode, find_modes
 from orchestrator.linear.reduction import without_fast_modes
+from orchestrator.results.folder import numbered_paths
 
 FORMAT_VERSION = 1
 _DEFAULT_LIMIT = {"mechanism": 1000.0, "vehicle": 50.0}
@@ -21,8 +21,7 @@ def _cell(words: list[str]) -> np.ndarray:
 
 
 def _free_name(stem: str) -> Path:
-    names = (Path(f"{stem}{'' if number == 1 else f'-{number}'}.mat") for number in itertools.count(1))
-    return next(name for name in names if not name.exists())
+    return next(path for path in numbered_paths(Path(stem), ".mat") if not path.exists())
 
 
 def _save(path: Path, full: LinearModel, model: LinearModel, modes: list[Mode]) -> None:

@@ -1,6 +1,7 @@
 """Choosing a run folder without touching an earlier one."""
 
 import itertools
+from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
@@ -11,6 +12,12 @@ def refuse_used(folder: Path) -> None:
         raise InputError("is already in use, and a run never overwrites; name a new or empty folder", Location(folder))
 
 
+def numbered_paths(path: Path, suffix: str = "") -> Iterator[Path]:
+    """`path`, `path-2`, `path-3`, ..., each followed by `suffix`."""
+    yield path.with_name(path.name + suffix)
+    yield from (path.with_name(f"{path.name}-{number}{suffix}") for number in itertools.count(2))
+
+
 def claim(folder: Path, *, numbered: bool) -> Path:
     """Create `folder`. If `numbered` and it exists, create the first free of `folder-2`, `folder-3`, ..."""
     try:
@@ -19,8 +26,7 @@ def claim(folder: Path, *, numbered: bool) -> Path:
             refuse_used(folder)
             folder.mkdir(exist_ok=True)
             return folder
-        for number in itertools.count(1):
-            candidate = folder if number == 1 else folder.with_name(f"{folder.name}-{number}")
+        for candidate in numbered_paths(folder):
             try:
                 candidate.mkdir()
             except FileExistsError:
