@@ -5,6 +5,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +17,7 @@ from orchestrator.results.report import write_report
 from orchestrator.results.result import Result
 from orchestrator.results.writer import RunWriter
 from orchestrator.scenario.loading import as_assignments, load_scenario
-from orchestrator.scenario.system import build_system
+from orchestrator.scenario.system import System, build_system
 
 
 class SimulationError(JounceError):
@@ -52,13 +53,22 @@ def execute(
 
         try:
             with deferred_interrupts() as interrupted:
-                writer = RunWriter(folder, scenario, system)
+                writer = RunWriter(folder, system)
                 result = writer.finish(supervisor.run(system.plan, consume, interrupted))
                 if report:
-                    write_report(result)
+                    write_report(result, writer.couplings, system.own_signals())
         except OSError as error:
             raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}") from error
     return result
+
+
+def try_start(system: System, supervisor: Supervisor) -> list[str]:
+    """Load and initialize the FMUs, without a step. Returns the notes."""
+    with deferred_interrupts() as interrupted:
+        outcome = supervisor.run(replace(system.plan, ticks=0), lambda _: None, interrupted)
+    if outcome.status != "completed":
+        raise JounceError(outcome.message)
+    return outcome.notes
 
 
 def run(

@@ -12,9 +12,10 @@ from fmpy.fmi2 import FMU2Slave
 from scipy.optimize import least_squares
 
 import orchestrator
-from fmu_components.export.package import write_fmu
+from fmu_components.export.blueprint import blueprint_of
+from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.multibody import engine
-from orchestrator.master.wiring import Fmu
+from orchestrator.master.fmu import Fmu
 
 ROOT = Path(__file__).parents[1]
 DATA = Path(__file__).parent / "data"
@@ -49,6 +50,11 @@ def mechanism_file(folder, mechanism, duration=1.0, step=0.001):
     return path
 
 
+def write_fmu(prepared, path):
+    write_archive(path, native_fmu(blueprint_of(prepared)))
+    return path
+
+
 def rms(values):
     return float(np.sqrt(np.mean(np.square(values))))
 
@@ -58,7 +64,7 @@ class Rig:
 
     def __init__(self, prepared, folder, values):
         folder.mkdir()
-        unpacked = Fmu(write_fmu(prepared, folder / "rig.fmu"))
+        unpacked = Fmu(write_fmu(prepared, folder / "rig.fmu"), folder / "rig")
         description = unpacked.description
         self.references = {variable.name: variable.valueReference for variable in description.modelVariables}
         self.fmu = FMU2Slave(

@@ -4,6 +4,7 @@ import math
 
 from fmu_components.chassis.equilibrium import find_equilibrium
 from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report, support_of
+from fmu_components.chassis.metering import meter_couplings
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
@@ -31,12 +32,13 @@ class Chassis(ChassisVariables, Component):
         status = find_equilibrium(m, self)
         report(m, self)
         for attachment in self.attachment:
-            attachment.start_force = attachment.load.force
+            attachment.start_force = attachment.earlier_force = attachment.load.force
         return status
 
     @kernel
     def step(self, m: ChassisData, dt: float) -> int:
         scheme, speed = generalized_alpha(m.mechanism.spectral_radius, dt), self.speed
+        meter_couplings(m, self, dt)
         self.time += dt
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)

@@ -9,7 +9,7 @@ from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, cou
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.engine import Mechanism
-from fmu_components.multibody.exposed import apply_springs, show_states
+from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
 
 _STEER_IN = 0.2
 
@@ -33,10 +33,11 @@ def support_of(data: AttachmentData, mechanism: Mechanism) -> Support:
 
 
 @kernel
-def apply_drag(m: ChassisData, d: ChassisVariables) -> None:
+def apply_body_loads(m: ChassisData, d: ChassisVariables) -> None:
+    apply_external_loads(d.body, d.mechanism)
     body = d.mechanism.bodies[m.body]
     velocity = linear(body.velocity)
-    body.applied = join(-0.5 * d.air_density * d.drag_area * norm(velocity) * velocity, ZERO)
+    body.applied += join(-0.5 * d.air_density * d.drag_area * norm(velocity) * velocity, ZERO)
 
 
 @kernel
@@ -55,7 +56,7 @@ def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     steering = d.steering_angle - (1.0 - smoothstep(d.time / _STEER_IN)) * d.start_steering
     for rack in m.racks:
         mechanism.joints[rack.joint].slide = Drive(rack.travel * steering, 0.0)
-    apply_drag(m, d)
+    apply_body_loads(m, d)
 
 
 @kernel

@@ -80,7 +80,7 @@ class Assembly:
     def _body(self) -> Body:
         return self._builder.state.bodies[self._data.body]
 
-    def prepared(self, initial_speed: float, *, flexible: bool) -> Prepared:
+    def prepared(self, *, flexible: bool) -> Prepared:
         """`flexible` gives the chassis a port at each attachment point."""
         builder, data = self._builder, self._data
         for name in self.attachment_points if flexible else ():
@@ -89,7 +89,6 @@ class Assembly:
             (builder.data.lines[index] if is_line else builder.data.joints[index]).ends.yields = True
             self._chassis.attachment.append(Attachment(name))
             data.attachments.append(AttachmentData(is_line=is_line, element=index))
-        self._chassis.initial_speed = initial_speed
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
         dof = 6 * (len(builder.bodies) - 1 - len(data.payloads)) + len(data.wheels)

@@ -7,30 +7,43 @@ from fmu_components.multibody.engine import Mechanism, MechanismData
 from fmu_components.multibody.exposed import BodyMotion, Spring
 
 
+class Energy(Struct):
+    error: float = Output(0.0, "J", "Energy that this coupling has made up, estimated; negative if it lost some")
+    exchanged: float = Output(0.0, "J", "Energy that has passed through this coupling, either way")
+
+
+class Flexing(Struct):
+    energy: Energy
+
+
 class Wheel(Struct):
     load: WheelLoad = InputPort()
     brake_capacity: float = Input(0.0, "N.m", "Largest torque the brake can give; it opposes rotation")
-    drive_torque: float = Input(0.0, "N.m", "Drive shaft torque, positive driving forward")
+    drive_torque: float = Input(0.0, "N.m", "Drive shaft torque, positive driving forward", optional=True)
     hub: HubMotion = OutputPort()
-    spin_angle: float = Output(0.0, "rad", "Wheel rotation relative to the carrier", recorded=False)
+    spin_angle: float = Output(0.0, "rad", "Wheel rotation on the carrier, positive forward", recorded=False)
     brake_torque: float = Output(0.0, "N.m", "Torque the brake gives, positive resisting forward rotation")
     travel: float = Output(0.0, "m", "Rise of the wheel centre from design in body axes, positive in jounce")
     steer: float = Output(0.0, "rad", "Steer angle against the body, positive to the left")
     camber: float = Output(0.0, "rad", "Camber against the body, negative with the top leaning inward")
-    spin: float = State(0.0, "rad/s", "Wheel speed relative to the carrier")
+    energy: Energy
+    spin: float = State(0.0, "rad/s", "Wheel speed relative to the carrier, positive rolling forward")
     spin_acceleration: float = Derivative("spin", "rad/s2")
 
 
 class DamperMount(Struct):
     load: LineLoad = InputPort()
     stroke: Stroke = OutputPort()
+    energy: Energy
 
 
 class Attachment(Struct):
     motion: AttachmentMotion = InputPort()
     load: AttachmentLoad = OutputPort()
     start_force: Vec3
+    earlier_force: Vec3
     earlier_deflection: Vec3
+    reported_deflection: Vec3
 
 
 class Bar(Struct):
@@ -78,7 +91,9 @@ class ChassisVariables(Struct):
     initial_speed: float = Parameter(0.0, "m/s", "Speed at the start, along +x", tunable=False)
     drag_area: float = Parameter(0.0, "m2", "Drag coefficient times frontal area", minimum=0.0)
     air_density: float = Parameter(1.2, "kg/m3", "Density of the still air", minimum=0.0)
-    steering_angle: float = Input(0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s")
+    steering_angle: float = Input(
+        0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s", optional=True
+    )
 
     position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
     velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
@@ -88,10 +103,11 @@ class ChassisVariables(Struct):
     roll: float = Output(0.0, "rad", "Roll angle, positive with the left side up")
     pitch: float = Output(0.0, "rad", "Pitch angle, positive nose down")
     yaw: float = Output(0.0, "rad", "Heading, positive to the left; it does not wrap")
-    roll_rate: float = Output(0.0, "rad/s", "Angular velocity about body x")
-    pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y")
+    roll_rate: float = Output(0.0, "rad/s", "Angular velocity about body x, positive with the left side rising")
+    pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y, positive with the nose falling")
     yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
     road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
+    flexing: Flexing
 
     body: list[BodyMotion]
     wheel: list[Wheel]

@@ -30,18 +30,27 @@ def digest(*parts: bytes | str) -> str:
 
 @cache
 def _sources_in(folder: Path) -> bytes:
-    return b"\0".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix in (".py", ".c"))
+    return b"\0".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix == ".py")
 
 
-def source_digest(*folders: Path) -> str:
-    """A digest of the sources in `folders` and in every part of fmu_components they mention, directly or not."""
-    found = list(folders)
-    for folder in found:
-        for name in sorted(set(_MENTION.findall(_sources_in(folder)))):
+def mentioned_folders(*sources: Path) -> list[Path]:
+    """Every part of fmu_components that these files and folders mention, directly or not."""
+    found = list(sources)
+    for source in found:
+        for name in sorted({b"core", *_MENTION.findall(_content(source))}):
             mentioned = _PACKAGES / "fmu_components" / name.decode()
             if mentioned.is_dir() and mentioned not in found:
                 found.append(mentioned)
-    return digest(*map(_sources_in, found))
+    return found[len(sources) :]
+
+
+def _content(source: Path) -> bytes:
+    return _sources_in(source) if source.is_dir() else source.read_bytes()
+
+
+def source_digest(*sources: Path) -> str:
+    """A digest of these files and folders, and of all that they mention."""
+    return digest(*map(_content, (*sources, *mentioned_folders(*sources))))
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:

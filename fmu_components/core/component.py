@@ -1,6 +1,8 @@
 """A component: a struct of variables with its kernels."""
 
+import inspect
 import math
+import typing
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
@@ -17,9 +19,13 @@ class Component(Struct):
     """
 
     identifier: ClassVar[str]
+    """The FMU's name. By default that of the class."""
     failures: ClassVar[dict[int, str]] = {}
     max_step: ClassVar[float] = math.inf
     """A longer communication step is cut into equal parts of at most this length, in seconds."""
+
+    def __init_subclass__(cls) -> None:
+        cls.identifier = vars(cls).get("identifier", cls.__name__)
 
     @kernel
     def initialize(self, m: Any) -> int:
@@ -37,6 +43,12 @@ class Component(Struct):
         It runs on a copy, so it may overwrite anything.
         """
         return OK
+
+
+def data_type(component: type[Component]) -> type[Struct]:
+    """The type of the model data, as the second argument of `step` is annotated."""
+    kind = typing.get_type_hints(component.step).get(list(inspect.signature(component.step).parameters)[1], Any)
+    return Struct if kind is Any else kind
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Declared:
     tunable: bool = True
     recorded: bool = True
     derivative_of: str = ""
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -52,9 +53,9 @@ def Parameter(
     return Declared(start, unit, description, "parameter", minimum, maximum, tunable)
 
 
-def Input(start: Any, unit: str, description: str) -> Any:
-    """A value another component supplies. It stays at `start` when nothing is connected."""
-    return Declared(start, unit, description, "input")
+def Input(start: Any, unit: str, description: str, *, optional: bool = False) -> Any:
+    """A value another component supplies. An `optional` one may be left unconnected, and then stays at `start`."""
+    return Declared(start, unit, description, "input", optional=optional)
 
 
 def Output(start: Any, unit: str, description: str, *, recorded: bool = True) -> Any:
@@ -72,9 +73,9 @@ def Derivative(state: str, unit: str) -> Any:
     return Declared(0.0, unit, f"Rate of {state.replace('_', ' ')}", "local", derivative_of=state)
 
 
-def Signal(start: Any, unit: str, description: str, *, recorded: bool = True) -> Any:
+def Signal(start: Any, unit: str, description: str, *, recorded: bool = True, optional: bool = False) -> Any:
     """A field of a port: an output of the component on one side, an input on the other."""
-    return Declared(start, unit, description, None, recorded=recorded)
+    return Declared(start, unit, description, None, recorded=recorded, optional=optional)
 
 
 def InputPort() -> Any:

@@ -16,6 +16,10 @@ FORMAT_VERSION = 1
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 30
+_CHOICES = ("model", "fmu", "python")
+"""The keys by which a section chooses what it describes."""
+_EXACT = ("parameters", "connect", "units")
+"""The sections whose keys are an FMU's variables, among which `k` and `K` may be two."""
 
 
 class Text(str):
@@ -65,7 +69,7 @@ class _Reader:
                 values.append(value)
         return values[0] if values else None
 
-    def value(self, event: Any, depth: int) -> Any:
+    def value(self, event: Any, depth: int, exact: bool = False) -> Any:
         where, before = self.place(event.start_mark), self.count
         value: Any
         if depth > MAX_DEPTH:
@@ -82,7 +86,7 @@ class _Reader:
             while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
                 value.append(self.value(item, depth + 1))
         else:
-            value = self.mapping(where, depth)
+            value = self.mapping(where, depth, exact)
         self.count += 1
         if self.count > MAX_VALUES:
             raise InputError(f"has more than the limit of {MAX_VALUES} values", where)
@@ -90,16 +94,17 @@ class _Reader:
             self.anchors[event.anchor] = value, self.count - before
         return value
 
-    def mapping(self, where: Location, depth: int) -> Mapping:
+    def mapping(self, where: Location, depth: int, exact: bool) -> Mapping:
         mapping, seen = Mapping(where), dict[str, Location]()
         while not isinstance(event := next(self.events), yaml.MappingEndEvent):
             key, place = self.value(event, depth + 1), self.place(event.start_mark)
             if not isinstance(key, str):
                 raise InputError("a key must be plain text", place)
-            if key.lower() in seen:
-                raise InputError(f"'{key}' is given twice; it is also at {seen[key.lower()]}", place)
-            seen[key.lower()] = place
-            mapping.put(str(key), self.value(next(self.events), depth + 1), place)
+            name = key if exact else key.lower()
+            if name in seen:
+                raise InputError(f"'{key}' is given twice; it is also at {seen[name]}", place)
+            seen[name] = place
+            mapping.put(str(key), self.value(next(self.events), depth + 1, key.lower() in _EXACT), place)
         base = mapping.pop("<<", None)
         return merged(base, mapping) if isinstance(base, Mapping) else mapping
 
@@ -119,19 +124,31 @@ def parse(content: str, source: Path | str) -> Any:
         raise InputError(f"not valid YAML: {str(error).splitlines()[0]}", Location(source)) from error
 
 
-def merged(base: Mapping, override: Mapping) -> Mapping:
-    """Mappings merge key by key, and anything else is replaced. So is a section that names another `model`."""
-    model, old_model = override.get(override.spelling("model")), base.get(base.spelling("model"))
-    if isinstance(model, str) and isinstance(old_model, str) and model.lower() != old_model.lower():
+def _choice(section: Mapping) -> tuple[str, str] | None:
+    for key in _CHOICES:
+        if isinstance(value := section.get(section.spelling(key)), str):
+            return key, value.lower() if key == "model" else ""
+    return None
+
+
+def merged(base: Mapping, override: Mapping, *, exact: bool = False) -> Mapping:
+    """Mappings merge key by key, and anything else is replaced.
+
+    So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file.
+    """
+    new, old_choice = _choice(override), _choice(base)
+    if new and new != old_choice and (old_choice or new[0] != "model") and not exact:
         return override
     result = Mapping(override.where)
     for key, value in base.items():
         result.put(key, value, base.places[key])
     for own_key, value in override.items():
-        key = result.spelling(own_key)
+        key = own_key if exact else result.spelling(own_key)
         old = result.get(key)
         both = isinstance(old, Mapping) and isinstance(value, Mapping) and value.spelling("extends") not in value
-        result.put(key, merged(old, value) if both else value, override.places[own_key])  # type: ignore[arg-type]
+        if both:
+            value = merged(old, value, exact=key.lower() in _EXACT)  # type: ignore[arg-type]
+        result.put(key, value, override.places[own_key])
     return result
 
 

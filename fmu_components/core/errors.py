@@ -27,6 +27,15 @@ class InputError(JounceError):
         super().__init__(f"{where}: {cause}" if where else cause)
 
 
+def refuse_together(problems: Iterable[InputError]) -> None:
+    """Raise one error that lists them all, if there are any."""
+    lines = list(dict.fromkeys(map(str, problems)))
+    if len(lines) > 1:
+        raise InputError("\n  ".join([f"{len(lines)} problems", *lines]))
+    if lines:
+        raise InputError(lines[0])
+
+
 class BuildError(JounceError):
     """A kernel could not be compiled or linked."""
 

@@ -98,6 +98,27 @@ def items_at(block: Block, slot: int) -> tuple[int, int]:
     return slot + int(distance), int(count)
 
 
+def unpack(kind: Any, block: Block, slot: int = 0) -> Any:
+    """The value of type `kind` that `pack` put at `slot`. Labels are not stored, and so are lost."""
+    if kind is float:
+        return float(block[slot])
+    if kind in (int, bool):
+        return kind(block.view(np.int64)[slot])
+    if kind is bytes or (item := item_type(kind)):
+        first, count = items_at(block, slot)
+        if kind is bytes:
+            return block[first:].tobytes()[:count]
+        if item is float:
+            return block[first : first + count].tolist()
+        return [unpack(item, block, first + index * slot_count(item)) for index in range(count)]
+    values = {name: unpack(fields(kind)[name], block, slot + offset) for name, offset in offsets(kind).items()}
+    if is_tuple(kind):
+        return kind(**values)
+    struct = object.__new__(kind)
+    vars(struct).update(values, label="")
+    return struct
+
+
 @dataclass(frozen=True)
 class Variable:
     """One FMI variable of a component."""
@@ -109,6 +130,8 @@ class Variable:
     declared: Declared
     state: str = ""
     """For a derivative, the name of its state."""
+    home: tuple[Struct, str, int] | None = None
+    """The struct and field that hold it, and its place among the field's numbers."""
 
 
 def variables(root: Struct, block: Block) -> list[Variable]:
@@ -126,7 +149,8 @@ def _variables(owner: Struct, block: Block, base: int, prefix: str, direction: C
                 for index, suffix in enumerate(_suffixes(kind)):
                     state = mark.derivative_of and prefix + mark.derivative_of + suffix
                     full_name = f"der({state})" if state else prefix + name + suffix
-                    yield Variable(full_name, slot + index, causality, float(block[slot + index]), mark, state)
+                    start, home = float(block[slot + index]), (owner, name, index)
+                    yield Variable(full_name, slot + index, causality, start, mark, state, home)
         elif is_struct(kind):
             inner = mark.causality if isinstance(mark, Direction) else direction
             yield from _variables(value, block, slot, f"{prefix}{name}.", inner)

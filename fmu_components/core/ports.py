@@ -2,20 +2,24 @@
 
 A force port carries its tangents and the motion at which they were taken, so that the receiver can treat it
 implicitly: f = force - stiffness (x - position) - damping (v - velocity). A supplier of a bare force leaves the rest
-zero.
+zero. `anticipated` serves only the estimate of the coupling's energy error.
 """
+
+from functools import partial
 
 from fmu_components.core.declaration import Signal, Struct
 from fmu_components.core.vectors import UNROTATED, Quat, Sym3, Vec3
+
+_Extra = partial(Signal, recorded=False, optional=True)
 
 
 class HubMotion(Struct):
     """Chassis to tire. The hub frame H sits at the wheel centre, does not spin, and has y along the axle."""
 
     position: Vec3 = Signal(0.0, "m", "Wheel centre in world axes: x forward, y left, z up")
-    orientation: Quat = Signal(UNROTATED, "1", "Quaternion from hub to world; hub y is the axle", recorded=False)
+    orientation: Quat = _Extra(UNROTATED, "1", "Quaternion from hub axes to world axes; hub y is the axle")
     velocity: Vec3 = Signal(0.0, "m/s", "Velocity of the wheel centre in world axes")
-    angular_velocity: Vec3 = Signal(0.0, "rad/s", "Angular velocity of the carrier in world axes", recorded=False)
+    angular_velocity: Vec3 = _Extra(0.0, "rad/s", "Angular velocity of the carrier in world axes")
     spin: float = Signal(0.0, "rad/s", "Wheel speed relative to the carrier, positive rolling forward")
 
 
@@ -23,12 +27,13 @@ class WheelLoad(Struct):
     """Tire to chassis: the load on the wheel at the end of the coming step."""
 
     force: Vec3 = Signal(0.0, "N", "Force on the wheel at the load point, in world axes", recorded=False)
-    moment: Vec3 = Signal(0.0, "N.m", "Moment on the wheel about the load point, in world axes", recorded=False)
-    arm: Vec3 = Signal(0.0, "m", "From the wheel centre to the load point, in world axes", recorded=False)
-    stiffness: Sym3 = Signal(0.0, "N/m", "Fall of the force with wheel centre position", recorded=False)
-    damping: Sym3 = Signal(0.0, "N.s/m", "Fall of the force with the wheel's velocity at the point", recorded=False)
-    position: Vec3 = Signal(0.0, "m", "Wheel centre position at which the force was taken", recorded=False)
-    velocity: Vec3 = Signal(0.0, "m/s", "Wheel's velocity at the point when the force was taken", recorded=False)
+    moment: Vec3 = _Extra(0.0, "N.m", "Moment on the wheel about the load point, in world axes")
+    arm: Vec3 = _Extra(0.0, "m", "From the wheel centre to the load point, in world axes")
+    stiffness: Sym3 = _Extra(0.0, "N/m", "Fall of the force with wheel centre position, in world axes")
+    damping: Sym3 = _Extra(0.0, "N.s/m", "Fall of the force with the wheel's velocity at the point, in world axes")
+    position: Vec3 = _Extra(0.0, "m", "Wheel centre position at which the force was taken, in world axes")
+    velocity: Vec3 = _Extra(0.0, "m/s", "Wheel's velocity at the point when the force was taken, in world axes")
+    anticipated: Vec3 = _Extra(0.0, "N", "Part of the force that the tire's states add in the step, in world axes")
 
 
 class Stroke(Struct):
@@ -41,11 +46,12 @@ class Stroke(Struct):
 class LineLoad(Struct):
     """Damper to chassis: the force between two points at the end of the coming step."""
 
-    force: float = Signal(0.0, "N", "Force, positive pushing the ends apart")
-    stiffness: float = Signal(0.0, "N/m", "Fall of the force with extension", recorded=False)
-    damping: float = Signal(0.0, "N.s/m", "Fall of the force with rate of extension", recorded=False)
-    position: float = Signal(0.0, "m", "Extension at which the force was taken", recorded=False)
-    velocity: float = Signal(0.0, "m/s", "Rate of extension at which the force was taken", recorded=False)
+    force: float = Signal(0.0, "N", "Force, positive pushing the ends apart", optional=True)
+    stiffness: float = _Extra(0.0, "N/m", "Fall of the force with extension")
+    damping: float = _Extra(0.0, "N.s/m", "Fall of the force with rate of extension")
+    position: float = _Extra(0.0, "m", "Extension at which the force was taken, positive in rebound")
+    velocity: float = _Extra(0.0, "m/s", "Rate of extension at which the force was taken, positive in rebound")
+    anticipated: float = _Extra(0.0, "N", "Part of the force that the damper's states add in the step, positive apart")
 
 
 class AttachmentLoad(Struct):
@@ -60,13 +66,13 @@ class AttachmentMotion(Struct):
     Deflection and the force Δf are measured from the starting equilibrium.
     """
 
-    deflection: Vec3 = Signal(0.0, "m", "Elastic deflection from the start, in body axes", recorded=False)
-    free_velocity: Vec3 = Signal(0.0, "m/s", "Mean velocity over the next step if no force acts", recorded=False)
-    mobility: Sym3 = Signal(0.0, "m/N/s", "Mean velocity over a step per force at this point", recorded=False)
+    deflection: Vec3 = _Extra(0.0, "m", "Elastic deflection from the start, in body axes")
+    free_velocity: Vec3 = _Extra(0.0, "m/s", "Mean velocity over the next step if no force acts, in body axes")
+    mobility: Sym3 = _Extra(0.0, "m/N/s", "Mean velocity over a step per force at this point, in body axes")
 
 
 class Valves(Struct):
     """Controller to brakes. The start values give plain braking."""
 
-    inlet: float = Signal(1.0, "1", "Inlet valve command: 1 open, 0 closed")
-    outlet: float = Signal(0.0, "1", "Outlet valve command: 1 open, 0 closed")
+    inlet: float = Signal(1.0, "1", "Inlet valve command: 1 open, 0 closed", optional=True)
+    outlet: float = Signal(0.0, "1", "Outlet valve command: 1 open, 0 closed", optional=True)

@@ -35,8 +35,8 @@ class FileKind(NamedTuple):
                 return path
         except (OSError, ValueError):
             pass
-        hint = f"of the shipped ones, {suggestion(Path(reference).stem, shipped)}"
-        raise InputError(f"there is no {self.noun} file '{path}'; {hint}", where)
+        hint = f"; of the shipped ones, {suggestion(Path(reference).stem, shipped)}" if shipped else ""
+        raise InputError(f"there is no {self.noun} file '{path}'{hint}", where)
 
 
 SCENARIO = FileKind("scenario", "*.yaml mechanisms/*.yaml", includes=("vehicle",))
@@ -45,3 +45,6 @@ AXLE = FileKind("axle", "vehicles/axles/*.yaml")
 BODY = FileKind("body", "bodies/*.yaml")
 TIRE = FileKind("tire", "tires/*.tir")
 DAMPER = FileKind("damper", "dampers/*.yaml")
+COMPONENT = FileKind("component", "components/*.py")
+FMU = FileKind("FMU", "")
+TABLE = FileKind("table", "")

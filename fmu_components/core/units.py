@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from fmu_components.core.numbers import parse_number
 
@@ -12,14 +12,16 @@ GRAVITY = 9.81
 
 _SI = {
     "1": {},
-    **{base: {base: 1} for base in ("kg", "m", "s", "K", "rad")},
+    **{base: {base: 1} for base in ("kg", "m", "s", "A", "K", "rad")},
     "Hz": {"s": -1},
     "N": {"kg": 1, "m": 1, "s": -2},
     "Pa": {"kg": 1, "m": -1, "s": -2},
     "J": {"kg": 1, "m": 2, "s": -2},
     "W": {"kg": 1, "m": 2, "s": -3},
 }
-_PINT_BASES = {"gram": "kg", "meter": "m", "second": "s", "kelvin": "K", "radian": "rad"}
+BASES = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
+_PINT_BASES = dict(zip(("gram", "meter", "second", "ampere", "kelvin", "mole", "candela", "radian"), BASES))
+_NAMED = ("1", "N", "N.m", "Pa", "W", "N/m", "N.s/m", "N.m/rad", "N.m.s/rad", "Pa/s")
 _QUANTITY = re.compile(r"([-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
 _FACTOR = re.compile(r"([A-Za-z_µμ°%]+|1)(?:\^?(-?\d))?")
 _SPELLINGS = {"Nm": "N.m", "kNm": "kN.m", "Nmm": "N.mm", "Ns": "N.s", "Nms": "N.m.s", "kgm": "kg.m", "kmh": "km/h"}
@@ -37,14 +39,6 @@ def _factors(unit: str) -> list[tuple[str, int]]:
             *others, (last, last_power) = _factors(_SPELLINGS[symbol]) if symbol in _SPELLINGS else [(symbol, 1)]
             found += [(name, -count if index else count) for name, count in (*others, (last, last_power * power))]
     return found
-
-
-def base_exponents(unit: str) -> dict[str, int]:
-    """The powers of kg, m, s, K and rad in a declared unit."""
-    total: Counter[str] = Counter()
-    for symbol, power in _factors(unit):
-        total.update({base: count * power for base, count in _SI[symbol].items()})
-    return {base: power for base, power in total.items() if power}
 
 
 @cache
@@ -78,30 +72,62 @@ def _in_si(symbol: str) -> tuple[float, dict[str, int]]:
     return root.magnitude * 1e-3 ** exponents.get("kg", 0), exponents
 
 
-def conversion(given: str, unit: str) -> float:
-    """The factor from the unit a user wrote to the declared one. Angles count as a dimension, so Hz is not rad/s."""
-    if given == "g" and unit == "m/s2":
-        return GRAVITY
+class Unit(NamedTuple):
+    """A value in this unit, times `factor` plus `offset`, is SI."""
+
+    exponents: dict[str, int]
+    factor: float = 1.0
+    offset: float = 0.0
+
+    @property
+    def si_name(self) -> str:
+        if named := [name for name in _NAMED if parse_unit(name).exponents == self.exponents]:
+            return named[0]
+        powers = [(base + (str(abs(power)) if abs(power) > 1 else ""), power) for base, power in self.exponents.items()]
+        above, below = [word for word, power in powers if power > 0], [word for word, power in powers if power < 0]
+        return "/".join([".".join(above) or "1", *below])
+
+
+@cache
+def parse_unit(name: str) -> Unit:
+    """Angles count as a dimension, so Hz is not rad/s. Raises ValueError."""
+    if name in ("degC", "°C"):
+        return Unit({"K": 1}, offset=273.15)
     factor = 1.0
     total: Counter[str] = Counter()
-    for symbol, power in _factors(given):
+    for symbol, power in _factors(name):
         size, exponents = _in_si(symbol)
         factor *= size**power
         total.update({base: count * power for base, count in exponents.items()})
-    if {base: power for base, power in total.items() if power} != base_exponents(unit):
+    return Unit({base: power for base, power in total.items() if power}, factor)
+
+
+def conversion(given: str, unit: str) -> float:
+    """The factor from the unit a user wrote to the declared one."""
+    if given == unit:
+        return 1.0
+    if given == "g" and unit == "m/s2":
+        return GRAVITY
+    source, target = parse_unit(given), parse_unit(unit)
+    if source.exponents != target.exponents or source.offset != target.offset:
         raise ValueError(f"'{given}' cannot be converted to {'a plain number' if unit == '1' else unit}")
-    return factor
+    return source.factor / target.factor
+
+
+def split_quantity(value: object, unit: str) -> tuple[float, str]:
+    """The number and the unit as written, which may be empty. `unit` is what an error says was expected."""
+    if isinstance(value, int | float) and not isinstance(value, bool):
+        return float(value), ""
+    if isinstance(value, str) and len(value) < 100 and (match := _QUANTITY.fullmatch(value.strip())):
+        return parse_number(match[1]), match[2]
+    shown = f"'{value[:40]}'" if isinstance(value, str) else "nothing" if value is None else "something else"
+    raise ValueError(f"expected a number{'' if unit == '1' else f' in {unit} or with a unit'}, found {shown}")
 
 
 def to_si(value: object, unit: str) -> float:
-    """A bare number, which is SI already, or a number with a unit, as a float in `unit`."""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        number = float(value)
-    elif isinstance(value, str) and len(value) < 100 and (match := _QUANTITY.fullmatch(value.strip())):
-        number = parse_number(match[1]) * (conversion(match[2], unit) if match[2] else 1.0)
-    else:
-        shown = f"'{value[:40]}'" if isinstance(value, str) else "nothing" if value is None else "something else"
-        raise ValueError(f"expected a number{'' if unit == '1' else f' in {unit} or with a unit'}, found {shown}")
+    """A bare number, which is in `unit` already, or a number with a unit, as a float in `unit`."""
+    number, given = split_quantity(value, unit)
+    number *= conversion(given, unit) if given else 1.0
     if not math.isfinite(number):
         raise ValueError(f"{value} is not a finite number")
     return number

@@ -25,31 +25,36 @@ class Driver(Component):
 
     identifier = "driver"
 
-    hold: float = Parameter(0.0, "1", "1 holds the target speed until the brake is touched", minimum=0.0, maximum=1.0)
-    target_speed: float = Parameter(0.0, "m/s", "Speed to hold, negative in reverse")
+    hold: float = Parameter(
+        0.0, "1", "Until braking, 1 holds the target speed and 2 that at the start", minimum=0.0, maximum=2.0
+    )
+    target_speed: float = Parameter(0.0, "m/s", "Speed to hold if `hold` is 1, negative in reverse")
     speed_gain: float = Parameter(1000.0, "N.s", "Drive torque per speed error", minimum=0.0)
     integral_time: float = Parameter(2.0, "s", "Integral time of the speed control", above=0.0)
     max_torque: float = Parameter(2000.0, "N.m", "Largest total torque of the speed control", minimum=0.0)
     speed: float = Input(0.0, "m/s", "Magnitude of the vehicle's velocity")
-    velocity: Vec3 = Input(0.0, "m/s", "Velocity in body axes; the sign of x tells forward from reverse")
-    road_load: float = Input(0.0, "N.m", "Total drive torque that holds the initial speed")
+    velocity: Vec3 = Input(0.0, "m/s", "Velocity in body axes; the sign of x tells forward from reverse", optional=True)
+    road_load: float = Input(0.0, "N.m", "Total drive torque that holds the initial speed", optional=True)
     pedal: float = Output(0.0, "1", "Brake pedal: 0 released, 1 full")
     steering_angle: float = Output(0.0, "rad", "Hand-wheel angle, positive to the left")
     integral: float = State(0.0, "N.m", "Integral part of the speed control")
     wheel: list[DrivenWheel]
+    start_speed: float
     time: float
     has_braked: bool
 
     @kernel
     def initialize(self, m: DriverData) -> int:
         self.integral = clamp(self.road_load, -self.max_torque, self.max_torque)
+        self.start_speed = math.copysign(self.speed, self.velocity.x)
         _act(self, m, self.integral)
         return OK
 
     @kernel
     def step(self, m: DriverData, dt: float) -> int:
         self.time += dt
-        proportional = self.speed_gain * (self.target_speed - math.copysign(self.speed, self.velocity.x))
+        target = self.start_speed if self.hold > 1.5 else self.target_speed
+        proportional = self.speed_gain * (target - math.copysign(self.speed, self.velocity.x))
         if abs(proportional + self.integral) < self.max_torque:
             self.integral += dt * proportional / self.integral_time
         _act(self, m, clamp(proportional + self.integral, -self.max_torque, self.max_torque))
@@ -61,6 +66,6 @@ def _act(d: Driver, m: DriverData, holding_torque: float) -> None:
     time = math.floor(d.time * 1e9 + 0.5) / 1e9  # to the nanosecond, so that summed steps meet a table's corners
     d.pedal, d.steering_angle = held_value(m.pedal, time), held_value(m.steering, time)
     d.has_braked = d.has_braked or d.pedal > 0.0
-    torque = held_value(m.torque, time) + (0.0 if d.has_braked else d.hold * holding_torque)
+    torque = held_value(m.torque, time) + (holding_torque if d.hold > 0.5 and not d.has_braked else 0.0)
     for wheel in d.wheel:
         wheel.drive_torque = wheel.share * torque

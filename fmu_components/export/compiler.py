@@ -1,9 +1,10 @@
-"""Compiles kernels to an object file that needs only the C runtime. Runs as a child process of the build.
+"""Lowers kernels to LLVM bitcode that needs only the C runtime. Runs as a child process of the build.
 
-    python -m fmu_components.export.compiler TRIPLE OBJECT SYMBOL=MODULE:KERNEL...
+    python -m fmu_components.export.compiler BITCODE MODULE SYMBOL=KERNEL...
 
-C sees each kernel as numba's inner function, `int32 SYMBOL(int64 *result, void **exception, arguments...)`.
-numba's own optimiser is switched off, and the whole program is optimised once, here.
+MODULE is a name, or the path of a user's file. C sees each kernel as numba's inner function,
+`int32 SYMBOL(int64 *result, void **exception, arguments...)`. numba's own optimiser is switched off: the bitcode
+serves every platform, and codegen.py optimises it for each.
 """
 
 import importlib
@@ -12,33 +13,32 @@ import sys
 import typing
 from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 
-from fmu_components.core.declaration import Struct
+from fmu_components.core.component import data_type
 from fmu_components.core.errors import BuildError
 from fmu_components.core.kernel import EXTERNALS
+from fmu_components.core.scripts import load_script
 from fmu_components.export import lowering
 
-_MANY_ARGUMENTS = 6
 _C_RUNTIME = {
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "hypot", "cbrt"),
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "sqrt", "fabs", "floor", "ceil", "fmod"),
+    *("asinh", "acosh", "atanh", "erf", "erfc", "trunc", "round", "rint", "llrint"),
 }
 
 
-def _find(reference: str) -> tuple[Callable[..., Any], list[Any]]:
-    """A kernel and the types of its arguments, from `module:function` or `module:Class.method`."""
-    module_name, _, path = reference.partition(":")
-    module = importlib.import_module(module_name)
-    function = operator.attrgetter(path)(module)
-    hints = typing.get_type_hints(function)
-    kinds = [Struct if kind is Any else kind for name, kind in hints.items() if name != "return"]
-    if "." in path:
-        kinds.insert(0, getattr(module, path.partition(".")[0]))
-    return function, kinds
+def _find(module: ModuleType, name: str) -> tuple[Callable[..., Any], list[Any]]:
+    """A kernel and the types of its arguments, from `function` or, for a component, `Class.method`."""
+    function = operator.attrgetter(name)(module)
+    if "." not in name:
+        return function, [kind for argument, kind in typing.get_type_hints(function).items() if argument != "return"]
+    component = getattr(module, name.partition(".")[0])
+    return function, [component, data_type(component), *([float] if name.endswith(".step") else [])]
 
 
 def _innermost(message: str) -> str:
@@ -59,19 +59,15 @@ def _lower(symbol: str, function: Callable[..., Any], kinds: list[Any]) -> Any:
     return module
 
 
-def _optimise(module: Any, machine: Any, symbols: list[str]) -> None:
+def _keep_only(module: Any, symbols: list[str]) -> None:
+    """Hide all else, and drop what the symbols do not reach."""
     for item in (*module.functions, *module.global_variables):
         if not item.is_declaration and item.name not in symbols:
             item.linkage = llvm.Linkage.internal
-    for function in module.functions:
-        # numba passes a tuple as one argument a number, so a call of a block helper costs more than its arithmetic.
-        if not function.is_declaration and sum(not a.type.is_pointer for a in function.arguments) >= _MANY_ARGUMENTS:
-            function.add_function_attribute("alwaysinline")
-    options = llvm.create_pipeline_tuning_options(speed_level=3)
-    options.slp_vectorization = options.loop_vectorization = True
-    options.inlining_threshold = 2000
-    builder = llvm.create_pass_builder(machine, options)
-    builder.getModulePassManager().run(module, builder)
+    machine = llvm.Target.from_default_triple().create_target_machine()
+    passes = llvm.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=0)))
 
 
 def _refuse_foreign_symbols(module: Any, names: str) -> None:
@@ -81,25 +77,22 @@ def _refuse_foreign_symbols(module: Any, names: str) -> None:
             raise BuildError(f"{names} needs '{item.name}', which is not in the C runtime")
 
 
-def compile_object(triple: str, entries: dict[str, str]) -> bytes:
-    found = {symbol: _find(reference) for symbol, reference in entries.items()}
+def lower_kernels(source: str, entries: dict[str, str]) -> bytes:
+    python = load_script(Path(source)).module if source.endswith(".py") else importlib.import_module(source)
+    found = {symbol: _find(python, name) for symbol, name in entries.items()}
     lowering.register_marked_functions()
     for function in EXTERNALS:  # numba links what it compiles, although nothing runs in this process
         llvm.add_symbol(function.__name__, 1)
     module, *others = (_lower(symbol, *kernel) for symbol, kernel in found.items())
     for other in others:
         module.link_in(other)
-    llvm.initialize_all_targets()
-    llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(triple).create_target_machine(opt=3, reloc="pic", codemodel="small")
-    module.triple, module.data_layout = triple, str(machine.target_data)
-    _optimise(module, machine, list(entries))
+    _keep_only(module, list(entries))
     _refuse_foreign_symbols(module, " or ".join(entries.values()))
-    return bytes(machine.emit_object(module))
+    return bytes(module.as_bitcode())
 
 
 if __name__ == "__main__":
     try:
-        Path(sys.argv[2]).write_bytes(compile_object(sys.argv[1], dict(pair.split("=") for pair in sys.argv[3:])))
+        Path(sys.argv[1]).write_bytes(lower_kernels(sys.argv[2], dict(pair.split("=") for pair in sys.argv[3:])))
     except BuildError as failure:
         sys.exit(str(failure))

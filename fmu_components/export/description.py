@@ -1,13 +1,12 @@
 """Writes modelDescription.xml from a component's declarations."""
 
-import inspect
 import math
 
 from lxml import etree
 
-from fmu_components.core.component import Component
 from fmu_components.core.layout import Variable
-from fmu_components.core.units import base_exponents
+from fmu_components.core.units import parse_unit
+from fmu_components.export.blueprint import Blueprint
 
 TOOL = "Jounce"
 
@@ -32,36 +31,51 @@ def _scalar_variable(parent: etree._Element, indices: dict[str, int], variable: 
     for name, bound in (("min", declared.minimum), ("max", declared.maximum)):
         if math.isfinite(bound):
             real.set(name, repr(float(bound)))
-    if variable.causality == "output" and not declared.recorded:
-        etree.SubElement(etree.SubElement(etree.SubElement(element, "Annotations"), "Tool", name=TOOL), "Unrecorded")
+    marks = {"output": not declared.recorded and "Unrecorded", "input": declared.optional and "Optional"}
+    if mark := marks.get(variable.causality):
+        etree.SubElement(etree.SubElement(etree.SubElement(element, "Annotations"), "Tool", name=TOOL), mark)
 
 
-def model_description(component: type[Component], variables: list[Variable], guid: str) -> bytes:
+def _define_unit(parent: etree._Element, name: str) -> None:
+    unit = parse_unit(name)
+    scale = {
+        key: repr(value)
+        for key, value, plain in (("factor", unit.factor, 1), ("offset", unit.offset, 0))
+        if value != plain
+    }
+    exponents = {base: str(power) for base, power in unit.exponents.items()}
+    etree.SubElement(etree.SubElement(parent, "Unit", name=name), "BaseUnit", exponents | scale)
+
+
+def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
+    variables = blueprint.variables
     root = etree.Element(
         "fmiModelDescription",
         fmiVersion="2.0",
-        modelName=component.identifier,
-        guid=guid,
-        description=(inspect.getdoc(component) or "").partition("\n")[0],
+        modelName=blueprint.identifier,
+        guid=blueprint.guid,
+        description=blueprint.description,
         generationTool=TOOL,
         variableNamingConvention="structured",
     )
     etree.SubElement(
         root,
         "CoSimulation",
-        modelIdentifier=component.identifier,
+        modelIdentifier=blueprint.identifier,
+        needsExecutionTool=str(needs_python).lower(),
         canHandleVariableCommunicationStepSize="true",
         canNotUseMemoryManagementFunctions="true",
         canGetAndSetFMUstate="true",
         canSerializeFMUstate="true",
-        providesDirectionalDerivative=str(component.derive is not Component.derive).lower(),
+        providesDirectionalDerivative=str(blueprint.has_derivatives and not needs_python).lower(),
     )
     units = etree.SubElement(root, "UnitDefinitions")
     for unit in sorted({variable.declared.unit for variable in variables}):
-        exponents = {base: str(power) for base, power in base_exponents(unit).items()}
-        etree.SubElement(etree.SubElement(units, "Unit", name=unit), "BaseUnit", **exponents)
+        _define_unit(units, unit)
     etree.SubElement(etree.SubElement(root, "LogCategories"), "Category", name="logStatusError")
-    etree.SubElement(root, "DefaultExperiment", startTime="0", stopTime="1", stepSize="0.001")
+    etree.SubElement(
+        root, "DefaultExperiment", startTime="0", stopTime=repr(blueprint.duration), stepSize=repr(blueprint.step)
+    )
     listing = etree.SubElement(root, "ModelVariables")
     indices = {variable.name: index for index, variable in enumerate(variables, 1)}
     for variable in variables:

@@ -9,17 +9,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#ifdef _WIN32
-#include <windows.h>
-#endif
 
 #include "fmi2Functions.h"
+#include "kernels.h"
+#include "locate.h"
 
-extern int32_t jounce_initialize(int64_t *status, void **exception, double *state, const double *model);
-extern int32_t jounce_step(int64_t *status, void **exception, double *state, const double *model, double dt);
-extern int32_t jounce_derive(int64_t *status, void **exception, double *state, const double *model);
+DECLARE_COMPONENT(KERNELS)
 
-enum { FORMAT_VERSION = 1, MAX_PATH_BYTES = 8192, MAX_SUBSTEPS = 100000000 };
+enum { FORMAT_VERSION = 1, MAX_SUBSTEPS = 100000000 };
 enum Role { FIXED, TUNABLE, INPUT, CALCULATED, DERIVED };
 enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, ANY_MODE = 31 };
 
@@ -93,6 +90,9 @@ static int allowed(const Instance *self, int modes, const char *function) {
     Instance *self = c; \
     if (!allowed(self, modes, __func__)) return fmi2Error
 
+#define NOT_NULL(condition) \
+    if (!(condition)) return refuse(self, "%s was given a null pointer", __func__)
+
 static fmi2Status kernel_failed(Instance *self, int64_t status) {
     self->state->mode = FAILED;
     for (size_t i = 0; i < self->header->failure_count; i++)
@@ -113,58 +113,11 @@ static uint32_t adler32(const void *data, size_t size) {
     return high << 16 | low;
 }
 
-static int hex_digit(char c) {
-    if (c >= '0' && c <= '9') return c - '0';
-    return (c | 32) >= 'a' && (c | 32) <= 'f' ? (c | 32) - 'a' + 10 : -1;
-}
-
-/* The path of model.bin from the URI of the resources folder. Escapes are decoded exactly once. */
-static int resource_path(const char *uri, char *path) {
-    if (!uri || strlen(uri) > MAX_PATH_BYTES - 16) return 0;
-    if (!strncmp(uri, "file://localhost/", 17)) uri += 16;
-    else if (!strncmp(uri, "file:///", 8)) uri += 7;
-    else if (!strncmp(uri, "file:", 5)) uri += 5;
-#ifdef _WIN32
-    const char *drive = uri + strspn(uri, "/");
-    if (drive[0] && drive[1] == ':') uri = drive;
-#endif
-    for (; *uri; uri++) {
-        if (*uri == '%' && hex_digit(uri[1]) >= 0 && hex_digit(uri[2]) >= 0) {
-            *path++ = (char)(16 * hex_digit(uri[1]) + hex_digit(uri[2]));
-            uri += 2;
-        } else {
-            *path++ = *uri;
-        }
-    }
-    strcpy(path, "/model.bin");
-    return 1;
-}
-
-static FILE *open_utf8(const char *path) {
-#ifdef _WIN32
-    wchar_t wide[MAX_PATH_BYTES];
-    return MultiByteToWideChar(CP_UTF8, 0, path, -1, wide, MAX_PATH_BYTES) ? _wfopen(wide, L"rb") : NULL;
-#else
-    return fopen(path, "rb");
-#endif
-}
-
-static void *read_whole(const char *path, size_t *size) {
-    FILE *file = open_utf8(path);
-    if (!file) return NULL;
-    long length = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
-    void *content = length >= 0 && !fseek(file, 0, SEEK_SET) ? malloc((size_t)length + 1) : NULL;
-    if (content) *size = fread(content, 1, (size_t)length, file);
-    fclose(file);
-    return content;
-}
-
 static fmi2Status load(Instance *self, const char *uri, const char *guid) {
     char path[MAX_PATH_BYTES];
     size_t size = 0;
-    if (!resource_path(uri, path)) return refuse(self, "the resource location is missing or too long");
-    const Header *h = self->header = read_whole(path, &size);
-    if (!h) return refuse(self, "cannot read %s", path);
+    const Header *h = self->header = read_model_file(uri, path, &size);
+    if (!h) return refuse(self, "model.bin is neither in %s nor in the binary's own FMU", uri ? uri : "(no location)");
     if (size < sizeof *h || memcmp(h->magic, "JOUNCE\r\n", 8)) return refuse(self, "%s is not a model file", path);
     if (h->version != FORMAT_VERSION)
         return refuse(self, "%s has format version %u; this binary reads %d", path, h->version, FORMAT_VERSION);
@@ -248,7 +201,7 @@ static fmi2Status initialize_if_stale(Instance *self) {
     int64_t status = -1;
     void *exception;
     self->state->stale = 0;
-    if (jounce_initialize(&status, &exception, self->state->slots, self->model) || status)
+    if (KERNEL(KERNELS, initialize)(&status, &exception, self->state->slots, self->model) || status)
         return kernel_failed(self, status);
     return fmi2OK;
 }
@@ -268,7 +221,7 @@ fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean
     for (int part = 0; part < parts; part++) {
         int64_t status = -1;
         void *exception;
-        if (jounce_step(&status, &exception, self->state->slots, self->model, step / parts) || status)
+        if (KERNEL(KERNELS, step)(&status, &exception, self->state->slots, self->model, step / parts) || status)
             return kernel_failed(self, status);
     }
     self->state->time = time + step;
@@ -296,7 +249,7 @@ static fmi2Status derive(Instance *self, const fmi2ValueReference known[], size_
     void *exception;
     memcpy(self->copy, self->state->slots, self->header->state_slots * sizeof(double));
     for (size_t i = 0; i < n; i++) self->copy[self->variables[known[i]].slot] += size * seed[i];
-    if (jounce_derive(&status, &exception, self->copy, self->model) || status)
+    if (KERNEL(KERNELS, derive)(&status, &exception, self->copy, self->model) || status)
         return refuse(self, "the derivatives cannot be evaluated here");
     return fmi2OK;
 }
@@ -307,6 +260,7 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
                                         const fmi2ValueReference known[], size_t knowns, const fmi2Real seed[],
                                         fmi2Real result[]) {
     REQUIRE(STEPPING);
+    NOT_NULL((!unknowns || (unknown && result)) && (!knowns || (known && seed)));
     if (known_references(self, unknown, unknowns) || known_references(self, known, knowns)) return fmi2Error;
     double largest = 1e-150;
     for (size_t i = 0; i < knowns; i++)
@@ -328,6 +282,7 @@ fmi2Status fmi2GetDirectionalDerivative(fmi2Component c, const fmi2ValueReferenc
 
 fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, fmi2Real values[]) {
     REQUIRE(ANY_MODE);
+    NOT_NULL(!n || (references && values));
     if (initialize_if_stale(self) != fmi2OK) return fmi2Error;
     const size_t count = self->header->variable_count;
     const double *slots = self->state->slots;
@@ -343,6 +298,7 @@ fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], s
 
 fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, const fmi2Real values[]) {
     REQUIRE(INSTANTIATED | INITIALIZING | STEPPING);
+    NOT_NULL(!n || (references && values));
     const size_t count = self->header->variable_count;
     const uint32_t first_settable = self->state->mode == STEPPING ? TUNABLE : FIXED;
     double *slots = self->state->slots;
@@ -352,7 +308,9 @@ fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], s
         const Variable *v = self->variables + references[i];
         const char *name = self->texts + v->name;
         if (v->role >= CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
-        if (v->role < first_settable) return refuse(self, "%s is fixed once initialization has ended", name);
+        /* Some importers send every parameter again, changed or not. */
+        if (v->role < first_settable && values[i] != slots[v->slot])
+            return refuse(self, "%s is fixed once initialization has ended", name);
         if (!(values[i] >= v->minimum && values[i] <= v->maximum)) {
             if (!isfinite(values[i])) return refuse(self, "%s cannot be %g", name, values[i]);
             int low = values[i] < v->minimum;
@@ -364,13 +322,15 @@ fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], s
     return fmi2OK;
 }
 
-static fmi2Status only_real(const Instance *self, size_t n) {
+static fmi2Status only_real(const Instance *self, size_t n, const char *function) {
     if (!self) return fmi2Error;
-    return n ? refuse(self, "all variables of this FMU are Real") : fmi2OK;
+    return n ? refuse(self, "%s has nothing to act on: all variables of this FMU are Real", function) : fmi2OK;
 }
 
-#define ONLY_REAL(function, Value) \
-    fmi2Status function(fmi2Component c, const fmi2ValueReference r[], size_t n, Value v[]) { return only_real(c, n); }
+#define ONLY_REAL(function, Value)                                                            \
+    fmi2Status function(fmi2Component c, const fmi2ValueReference r[], size_t n, Value v[]) { \
+        return only_real(c, n, #function);                                                    \
+    }
 
 ONLY_REAL(fmi2GetInteger, fmi2Integer)
 ONLY_REAL(fmi2GetBoolean, fmi2Boolean)
@@ -389,6 +349,7 @@ static fmi2Status copy_state(Instance *self, const void *from, fmi2FMUstate *to)
 
 fmi2Status fmi2GetFMUstate(fmi2Component c, fmi2FMUstate *saved) {
     REQUIRE(ANY_MODE);
+    NOT_NULL(saved);
     return copy_state(self, self->state, saved);
 }
 
@@ -407,13 +368,14 @@ fmi2Status fmi2FreeFMUstate(fmi2Component c, fmi2FMUstate *saved) {
 
 fmi2Status fmi2SerializedFMUstateSize(fmi2Component c, fmi2FMUstate saved, size_t *size) {
     REQUIRE(ANY_MODE);
+    NOT_NULL(size);
     *size = self->state_bytes;
     return fmi2OK;
 }
 
 fmi2Status fmi2SerializeFMUstate(fmi2Component c, fmi2FMUstate saved, fmi2Byte bytes[], size_t size) {
     REQUIRE(ANY_MODE);
-    if (!saved || size < self->state_bytes) return refuse(self, "serializing needs a state and room for it");
+    if (!saved || !bytes || size < self->state_bytes) return refuse(self, "serializing needs a state and room for it");
     memcpy(bytes, saved, self->state_bytes);
     uint32_t checksum = adler32(bytes + 4, self->state_bytes - 4);
     memcpy(bytes, &checksum, 4);
@@ -422,6 +384,7 @@ fmi2Status fmi2SerializeFMUstate(fmi2Component c, fmi2FMUstate saved, fmi2Byte b
 
 fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size_t size, fmi2FMUstate *saved) {
     REQUIRE(ANY_MODE);
+    NOT_NULL(bytes && saved);
     State head = {0};
     if (size == self->state_bytes) memcpy(&head, bytes, sizeof head);
     if (size != self->state_bytes || head.source != self->header->checksum ||
@@ -435,12 +398,15 @@ fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size
 
 fmi2Status fmi2GetRealStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Real *value) {
     REQUIRE(ANY_MODE);
+    NOT_NULL(value);
     if (kind != fmi2LastSuccessfulTime) return fmi2Discard;
     *value = self->state->time;
     return fmi2OK;
 }
 
 fmi2Status fmi2GetBooleanStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Boolean *value) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(value);
     if (kind != fmi2Terminated) return fmi2Discard;
     *value = fmi2False;
     return fmi2OK;

@@ -1,10 +1,12 @@
-"""Builds and caches shared libraries: kernels compiled by numba, linked with one C file by zig."""
+"""Builds and caches shared libraries: kernels lowered by numba, optimised by LLVM and linked with C files by zig.
+
+Each of the three stages is cached, so another platform needs no lowering and another set of kernels only a link.
+"""
 
 import importlib.metadata
 import importlib.util
 import inspect
 import os
-import platform
 import subprocess
 import sys
 from collections.abc import Callable, Iterable
@@ -15,105 +17,148 @@ from pathlib import Path
 
 from fmu_components.core.cache import cache_folder, cached, digest, source_digest
 from fmu_components.core.component import Component
-from fmu_components.core.errors import BuildError
+from fmu_components.core.errors import BuildError, InputError, Location
+from fmu_components.core.scripts import SCRIPTS
+from fmu_components.export.platforms import Platform, Target, host, universal
 
 _HERE = Path(__file__).parent
-
-
-@dataclass(frozen=True)
-class Platform:
-    folder: str
-    """The folder under binaries/ in an FMU."""
-    suffix: str
-    triple: str
-    zig_target: str
-
-
-def host() -> Platform:
-    cpu = {"amd64": "x86_64", "arm64": "aarch64"}.get(platform.machine().lower(), platform.machine())
-    return {
-        "win32": Platform("win64", ".dll", f"{cpu}-w64-windows-gnu", f"{cpu}-windows-gnu"),
-        "darwin": Platform("darwin64", ".dylib", f"{cpu}-apple-macosx11.0", f"{cpu}-macos"),
-    }.get(sys.platform, Platform("linux64", ".so", f"{cpu}-unknown-linux-gnu", f"{cpu}-linux-gnu.2.17"))
+FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
+_LOWERING = {
+    "NUMBA_OPT": "0",
+    "NUMBA_CPU_NAME": "generic",
+    "NUMBA_CPU_FEATURES": "",
+    "NUMBA_DISABLE_JIT": "0",
+    "NUMBA_BOUNDSCHECK": "0",
+}
 
 
 @cache
-def _tool_versions() -> str:
-    return " ".join(importlib.metadata.version(tool) for tool in ("numba", "llvmlite", "ziglang"))
-
-
-def _fmi_headers() -> Path:
-    spec = importlib.util.find_spec("fmpy")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "c-code"
+def _tools() -> str:
+    versions = (importlib.metadata.version(tool) for tool in ("numba", "llvmlite", "ziglang"))
+    return digest(*versions, *((_HERE / f"{name}.py").read_bytes() for name in ("lowering", "compiler", "codegen")))
 
 
 def _run(arguments: list[str], environment: dict[str, str]) -> None:
-    done = subprocess.run(
-        [sys.executable, "-m", *arguments], env=os.environ | environment, capture_output=True, text=True, check=False
-    )
+    environment = os.environ | environment | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command = [sys.executable, "-P", "-m", *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
     if done.returncode:
-        raise BuildError(f"the native build failed: {done.stderr.strip()}")
+        raise BuildError(done.stderr.strip())
+
+
+def compile_c(arguments: list[str], target: Target, output: Path) -> None:
+    """Run zig's C compiler, with the FMI headers that FMPy ships."""
+    fmpy = importlib.util.find_spec("fmpy")
+    assert fmpy and fmpy.origin
+    flags = ["-target", target.zig, "-O2", "-Wall", "-Werror", f"-I{Path(fmpy.origin).parent / 'c-code'}"]
+    _run(
+        ["ziglang", "cc", *flags, *arguments, "-lm", "-o", str(output)],
+        {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(output.parent / ".zig")},
+    )
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """Kernels of one module that C can call."""
+
+    module: str
+    """Its name, or the path of a user's file."""
+    names: tuple[str, ...]
+    key: str
+
+    @property
+    def prefix(self) -> str:
+        """A kernel's symbol is this, an underscore and the function's name."""
+        return f"jounce_{self.key[:12]}"
+
+    def object_file(self, target: Target) -> Path:
+        def emit(path: Path) -> None:
+            bitcode = cached(f"kernels/{self.key}.bc", self._lower)
+            _run(["fmu_components.export.codegen", str(bitcode), target.triple, str(path)], {})
+
+        return cached(f"kernels/{self.key}-{target.zig}.o", emit)
+
+    def _lower(self, path: Path) -> None:
+        entries = [f"{self.prefix}_{name.rpartition('.')[2]}={name}" for name in self.names]
+        try:
+            _run(["fmu_components.export.compiler", str(path), self.module, *entries], _LOWERING)
+        except BuildError as error:
+            if not self.module.endswith(".py"):
+                raise
+            way_out = "With `flavour: python` it runs uncompiled, and may use any Python."
+            raise InputError(f"{error}\n{way_out}", Location(self.module)) from error
+
+
+def kernels_of(module: str, *names: str) -> Kernels:
+    """The key covers a user's script with its imports and the numbers it has computed, or else the module's folder."""
+    if script := SCRIPTS.get(module):
+        numbers = [value for value in vars(script.module).values() if isinstance(value, int | float | tuple)]
+        return Kernels(
+            str(script.files[0]), names, digest(source_digest(*script.files), _tools(), repr((names, numbers)))
+        )
+    folder = Path(inspect.getfile(sys.modules[module])).parent
+    return Kernels(module, names, digest(source_digest(folder), _tools(), repr(names)))
 
 
 @dataclass(frozen=True)
 class Library:
-    """A shared library for the host. It depends on code alone, never on model data."""
+    """A shared library. It depends on code alone, never on model data."""
 
     name: str
-    entries: dict[str, str]
-    """For each C symbol, its kernel as `module:name`."""
-    c_file: Path
-    folder: Path
-    """Where the kernels' sources are."""
+    kernels: Kernels
+    c_files: tuple[Path, ...] = FMI_FILES
+    members: tuple[Kernels, ...] = ()
+    """Further kernels to link in. C gets their prefixes as the macro `MEMBERS(EACH)`."""
 
     @cached_property
     def key(self) -> str:
-        return digest(source_digest(self.folder, _HERE), _tool_versions(), host().zig_target, repr(self.entries))
+        """The same for every platform."""
+        files = (*self.c_files, *sorted(_HERE.glob("*.h")), Path(__file__))
+        return digest(*(each.key for each in (self.kernels, *self.members)), *(file.read_bytes() for file in files))
 
-    @property
-    def _cache_name(self) -> str:
-        return f"binaries/{self.name}-{self.key}{host().suffix}"
+    def _cache_name(self, target: Target, suffix: str) -> str:
+        return f"binaries/{self.key}-{target.zig}{suffix}"
 
-    def is_built(self) -> bool:
-        return (cache_folder() / self._cache_name).exists()
+    def is_built(self, platform: Platform) -> bool:
+        return all((cache_folder() / self._cache_name(each, platform.suffix)).exists() for each in platform.targets)
+
+    def _file(self, target: Target, suffix: str) -> Path:
+        return cached(self._cache_name(target, suffix), lambda path: self._link(target, path))
 
     def path(self) -> Path:
-        """The built library, compiled now unless it is in the cache."""
-        return cached(self._cache_name, self._build)
+        """The library for this machine, built now unless it is in the cache."""
+        return self._file(host().targets[0], host().suffix)
 
-    def _build(self, target: Path) -> None:
-        kernels = target.with_suffix(".o")
-        entries = [f"{symbol}={reference}" for symbol, reference in self.entries.items()]
-        _run(
-            ["fmu_components.export.compiler", host().triple, str(kernels), *entries],
-            {
-                "NUMBA_OPT": "0",
-                "NUMBA_CPU_NAME": "generic",
-                "NUMBA_CPU_FEATURES": "",
-                "NUMBA_DISABLE_JIT": "0",
-                "NUMBA_BOUNDSCHECK": "0",
-                "PYTHONPATH": os.pathsep.join(sys.path),
-            },
-        )
-        flags = ["-shared", "-O2", "-s", "-fvisibility=hidden", "-Wall", "-Werror", f"-I{_fmi_headers()}"]
-        sources = [f'-DJOUNCE_KEY="{self.key}"', str(self.c_file), str(kernels)]
-        _run(
-            ["ziglang", "cc", "-target", host().zig_target, *flags, *sources, "-lm", "-o", str(target)],
-            {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(target.parent)},
-        )
+    def binary(self, platform: Platform) -> bytes:
+        binaries = [self._file(target, platform.suffix).read_bytes() for target in platform.targets]
+        return universal(binaries) if len(binaries) > 1 else binaries[0]
+
+    def _link(self, target: Target, path: Path) -> None:
+        members = " ".join(f"EACH({each.prefix})" for each in self.members)
+        macros = [f'-DJOUNCE_KEY="{self.key}"', f"-DKERNELS={self.kernels.prefix}", f"-DMEMBERS(EACH)={members}"]
+        files = [*self.c_files, *(each.object_file(target) for each in (self.kernels, *self.members))]
+        flags = ["-shared", "-s", "-fvisibility=hidden", f"-I{_HERE}"]
+        if "macos" in target.zig:
+            flags += ["-install_name", f"@rpath/{path.name}"]
+        compile_c([*flags, *macros, *map(str, files)], target, path)
+
+
+def component_kernels(component: type[Component]) -> Kernels:
+    return kernels_of(component.__module__, *(f"{component.__name__}.{n}" for n in ("initialize", "step", "derive")))
 
 
 def component_library(component: type[Component]) -> Library:
-    prefix = f"{component.__module__}:{component.__qualname__}"
-    entries = {f"jounce_{name}": f"{prefix}.{name}" for name in ("initialize", "step", "derive")}
-    return Library(component.identifier, entries, _HERE / "fmi2.c", Path(inspect.getfile(component)).parent)
+    return Library(component.identifier, component_kernels(component))
 
 
-def build_missing(libraries: Iterable[Library], announce: Callable[[str], None]) -> None:
+def build_missing(libraries: Iterable[Library], platforms: list[Platform], announce: Callable[[str], None]) -> None:
     """Build, side by side, the libraries that are not in the cache."""
-    missing = {library.key: library for library in libraries if not library.is_built()}.values()
-    if missing:
-        announce(f"Compiling {', '.join(library.name for library in missing)}. Later runs use the cache.")
-        with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-            list(pool.map(Library.path, missing))
+    unique = {library.key: library for library in libraries}.values()
+    if not (jobs := [(each, platform) for platform in platforms for each in unique if not each.is_built(platform)]):
+        return
+    names, folders = (", ".join(dict.fromkeys(words)) for words in zip(*((a.name, b.folder) for a, b in jobs)))
+    announce(f"Compiling {names} for {folders}. Later runs use the cache.")
+    objects = [(each, target) for a, b in jobs for target in b.targets for each in (*a.members, a.kernels)]
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        list(pool.map(Kernels.object_file, *zip(*objects)))
+        list(pool.map(Library.binary, *zip(*jobs)))

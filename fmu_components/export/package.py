@@ -1,33 +1,47 @@
-"""Packs a prepared component, its binary and its description into an .fmu file."""
+"""Packs a component, its binaries, its description and its documentation into an .fmu file."""
 
-import uuid
 import zipfile
 from pathlib import Path
+from typing import IO
 
-from fmu_components.core.cache import digest
-from fmu_components.core.component import Prepared
-from fmu_components.core.layout import pack, variables
+from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.description import model_description
-from fmu_components.export.native import component_library, host
+from fmu_components.export.documentation import documentation
+from fmu_components.export.platforms import PLATFORMS, Platform, host
 from fmu_components.export.resource import resource_file
 
+_MARK = b"Jounce"
 
-def write_fmu(prepared: Prepared, path: Path, *, compress: bool = True) -> Path:
-    """The same code and data give the same bytes."""
-    component = type(prepared.component)
-    library = component_library(component)
-    model, start = pack(prepared.data), pack(prepared.component)
-    declared = variables(prepared.component, start)
-    names = " ".join(variable.name for variable in declared)
-    guid = f"{{{uuid.UUID(digest(library.key, model.tobytes(), start.tobytes(), names))}}}"
-    members = {
-        "modelDescription.xml": model_description(component, declared, guid),
-        f"binaries/{host().folder}/{component.identifier}{host().suffix}": library.path().read_bytes(),
-        "resources/model.bin": resource_file(prepared, model, start, declared, library.key, guid),
-    }
-    with zipfile.ZipFile(path, "w") as archive:
+
+def is_our_archive(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.comment == _MARK
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def write_archive(file: Path | IO[bytes], members: dict[str, bytes], *, compress: bool = True) -> None:
+    """The same members give the same bytes."""
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.comment = _MARK
         for name, content in members.items():
             member = zipfile.ZipInfo(name)
             member.external_attr = 0o100644 << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED)
-    return path
+
+
+def native_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None) -> dict[str, bytes]:
+    """The members of an FMU that needs nothing installed."""
+    platforms = platforms or [host()]
+    members = {
+        "modelDescription.xml": model_description(blueprint, needs_python=False),
+        "resources/model.bin": resource_file(blueprint),
+        "documentation/index.html": documentation(blueprint, platforms, "It needs only the system's C runtime."),
+    }
+    for platform in platforms:
+        name, binary = blueprint.identifier + platform.suffix, blueprint.library.binary(platform)
+        members[f"binaries/{platform.folder}/{name}"] = binary
+        if platform == PLATFORMS["darwin64"]:  # where FMI 2.0.5 has Apple Silicon; FMPy looks in darwin64
+            members[f"binaries/aarch64-darwin/{name}"] = binary
+    return members

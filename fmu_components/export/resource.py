@@ -7,8 +7,8 @@ import struct
 import sys
 import zlib
 
-from fmu_components.core.component import Prepared
-from fmu_components.core.layout import Block, Variable
+from fmu_components.core.layout import Variable
+from fmu_components.export.blueprint import Blueprint
 
 FORMAT_VERSION = 1
 _MAGIC = b"JOUNCE\r\n"
@@ -24,9 +24,8 @@ def _role(variable: Variable) -> int:
     return _INPUT if variable.causality == "input" else _DERIVED if variable.state else _CALCULATED
 
 
-def resource_file(
-    prepared: Prepared, model: Block, start: Block, variables: list[Variable], key: str, guid: str
-) -> bytes:
+def resource_file(blueprint: Blueprint) -> bytes:
+    model, start, variables, causes = blueprint.model, blueprint.start, blueprint.variables, blueprint.failures
     texts = bytearray()
 
     def text(words: str) -> int:
@@ -41,11 +40,8 @@ def resource_file(
         )
         for v in variables
     )
-    causes = prepared.component.failures | prepared.failures
     failures = b"".join(_FAILURE.pack(status, text(cause)) for status, cause in causes.items())
     lengths = (len(model), len(start), len(variables), len(causes), len(texts))
-    header = _CHECKED_HEADER.pack(
-        key.encode(), guid.encode(), min(prepared.component.max_step, prepared.max_step), *lengths
-    )
+    header = _CHECKED_HEADER.pack(blueprint.library.key.encode(), blueprint.guid.encode(), blueprint.max_step, *lengths)
     checked = header + model.tobytes() + start.tobytes() + table + failures + texts
     return _MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.adler32(checked)) + checked

@@ -6,8 +6,9 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.table import held_value, value_and_slope
 from fmu_components.core.vectors import ZERO
 from fmu_components.mechanism.variables import Law, RigData, RigVariables
-from fmu_components.multibody.blocks import ZERO6, at_lever, join
+from fmu_components.multibody.blocks import at_lever, join
 from fmu_components.multibody.connections import Drive
+from fmu_components.multibody.exposed import apply_external_loads
 
 
 @kernel
@@ -25,8 +26,7 @@ def evaluate(law: Law, time: float) -> Drive:
 @kernel
 def apply_loads(m: RigData, d: RigVariables, time: float) -> None:
     bodies = d.mechanism.bodies
-    for body in bodies:
-        body.applied = ZERO6
+    apply_external_loads(d.body, d.mechanism)
     for data, force in zip(m.forces, d.force):
         body, other = bodies[data.body], bodies[data.reaction]
         force.value = evaluate(data.law, time).value + force.input

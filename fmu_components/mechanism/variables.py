@@ -63,22 +63,22 @@ class RigData(Struct):
 
 
 class AppliedForce(Struct):
-    input: float = Input(0.0, "N", "Added to the described force")
+    input: float = Input(0.0, "N", "Added to the described force", optional=True)
     value: float = Output(0.0, "N", "Force along its direction")
 
 
 class AppliedTorque(Struct):
-    input: float = Input(0.0, "N.m", "Added to the described torque")
+    input: float = Input(0.0, "N.m", "Added to the described torque", optional=True)
     value: float = Output(0.0, "N.m", "Torque about its direction")
 
 
 class Translation(Struct):
-    input: float = Input(0.0, "m", "Added to the described travel of the joint")
+    input: float = Input(0.0, "m", "Added to the described travel of the joint", optional=True)
     last_input: float
 
 
 class Rotation(Struct):
-    input: float = Input(0.0, "rad", "Added to the described angle of the joint")
+    input: float = Input(0.0, "rad", "Added to the described angle of the joint", optional=True)
     last_input: float
 
 

@@ -1,6 +1,6 @@
-"""What a component shows of its mechanism as FMI variables: the continuous states, and spring parameters."""
+"""What a component shows of its mechanism as FMI variables: the continuous states, loads on bodies, spring rates."""
 
-from fmu_components.core.declaration import Derivative, Parameter, State, Struct
+from fmu_components.core.declaration import Derivative, Input, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import ZERO, Vec3
 from fmu_components.multibody.blocks import ZERO6, angular, join, linear
@@ -8,7 +8,13 @@ from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.multibody.engine import Mechanism, MechanismData, assemble, solve_loads
 
 
+class ExternalLoad(Struct):
+    force: Vec3 = Input(0.0, "N", "Force at the body's mass centre, in world axes", optional=True)
+    moment: Vec3 = Input(0.0, "N.m", "Moment on the body, in world axes", optional=True)
+
+
 class BodyMotion(Struct):
+    external: ExternalLoad
     position: Vec3 = State(0.0, "m", "Mass centre in world axes")
     turn: Vec3 = State(0.0, "rad", "Small turn from the present orientation in world axes; it reads zero")
     velocity: Vec3 = State(0.0, "m/s", "Velocity of the mass centre in world axes")
@@ -29,6 +35,14 @@ class Spring(Struct):
 def apply_springs(springs: list[Spring], d: Mechanism) -> None:
     for spring in springs:
         d.lines[spring.line].stiffness, d.lines[spring.line].preload = spring.rate, spring.preload
+
+
+@kernel
+def apply_external_loads(motions: list[BodyMotion], d: Mechanism) -> None:
+    """Starts each body's applied load afresh. The ground's only collects reactions."""
+    d.bodies[0].applied = ZERO6
+    for index, motion in enumerate(motions):
+        d.bodies[index + 1].applied = join(motion.external.force, motion.external.moment)
 
 
 @kernel

@@ -42,6 +42,8 @@ from fmu_components.tire.relaxation import (
 
 _HEAVIEST_START = 5.0
 """In nominal loads."""
+_LEAST_NORMAL = 0.1
+_LEAST_FRICTION = 1e-3
 
 
 class TireData(Struct):
@@ -62,6 +64,14 @@ class Scales(Struct):
     lateral_friction: float = Parameter(1.0, "1", "Factor on LMUY", above=0.0)
     slip_stiffness: float = Parameter(1.0, "1", "Factor on LKX", above=0.0)
     cornering_stiffness: float = Parameter(1.0, "1", "Factor on LKY", above=0.0)
+
+
+class Ground(Struct):
+    """Laid over the road in the tire's data. Over a flat road of friction 1 it is the road."""
+
+    height: float = Input(0.0, "m", "Height added to the road under the wheel centre, positive up", optional=True)
+    normal: Vec3 = Input(Z_AXIS, "1", "Upward normal in world axes; its slopes add to the road's", optional=True)
+    friction: float = Input(1.0, "1", "Factor on the road's friction", optional=True)
 
 
 class Relaxation(Struct):
@@ -88,7 +98,7 @@ class Tire(Component):
     damping_time: float = Parameter(0.002, "s", "Damping over stiffness of the carcass, in the road plane", minimum=0.0)
     scale: Scales
     hub: HubMotion = InputPort()
-    road_lift: float = Input(0.0, "m", "Height added to the road under this tire")
+    ground: Ground
 
     load: WheelLoad = OutputPort()
     force: Vec3 = Output(0.0, "N", "Force of the road on the tire in contact axes: x forward, y left, z up")
@@ -96,10 +106,10 @@ class Tire(Component):
     slip_ratio: float = Output(0.0, "1", "(rolling speed - Vx) / max(|Vx|, VXLOW): positive driving, -1 locked")
     slip_angle: float = Output(0.0, "rad", "atan(Vy / max(|Vx|, VXLOW)): positive sliding left, giving Fy < 0")
     inclination: float = Output(0.0, "rad", "Inclination to the road, positive with the top leaning right")
-    speed: float = Output(0.0, "m/s", "Vx, the wheel centre's forward speed along the road")
-    rolling_speed: float = Output(0.0, "m/s", "Spin times effective rolling radius")
+    speed: float = Output(0.0, "m/s", "Vx, the wheel centre's speed along the road, positive forward")
+    rolling_speed: float = Output(0.0, "m/s", "Spin times effective rolling radius, positive forward")
     deflection: float = Output(0.0, "m", "Free radius less loaded radius; negative off the ground")
-    road_height: float = Output(0.0, "m", "Road height under the wheel centre")
+    road_height: float = Output(0.0, "m", "Road height under the wheel centre, positive up")
     road_friction: float = Output(1.0, "1", "Friction scale under the wheel centre")
     out_of_range: float = Output(0.0, "1", "1 while an input is held to the range the file was fitted over")
 
@@ -153,6 +163,7 @@ def _predict_load(d: Tire, m: TireData, dt: float) -> None:
     kappa, kappa_gain = _predicted(d.longitudinal, along_x, abs(d.speed), dt)
     lateral, lateral_gain = _predicted(d.lateral, along_y, abs(d.speed), dt)
     held = _limit(d, c, kappa, lateral)
+    relaxed_x, relaxed_y = held * kappa - d.longitudinal.slip, held * lateral - d.lateral.slip
     # Damping enters as slip, so that it cannot take the force past the friction limit.
     at_rest = d.low_speed_damping * (1.0 - abs(rolling_share(d.speed, c.VXLOW))) / c.FNOMIN
     kappa, kappa_gain = _damped(d, d.longitudinal, held * kappa, kappa_gain, along_x, at_rest / abs(c.PKX1))
@@ -161,6 +172,7 @@ def _predict_load(d: Tire, m: TireData, dt: float) -> None:
 
     damping_x, damping_y = max(result.x.slope, 0.0) * kappa_gain, max(-result.y.slope, 0.0) * lateral_gain
     _publish(d, stiffness if Fz > 0.0 else 0.0, Vec3(damping_x, damping_y, vertical_damping))
+    d.load.anticipated = combine(Vec3(result.x.slope * relaxed_x, result.y.slope * relaxed_y, 0.0), d.contact.axes)
 
 
 @kernel
@@ -180,9 +192,10 @@ def _touch_road(d: Tire, m: TireData, ahead: float, lift: float) -> tuple[float,
     centre = hub.position + ahead * hub.velocity + lift * Z_AXIS
     axle = rotation(turned(hub.orientation, ahead * hub.angular_velocity)) @ Y_AXIS
     height, slope = height_and_slope(m.road, centre.x, centre.y)
-    d.road_height = height + d.road_lift
-    d.road_friction = d.friction * friction_at(m.road, centre.x, centre.y)
-    normal = unit(Vec3(-slope, 0.0, 1.0))
+    tilt = 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
+    d.road_height = height + d.ground.height - ahead * dot(tilt, hub.velocity)
+    d.road_friction = d.friction * friction_at(m.road, centre.x, centre.y) * max(d.ground.friction, _LEAST_FRICTION)
+    normal = unit(Vec3(-slope, 0.0, 1.0) + tilt)
     forward = unit(cross(axle, normal))
     up = cross(forward, axle)
     radius = (centre.z - d.road_height) * normal.z / max(dot(up, normal), 0.2)

@@ -1,15 +1,12 @@
 """The commands. Each imports what it needs when it runs, which keeps the others quick to start."""
 
-import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
+from orchestrator.cli.options import FlavourOption, PlatformOption, SetOption, with_flavour
 from orchestrator.cli.terminal import announce, err, out, print_table, run_app
-
-if TYPE_CHECKING:
-    from orchestrator.scenario.system import System
 
 app = typer.Typer(
     help="Real-time vehicle co-simulation from FMI 2.0 FMUs.",
@@ -18,20 +15,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-ScenarioArgument = Annotated[str, typer.Argument(help="A scenario file, or the name of a shipped one.")]
+ScenarioArgument = Annotated[str, typer.Argument(help="A scenario or SSP file, or the name of a shipped scenario.")]
 NamesArgument = Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-SetOption = Annotated[
-    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key by its dotted path. Repeatable.")
-]
-
-
-def _system(scenario: str, assignments: list[str] | None) -> "System":
-    from orchestrator.scenario.loading import load_scenario
-    from orchestrator.scenario.system import build_system
-
-    with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
-        return build_system(load_scenario(scenario, assignments or ()), Path(scratch), announce)
 
 
 @app.command()
@@ -40,6 +26,7 @@ def run(
     folder: Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME.")] = None,
     assignments: SetOption = None,
     realtime: Annotated[bool, typer.Option("--realtime", help="Pace the steps to the wall clock.")] = False,
+    flavour: FlavourOption = None,
 ) -> None:
     """Simulate a scenario and write a run folder with signals, a summary and a report."""
     from rich.progress import BarColumn, Progress, TextColumn
@@ -54,7 +41,8 @@ def run(
         def progress(time: float, duration: float) -> None:
             bar.update(task, description=f"Simulating {time:6.2f} s", completed=time, total=duration)
 
-        result = execute(scenario, assignments or (), folder, realtime=realtime, announce=announce, progress=progress)
+        assignments = with_flavour(assignments, flavour)
+        result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
     summary = result.summary
     out.print(f"{summary['scenario']}: {result.status}")
     print_table((braking_lines(summary) | timing_lines(summary)).items())
@@ -69,19 +57,57 @@ def run(
 
 @app.command()
 def check(scenario: ScenarioArgument, assignments: SetOption = None) -> None:
-    """Check a scenario, its files and its wiring, without running it."""
+    """Check a scenario, its files and its wiring, and start its FMUs without stepping them."""
+    from orchestrator.master.supervisor import Supervisor
     from orchestrator.results.digest import model_line
+    from orchestrator.runner import try_start
+    from orchestrator.scenario.loading import load_scenario
+    from orchestrator.scenario.system import build_system
 
-    system = _system(scenario, assignments)
-    schedule = system.plan.schedule
-    connections = sum(len(member.sources) for member in schedule.members)
+    with Supervisor() as supervisor:
+        system = build_system(load_scenario(scenario, assignments or ()), supervisor.scratch, announce)
+        notes = [*system.notes, *try_start(system, supervisor)]
     out.print(f"{scenario}: ok", soft_wrap=True)
-    out.print(f"{model_line(system.size)}; {connections} connections", soft_wrap=True)
-    out.print("Stepping order: " + ", ".join(member.name for member in schedule.members), soft_wrap=True)
-    if schedule.unconnected:
-        out.print("Inputs that keep their start values: " + ", ".join(schedule.unconnected), soft_wrap=True)
-    for note in system.notes:
+    out.print(f"{model_line(system.size)}; {len(system.connections.feeds)} connections", soft_wrap=True)
+    out.print("Stepping order: " + ", ".join(instance.name for instance in system.instances), soft_wrap=True)
+    if loose := [each.name for each in system.connections.unconnected if each.mark != "Optional"]:
+        out.print("Inputs that keep their start values: " + ", ".join(loose), soft_wrap=True)
+    for note in notes:
         out.print(f"note: {note}", soft_wrap=True)
+
+
+@app.command()
+def new(
+    name: Annotated[Path, typer.Argument(help="The file to write.")],
+    slot: Annotated[
+        str | None, typer.Option(help="abs, brakes, sensors, driver, tire, damper, body or chassis.")
+    ] = None,
+) -> None:
+    """Write a commented scenario or, with --slot, a small working component with that slot's ports."""
+    from orchestrator.cli.new import write_new
+
+    write_new(name, slot)
+
+
+@app.command()
+def export(
+    scenario: ScenarioArgument,
+    file: Annotated[Path, typer.Option("--out", help="NAME.fmu for one FMU of everything, or NAME.ssp for a system.")],
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Leave a component out and expose its ports. Repeatable.")
+    ] = None,
+    expose: Annotated[
+        list[str] | None,
+        typer.Option(metavar="INPUT", help="Make this an input of the FMU; it may hold a *. Repeatable."),
+    ] = None,
+    assignments: SetOption = None,
+    platforms: PlatformOption = None,
+    flavour: FlavourOption = None,
+) -> None:
+    """Export a scenario for Simulink and other tools."""
+    from orchestrator.cli.export import export_system
+
+    export_system(scenario, with_flavour(assignments, flavour), file, platforms or [], without or [], expose or [])
 
 
 @app.command("list")
@@ -96,8 +122,9 @@ def list_shipped() -> None:
         rows += [
             (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()
         ]
-    for name, path in shipped.TIRE.shipped().items():
-        rows.append(("tire", name, read_text(path, 10**6).partition("\n")[0].strip("$ .")))
+    for kind in (shipped.TIRE, shipped.COMPONENT):
+        for name, path in kind.shipped().items():
+            rows.append((kind.noun, name, read_text(path, 10**6).partition("\n")[0].strip('$ ."')))
     print_table(rows, ("Kind", "Name", "Description"))
     out.print(f"The files are in {shipped.SHIPPED}", soft_wrap=True)
 
@@ -107,24 +134,12 @@ def signals(
     scenario: ScenarioArgument,
     assignments: SetOption = None,
     parameters: Annotated[bool, typer.Option("--parameters", help="List the FMI parameters instead.")] = False,
+    inputs: Annotated[bool, typer.Option("--inputs", help="List the inputs and what feeds them instead.")] = False,
 ) -> None:
     """List the signals that a scenario records, with their units."""
-    system = _system(scenario, assignments)
-    if not parameters:
-        schedule = system.plan.schedule
-        print_table((schedule.bus[place] for place in schedule.recorded), ("Signal", "Unit", "Description"))
-        return
-    rows = [
-        (
-            f"components.{instance.name}.parameters.{name}",
-            f"{instance.parameters.get(name, float(variable.start)):g}",
-            variable.unit,
-            variable.description,
-        )
-        for instance in system.instances
-        for name, variable in instance.fmu.variables("parameter").items()
-    ]
-    print_table(rows, ("Key", "Value", "Unit", "Description"))
+    from orchestrator.cli.signals import print_signals
+
+    print_signals(scenario, assignments or [], parameters=parameters, inputs=inputs)
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """A, B, C and D of the FMUs that give directional derivatives, joined by their wiring."""
 
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,15 +11,23 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, JounceError
+from orchestrator.master import loop
 from orchestrator.master.ensemble import Ensemble, FmuError
+from orchestrator.master.expressions import signals_in
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.instance import Instance
 from orchestrator.master.plan import Signal
+from orchestrator.master.ring import SharedRing
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.schema import MechanismScenario
+from orchestrator.scenario.schema import MechanismScenario, SystemScenario
 from orchestrator.scenario.system import System, build_system
 
 Matrix = NDArray[np.float64]
 MAX_STATES = 4000
 
+_ON_REQUEST = (".external.", "ground.normal.", "ground.friction", ".anticipated")
+"""Inputs that the model has only where something drives them."""
+_METERS = (".energy.error", ".energy.exchanged")
 _AT_REST = ("mechanism.start.equilibrium=true",)
 _STRAIGHT_RUNNING = ("road.roughness=none", "driver.pedal=0", "driver.steering=0")
 
@@ -42,31 +50,49 @@ def _jacobian(fmu: Any, unknowns: list[int], knowns: list[int]) -> Matrix:
     return np.array(columns).reshape(len(knowns), len(unknowns)).T
 
 
+def _is_linearized(instance: Instance) -> bool:
+    return instance.fmu.is_ours and bool(instance.fmu.description.coSimulation.providesDirectionalDerivative)
+
+
+def _omissions(system: System) -> Iterator[str]:
+    """Users' components without derivatives, and feedback that passes through a formula."""
+    inside = [instance.name for instance in system.instances if _is_linearized(instance)]
+    if left := [instance.name for instance in system.instances if instance.where and instance.name not in inside]:
+        yield f"the model leaves out {', '.join(left)}: it takes compiled Jounce components with `derive`"
+    for target, tree in system.connections.feeds.items():
+        is_cut = not isinstance(tree, Terminal) and any(signal.instance in inside for signal in signals_in(tree))
+        if is_cut and target.instance in inside:
+            yield f"the model is cut at {target.name}, which becomes an input"
+
+
 def _join(system: System, ensemble: Ensemble) -> LinearModel:
     """An input is internal if a linearized FMU drives it. The others become the model's, under their source's name."""
     bus, blocks = system.plan.schedule.bus, []
     states: list[Signal] = []
     feeds: list[int | Signal] = []
     rows: list[int] = []
-    for instance, slave in zip(system.instances, ensemble.slaves):
+    for instance, slave in zip(system.instances, ensemble.loaded):
         description, member = instance.fmu.description, slave.member
-        if not description.coSimulation.providesDirectionalDerivative:
+        if not _is_linearized(instance):
             continue
 
         def signal(variable: Any, prefix: str = instance.name) -> Signal:
             return Signal(f"{prefix}.{variable.name}", variable.unit, variable.description)
 
-        rates, inputs = (
-            [unknown.variable for unknown in description.derivatives],
-            instance.fmu.variables("input").values(),
-        )
+        rates = [unknown.variable for unknown in description.derivatives]
+        inputs = [
+            each
+            for each in instance.signals("input")
+            if each.pin in member.sources or not any(word in each.variable for word in _ON_REQUEST)
+        ]
         states += [signal(rate.derivative) for rate in rates]
         if len(states) > MAX_STATES:
             raise InputError(f"the model has more than the limit of {MAX_STATES} states for linearizing")
-        feeds += [member.sources.get(variable.valueReference, signal(variable)) for variable in inputs]
+        feeds += [member.sources.get(each.pin, Signal(each.name, each.unit_name, each.description)) for each in inputs]
         rows += range(member.first_output, member.first_output + len(member.outputs))
-        knowns = [variable.valueReference for variable in (*(rate.derivative for rate in rates), *inputs)]
-        whole, n = _jacobian(slave.fmu, [rate.valueReference for rate in rates] + member.outputs, knowns), len(rates)
+        knowns = [rate.derivative.valueReference for rate in rates] + [each.pin.reference for each in inputs]
+        unknowns = [rate.valueReference for rate in rates] + [pin.reference for pin in member.outputs]
+        whole, n = _jacobian(slave.fmu, unknowns, knowns), len(rates)
         blocks.append((whole[:n, :n], whole[:n, n:], whole[n:, :n], whole[n:, n:]))
     A, B, C, D = (scipy.linalg.block_diag(*parts) for parts in zip(*blocks))
 
@@ -81,7 +107,11 @@ def _join(system: System, ensemble: Ensemble) -> LinearModel:
     closed = np.linalg.solve(np.eye(len(rows)) - D @ from_outputs, np.hstack([C, D @ from_outside]))
     C, D = closed[:, : len(states)], closed[:, len(states) :]
     A, B = A + B @ from_outputs @ C, B @ (from_outside + from_outputs @ D)
-    shown = [row_of[place] for place in system.plan.schedule.recorded if place in row_of]
+    shown = [
+        row_of[each.place]
+        for each in system.plan.schedule.recorded
+        if each.place in row_of and not each.signal.name.endswith(_METERS)
+    ]
     given = [bus[feed] if isinstance(feed, int) else feed for feed in outside]
     return LinearModel(A, B, C[shown], D[shown], states, given, [bus[rows[row]] for row in shown])
 
@@ -90,16 +120,24 @@ def linearize(
     reference: str | Path, assignments: Iterable[str], announce: Callable[[str], None]
 ) -> tuple[LinearModel, bool]:
     """A mechanism at rest in equilibrium, or a vehicle running straight on a smooth road. Also says which it was."""
-    is_mechanism = isinstance(load_scenario(reference, assignments).spec, MechanismScenario)
+    if isinstance(spec := load_scenario(reference, assignments).spec, SystemScenario):
+        raise InputError("only a vehicle or a mechanism can be linearized", spec.where())
+    is_mechanism = isinstance(spec, MechanismScenario)
     scenario = load_scenario(reference, [*assignments, *(_AT_REST if is_mechanism else _STRAIGHT_RUNNING)])
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch:
-        system, called = build_system(scenario, Path(scratch), announce), list[int]()
-        ensemble = Ensemble(system.plan.schedule, called.append)
+        system, ring = build_system(scenario, Path(scratch), announce), SharedRing.create(Path(scratch, "ring"), 1)
+        if not _is_linearized(main := next(each for each in system.instances if each.name in ("chassis", "mechanism"))):
+            raise InputError(
+                f"the {main.name} gives no derivatives; it must be compiled and have a `derive` kernel", spec.where()
+            )
+        ensemble = Ensemble(system.plan, ring, loop.LIBRARY.path())
         try:
             ensemble.initialize()
         except FmuError as error:
-            raise JounceError(f"{system.instances[called[-1]].name} failed during initialization: {error}") from error
-        for note in (*system.notes, *ensemble.notes):
+            raise JounceError(
+                f"{system.instances[ring.counters[loop.ACTIVE]].name} failed during initialization: {error}"
+            ) from error
+        for note in (*system.notes, *ensemble.notes, *_omissions(system)):
             announce(f"note: {note}")
         model = _join(system, ensemble)
         ensemble.terminate()

@@ -1,117 +1,103 @@
-"""The FMUs of a schedule, loaded into this process and brought to their common start."""
+"""The FMUs of a plan, loaded into this process and driven by the compiled loop."""
 
 import ctypes
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from pathlib import Path
 
 import numpy as np
-from fmpy import calloc, fmi2, free
-from fmpy.logging import addLoggerProxy
 
+from fmu_components.core.component import OK
 from fmu_components.core.errors import JounceError
-from fmu_components.core.layout import Block
-from orchestrator.master.plan import Member, Schedule
+from fmu_components.core.layout import offsets, pack, unpack
+from fmu_components.network.stepping import NOT_FINITE, TIME, Traffic
+from orchestrator.master import calls, loop
+from orchestrator.master.loaded import LOG, Loaded
+from orchestrator.master.plan import Plan, Status
+from orchestrator.master.ring import SharedRing
 
-_MAX_PASSES = 50
-_TOLERANCE = 1e-7
-_FMI2_DISCARD = 2
+_CAUSES = {
+    calls.DISCARD: "it could not complete the step, and logged no cause",
+    calls.ENDLESS_EVENTS: "its events do not come to an end",
+}
 
 
 class FmuError(JounceError):
-    """An FMU refused a call, or gave a value that is not finite."""
-
-
-class Slave:
-    """An instance of an FMU."""
-
-    def __init__(self, member: Member) -> None:
-        self.member = member
-        self.fmu: Any = None
-        self.callbacks = fmi2.fmi2CallbackFunctions()
-        self.logger = self.callbacks.logger = fmi2.fmi2CallbackLoggerTYPE(self._log)
-        self.callbacks.allocateMemory = fmi2.fmi2CallbackAllocateMemoryTYPE(calloc)
-        self.callbacks.freeMemory = fmi2.fmi2CallbackFreeMemoryTYPE(free)
-        addLoggerProxy(ctypes.byref(self.callbacks))
-
-    def _log(self, _environment: Any, name: bytes, status: int, _category: bytes, message: bytes) -> None:
-        if status >= _FMI2_DISCARD:
-            _LOG.append(message.decode(errors="replace"))
-
-    def enter_initialization(self) -> None:
-        member = self.member
-        self.fmu = fmi2.FMU2Slave(
-            guid=member.guid, unzipDirectory=member.folder, modelIdentifier=member.identifier, instanceName=member.name
-        )
-        self.fmu.instantiate(callbacks=self.callbacks)
-        self.fmu.setReal(list(member.parameters), list(member.parameters.values()))
-        self.fmu.setupExperiment(startTime=0.0)
-        self.fmu.enterInitializationMode()
-
-    def set_inputs(self, bus: Block) -> None:
-        self.fmu.setReal(list(self.member.sources), bus[list(self.member.sources.values())])
-
-    def get_outputs(self, bus: Block) -> None:
-        first = self.member.first_output
-        bus[first : first + len(self.member.outputs)] = self.fmu.getReal(self.member.outputs)
-
-
-_LOG: list[str] = []
-"""The errors that FMUs have logged. FMPy's logger proxy is one for the whole process."""
-
-
-def last_logged_error(otherwise: str) -> str:
-    return _LOG[-1] if _LOG else otherwise
+    """An FMU refused a call, or a value is not finite. The ring's `ACTIVE` counter says which FMU."""
 
 
 class Ensemble:
-    def __init__(self, schedule: Schedule, calling: Callable[[int], None]) -> None:
-        """`calling` is told the index of each FMU before it is called."""
-        self.schedule, self._announce = schedule, calling
-        self.slaves = [Slave(member) for member in schedule.members]
-        self.bus = np.zeros(len(schedule.bus))
+    def __init__(self, plan: Plan, ring: SharedRing, library: Path) -> None:
+        self.plan, self.ring, self._library = plan, ring, ctypes.CDLL(str(library))
+        self.loaded: list[Loaded] = []
         self.notes: list[str] = []
+        self._block = np.zeros(0)
 
     @contextmanager
-    def _calling(self, slave: Slave) -> Iterator[None]:
-        self._announce(self.slaves.index(slave))
+    def _calling(self, index: int) -> Iterator[None]:
+        self.ring.counters[loop.ACTIVE] = index
+        LOG.clear()
         try:
             yield
         except Exception as error:  # FMPy raises plain Exception for an FMU that does not load
-            raise FmuError(last_logged_error(str(error))) from error
-        if not np.isfinite(self.bus).all():
-            raise FmuError(self.not_finite())
+            folder = str(self.plan.schedule.members[index].folder)
+            raise FmuError("; ".join(LOG) or str(error).replace(folder, "")) from error
 
-    def not_finite(self) -> str:
-        place = int(np.argmin(np.isfinite(self.bus)))
-        return f"{self.schedule.bus[place].name} is {self.bus[place]}"
+    def _traffic(self) -> Traffic:
+        traffic: Traffic = unpack(Traffic, self._block, offsets(loop.Loop)["traffic"])
+        return traffic
+
+    def _call_loop(self, name: str) -> int:
+        function = getattr(self._library, f"{name}_loop")
+        function.argtypes, function.restype = [ctypes.c_void_p, ctypes.c_void_p], ctypes.c_int64
+        LOG.clear()
+        return int(function(self._block.ctypes.data, self.ring.block.ctypes.data))
+
+    def _failure(self, status: int, logged: str) -> FmuError:
+        if status != NOT_FINITE:
+            return FmuError(logged or _CAUSES.get(status, "it returned an error and logged no cause"))
+        traffic = self._traffic()
+        for index, member in enumerate(self.plan.schedule.members):
+            if any(instruction.result == traffic.culprit for instruction in member.program):
+                self.ring.counters[loop.ACTIVE] = index
+        return FmuError(f"{self.plan.schedule.bus[traffic.culprit].name} is {traffic.bus[traffic.culprit]}")
 
     def initialize(self) -> None:
-        """Pass values round the ports, in stepping order, until they stop changing."""
-        for slave in self.slaves:
-            with self._calling(slave):
-                slave.enter_initialization()
-                slave.get_outputs(self.bus)
-        for _ in range(_MAX_PASSES):
-            before = self.bus.copy()
-            for slave in self.slaves:
-                with self._calling(slave):
-                    slave.set_inputs(self.bus)
-                    slave.get_outputs(self.bus)
-            change = np.abs(self.bus - before) / (1.0 + np.abs(self.bus))
-            if change.max(initial=0.0) < _TOLERANCE:
-                break
-        else:
-            worst = self.schedule.bus[int(change.argmax())].name
+        """Load the FMUs and bring them to their common start."""
+        plan, schedule = self.plan, self.plan.schedule
+        state = loop.Loop(ticks=plan.ticks, paced=plan.paced, recorded=[each.place for each in schedule.recorded])
+        state.network, state.traffic = schedule.network(plan.step, plan.start_time)
+        if plan.rest:
+            state.rest = loop.Rest(**plan.rest._asdict())
+        for index, member in enumerate(schedule.members):
+            with self._calling(index):
+                self.loaded.append(Loaded(member))
+                self.loaded[-1].enter_initialization(plan.start_time)
+                state.slaves.append(self.loaded[-1].for_loop(plan.start_time))
+        self._block = pack(state)
+        if (status := self._call_loop("start")) != OK:
+            raise self._failure(status, "; ".join(LOG))
+        if (culprit := self._traffic().culprit) != TIME:
+            cause = "as when the tires lack the grip for it, or an algebraic loop does not settle"
             self.notes.append(
-                f"the start is not quite in equilibrium ({worst} still changes), as when the tires lack the grip for it"
+                f"the start is not quite in equilibrium ({schedule.bus[culprit].name} still changes), {cause}"
             )
-        for slave in self.slaves:
-            with self._calling(slave):
-                slave.fmu.exitInitializationMode()
+        for index, loaded in enumerate(self.loaded):
+            with self._calling(index):
+                loaded.fmu.exitInitializationMode()
+
+    def run(self) -> Status:
+        status, logged = self._call_loop("run"), "; ".join(LOG)
+        if status in (OK, loop.INTERRUPTED):
+            return "completed" if status == OK else "interrupted"
+        active = self.loaded[self.ring.counters[loop.ACTIVE]]
+        if status == calls.ENDED or (status == calls.DISCARD and not logged and active.asks_to_end()):
+            self.notes.append(f"{active.member.name} ended the run at t = {self._traffic().bus[TIME]:g} s")
+            return "completed"
+        raise self._failure(status, logged)
 
     def terminate(self) -> None:
-        for slave in self.slaves:
-            with self._calling(slave):
-                slave.fmu.terminate()
-                slave.fmu.freeInstance()
+        for index, loaded in enumerate(self.loaded):
+            with self._calling(index):
+                loaded.fmu.terminate()
+                loaded.fmu.freeInstance()

@@ -10,17 +10,59 @@
 #define EXPORT __attribute__((visibility("default")))
 #endif
 
-typedef int Transfer(void *instance, const void *references, size_t count, double *values);
-typedef int DoStep(void *instance, double time, double step, int no_rollback);
+#include "fmi2FunctionTypes.h"
+#include "kernels.h"
 
-int64_t call_transfer(int64_t function, int64_t instance, const void *references, int64_t count, double *values,
-                      int64_t first) {
-    return ((Transfer *)function)((void *)instance, references, (size_t)count, values + first);
+/* ---- FMI functions, by their signatures. calls.py declares and describes these. ---- */
+
+#define CALL(Type, ...) ((Type *)function)((fmi2Component)instance, ##__VA_ARGS__)
+
+int64_t call_plain(int64_t function, int64_t instance) { return CALL(fmi2EnterEventModeTYPE); }
+
+int64_t call_with_time(int64_t function, int64_t instance, double time) { return CALL(fmi2SetTimeTYPE, time); }
+
+int64_t call_with_array(int64_t function, int64_t instance, double *values, int64_t count) {
+    return CALL(fmi2GetDerivativesTYPE, values, (size_t)count);
 }
 
 int64_t call_do_step(int64_t function, int64_t instance, double time, double step) {
-    return ((DoStep *)function)((void *)instance, time, step, 1);
+    return CALL(fmi2DoStepTYPE, time, step, fmi2True);
 }
+
+int64_t call_with_reals(int64_t function, int64_t instance, const fmi2ValueReference *references, int64_t count,
+                        double *values, int64_t first) {
+    return CALL(fmi2GetRealTYPE, references, (size_t)count, values + first);
+}
+
+int64_t call_with_integer(int64_t function, int64_t instance, int64_t reference, int64_t *value) {
+    const fmi2ValueReference narrow_reference = (fmi2ValueReference)reference;
+    fmi2Integer narrow = (fmi2Integer)*value;
+    const fmi2Status status = CALL(fmi2GetIntegerTYPE, &narrow_reference, 1, &narrow);
+    *value = narrow;
+    return status;
+}
+
+typedef struct {
+    int64_t again, terminate, has_next;
+    double next;
+} Events;
+
+int64_t call_new_discrete_states(int64_t function, int64_t instance, Events *events) {
+    fmi2EventInfo info = {0};
+    const fmi2Status status = CALL(fmi2NewDiscreteStatesTYPE, &info);
+    *events = (Events){info.newDiscreteStatesNeeded, info.terminateSimulation, info.nextEventTimeDefined,
+                       info.nextEventTime};
+    return status;
+}
+
+int64_t call_completed_step(int64_t function, int64_t instance, Events *events) {
+    fmi2Boolean event = fmi2False, terminate = fmi2False;
+    const fmi2Status status = CALL(fmi2CompletedIntegratorStepTYPE, fmi2True, &event, &terminate);
+    events->again = event, events->terminate = terminate;
+    return status;
+}
+
+/* ---- Counters and the clock ---- */
 
 void publish(int64_t *counters, int64_t index, int64_t value) {
     __atomic_store_n(counters + index, value, __ATOMIC_RELEASE);
@@ -48,10 +90,13 @@ int64_t clock_ns(void) {
 void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL); }
 #endif
 
-extern int32_t jounce_loop(int64_t *outcome, void **exception, void *loop, void *ring);
+#define ENTRY(name)                                                              \
+    extern Evaluate KERNEL(KERNELS, name);                                       \
+    EXPORT int64_t name##_loop(void *loop, void *ring) {                         \
+        int64_t status;                                                          \
+        void *exception;                                                         \
+        return KERNEL(KERNELS, name)(&status, &exception, loop, ring) ? -1 : status; \
+    }
 
-EXPORT int64_t run_loop(void *loop, void *ring) {
-    int64_t outcome;
-    void *exception;
-    return jounce_loop(&outcome, &exception, loop, ring) ? -1 : outcome;
-}
+ENTRY(start)
+ENTRY(run)

@@ -1,35 +1,22 @@
-"""The master loop, compiled like a component.
+"""The master loop, compiled like a component: it times the steps of the network, records and paces them.
 
-Each macro step visits the FMUs in a fixed order (Gauss-Seidel): set the inputs, step, get the outputs. Time is counted
-in ticks. The outputs of all FMUs lie side by side on one bus, and each step adds one row to the ring.
+Each step adds one row to the ring.
 """
 
-import math
 from pathlib import Path
 
+from fmu_components.core.component import OK
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import external, kernel
-from fmu_components.export.native import Library
+from fmu_components.export.native import Library, kernels_of
+from fmu_components.network.stepping import Link, Network, Traffic, advance, settle
+from orchestrator.master.slave import Slave, exchange
 
-COMPLETED, INTERRUPTED, FMU_ERROR, NOT_FINITE = range(4)
+INTERRUPTED = -3
 WRITTEN, READ, STOP, ACTIVE = range(4)
 """The ring's counters: rows written, rows read, a request to stop, and the index of the FMU being called, or -1."""
 TIMING_COLUMNS = ("step", "overrun")
 """These follow the signals in a row, and are followed by the time of each FMU."""
-
-_FMI2_WARNING = 1
-
-
-@external
-def call_transfer(function: int, instance: int, references: bytes, count: int, values: list[float], first: int) -> int:
-    """fmi2SetReal or fmi2GetReal on `values[first:first + count]`."""
-    return 0
-
-
-@external
-def call_do_step(function: int, instance: int, time: float, step: float) -> int:
-    """fmi2DoStep."""
-    return 0
 
 
 @external
@@ -54,25 +41,10 @@ def nap() -> None:
     """Sleep for about a millisecond."""
 
 
-class Slave(Struct):
-    instance: int
-    set_real: int
-    do_step: int
-    get_real: int
-    every: int
-    input_references: bytes
-    sources: list[int]
-    inputs: list[float]
-    output_references: bytes
-    first_output: int
-    output_count: int
-    seconds: float
-
-
 class Rest(Struct):
     """Stop once a signal that has been large has stayed small for `ticks`. Off if `ticks` is 0."""
 
-    signal: int
+    place: int
     threshold: float
     ticks: int
     has_moved: bool
@@ -80,13 +52,15 @@ class Rest(Struct):
 
 
 class Loop(Struct):
-    step: float
+    network: Network
+    traffic: Traffic
     ticks: int
     paced: bool
     rest: Rest
     slaves: list[Slave]
     recorded: list[int]
-    bus: list[float]
+    now: int
+    """When the last FMU returned."""
 
 
 class Ring(Struct):
@@ -97,21 +71,19 @@ class Ring(Struct):
 
 
 @kernel
-def _step_slave(slave: Slave, bus: list[float], time: float, step: float) -> int:
-    for index, source in enumerate(slave.sources):
-        slave.inputs[index] = bus[source]
-    instance, first, count = slave.instance, slave.first_output, slave.output_count
-    if (
-        call_transfer(slave.set_real, instance, slave.input_references, len(slave.inputs), slave.inputs, 0)
-        > _FMI2_WARNING
-        or call_do_step(slave.do_step, instance, time, slave.every * step) > _FMI2_WARNING
-        or call_transfer(slave.get_real, instance, slave.output_references, count, bus, first) > _FMI2_WARNING
-    ):
-        return FMU_ERROR
-    finite = True
-    for index in range(first, first + count):
-        finite &= math.isfinite(bus[index])
-    return COMPLETED if finite else NOT_FINITE
+def _timed_exchange(owner: tuple[Loop, Ring], index: int, link: Link, traffic: Traffic, stage: int) -> int:
+    loop, ring = owner
+    slave = loop.slaves[index]
+    publish(ring.counters, ACTIVE, index)
+    status = exchange(slave, link, traffic, stage)
+    before, loop.now = loop.now, clock_ns()
+    slave.seconds = 1e-9 * (loop.now - before)
+    return status
+
+
+@kernel
+def start(loop: Loop, ring: Ring) -> int:
+    return settle(loop.network, loop.traffic, _timed_exchange, (loop, ring))
 
 
 @kernel
@@ -123,7 +95,7 @@ def _record_signals(loop: Loop, ring: Ring, row: int) -> int:
         nap()
     start = row % ring.capacity * ring.width
     for column, source in enumerate(loop.recorded):
-        ring.rows[start + column] = loop.bus[source]
+        ring.rows[start + column] = loop.traffic.bus[source]
     return start + len(loop.recorded)
 
 
@@ -131,7 +103,7 @@ def _record_signals(loop: Loop, ring: Ring, row: int) -> int:
 def _has_come_to_rest(rest: Rest, bus: list[float]) -> bool:
     if rest.ticks == 0:
         return False
-    size = abs(bus[rest.signal])
+    size = abs(bus[rest.place])
     rest.has_moved |= size > 2.0 * rest.threshold
     rest.quiet = rest.quiet + 1 if size < rest.threshold else 0
     return rest.has_moved and rest.quiet >= rest.ticks
@@ -143,26 +115,22 @@ def run(loop: Loop, ring: Ring) -> int:
     _record_signals(loop, ring, 0)
     publish(ring.counters, WRITTEN, 1)
     origin = began = clock_ns()
+    step = loop.network.step
     for tick in range(loop.ticks):
-        now = began
-        for index, slave in enumerate(loop.slaves):
-            slave.seconds = 0.0
-            if tick % slave.every == 0:
-                publish(ring.counters, ACTIVE, index)
-                outcome = _step_slave(slave, loop.bus, tick * loop.step, loop.step)
-                if outcome != COMPLETED:
-                    return outcome
-                before, now = now, clock_ns()
-                slave.seconds = 1e-9 * (now - before)
+        loop.now = began
+        status = advance(loop.network, loop.traffic, tick, _timed_exchange, (loop, ring))
+        if status != OK:
+            return status
         publish(ring.counters, ACTIVE, -1)
         timing = _record_signals(loop, ring, tick + 1)
         if timing < 0:
             return INTERRUPTED
         for index, slave in enumerate(loop.slaves):
             ring.rows[timing + len(TIMING_COLUMNS) + index] = slave.seconds
+            slave.seconds = 0.0
 
         now = clock_ns()
-        deadline = origin + int(1e9 * loop.step * (tick + 1)) if loop.paced else began + int(1e9 * loop.step)
+        deadline = origin + int(1e9 * step * (tick + 1)) if loop.paced else began + int(1e9 * step)
         ring.rows[timing], ring.rows[timing + 1] = 1e-9 * (now - began), 1.0 if now > deadline else 0.0
         publish(ring.counters, WRITTEN, tick + 2)
         while loop.paced and now < deadline:
@@ -170,9 +138,9 @@ def run(loop: Loop, ring: Ring) -> int:
         began = now
         if observe(ring.counters, STOP):
             return INTERRUPTED
-        if _has_come_to_rest(loop.rest, loop.bus):
+        if _has_come_to_rest(loop.rest, loop.traffic.bus):
             break
-    return COMPLETED
+    return OK
 
 
-LIBRARY = Library("master", {"jounce_loop": f"{__name__}:run"}, Path(__file__).with_suffix(".c"), Path(__file__).parent)
+LIBRARY = Library("master", kernels_of(__name__, "start", "run"), (Path(__file__).with_suffix(".c"),))

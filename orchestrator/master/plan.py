@@ -4,7 +4,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from fmu_components.core.table import Knot
+from fmu_components.network.program import Instruction
+from fmu_components.network.stepping import Link, Network, Traffic
+
 Status = Literal["completed", "failed", "interrupted"]
+PIN_TYPES = ("Real", "Integer", "Boolean")
 
 
 class Signal(NamedTuple):
@@ -13,35 +18,71 @@ class Signal(NamedTuple):
     description: str
 
 
+class Pin(NamedTuple):
+    """How the FMI functions address a variable."""
+
+    type: str
+    reference: int
+
+
+class Recorded(NamedTuple):
+    """The signal is its place on the bus, times `factor` plus `offset`."""
+
+    signal: Signal
+    place: int
+    factor: float = 1.0
+    offset: float = 0.0
+
+
 @dataclass
 class Member:
-    """One instance of an unpacked FMU. The integer keys and lists are value references."""
+    """One instance of an unpacked FMU. Its outputs and sources are in the order of `PIN_TYPES`."""
 
     name: str
     folder: Path
     identifier: str
     guid: str
     every: int
-    parameters: dict[int, float]
+    parts: int
+    values: dict[Pin, float | str]
     first_output: int
-    outputs: list[int] = field(default_factory=list)
-    sources: dict[int, int] = field(default_factory=dict)
-    """For each connected input, its place on the bus."""
+    outputs: list[Pin]
+    error_categories: list[str]
+    continuous: tuple[int, int] | None = None
+    """For model exchange, the numbers of states and of event indicators."""
+    program: list[Instruction] = field(default_factory=list)
+    sources: dict[Pin, int] = field(default_factory=dict)
+    """For each driven input, its place on the bus once the program has run."""
+
+    def link(self, step: float) -> Link:
+        return Link(
+            every=self.every,
+            parts=self.parts,
+            step=self.every * step / self.parts,
+            program=self.program,
+            sources=list(self.sources.values()),
+            first_output=self.first_output,
+            output_count=len(self.outputs),
+        )
 
 
 @dataclass
 class Schedule:
     members: list[Member]
     bus: list[Signal]
-    recorded: list[int]
-    unconnected: list[str]
+    start: list[float]
+    tables: list[list[Knot]]
+    recorded: list[Recorded]
 
-    def place(self, signal: str) -> int:
-        return [each.name for each in self.bus].index(signal)
+    def network(self, step: float, start_time: float) -> tuple[Network, Traffic]:
+        links = [member.link(step) for member in self.members]
+        inputs = [0.0] * max((len(link.sources) for link in links), default=0)
+        traffic = Traffic(bus=self.start, earlier=self.start, inputs=inputs)
+        return Network(start=start_time, step=step, links=links, tables=self.tables), traffic
 
 
 class StopAtRest(NamedTuple):
-    signal: str
+    place: int
     threshold: float
     ticks: int
 
@@ -51,6 +92,7 @@ class Plan:
     schedule: Schedule
     step: float
     ticks: int
+    start_time: float = 0.0
     paced: bool = False
     rest: StopAtRest | None = None
 

@@ -85,7 +85,7 @@ class Supervisor:
         else:
             outcome = Outcome("interrupted") if kill_at else Outcome("failed", _crash(self._child.returncode))
         active, written = int(ring.counters[loop.ACTIVE]), int(ring.counters[loop.WRITTEN])
-        when = f"at t = {(written - 1) * plan.step:.6g} s" if written else "during initialization"
+        when = f"at t = {plan.start_time + (written - 1) * plan.step:.6g} s" if written else "during initialization"
         if outcome.status == "failed":
             who = schedule.members[active].name if active >= 0 else "the master"
             outcome.message = f"{who} failed {when}: {outcome.message}"
@@ -96,4 +96,4 @@ class Supervisor:
 
 def _crash(code: int) -> str:
     cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
-    return f"the stepping process died ({cause})"
+    return f"it crashed the stepping process ({cause})"

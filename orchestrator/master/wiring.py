@@ -1,79 +1,105 @@
-"""Opening FMUs and connecting them by name.
+"""From instances and their connections to a schedule: places on the bus, and the programs that fill them."""
 
-Each instance has a scope, and a variable's port name is the scope followed by its own name. An input takes the output
-with the same port name: `hub.spin` of a tire with scope `wheel.fl.` meets the chassis's `wheel.fl.hub.spin`.
-"""
+import re
+from collections.abc import Iterable
 
-from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any
-
-import fmpy
-from lxml import etree
-
-from fmu_components.core.errors import InputError
-from orchestrator.master.plan import Member, Schedule, Signal
+from fmu_components.core.table import knots
+from fmu_components.network import program as op
+from fmu_components.network.stepping import TIME
+from orchestrator.master.connections import Connections
+from orchestrator.master.expressions import Clock, Table, Term, Tree, linear_form, signals_in
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.instance import Instance
+from orchestrator.master.plan import PIN_TYPES, Member, Recorded, Schedule, Signal
 
 
-class Fmu:
-    """An .fmu file, unpacked beside itself."""
-
-    def __init__(self, path: Path) -> None:
-        self.description = fmpy.read_model_description(path)
-        self.folder = Path(fmpy.extract(path, path.with_name(f"{path.stem}_files")))
-        xml = etree.fromstring((self.folder / "modelDescription.xml").read_bytes())
-        self.unrecorded = set(xml.xpath("//ScalarVariable[Annotations/Tool/Unrecorded]/@name"))
-
-    def variables(self, causality: str) -> dict[str, Any]:
-        return {each.name: each for each in self.description.modelVariables if each.causality == causality}
+def _by_type(terminals: Iterable[Terminal]) -> list[Terminal]:
+    return sorted(terminals, key=lambda each: PIN_TYPES.index(each.pin.type))
 
 
-@dataclass
-class Instance:
-    name: str
-    fmu: Fmu
-    scope: str = ""
-    parameters: dict[str, float] = field(default_factory=dict)
-    every: int = 1
-    """It steps once in this many macro steps."""
+class Bus:
+    """Gives out places in a schedule."""
 
+    def __init__(self) -> None:
+        self.schedule = Schedule([], [Signal("time", "s", "Time")], [0.0], [], [])
+        self.places: dict[Terminal, int] = {}
 
-def wire(instances: list[Instance]) -> Schedule:
-    """The instances step in the order given. Only outputs that are used or recorded go on the bus."""
-    wanted = {instance.scope + name for instance in instances for name in instance.fmu.variables("input")}
-    schedule = Schedule([], [], [], [])
-    suppliers: dict[str, list[int]] = {}
-    for instance in instances:
-        description, declared = instance.fmu.description, instance.fmu.variables("parameter")
-        member = Member(
-            instance.name,
-            instance.fmu.folder,
-            description.coSimulation.modelIdentifier,
-            description.guid,
-            instance.every,
-            {declared[name].valueReference: value for name, value in instance.parameters.items()},
-            first_output=len(schedule.bus),
+    def _add(self, signal: Signal, start: float = 0.0) -> int:
+        self.schedule.bus.append(signal)
+        self.schedule.start.append(start)
+        return len(self.schedule.bus) - 1
+
+    def place(self, output: Terminal) -> int:
+        if output not in self.places:
+            self.places[output] = self._add(Signal(output.name, output.unit_name or "1", output.description))
+        return self.places[output]
+
+    def compile(self, tree: Tree, target: Terminal, program: list[op.Instruction]) -> int:
+        """The place of the tree's value, once `program` has run."""
+        signal = Signal(target.name, target.unit_name or "1", target.description)
+        if isinstance(tree, Terminal):
+            return self.place(tree)
+        if isinstance(tree, Clock):
+            return TIME
+        if isinstance(tree, Table):
+            self.schedule.tables.append(knots(tree.rows))
+            tree = Term(op.TABLE, (Clock(), float(len(self.schedule.tables) - 1)))
+        if not isinstance(tree, Term):
+            return self._add(signal, tree)
+        a, b, c, *_ = [*(self.compile(operand, target, program) for operand in tree.operands), TIME, TIME]
+        program.append(op.Instruction(tree.operation, self._add(signal), a, b, c))
+        return program[-1].result
+
+    def record(self, terminal: Terminal, place: int, factor: float = 1.0, offset: float = 0.0) -> None:
+        """The place, times `factor` plus `offset`, is in the terminal's unit."""
+        name = terminal.unit_name or "1"
+        if (unit := terminal.unit) and (unit.factor, unit.offset) != (1.0, 0.0):
+            name, factor, offset = unit.si_name, unit.factor * factor, unit.factor * offset + unit.offset
+        self.schedule.recorded.append(
+            Recorded(Signal(terminal.name, name, terminal.description), place, factor, offset)
         )
-        schedule.members.append(member)
-        for name, output in instance.fmu.variables("output").items():
-            if name not in instance.fmu.unrecorded:
-                schedule.recorded.append(len(schedule.bus))
-            elif instance.scope + name not in wanted:
-                continue
-            suppliers.setdefault(instance.scope + name, []).append(len(schedule.bus))
-            member.outputs.append(output.valueReference)
-            schedule.bus.append(Signal(f"{instance.name}.{name}", output.unit or "1", output.description or ""))
 
-    for instance, member in zip(instances, schedule.members):
-        for name, variable in instance.fmu.variables("input").items():
-            places, target = suppliers.get(instance.scope + name, []), f"{instance.name}.{name}"
-            sources = [schedule.bus[place] for place in places]
-            if len(sources) > 1:
-                raise InputError(f"{target} is driven by both {sources[0].name} and {sources[1].name}")
-            if not sources:
-                schedule.unconnected.append(target)
-            elif sources[0].unit != (variable.unit or "1"):
-                raise InputError(f"{target} is in {variable.unit}, but {sources[0].name} is in {sources[0].unit}")
-            else:
-                member.sources[variable.valueReference] = places[0]
-    return schedule
+
+def _member(instance: Instance, first_output: int, outputs: list[Terminal]) -> Member:
+    description = instance.fmu.description
+    return Member(
+        name=instance.name,
+        folder=instance.fmu.folder,
+        identifier=instance.identifier,
+        guid=description.guid,
+        every=instance.every,
+        parts=instance.parts,
+        values={instance.terminals[name].pin: value for name, value in instance.values.items()},
+        first_output=first_output,
+        outputs=[output.pin for output in outputs],
+        error_categories=[c.name for c in description.logCategories if re.search("error|fatal|discard", c.name, re.I)],
+        continuous=(len(description.derivatives), description.numberOfEventIndicators or 0)
+        if instance.is_model_exchange
+        else None,
+    )
+
+
+def wire(instances: list[Instance], connections: Connections, wanted: Iterable[Terminal] = ()) -> Bus:
+    """The instances step in the order given. Only outputs that are used, recorded or `wanted` go on the bus.
+
+    An output of an instance that is not among them gets a place that nothing writes to.
+    """
+    bus = Bus()
+    used = {signal for tree in connections.feeds.values() for signal in signals_in(tree)} | set(wanted)
+    for instance in instances:
+        outputs = _by_type(each for each in instance.signals("output") if each in used or each.mark != "Unrecorded")
+        bus.schedule.members.append(_member(instance, len(bus.schedule.bus), outputs))
+        for output in outputs:
+            bus.place(output)
+    for instance, member in zip(instances, bus.schedule.members):
+        for output in instance.signals("output"):
+            if output.mark != "Unrecorded":
+                bus.record(output, bus.place(output))
+        for usual in instance.usual_signals.values():
+            if form := linear_form(connections.renamed.get(usual, 0.0)):
+                bus.record(usual, bus.place(form[0]), *form[1:])
+        for target in _by_type(each for each in instance.signals("input") if each in connections.feeds):
+            member.sources[target.pin] = bus.compile(connections.feeds[target], target, member.program)
+            if target in connections.shaped:
+                bus.record(target, member.sources[target.pin])
+    return bus

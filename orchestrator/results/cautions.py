@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
+from orchestrator.results.couplings import LARGEST_SHARE
 from orchestrator.results.metrics import corners
 from orchestrator.results.result import Result
 
@@ -10,7 +13,11 @@ _LARGEST_TURN = 0.05
 
 
 def cautions(result: Result) -> Iterator[str]:
-    if clamped := [corner for corner in corners(result.signals) if result[f"tire.{corner}.out_of_range"].any()]:
+    for name, coupling in result.summary["couplings"].items():
+        if coupling["worst_share"] > LARGEST_SHARE:
+            share = f"{100.0 * coupling['worst_share']:.0f} % of the energy it passed"
+            yield f"the step is too long for the coupling of {name}: at worst its error was {share}"
+    if clamped := [c for c in corners(result.signals) if np.any(result.signals.get(f"tire.{c}.out_of_range", 0.0))]:
         yield f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
     if result.status == "completed" and result.metrics.get("stopping_distance", 0.0) is None:
         yield "the vehicle was still moving when `duration` ran out"

@@ -20,6 +20,13 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
         "Lateral drift": _figure(metrics["lateral_drift"], "{:+.2f} m"),
         "Heading change": _figure(metrics["heading_change"], "{:+.2f}°", 180.0 / math.pi),
     }
+    for key, label in (
+        ("longest_lock", "Longest wheel lock"),
+        ("lateral_drift", "Lateral drift"),
+        ("heading_change", "Heading change"),
+    ):
+        if metrics[key] is None:  # the user's chassis gives no such signal
+            del lines[label]
     if rates := [f"{corner} {rate:.1f}" for corner, rate in metrics["cycle_rate"].items() if rate]:
         lines["ABS cycles per second"] = ", ".join(rates)
     return lines
@@ -27,7 +34,7 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
 
 def model_line(size: dict[str, int]) -> str:
     modes = f", of which {size['modes']} elastic modes" if size["modes"] else ""
-    return f"{size['dof']} DOF{modes}; {size['states']} states"
+    return f"{size['dof']} DOF{modes}; {size['states']} states" if size["dof"] else f"{size['states']} declared states"
 
 
 def timing_lines(summary: dict[str, Any]) -> dict[str, str]:

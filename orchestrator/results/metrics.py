@@ -1,5 +1,6 @@
 """Braking metrics and step-time statistics, in SI."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -15,7 +16,16 @@ LOCK_SPEED = 15.0 / 3.6
 
 
 def corners(signals: Mapping[str, Series]) -> list[str]:
-    return [name.split(".")[1] for name in signals if name.startswith("tire.") and name.endswith(".slip_ratio")]
+    found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
+    return list(dict.fromkeys(match[1] or match[2] for match in found if match))
+
+
+def _slip(signals: Mapping[str, Series], corner: str, rolling_radius: float) -> Series:
+    """Negative in braking, in either direction. For a tire that reports none it follows from the wheel's spin."""
+    if f"tire.{corner}.slip_ratio" in signals:
+        return signals[f"tire.{corner}.slip_ratio"] * np.sign(signals.get(f"tire.{corner}.speed", 1.0))
+    rolling = np.abs(signals[f"chassis.wheel.{corner}.hub.spin"]) * rolling_radius
+    return np.asarray(rolling / np.maximum(signals["chassis.speed"], REST_SPEED) - 1.0)
 
 
 def _longest_run(flags: NDArray[np.bool_]) -> int:
@@ -40,26 +50,36 @@ def _cycle_rate(inlet: Series, outlet: Series, time: Series) -> float | None:
     return len(starts) / float(time[-1] - time[starts[0]]) if len(starts) > 1 else None
 
 
-def braking_metrics(signals: Mapping[str, Series]) -> dict[str, Any]:
-    """Empty if the moving vehicle never braked. What needs a full stop is None if there was none."""
-    if "driver.pedal" not in signals:
+def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dict[str, Any]:
+    """Empty if the moving vehicle never braked. What needs a full stop, or a signal that is missing, is None."""
+    pedal = signals.get("brakes.pedal", signals.get("driver.pedal"))
+    if pedal is None or "chassis.speed" not in signals:
         return {}
-    pressed, speed = np.flatnonzero(signals["driver.pedal"] > 0.0), signals["chassis.speed"]
+    pressed, speed = np.flatnonzero(pedal > 0.0), signals["chassis.speed"]
     if not len(pressed) or speed[start := max(pressed[0] - 1, 0)] <= REST_SPEED:
         return {}
     standing = np.flatnonzero(speed[start:] <= REST_SPEED)
     span = slice(start, start + standing[0] + 1 if len(standing) else None)
-    time, distance, yaw = (signals[name][span] for name in ("time", "chassis.distance", "chassis.yaw"))
-    x, y = (np.diff(signals[f"chassis.position.{axis}"][span][[0, -1]])[0] for axis in "xy")
-    speed = speed[span]
+    time, speed = signals["time"][span], speed[span]
+    if "chassis.distance" in signals:
+        distance = signals["chassis.distance"][span]
+    else:
+        distance = np.cumsum([0.0, *(0.5 * np.diff(time) * (speed[1:] + speed[:-1]))])
+    drift = turn = None
+    if all(f"chassis.{name}" in signals for name in ("position.x", "position.y", "yaw")):
+        x, y, turn = (
+            float(np.diff(signals[f"chassis.{n}"][span][[0, -1]])[0]) for n in ("position.x", "position.y", "yaw")
+        )
+        heading = signals["chassis.yaw"][start]
+        drift = float(y * np.cos(heading) - x * np.sin(heading))
 
     begin, end = (_distance_at(speed, distance, share * speed[0]) for share in (0.8, 0.1))
     fast, step = speed > LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
     locks, rates = [], {}
     for corner in corners(signals):
-        slip = signals[f"tire.{corner}.slip_ratio"][span] * np.sign(signals[f"tire.{corner}.speed"][span])
-        locks.append(_longest_run((slip < -LOCK_SLIP) & fast))
-        if (valves := f"abs.wheel.{corner}.valves") + ".inlet" in signals:
+        locks.append(_longest_run((_slip(signals, corner, rolling_radius)[span] < -LOCK_SLIP) & fast))
+        valves = f"abs.wheel.{corner}.valves"
+        if f"{valves}.inlet" in signals and f"{valves}.outlet" in signals:
             inlet, outlet = (signals[f"{valves}.{valve}"][span][fast] for valve in ("inlet", "outlet"))
             rates[corner] = _cycle_rate(inlet, outlet, time[fast])
     return {
@@ -68,9 +88,9 @@ def braking_metrics(signals: Mapping[str, Series]) -> dict[str, Any]:
         "stopping_distance": float(distance[-1] - distance[0]) if len(standing) else None,
         "stopping_time": float(time[-1] - time[0]) if len(standing) else None,
         "mfdd": float((0.8**2 - 0.1**2) * speed[0] ** 2 / (2.0 * (end - begin))) if begin and end else None,
-        "longest_lock": float(max(locks) * step),
-        "lateral_drift": float(y * np.cos(yaw[0]) - x * np.sin(yaw[0])),
-        "heading_change": float(yaw[-1] - yaw[0]),
+        "longest_lock": float(max(locks) * step) if locks else None,
+        "lateral_drift": drift,
+        "heading_change": turn,
         "cycle_rate": rates,
     }
 

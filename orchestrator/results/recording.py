@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from fmu_components.core.layout import Block
-from orchestrator.master.plan import Signal
+from orchestrator.master.plan import Plan, Signal
 
 FORMAT_VERSION = 1
 STREAM = ".arrows"
@@ -35,8 +35,8 @@ def read_unfinished(stream: Path) -> Any:
 class TableWriter:
     """Each column's unit and description are in its field metadata."""
 
-    def __init__(self, path: Path, columns: list[Signal], step: float) -> None:
-        self._path, self._step, self.count = path, step, 0
+    def __init__(self, path: Path, columns: list[Signal], plan: Plan) -> None:
+        self._path, self._plan, self.count = path, plan, 0
         self._pending: list[Block] = []
         self._schema = pa.schema(
             [
@@ -56,7 +56,7 @@ class TableWriter:
 
     def _flush(self) -> None:
         rows, self._pending = np.concatenate(self._pending), []
-        time = np.round(np.arange(self.count - len(rows), self.count) * self._step, 12)
+        time = np.round(self._plan.start_time + np.arange(self.count - len(rows), self.count) * self._plan.step, 12)
         self._stream.write_batch(pa.record_batch([time, *np.ascontiguousarray(rows.T)], schema=self._schema))
 
     def finish(self) -> None:

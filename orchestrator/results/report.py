@@ -5,18 +5,21 @@ import itertools
 import json
 import math
 import re
+from collections import defaultdict
 from importlib.resources import files
 from string import Template
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from orchestrator.results.couplings import Coupling
 from orchestrator.results.digest import braking_lines, timing_lines
 from orchestrator.results.metrics import Series, corners
 from orchestrator.results.result import Result
 
 _MAX_POINTS = 6000
 _MAX_CURVES = 10
+_MAX_OWN_PLOTS = 24
 _COLOURS = (
     "#0072b2",
     "#d55e00",
@@ -100,7 +103,7 @@ def _trace(name: str, time: Series, values: Series, colour: str) -> dict[str, An
 
 
 def _figure(title: str, unit: str, traces: list[dict[str, Any]], **y_axis: Any) -> dict[str, Any]:
-    layout = {"xaxis": {"title": {"text": "time, s"}}, "yaxis": {"title": {"text": unit}, **y_axis}}
+    layout = {"xaxis": {"title": {"text": "time, s"}}, "yaxis": {"title": {"text": html.escape(unit)}, **y_axis}}
     return {"title": title, "data": traces, "layout": layout}
 
 
@@ -129,6 +132,37 @@ def _mechanism_plots(result: Result) -> list[Plot]:
     return plots
 
 
+def _own_plots(result: Result, names: list[str]) -> list[Plot]:
+    """For the signals of users' components and shaped inputs: one plot for each component, unit and kind of name."""
+    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    wheels = "|".join(map(re.escape, corners(result.signals))) or "$^"
+    for name in names:
+        kind = re.sub(rf"(?<![A-Za-z\d])({wheels})(?![A-Za-z\d])|(?<=\[)\d+", "*", name)
+        groups[name.partition(".")[0], result.units[name], kind if "*" in kind else ""].append(name)
+    plots = []
+    for (owner, unit, kind), members in groups.items():
+        title = (kind or owner) + (f" (the first {_MAX_CURVES})" if len(members) > _MAX_CURVES else "")
+        curves = tuple((name, name.partition(".")[2]) for name in members[:_MAX_CURVES])
+        plots.append(Plot(title, "" if unit == "1" else unit, 1.0, others=curves))
+    return plots[:_MAX_OWN_PLOTS]
+
+
+def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> dict[str, Any]:
+    errors = [(each.name, each.energy(result.signals)[0]) for each in couplings]
+    traces = [_trace(name, time, error, colour) for (name, error), colour in zip(errors, itertools.cycle(_COLOURS))]
+    return _figure("Energy error of each force coupling", "J", traces)
+
+
+def _coupling_table(couplings: dict[str, dict[str, float]]) -> str:
+    rows = [
+        f"<tr><th>{html.escape(name)}</th><td>{each['error']:.3g} J</td><td>{each['exchanged']:.3g} J</td>"
+        f"<td>{100.0 * each['worst_share']:.2f} %</td></tr>"
+        for name, each in couplings.items()
+    ]
+    header = "<tr><th>Coupling</th><th>Energy error</th><th>Exchanged</th><th>Worst share</th></tr>"
+    return f"<table>{header}{''.join(rows)}</table>" if rows else ""
+
+
 def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
     budget, means = 1e6 * result.summary["step"], result.summary["timing"]["components"]
     traces = [
@@ -137,7 +171,7 @@ def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
     ]
     bars = {
         "type": "bar",
-        "x": list(means),
+        "x": list(map(html.escape, means)),
         "y": [1e6 * mean for mean in means.values()],
         "marker": {"color": _COLOURS[0]},
     }
@@ -153,18 +187,19 @@ def _table(lines: dict[str, str]) -> str:
     return f"<table>{rows}</table>" if rows else ""
 
 
-def write_report(result: Result) -> None:
+def write_report(result: Result, couplings: list[Coupling], own_signals: list[str]) -> None:
     summary, time = result.summary, result["time"]
     figures = []
     if len(time) > 1:
         plots = _mechanism_plots(result) if "mechanism.energy.total" in result.signals else _PLOTS
-        figures = [_signal_figure(result, plot, time) for plot in plots] + _timing_figures(result, time)
+        figures = [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
+        figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
     page = Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
         name=html.escape(summary["scenario"]),
         description=html.escape(summary["description"]),
         status=summary["status"],
         outcome=html.escape(summary["message"] or summary["status"]),
-        tables=_table(braking_lines(summary)) + _table(timing_lines(summary)),
+        tables=_table(braking_lines(summary)) + _table(timing_lines(summary)) + _coupling_table(summary["couplings"]),
         notes="".join(f"<li>{html.escape(note)}</li>" for note in summary["notes"]),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
         figures=json.dumps([figure for figure in figures if figure["data"]], separators=(",", ":")).replace(

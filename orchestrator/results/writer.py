@@ -6,22 +6,28 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from fmu_components.core.layout import Block
+from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
 from orchestrator.results.cautions import cautions
+from orchestrator.results.couplings import coupling_summary, find_couplings
 from orchestrator.results.metrics import braking_metrics, timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
-from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.resolved import write_resolved
+from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
 
 
 class RunWriter:
     """The folder is readable from the start: until `finish`, its summary says that the run was interrupted."""
 
-    def __init__(self, folder: Path, scenario: Scenario, system: System) -> None:
-        plan, schedule = system.plan, system.plan.schedule
+    def __init__(self, folder: Path, system: System) -> None:
+        scenario, plan, schedule = system.scenario, system.plan, system.plan.schedule
+        self._factors, self._offsets = np.array([each[2:] for each in schedule.recorded]).reshape(-1, 2).T
+        self._spec, self.couplings = scenario.spec, find_couplings(system)
         self._folder, self._step, self._width = folder, plan.step, len(schedule.recorded)
         self._summary: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
@@ -38,10 +44,12 @@ class RunWriter:
         timing = [
             Signal("step", "s", "Wall time of the macro step, recording included"),
             Signal("overrun", "1", "1 if the step missed its deadline or, unpaced, took longer than the macro step"),
-            *(Signal(member.name, "s", "Wall time of this FMU's set, step and get") for member in schedule.members),
         ]
-        self._signals = TableWriter(folder / "signals.parquet", [schedule.bus[i] for i in schedule.recorded], plan.step)
-        self._timing = TableWriter(folder / "timing.parquet", timing, plan.step)
+        for member in schedule.members:
+            name = f"{member.name} (FMU)" if member.name in ("time", *TIMING_COLUMNS) else member.name
+            timing.append(Signal(name, "s", "Wall time of this FMU's set, step and get"))
+        self._signals = TableWriter(folder / "signals.parquet", [each.signal for each in schedule.recorded], plan)
+        self._timing = TableWriter(folder / "timing.parquet", timing, plan)
         write_resolved(scenario, folder)
         self._write_summary()
 
@@ -50,19 +58,23 @@ class RunWriter:
         return round(max(self._signals.count - 1, 0) * self._step, 12)
 
     def append(self, rows: Block) -> None:
-        self._signals.append(rows[:, : self._width])
+        self._signals.append(rows[:, : self._width] * self._factors + self._offsets)
         self._timing.append(rows[:, self._width :])
 
     def finish(self, outcome: Outcome) -> Result:
         self._signals.finish()
         self._timing.finish()
         result, began = Result(self._folder, self._summary), outcome.first_step_at
+        spec, couplings = self._spec, self.couplings if self.simulated_time else []
         self._summary.update(
             status=outcome.status,
             message=outcome.message,
             first_step_at=datetime.fromtimestamp(began, UTC).isoformat() if began else None,
             simulated_time=self.simulated_time,
-            metrics=braking_metrics(result.signals),
+            metrics=braking_metrics(result.signals, spec.vehicle.rolling_radius)
+            if isinstance(spec, VehicleScenario)
+            else {},
+            couplings={each.name: coupling_summary(each, result.signals) for each in couplings},
             timing=timing_summary(result.step_times, self._step),
         )
         self._summary["notes"] += [*outcome.notes, *cautions(result)]

@@ -1,41 +1,101 @@
 """The components that a scenario asks for, prepared and in stepping order."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
+from pathlib import Path
 
 from fmu_components.abs_controller.component import AbsController
-from fmu_components.abs_controller.cycle import Channel as AbsChannel
 from fmu_components.brakes.component import Brakes, Channel
+from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.prepare import Assembly
-from fmu_components.core.component import Prepared
+from fmu_components.core.component import Component, Prepared
+from fmu_components.core.errors import suggestion
 from fmu_components.core.table import knots
+from fmu_components.damper.component import Damper
 from fmu_components.damper.prepare import prepare_damper
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
+from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.mechanism.prepare import prepare_mechanism
-from fmu_components.sensors.component import Sensors, WheelSensor
+from fmu_components.sensors.component import Sensors
+from fmu_components.tire.component import Tire
 from fmu_components.tire.prepare import prepare_tire, tire_radius
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.schema import MechanismScenario, Slot, VehicleScenario
+from orchestrator.scenario.own import Labels, load_python, with_labels
+from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
+from orchestrator.scenario.slots import BodySlot, OwnSlot, Slot
+
+Source = Prepared | Path | type
+"""A Jounce component, an .fmu file or a plain pythonfmu class."""
 
 
 @dataclass(frozen=True)
 class Part:
-    """One instance of a component. Several may share a `prepared`, and so an FMU."""
+    """One instance of a component. Several may share a `source`, and so an FMU."""
 
     name: str
-    prepared: Prepared
+    source: Source
     slot: Slot
     scope: str = ""
-    parameters: dict[str, float] = field(default_factory=dict)
+    offers: dict[str, float] = field(default_factory=dict)
+    """Parameters in SI that follow from the scenario, for a Jounce component that has them."""
+    usual: Component | None = None
+    """For the user's own, the built-in component of the slot, without data."""
+
+
+class _Parts:
+    def __init__(self, labels: Labels, offers: dict[str, float]) -> None:
+        self.labels, self.offers = labels, offers
+        self.listed: list[Part] = []
+        self._sources: dict[tuple[Path | None, str | None], Source] = {}
+
+    def own(self, slot: OwnSlot) -> Source:
+        if (key := (slot.fmu or slot.python, slot.class_name)) not in self._sources:
+            self._sources[key] = slot.fmu or load_python(slot, self.labels)
+        return self._sources[key]
+
+    def add(
+        self,
+        name: str,
+        slot: Slot,
+        kind: type[Component],
+        built_in: Callable[[], Prepared],
+        scope: str = "",
+        **offers: float,
+    ) -> None:
+        if isinstance(slot, OwnSlot):
+            usual = with_labels(kind(), self.labels)
+            self.listed.append(Part(name, self.own(slot), slot, scope, self.offers | offers, usual))
+        elif (model := getattr(slot, "model", "")) not in ("none", "rigid"):
+            self.listed.append(Part(name, built_in(), slot, scope, self.offers | offers))
+        elif slot.parameters:
+            raise slot.error(f"the model '{model}' has no parameters", "parameters")
+
+    def add_extras(self, extras: dict[str, OwnSlot]) -> None:
+        self.listed += [Part(name, self.own(slot), slot, offers=self.offers) for name, slot in extras.items()]
+
+    def in_order(self) -> list[Part]:
+        """With each component that names another under `before` moved there."""
+        order = {part.name: part for part in self.listed}
+        names = list(order)
+        for part in self.listed:
+            if isinstance(part.slot, OwnSlot) and (before := part.slot.before):
+                names.remove(part.name)
+                if not (later := [name for name in names if before.lower() in (name.lower(), name.partition(".")[0])]):
+                    raise part.slot.error(
+                        f"there is no other component '{before}'; {suggestion(before, names)}", "before"
+                    )
+                names.insert(names.index(later[0]), part.name)
+        return [order[name] for name in names]
 
 
 def _driver(spec: VehicleScenario) -> Prepared:
     wish, corners = spec.driver, spec.vehicle.corners()
     total = sum(axle.drive_share for axle in corners.values())
     driver = Driver(
-        hold=float(wish.hold_speed != "none"),
+        hold={"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
         target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
@@ -51,50 +111,65 @@ def _driver(spec: VehicleScenario) -> Prepared:
     return Prepared(driver, data, {"states": 1}, notes)
 
 
-def _controls(spec: VehicleScenario) -> list[Part]:
-    slots, corners = spec.components, spec.vehicle.corners()
-    parts = [
-        Part("driver", _driver(spec), slots.driver),
-        Part("sensors", Prepared(Sensors(wheel=[WheelSensor(name) for name in corners])), slots.sensors),
-    ]
-    if slots.abs.model == "threshold":
-        channels = [AbsChannel(name) for name in corners]
-        controller = AbsController(rolling_radius=spec.vehicle.rolling_radius, wheel=channels)
-        parts.append(Part("abs", Prepared(controller), slots.abs))
-    brakes = Brakes(wheel=[Channel(name, gain=axle.brake_gain) for name, axle in corners.items()])
-    return [*parts, Part("brakes", Prepared(brakes, size={"states": 1 + 3 * len(corners)}), slots.brakes)]
+def _brakes(spec: VehicleScenario) -> Prepared:
+    channels = [Channel(name, gain=axle.brake_gain) for name, axle in spec.vehicle.corners().items()]
+    return Prepared(Brakes(wheel=channels), size={"states": 1 + 3 * len(channels)})
 
 
-def _corners(scenario: Scenario, spec: VehicleScenario) -> list[Part]:
+def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario) -> None:
     road = spec.road.build()
-    tire, damper = cache(lambda path: prepare_tire(path, road)), cache(prepare_damper)
-    tires, dampers = [], []
+
+    @cache
+    def tire(path: Path) -> Prepared:
+        prepared = prepare_tire(path, road)
+        radius, nominal = tire_radius(prepared), spec.vehicle.rolling_radius
+        if not 0.5 < nominal / radius < 2.0:
+            cause = f"rolling_radius is {nominal:g} m, but {path.name} has a radius of {radius:.3f} m"
+            raise spec.vehicle.error(cause, "rolling_radius")
+        return prepared
+
+    damper = cache(prepare_damper)
     for name, axle in spec.vehicle.corners().items():
         slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
-        radius, nominal = tire_radius(tire(slot.file)), spec.vehicle.rolling_radius
-        if not 0.5 < nominal / radius < 2.0:
-            cause = f"rolling_radius is {nominal:g} m, but {slot.file.name} has a radius of {radius:.3f} m"
-            raise spec.vehicle.error(cause, "rolling_radius")
-        tires.append(Part(f"tire.{name}", tire(slot.file), slot, f"wheel.{name}.", {"side": side}))
-        if axle.side.damper:
-            slot = scenario.slot("damper", name)
-            dampers.append(Part(f"damper.{name}", damper(slot.file), slot, f"damper.{name}."))
-    return tires + dampers
+        parts.add(f"tire.{name}", slot, Tire, lambda: tire(slot.file), f"wheel.{name}.", side=side)  # noqa: B023
+    for name in parts.labels["damper"]:
+        slot = scenario.slot("damper", name)
+        parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.file), f"damper.{name}.")  # noqa: B023
+
+
+def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
+    """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
+    slots, corners, assembly = spec.components, spec.vehicle.corners(), Assembly(spec.vehicle)
+    body, points = slots.body, assembly.attachment_points
+    flexible = isinstance(body, OwnSlot) or body.model == "flexible"
+    labels = {
+        "wheel": list(corners),
+        "damper": [name for name, axle in corners.items() if axle.side.damper],
+        "attachment": list(points) if flexible else [],
+    }
+
+    def flexible_body() -> Prepared:
+        assert isinstance(body, BodySlot)
+        return prepare_body(body.file, points, body.max_frequency)
+
+    parts = _Parts(labels, {"rolling_radius": spec.vehicle.rolling_radius, "initial_speed": spec.initial.speed})
+    parts.add("driver", slots.driver, Driver, lambda: _driver(spec))
+    parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
+    parts.add("abs", slots.abs, AbsController, lambda: Prepared(with_labels(AbsController(), labels)))
+    parts.add_extras(scenario.extras)
+    parts.add("brakes", slots.brakes, Brakes, lambda: _brakes(spec))
+    _add_corners(parts, scenario, spec)
+    parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible))
+    parts.add("body", body, FlexibleBody, flexible_body)
+    return parts
 
 
 def prepare_parts(scenario: Scenario) -> list[Part]:
-    """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
     spec = scenario.spec
+    if isinstance(spec, VehicleScenario):
+        return _vehicle_parts(scenario, spec).in_order()
+    parts = _Parts({}, {})
+    parts.add_extras(scenario.extras)
     if isinstance(spec, MechanismScenario):
-        return [Part("mechanism", prepare_mechanism(spec.mechanism, spec.step), spec.components.mechanism)]
-    slots = spec.components
-    for slot, absent in (slots.abs, "none"), (slots.body, "rigid"):
-        if slot.model == absent and slot.parameters:
-            raise slot.error(f"the model '{absent}' has no parameters", "parameters")
-    assembly, flexible = Assembly(spec.vehicle), slots.body.model == "flexible"
-    chassis = assembly.prepared(spec.initial.speed, flexible=flexible)
-    parts = [*_controls(spec), *_corners(scenario, spec), Part("chassis", chassis, slots.chassis)]
-    if flexible:
-        body = prepare_body(slots.body.file, assembly.attachment_points, slots.body.max_frequency)
-        parts.append(Part("body", body, slots.body))
-    return parts
+        parts.listed.append(Part("mechanism", prepare_mechanism(spec.mechanism, spec.step), spec.components.mechanism))
+    return parts.in_order()

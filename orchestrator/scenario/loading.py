@@ -3,8 +3,9 @@
 import difflib
 import json
 import math
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +13,31 @@ from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import SCENARIO
-from orchestrator.scenario.schema import PER_WHEEL, MechanismScenario, VehicleScenario
+from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
+from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
+from orchestrator.scenario.ssp import Ssp, read_ssp
+
+_NAME = re.compile(r"[^\s.*`][^.*`\x00-\x1f]{0,99}")
 
 
 @dataclass(frozen=True)
 class Scenario:
     name: str
-    spec: VehicleScenario | MechanismScenario
-    per_wheel: dict[str, Any]
+    spec: VehicleScenario | MechanismScenario | SystemScenario
+    per_wheel: dict[str, Slot] = field(default_factory=dict)
     """The slots that differ from the common one, by key, such as `tire.fl`."""
+    extras: dict[str, OwnSlot] = field(default_factory=dict)
+    """The user's components that fill no slot."""
+    ssp: Ssp | None = None
 
     def slot(self, kind: str, corner: str) -> Any:
         return self.per_wheel.get(f"{kind}.{corner}") or getattr(self.spec.components, kind)
+
+    def slots(self) -> dict[str, Slot]:
+        return dict(self.spec.components) | self.per_wheel | self.extras
+
+    def corners(self) -> list[str]:
+        return list(self.spec.vehicle.corners()) if isinstance(self.spec, VehicleScenario) else []
 
     def ticks(self, seconds: float) -> int:
         return max(math.ceil(seconds / self.spec.step - 1e-6), 1)
@@ -45,12 +59,11 @@ def _override(assignment: str) -> Mapping:
         raise InputError("expected KEY=VALUE, such as initial.speed='80 km/h'", where)
     slot = PER_WHEEL.get(path[1].lower()) if len(path) > 2 and path[0].lower() == "components" else None
     value = parse(text, where.source)
-    if slot and path[2].lower() not in slot.model_fields and (len(path) > 3 or isinstance(value, Mapping)):
+    is_corner = slot and path[2].lower() not in (*slot.model_fields, *OwnSlot.model_fields)
+    if is_corner and (len(path) > 3 or isinstance(value, Mapping)):
         path[1:3] = [f"{path[1]}.{path[2]}"]
     for name in reversed(path):
-        section = Mapping(where)
-        section.put(name, value, where)
-        value = section
+        value = section_of(name, value, where)
     return extended(value, SCENARIO)
 
 
@@ -60,24 +73,51 @@ def _take_per_wheel(document: Mapping) -> dict[str, tuple[Any, Location | None]]
     if isinstance(components, Mapping):
         for key in [key for key in components if key.lower().startswith(tuple(f"{kind}." for kind in PER_WHEEL))]:
             own, common = components.pop(key), components.get(components.spelling(key.partition(".")[0]))
+            own = section_of("model", own, components.places[key]) if isinstance(own, str) else own
             if not isinstance(own, Mapping):
                 raise InputError(f"components.{key}: expected a section of `key: value`", components.places[key])
             taken[key.lower()] = merged(common, own) if isinstance(common, Mapping) else own, components.places[key]
     return taken
 
 
+def _take_extras(document: Mapping, slots: Iterable[str]) -> dict[str, OwnSlot]:
+    """Remove from `components` the user's own that are named like no slot. `none` takes back an inherited one."""
+    components, taken = document.get(document.spelling("components")), {}
+    for key, value in list(components.items()) if isinstance(components, Mapping) else ():
+        if key.lower() in slots or key.lower().startswith(tuple(f"{kind}." for kind in PER_WHEEL)):
+            continue
+        assert isinstance(components, Mapping)
+        if is_own(value):
+            if not _NAME.fullmatch(key):
+                cause = f"'{key[:40]}' cannot name a component: use up to 100 characters, and no dot, star or backquote"
+                raise InputError(cause, components.places[key])
+            taken[key] = validated(OwnSlot, components.pop(key))
+        elif not slots and value != "none":
+            raise InputError(f"components.{key}: give a file under `fmu` or `python`", components.places[key])
+        elif not slots or (value == "none" and not difflib.get_close_matches(key.lower(), slots)):
+            del components[key]
+    return taken
+
+
 def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Scenario:
     path = SCENARIO.find(str(reference))
-    document = load(path, SCENARIO)
+    ssp = read_ssp(path) if path.suffix.lower() in (".ssp", ".ssd") else None
+    document = ssp.document if ssp else load(path, SCENARIO)
     for assignment in assignments:
         document = merged(document, _override(assignment))
     document.where = Location(path)
     if document.spelling("mechanism") in document:
-        return Scenario(path.stem, validated(MechanismScenario, document), {})
+        extras = _take_extras(document, ["mechanism"])
+        return Scenario(path.stem, validated(MechanismScenario, document), extras=extras)
     if document.spelling("vehicle") not in document:
         for key in document:
             if difflib.get_close_matches(key.lower(), ["mechanism"]):
                 raise InputError(f"unknown key '{key}'; did you mean 'mechanism'?", document.places[key])
+        components = document.get(document.spelling("components"))
+        if isinstance(components, Mapping) and any(map(is_own, components.values())):
+            extras = _take_extras(document, [])
+            return Scenario(path.stem, validated(SystemScenario, document), extras=extras, ssp=ssp)
+    extras = _take_extras(document, list(Components.model_fields))
     taken = _take_per_wheel(document)
     spec = validated(VehicleScenario, document)
     corners = {corner.lower(): corner for corner in spec.vehicle.corners()}
@@ -86,5 +126,5 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
         kind, _, corner = key.partition(".")
         if corner not in corners:
             raise InputError(f"the vehicle has no corner '{corner}'; {suggestion(corner, corners.values())}", where)
-        per_wheel[f"{kind}.{corners[corner]}"] = validated(PER_WHEEL[kind], section)
-    return Scenario(path.stem, spec, per_wheel)
+        per_wheel[f"{kind}.{corners[corner]}"] = slot_of(PER_WHEEL[kind], section)
+    return Scenario(path.stem, spec, per_wheel, extras)

@@ -7,6 +7,7 @@ from typing import Any
 import yaml
 
 from fmu_components.core.document import FORMAT_VERSION, load
+from fmu_components.core.scripts import script_files
 from fmu_components.core.shipped import BODY, DAMPER, FileKind
 from orchestrator.scenario.loading import Scenario
 
@@ -29,10 +30,23 @@ class _Writer:
         """A YAML file, which has a `kind`, is written with what it extends merged in."""
         if path not in self.copies:
             self.copies[path] = name = f"inputs/{len(self.copies) + 1}_{path.name}"
+            (self.folder / "inputs").mkdir(exist_ok=True)
             if kind:
                 self.write(name, load(path, kind))
             else:
                 shutil.copyfile(path, self.folder / name)
+        return self.copies[path]
+
+    def copy_script(self, path: Path) -> str:
+        """With the files it imports, in a folder of their own so that they keep their names."""
+        if path not in self.copies:
+            folder, (own, *_) = f"inputs/{len(self.copies) + 1}_{path.stem}", script_files(path)
+            for file in script_files(path):
+                (target := self.folder / folder / file.relative_to(own.parent)).parent.mkdir(
+                    parents=True, exist_ok=True
+                )
+                shutil.copyfile(file, target)
+            self.copies[path] = f"{folder}/{own.name}"
         return self.copies[path]
 
     def write(self, name: str, document: dict[str, Any]) -> None:
@@ -46,13 +60,26 @@ class _Writer:
 
 def write_resolved(scenario: Scenario, folder: Path) -> None:
     """scenario.yaml, and in inputs/ the vehicle and a copy of each data file."""
-    writer, document = _Writer(folder), scenario.spec.model_dump(by_alias=True, warnings=False)
+    writer, document = (
+        _Writer(folder),
+        scenario.spec.model_dump(by_alias=True, warnings=False, exclude={"components", "inputs"}),
+    )
     if "vehicle" in document:
         (folder / "inputs").mkdir()
         writer.write("inputs/vehicle.yaml", document["vehicle"])
         document["vehicle"] = "inputs/vehicle.yaml"
-    document["components"] |= {key: slot.model_dump() for key, slot in scenario.per_wheel.items()}
+    document["components"] = {
+        key: s.model_dump(by_alias=True, exclude_none=True) for key, s in scenario.slots().items()
+    }
     for key, slot in document["components"].items():
         if "file" in slot:
             slot["file"] = writer.copy(slot["file"], {"body": BODY, "damper": DAMPER}.get(key.partition(".")[0]))
+        if "fmu" in slot:
+            slot["fmu"] = writer.copy(slot["fmu"], None)
+        if "python" in slot:
+            slot["python"] = writer.copy_script(slot["python"])
+    document["inputs"] = {key: shaping.model_dump(exclude_none=True) for key, shaping in scenario.spec.inputs.items()}
+    for shaping in document["inputs"].values():
+        for column in (each for each in shaping.values() if isinstance(each, dict)):
+            column["file"] = writer.copy(column["file"], None)
     writer.write("scenario.yaml", document)

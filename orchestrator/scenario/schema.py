@@ -1,6 +1,5 @@
 """The scenario file."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
@@ -18,14 +17,13 @@ from fmu_components.core.schema import (
     Speed,
     Time,
     Torque,
-    file_of,
     included,
-    short_for,
     unit,
 )
-from fmu_components.core.shipped import BODY, DAMPER, TIRE, VEHICLE
+from fmu_components.core.shipped import VEHICLE
 from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
+from orchestrator.scenario.slots import Components, Flavour, Inputs, Slot
 
 
 def _speed_to_hold(value: Any) -> Any:
@@ -33,53 +31,6 @@ def _speed_to_hold(value: Any) -> Any:
 
 
 _SPEED: Any = unit("m/s")
-_MODEL = short_for("model")
-
-
-class Slot(Schema):
-    parameters: Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)] = Field(
-        default_factory=dict
-    )
-    """FMI parameters by name. They are checked against the FMU."""
-
-
-class ChassisSlot(Slot):
-    model: Literal["multibody"] = "multibody"
-
-
-class BodySlot(Slot):
-    model: Literal["flexible", "rigid"] = "flexible"
-    file: Annotated[Path, file_of(BODY)] = Field(default="sedan_frame", validate_default=True)
-    max_frequency: Annotated[float, unit("Hz"), Positive] = 150.0
-
-
-class TireSlot(Slot):
-    file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
-    dynamics: Literal["transient"] = "transient"
-    contact: Literal["point"] = "point"
-
-
-class DamperSlot(Slot):
-    model: Literal["table"] = "table"
-    file: Annotated[Path, file_of(DAMPER)] = Field(default="sedan", validate_default=True)
-
-
-class AbsSlot(Slot):
-    model: Literal["threshold", "none"] = "threshold"
-
-
-class Components(Schema):
-    chassis: Annotated[ChassisSlot, _MODEL] = Field(default_factory=ChassisSlot)
-    body: Annotated[BodySlot, _MODEL] = Field(default_factory=BodySlot)
-    tire: TireSlot = Field(default_factory=TireSlot)
-    damper: Annotated[DamperSlot, _MODEL] = Field(default_factory=DamperSlot)
-    abs: Annotated[AbsSlot, _MODEL] = Field(default_factory=AbsSlot)
-    brakes: Slot = Field(default_factory=Slot)
-    sensors: Slot = Field(default_factory=Slot)
-    driver: Slot = Field(default_factory=Slot)
-
-
-PER_WHEEL: dict[str, type[TireSlot | DamperSlot]] = {"tire": TireSlot, "damper": DamperSlot}
 
 
 class Initial(Schema):
@@ -100,6 +51,17 @@ class DriverSpec(Schema):
 class RunSpec(Schema):
     description: Description = ""
     duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
+    flavour: Flavour = "native"
+    inputs: Inputs = Field(default_factory=dict)
+
+
+class SystemScenario(RunSpec):
+    """Users' components alone."""
+
+    step: Annotated[Time, Field(ge=1e-8, le=3600.0)] = 0.001
+    start_time: Annotated[Time, Field(ge=-1e6, le=1e6)] = 0.0
+    match_names: bool = True
+    components: Schema = Field(default_factory=Schema)
 
 
 class MechanismComponents(Schema):

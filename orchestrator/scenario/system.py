@@ -1,95 +1,149 @@
 """A scenario as FMU files, wired and scheduled."""
 
-import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from fmu_components.core.errors import suggestion
-from fmu_components.core.units import to_si
-from fmu_components.export.native import build_missing, component_library
-from fmu_components.export.package import write_fmu
+from fmu_components.core.component import Prepared
+from fmu_components.core.errors import InputError, refuse_together
+from fmu_components.export.blueprint import blueprint_of
+from fmu_components.export.native import Library, build_missing, component_library
+from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.export.platforms import Platform, host
+from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from orchestrator.master import loop
+from orchestrator.master.connections import Connections, connect
+from orchestrator.master.expressions import Column
+from orchestrator.master.fmu import Fmu
+from orchestrator.master.instance import Instance, Shaping
 from orchestrator.master.plan import Plan, StopAtRest
-from orchestrator.master.wiring import Fmu, Instance, wire
+from orchestrator.master.wiring import wire
 from orchestrator.scenario.components import Part, prepare_parts
+from orchestrator.scenario.instances import make_instance
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.schema import SystemScenario, VehicleScenario
+from orchestrator.scenario.slots import ColumnSpec
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
+_DATA_OF = {"tire": "road", "driver": "driver"}
+"""The sections of a scenario that are data of a built-in component."""
 
 
 @dataclass(frozen=True)
 class System:
+    scenario: Scenario
+    parts: list[Part]
     instances: list[Instance]
+    connections: Connections
     plan: Plan
     size: dict[str, int]
     notes: list[str]
 
-
-def _leaves(section: dict[str, Any], path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    for key, value in section.items():
-        if isinstance(value, dict):
-            yield from _leaves(value, (*path, key))
-        else:
-            yield (*path, key), value
+    def own_signals(self) -> list[str]:
+        """What is recorded of users' components, and the inputs that the scenario shapes."""
+        own = (each for instance in self.instances if instance.where for each in instance.signals("output"))
+        return [each.name for each in (*own, *self.connections.shaped) if each.mark != "Unrecorded"]
 
 
-def _parameters(part: Part, fmu: Fmu) -> dict[str, float]:
-    """The slot's parameters, nested or dotted, checked against the FMU's own and converted to their units."""
-    declared = {name.lower(): variable for name, variable in fmu.variables("parameter").items()}
-    values = dict(part.parameters)
-    for path, given in _leaves(part.slot.parameters):
-        name = ".".join(path)
-        if not (variable := declared.get(name.lower())):
-            hint = suggestion(name, fmu.variables("parameter"))
-            raise part.slot.error(f"{part.name} has no parameter '{name}'; {hint}", "parameters", *path)
-        try:
-            value = values[variable.name] = to_si(given, variable.unit)
-        except ValueError as error:
-            raise part.slot.error(f"{name}: {error}", "parameters", *path) from None
-        low, high = float(variable.min or "-inf"), float(variable.max or "inf")
-        if not low <= value <= high:
-            limit = f"at least {low:g}" if value < low else f"at most {high:g}"
-            raise part.slot.error(f"{name} must be {limit} (in {variable.unit}), not {value:g}", "parameters", *path)
-    return values
+def is_native(part: Part, scenario: Scenario) -> bool:
+    """Whether it is a Jounce component that gets compiled."""
+    return isinstance(part.source, Prepared) and (part.slot.flavour or scenario.spec.flavour) == "native"
 
 
-def _ticks_per_sample(part: Part, fmu: Fmu, parameters: dict[str, float], scenario: Scenario) -> int:
-    """A component with a `sample_time` parameter is stepped only that often."""
-    if not (declared := fmu.variables("parameter").get("sample_time")):
-        return 1
-    period, step = parameters.get("sample_time", float(declared.start)), scenario.spec.step
-    if not math.isclose(round(period / step) * step, period, rel_tol=1e-9):
-        cause = (
-            f"{part.name} samples every {period * 1e3:g} ms, which is not a whole multiple of the step of "
-            f"{step * 1e3:g} ms; change the step or components.{part.name}.parameters.sample_time"
-        )
-        if "sample_time" in parameters:
-            raise part.slot.error(cause, "parameters", "sample_time")
-        raise scenario.spec.error(cause, "step")
-    return round(period / step)
+def libraries(parts: list[Part], scenario: Scenario) -> list[Library]:
+    """The slowest to build first."""
+    native = [part.source for part in reversed(parts) if is_native(part, scenario)]
+    return [component_library(type(source.component)) for source in native if isinstance(source, Prepared)]
 
 
-def build_system(scenario: Scenario, folder: Path, announce: Callable[[str], None]) -> System:
-    """Writes the FMUs into `folder`, compiling what the cache lacks."""
-    parts, spec = prepare_parts(scenario), scenario.spec
-    libraries = [component_library(type(part.prepared.component)) for part in reversed(parts)]
-    build_missing([*libraries, loop.LIBRARY], announce)
-    fmus: dict[int, Fmu] = {}
-    instances, size = [], Counter({"dof": 0, "states": 0, "modes": 0})
-    for part in parts:
-        if id(part.prepared) not in fmus:
-            fmus[id(part.prepared)] = Fmu(write_fmu(part.prepared, folder / f"{part.name}.fmu", compress=False))
-        fmu = fmus[id(part.prepared)]
-        parameters = _parameters(part, fmu)
-        every = _ticks_per_sample(part, fmu, parameters, scenario)
-        instances.append(Instance(part.name, fmu, part.scope, parameters, every))
-        size.update(part.prepared.size)
-    plan = Plan(wire(instances), spec.step, scenario.ticks(spec.duration))
+def fmu_members(
+    part: Part, scenario: Scenario, platforms: list[Platform], starts: dict[str, float], *, portable: bool
+) -> dict[str, bytes]:
+    """The content of the FMU of a part that is not an .fmu file already."""
+    if not isinstance(part.source, Prepared):
+        return pythonfmu_class_fmu(part.source, platforms, portable=portable)
+    blueprint = blueprint_of(part.source)
+    blueprint = blueprint.with_starts(starts) if starts else blueprint
+    return (
+        native_fmu(blueprint, platforms)
+        if is_native(part, scenario)
+        else python_fmu(blueprint, platforms, portable=portable)
+    )
+
+
+def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path) -> Iterator[Fmu]:
+    """An FMU that allows one instance in a process is unpacked again for each."""
+    opened: dict[tuple[int, bool], Fmu] = {}
+    for number, part in enumerate(parts):
+        fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
+        interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
+        if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
+            if not isinstance(path := part.source, Path):
+                members = fmu_members(part, scenario, [host()], {}, portable=False)
+                write_archive(path := own.with_suffix(".fmu"), members, compress=False)
+            fmu = opened[key] = Fmu(path, own)
+        yield fmu
+
+
+def _shapings(scenario: Scenario) -> Iterator[Shaping]:
+    for pattern, spec in scenario.spec.inputs.items():
+        formulas = {key: Column(v.file, v.column) if isinstance(v, ColumnSpec) else v for key, v in spec}
+        yield Shaping(pattern, formulas, spec.where())
+
+
+def mark_connected(instances: list[Instance], connections: Connections) -> None:
+    """A Jounce component learns that its input `x` is driven through a parameter `x_connected`."""
+    for instance in instances:
+        for target in instance.signals("input") if instance.fmu.is_ours else ():
+            if target in connections.feeds and (flag := f"{target.variable}_connected") in instance.terminals:
+                instance.values.setdefault(flag, 1.0)
+
+
+def _notes(parts: list[Part], instances: list[Instance], scenario: Scenario) -> Iterator[str]:
+    yield from scenario.ssp.notes if scenario.ssp else ()
+    for part, instance in zip(parts, instances):
+        yield from part.source.notes if isinstance(part.source, Prepared) else ()
+        if part.usual and (kind := part.name.partition(".")[0]) in _DATA_OF:
+            yield f"the `{_DATA_OF[kind]}` section is data of the built-in {kind}, and does not reach your own"
+        if part.name == "chassis" and part.usual and "initial_speed" not in instance.values:
+            yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
+
+
+def _stop_at_rest(scenario: Scenario, plan: Plan, problems: list[InputError]) -> None:
+    spec = scenario.spec
     if isinstance(spec, VehicleScenario) and spec.stop_at_rest:
-        plan.rest = StopAtRest("chassis.speed", REST_SPEED, scenario.ticks(spec.stop_at_rest))
-    return System(instances, plan, dict(size), list(dict.fromkeys(n for part in parts for n in part.prepared.notes)))
+        for speed in (each for each in plan.schedule.recorded if each.signal.name == "chassis.speed"):
+            plan.rest = StopAtRest(
+                speed.place, REST_SPEED / abs(speed.factor or 1.0), scenario.ticks(spec.stop_at_rest)
+            )
+        if not plan.rest:
+            problems.append(spec.error("stop_at_rest needs the chassis to give `speed`", "stop_at_rest"))
+
+
+def build_system(
+    scenario: Scenario, folder: Path, announce: Callable[[str], None], *, to_run: bool = True, finished: bool = True
+) -> System:
+    """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
+
+    Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
+    connections may have problems.
+    """
+    parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
+    build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
+    platforms = [host()] if to_run and finished else []
+    fmus = _open_fmus(parts, scenario, folder)
+    instances = [make_instance(part, fmu, scenario, platforms, problems) for part, fmu in zip(parts, fmus)]
+    by_name, start_time = (spec.match_names, spec.start_time) if isinstance(spec, SystemScenario) else (True, 0.0)
+    connections = connect(instances, list(_shapings(scenario)), by_name=by_name)
+    mark_connected(instances, connections)
+    plan = Plan(wire(instances, connections).schedule, spec.step, scenario.ticks(spec.duration), start_time)
+    _stop_at_rest(scenario, plan, problems)
+    refuse_together([*problems, *(connections.problems if finished else ())])
+    size = Counter({"dof": 0, "states": 0, "modes": 0})
+    for part, instance in zip(parts, instances):
+        counted = part.source.size if isinstance(part.source, Prepared) else {}
+        size.update(counted or {"states": len(instance.fmu.description.derivatives)})
+    notes = list(dict.fromkeys([*_notes(parts, instances, scenario), *connections.notes]))
+    return System(scenario, parts, instances, connections, plan, dict(size), notes)

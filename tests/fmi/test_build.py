@@ -1,13 +1,12 @@
 """The native build of components declared outside the package."""
 
-import importlib
-import sys
-
 import pytest
 
 from fmu_components.core.cache import source_digest
-from fmu_components.core.errors import BuildError
+from fmu_components.core.errors import InputError
+from fmu_components.core.scripts import load_script
 from fmu_components.export.native import component_library
+from fmu_components.export.platforms import host
 
 TEMPLATE = """
 import numpy
@@ -35,13 +34,11 @@ class Sample(Component):
 )
 def test_a_kernel_that_is_unfit_for_real_time_does_not_build(tmp_path, monkeypatch, body, message):
     (tmp_path / "sample_component.py").write_text(TEMPLATE.format(body=body))
-    monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setenv("JOUNCE_CACHE", str(tmp_path / "cache"))
-    sys.modules.pop("sample_component", None)
-    library = component_library(importlib.import_module("sample_component").Sample)
-    with pytest.raises(BuildError, match=message):
+    library = component_library(load_script(tmp_path / "sample_component.py").module.Sample)
+    with pytest.raises(InputError, match=message):
         library.path()
-    assert not library.is_built()
+    assert not library.is_built(host())
 
 
 def test_the_cache_key_follows_edits_to_any_source_in_the_folder(tmp_path):

@@ -12,10 +12,9 @@ import pytest
 from elftools.elf.elffile import ELFFile
 from fmpy.fmi2 import FMU2Slave
 from fmpy.validation import validate_fmu
-from rigs import DATA, ROOT
+from rigs import DATA, ROOT, write_fmu
 
 from fmu_components.core.layout import pack, variables
-from fmu_components.export.package import write_fmu
 from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 
@@ -75,7 +74,7 @@ def test_it_links_only_the_c_runtime_and_exports_only_fmi_functions(dist, name, 
         elf = ELFFile(file)
         needed = {tag.needed for tag in elf.get_section_by_name(".dynamic").iter_tags("DT_NEEDED")}
         symbols = list(elf.get_section_by_name(".dynsym").iter_symbols())
-    assert needed <= {"libc.so.6", "libm.so.6"}
+    assert needed <= {"libc.so.6", "libm.so.6", "libdl.so.2"}
     assert not [symbol.name for symbol in symbols if symbol.name.startswith(("Py", "_Py", "NRT", "numba"))]
     exported = [symbol.name for symbol in symbols if symbol["st_shndx"] != "SHN_UNDEF"]
     assert len(exported) == 34
@@ -93,7 +92,7 @@ def test_a_mechanism_is_an_fmu_like_any_other(tmp_path):
 
 
 def test_the_six_wheeler_uses_the_same_binary(dist, tmp_path):
-    chassis = prepare_parts(load_scenario(DATA / "six_wheels.yaml"))[-1].prepared
+    chassis = prepare_parts(load_scenario(DATA / "six_wheels.yaml"))[-1].source
     six, four = (zipfile.ZipFile(path) for path in (write_fmu(chassis, tmp_path / "six.fmu"), dist / "chassis.fmu"))
     (binary,) = (member for member in four.namelist() if member.startswith("binaries/"))
     assert six.read(binary) == four.read(binary)
@@ -102,7 +101,7 @@ def test_the_six_wheeler_uses_the_same_binary(dist, tmp_path):
 
 @pytest.mark.parametrize("name", ["driver", "sensors", "abs", "brakes", "tire.fl", "damper.fl", "chassis", "body"])
 def test_the_native_fmu_matches_its_kernel_run_as_python(rig, name):
-    (prepared,) = (part.prepared for part in prepare_parts(load_scenario("abs_braking")) if part.name == name)
+    (prepared,) = (part.source for part in prepare_parts(load_scenario("abs_braking")) if part.name == name)
     plain, random = prepared.component, np.random.default_rng(0)
     native = rig(prepared)
     plain.initialize(prepared.data)

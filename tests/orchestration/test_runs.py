@@ -165,7 +165,7 @@ def test_a_crash_of_the_stepping_process_loses_no_signals(endless, tmp_path):
     errors = endless[0].communicate()[1].decode()
     result = orchestrator.load(tmp_path)
     assert (endless[0].returncode, result.status) == (1, "failed")
-    assert f"failed at t = {result['time'][-1]:g} s: the stepping process died" in errors
+    assert f"failed at t = {result['time'][-1]:g} s: it crashed the stepping process" in errors
 
 
 def test_a_killed_run_leaves_readable_signals_and_no_process(endless, tmp_path):

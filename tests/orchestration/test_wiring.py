@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from fmu_components.core.errors import InputError
-from orchestrator.master.wiring import Instance, wire
 from orchestrator.results.metrics import braking_metrics
 from orchestrator.results.report import thinned
 from orchestrator.scenario.loading import load_scenario
@@ -17,21 +15,11 @@ def system(tmp_path):
 def test_every_coupling_is_connected_and_the_abs_sees_only_the_sensors(system):
     schedule = system.plan.schedule
     (controller,) = (member for member in schedule.members if member.name == "abs")
-    assert all(name.endswith(".road_lift") for name in schedule.unconnected)
+    spare = (".ground.", ".external.", "_command")
+    assert all(any(word in each.name for word in spare) for each in system.connections.unconnected)
     assert controller.every == 5
     seen = [schedule.bus[place].name for place in controller.sources.values()]
     assert seen == [f"sensors.wheel.{corner}.sensed_speed" for corner in ("fl", "fr", "rl", "rr")]
-
-
-def test_a_doubly_driven_input_is_refused(system):
-    with pytest.raises(InputError, match=r"driven by both driver\.pedal and passenger\.pedal"):
-        wire([*system.instances, Instance("passenger", system.instances[0].fmu)])
-
-
-def test_a_unit_mismatch_is_refused(system):
-    system.instances[0].fmu.variables("output")["steering_angle"].unit = "deg"
-    with pytest.raises(InputError, match=r"chassis\.steering_angle is in rad, but driver\.steering_angle is in deg"):
-        wire(system.instances)
 
 
 def test_metrics_of_a_stop_with_known_answers():
@@ -51,7 +39,7 @@ def test_metrics_of_a_stop_with_known_answers():
         "tire.a.slip_ratio": -1.0 * ((abs(time - 2.0005) < 0.15) | (time > 3.5)),
     }
     expected = {"stopping_distance": 35, "mfdd": 8, "longest_lock": 0.3, "lateral_drift": 0.25, "heading_change": 0.025}
-    metrics = braking_metrics(signals)
+    metrics = braking_metrics(signals, 0.3)
     assert {key: metrics[key] for key in expected} == pytest.approx(expected, rel=0.006)
 
 

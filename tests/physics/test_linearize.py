@@ -122,7 +122,7 @@ def test_the_linear_car_follows_the_simulated_one(car, table, size, source, targ
 
 
 def test_lifting_the_road_under_all_wheels_lifts_the_car_as_far(car):
-    lifts = [name for name in car.names("input") if name.endswith("road_lift")]
+    lifts = [name for name in car.names("input") if name.endswith("ground.height")]
     assert sum(car.response(lift, "chassis.position.z", 0.05j) for lift in lifts) == pytest.approx(1, abs=0.005)
 
 

@@ -15,7 +15,7 @@ STANDING = CRUISE | {"initial.speed": 0, "driver.hold_speed": "none", "duration"
 
 
 def chassis(scenario="abs_braking"):
-    return Assembly(load_scenario(scenario).spec.vehicle).prepared(0.0, flexible=False)
+    return Assembly(load_scenario(scenario).spec.vehicle).prepared(flexible=False)
 
 
 def mass_and_centre(prepared=None):

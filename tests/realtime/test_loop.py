@@ -2,7 +2,8 @@
 
 import pytest
 
-from orchestrator.master import loop
+from fmu_components.network.stepping import Link, Network, Traffic
+from orchestrator.master import loop, slave
 
 
 class Bench:
@@ -10,8 +11,8 @@ class Bench:
         self.now, self.calls, self.costs = 0, [], iter(step_costs)
         self.on_nap = lambda: None
         monkeypatch.setattr(loop, "clock_ns", self.clock)
-        monkeypatch.setattr(loop, "call_do_step", self.do_step)
-        monkeypatch.setattr(loop, "call_transfer", self.transfer)
+        monkeypatch.setattr(slave, "call_do_step", self.do_step)
+        monkeypatch.setattr(slave, "call_with_reals", self.transfer)
         monkeypatch.setattr(loop, "publish", lambda counters, index, value: counters.__setitem__(index, value))
         monkeypatch.setattr(loop, "observe", lambda counters, index: counters[index])
         monkeypatch.setattr(loop, "nap", lambda: self.on_nap())
@@ -30,10 +31,14 @@ class Bench:
         return 0
 
     def run(self, ticks, paced=False, every=(1,), capacity=100):
-        slaves = [loop.Slave(instance=index, every=rate, set_real=1) for index, rate in enumerate(every)]
+        pins = {"inputs": slave.Pins(function=1, count=1), "outputs": slave.Pins(count=1)}
+        slaves = [slave.Slave(instance=index, do_step=1, **pins) for index in range(len(every))]
+        network = Network(step=0.001, links=[Link(every=rate, step=0.001 * rate) for rate in every])
         width = 2 + len(slaves)
         self.ring = loop.Ring(counters=[0] * 4, capacity=capacity, width=width, rows=[0.0] * capacity * width)
-        outcome = loop.run(loop.Loop(step=0.001, ticks=ticks, paced=paced, slaves=slaves), self.ring)
+        outcome = loop.run(
+            loop.Loop(network=network, traffic=Traffic(bus=[0.0]), ticks=ticks, paced=paced, slaves=slaves), self.ring
+        )
         self.seconds, self.overruns = (self.ring.rows[column::width][1 : ticks + 1] for column in (0, 1))
         self.starts = [call[4] for call in self.calls if call[0] == "step"]
         return outcome
@@ -41,7 +46,7 @@ class Bench:
 
 def test_paced_steps_keep_to_absolute_deadlines_and_catch_up(monkeypatch):
     bench = Bench(monkeypatch, [0.2, 2.5, 0.2, 0.2, 0.2, 0.2])
-    assert bench.run(6, paced=True) == loop.COMPLETED
+    assert bench.run(6, paced=True) == 0
     assert bench.starts == pytest.approx([0, 1, 3.5, 3.7, 4, 5], abs=0.02)
     assert bench.overruns == [0, 1, 1, 0, 0, 0]
     assert bench.seconds == pytest.approx([0.0002, 0.0025, 0.0002, 0.0002, 0.0002, 0.0002], abs=1e-5)

@@ -1,0 +1,1 @@
+"""Several components as one FMU."""

@@ -1,0 +1,126 @@
+"""Components stepped by the master's own schedule, inside one FMU.
+
+Each member's state block lies inside the assembly's, so saving and resetting stay copies. The assembly's inputs and
+outputs are places on its bus.
+"""
+
+import math
+from typing import NamedTuple
+
+from fmu_components.core.component import OK, Component
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import external, kernel
+from fmu_components.network.stepping import LOOKING, NOT_FINITE, STEPPING, Link, Network, Traffic, advance, settle
+
+STATUSES = 1 << 32
+"""Member i's status s is the assembly's (i + 1) STATUSES + s. A place p that is not finite is -1 - p."""
+TOO_LONG = 1
+PASS_THROUGH = -1
+"""The kind of a member without kernels, whose outputs are its inputs."""
+_ROUNDING = 1e-6
+"""In inner steps."""
+_MOST_TICKS = 1e9
+
+
+@external
+def initialize_member(kind: int, state: list[float], model: list[float]) -> int:
+    """The `initialize` kernel of the library's member number `kind`."""
+    return 0
+
+
+@external
+def step_member(kind: int, state: list[float], model: list[float], dt: float) -> int:
+    """Its `step` kernel."""
+    return 0
+
+
+class MemberData(Struct):
+    """The lists hold slots of the member's state, in the order of its link's sources and outputs."""
+
+    kind: int
+    model: int
+    start: list[float]
+    inputs: list[int]
+    outputs: list[int]
+
+
+class Setting(NamedTuple):
+    """Where a parameter of the assembly goes."""
+
+    member: int
+    slot: int
+
+
+class AssemblyData(Struct):
+    network: Network
+    members: list[MemberData]
+    models: list[list[float]]
+    """Members with the same data share it."""
+    settings: list[Setting]
+
+
+class Assembly(Component):
+    """Several components and the schedule that couples them."""
+
+    traffic: Traffic
+    parameters: list[float]
+    states: list[list[float]]
+    tick: int
+    owed: float
+    """The share of an inner step by which the members lag the importer's time."""
+
+    @kernel
+    def initialize(self, m: AssemblyData) -> int:
+        """Always from the members' start values, so the result does not depend on how often the importer asks."""
+        for member, state in zip(m.members, self.states):
+            for slot, value in enumerate(member.start):
+                state[slot] = value
+        _pass_parameters(self, m)
+        return _explained(self, settle(m.network, self.traffic, _exchange, (self, m)))
+
+    @kernel
+    def step(self, m: AssemblyData, dt: float) -> int:
+        owed = self.owed + dt / m.network.step
+        if owed > _MOST_TICKS:
+            return TOO_LONG
+        ticks = math.floor(owed + _ROUNDING)
+        self.owed = owed - ticks
+        _pass_parameters(self, m)
+        for _ in range(ticks):
+            status = advance(m.network, self.traffic, self.tick, _exchange, (self, m))
+            if status != OK:
+                return _explained(self, status)
+            self.tick += 1
+        return OK
+
+
+@kernel
+def _explained(d: Assembly, status: int) -> int:
+    return -1 - d.traffic.culprit if status == NOT_FINITE else status
+
+
+@kernel
+def _pass_parameters(d: Assembly, m: AssemblyData) -> None:
+    for setting, value in zip(m.settings, d.parameters):
+        d.states[setting.member][setting.slot] = value
+
+
+@kernel
+def _exchange(owner: tuple[Assembly, AssemblyData], index: int, link: Link, traffic: Traffic, stage: int) -> int:
+    d, m = owner
+    member, state = m.members[index], d.states[index]
+    if stage != LOOKING:
+        for slot, value in zip(member.inputs, traffic.inputs):
+            state[slot] = value
+    if member.kind != PASS_THROUGH:
+        model = m.models[member.model]
+        for _ in range(link.parts if stage == STEPPING else 1):
+            if stage == STEPPING:
+                status = step_member(member.kind, state, model, link.step)
+            else:
+                status = initialize_member(member.kind, state, model)
+            if status != OK:
+                return (index + 1) * STATUSES + status
+    for place, slot in enumerate(member.outputs):
+        traffic.bus[link.first_output + place] = state[slot]
+    return OK

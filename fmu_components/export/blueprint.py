@@ -1,0 +1,65 @@
+"""All that goes into an FMU, whichever its flavour."""
+
+import inspect
+import uuid
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from fmu_components.core.cache import digest
+from fmu_components.core.component import Component, Prepared
+from fmu_components.core.layout import Block, Variable, pack, variables
+from fmu_components.export.native import Library, component_library
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    prepared: Prepared
+    identifier: str
+    description: str
+    start: Block
+    """The component, packed."""
+    variables: list[Variable]
+    library: Library
+    step: float = 0.001
+    duration: float = 1.0
+    """With `step`, the default experiment."""
+    remarks: list[str] = field(default_factory=list)
+    """Paragraphs for the FMU's own documentation."""
+
+    @cached_property
+    def model(self) -> Block:
+        return pack(self.prepared.data)
+
+    @cached_property
+    def guid(self) -> str:
+        names = " ".join(variable.name for variable in self.variables)
+        return f"{{{uuid.UUID(digest(self.library.key, self.model.tobytes(), self.start.tobytes(), names))}}}"
+
+    @property
+    def max_step(self) -> float:
+        return min(self.prepared.component.max_step, self.prepared.max_step)
+
+    @property
+    def failures(self) -> dict[int, str]:
+        return self.prepared.component.failures | self.prepared.failures
+
+    @property
+    def has_derivatives(self) -> bool:
+        return type(self.prepared.component).derive is not Component.derive
+
+    def with_starts(self, values: dict[str, float]) -> "Blueprint":
+        """A copy in which these variables start at these values."""
+        start, changed = self.start.copy(), [replace(v, start=values.get(v.name, v.start)) for v in self.variables]
+        start[[variable.slot for variable in changed]] = [variable.start for variable in changed]
+        return replace(self, start=start, variables=changed)
+
+
+def blueprint_of(prepared: Prepared) -> Blueprint:
+    """The first line of the component's docstring describes the FMU, and the rest goes into its documentation."""
+    component, start = type(prepared.component), pack(prepared.component)
+    description, _, rest = inspect.cleandoc(component.__doc__ or component.identifier).partition("\n")
+    remarks = [*filter(None, rest.strip().split("\n\n")), *prepared.notes]
+    declared = variables(prepared.component, start)
+    return Blueprint(
+        prepared, component.identifier, description, start, declared, component_library(component), remarks=remarks
+    )

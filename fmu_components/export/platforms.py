@@ -1,0 +1,65 @@
+"""The platforms an FMU can have binaries for."""
+
+import platform
+import struct
+import sys
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, Location, suggestion
+
+
+class Target(NamedTuple):
+    """A system and a kind of processor. Code is for the oldest of that kind, so no instruction can be missing."""
+
+    triple: str
+    zig: str
+
+
+class Platform(NamedTuple):
+    folder: str
+    """The folder under binaries/ in an FMU."""
+    suffix: str
+    targets: tuple[Target, ...]
+    """More than one make a universal binary."""
+
+
+def linux(cpu: str) -> Platform:
+    return Platform("linux64", ".so", (Target(f"{cpu}-unknown-linux-gnu", f"{cpu}-linux-gnu.2.17"),))
+
+
+def _windows(cpu: str) -> Platform:
+    return Platform("win64", ".dll", (Target(f"{cpu}-w64-windows-gnu", f"{cpu}-windows-gnu"),))
+
+
+def _macos(*cpus: str) -> Platform:
+    return Platform("darwin64", ".dylib", tuple(Target(f"{cpu}-apple-macosx11.0", f"{cpu}-macos.11.0") for cpu in cpus))
+
+
+PLATFORMS = {each.folder: each for each in (linux("x86_64"), _windows("x86_64"), _macos("x86_64", "aarch64"))}
+
+
+def host() -> Platform:
+    cpu = {"amd64": "x86_64", "arm64": "aarch64"}.get(platform.machine().lower(), platform.machine())
+    return {"win32": _windows(cpu), "darwin": _macos(cpu)}.get(sys.platform, linux(cpu))
+
+
+def named_platforms(options: Iterable[str]) -> list[Platform]:
+    """From `--platform` options, each a list with commas, or `all`. None gives this machine's."""
+    names = [name.strip().lower() for option in options for name in option.split(",")]
+    for name in names:
+        if name not in (*PLATFORMS, "all"):
+            raise InputError(f"'{name}' is not known; {suggestion(name, [*PLATFORMS, 'all'])}", Location("--platform"))
+    return [each for name, each in PLATFORMS.items() if name in names or "all" in names] or [host()]
+
+
+def universal(binaries: list[bytes]) -> bytes:
+    """One Mach-O file that holds several, each on a page boundary of its own."""
+    page_bits = 14
+    header, body = struct.pack(">II", 0xCAFEBABE, len(binaries)), b""
+    for binary in binaries:
+        body += bytes(-len(body) % (1 << page_bits))
+        cpu, subtype = struct.unpack_from("<II", binary, 4)
+        header += struct.pack(">5I", cpu, subtype, (1 << page_bits) + len(body), len(binary), page_bits)
+        body += binary
+    return header.ljust(1 << page_bits, b"\0") + body

@@ -1,0 +1,174 @@
+"""What runs inside an FMU of the Python flavour. It imports only numpy, pythonfmu and the declarations."""
+
+import importlib
+import json
+import math
+import sys
+import traceback
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ClassVar
+
+import numpy as np
+from pythonfmu import Fmi2Slave
+from pythonfmu.enums import Fmi2Status
+
+from fmu_components.core.component import Component, data_type
+from fmu_components.core.layout import Variable, pack, unpack, variables
+from fmu_components.core.scripts import load_script
+
+
+def _read(variable: Variable) -> float:
+    assert variable.home
+    owner, name, index = variable.home
+    value = getattr(owner, name)
+    if not isinstance(value, tuple):
+        return float(value)
+    return float(np.ravel(value)[index] if isinstance(value[0], tuple) else value[index])
+
+
+def _with(value: Any, index: int, number: float) -> Any:
+    """A number or named tuple in which number `index` is replaced."""
+    if not isinstance(value, tuple):
+        return number
+    part, inner = divmod(index, np.size(value[0]) if isinstance(value[0], tuple) else 1)
+    kind: Any = type(value)
+    return kind(*value[:part], _with(value[part], inner, number), *value[part + 1 :])
+
+
+class ComponentSlave(Fmi2Slave):
+    """A component's kernels as plain Python, with the checks of the native flavour."""
+
+    component_type: ClassVar[type[Component]]
+
+    def __init__(self, **arguments: Any) -> None:
+        super().__init__(**arguments)
+        folder = Path(self.resources)
+        self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
+        self._data = unpack(data_type(self.component_type), np.fromfile(folder / "model.bin"))
+        self._restore(np.fromfile(folder / "start.bin").tobytes() + bytes(1))
+
+    def _restore(self, state: bytes) -> None:
+        block = np.frombuffer(state[:-1])
+        self._component = unpack(self.component_type, block)
+        self._variables = variables(self._component, block)
+        self._mode = state[-1] >> 1
+        """0 instantiated, 1 initializing, 2 stepping."""
+        self._is_current = bool(state[-1] & 1)
+
+    def _call(self, method: Callable[..., int], *arguments: float) -> None:
+        with _located():
+            status = method(self._data, *arguments)
+        if status:
+            raise RuntimeError(self._facts["failures"].get(str(status), f"the kernel failed with status {status}"))
+
+    def _initialize_if_stale(self) -> None:
+        if self._mode == 1 and not self._is_current:
+            self._is_current = True
+            self._call(self._component.initialize)
+
+    def _variable(self, reference: int) -> Variable:
+        if not 0 <= reference < len(self._variables):
+            raise RuntimeError(f"no variable has value reference {reference}")
+        return self._variables[reference]
+
+    def enter_initialization_mode(self) -> None:
+        self._mode = 1
+
+    def exit_initialization_mode(self) -> None:
+        self._initialize_if_stale()
+        self._mode = 2
+
+    def do_step(self, current_time: float, step_size: float) -> bool:
+        if self._mode != 2:
+            raise RuntimeError("fmi2DoStep may not be called before fmi2ExitInitializationMode")
+        longest = self._facts["max_step"] or math.inf
+        parts = math.ceil(step_size / longest - 1e-6) if step_size > longest else 1
+        for _ in range(parts):
+            self._call(self._component.step, step_size / parts)
+        return True
+
+    def get_real(self, vrs: list[int]) -> list[float]:
+        self._initialize_if_stale()
+        wanted = [self._variable(reference) for reference in vrs]
+        if any(variable.state for variable in wanted):
+            copy = unpack(self.component_type, pack(self._component))
+            self._call(copy.derive)
+            block = pack(copy)
+            return [float(block[variable.slot]) if variable.state else _read(variable) for variable in wanted]
+        return [_read(variable) for variable in wanted]
+
+    def set_real(self, vrs: list[int], values: list[float]) -> None:
+        self._is_current = False
+        for reference, value in zip(vrs, values):
+            variable = self._variable(reference)
+            declared, name = variable.declared, self._facts["names"][reference]
+            if variable.causality not in ("input", "parameter"):
+                raise RuntimeError(f"{name} is calculated and cannot be set")
+            if self._mode == 2 and not declared.tunable and value != _read(variable):
+                raise RuntimeError(f"{name} is fixed once initialization has ended")
+            if not (math.isfinite(value) and declared.minimum <= value <= declared.maximum):
+                raise RuntimeError(f"{name} cannot be {value:g}")
+            assert variable.home
+            owner, field, index = variable.home
+            setattr(owner, field, _with(getattr(owner, field), index, value))
+
+    def _checksum(self, state: bytes) -> bytes:
+        return zlib.crc32(self._facts["guid"].encode() + state).to_bytes(4, "little")
+
+    def _get_fmu_state(self) -> bytes:
+        """All fields, where pythonfmu would save only the variables."""
+        state = pack(self._component).tobytes() + bytes([2 * self._mode + self._is_current])
+        return self._checksum(state) + state
+
+    def _set_fmu_state(self, state: bytes) -> None:
+        if state[:4] != self._checksum(state[4:]):
+            raise RuntimeError("the state is damaged or belongs to another FMU")
+        self._restore(state[4:])
+
+    @staticmethod
+    def _fmu_state_to_bytes(state: bytes) -> bytes:
+        return state
+
+    @staticmethod
+    def _fmu_state_from_bytes(state: bytes) -> bytes:
+        return state
+
+
+@contextmanager
+def _located() -> Iterator[None]:
+    """pythonfmu logs an exception without its place, so put that into the message."""
+    try:
+        yield
+    except Exception as error:
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise RuntimeError(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
+
+
+def _find(source: str, name: str) -> Any:
+    if not source.endswith(".py"):
+        return getattr(importlib.import_module(source), name)
+    found = getattr(load_script(Path(source)).module, name)
+    sys.path.append(str(Path(source).parent))  # for what it imports later
+    return found
+
+
+def slave_class(source: str, name: str) -> type:
+    """For the class `name` of a module or file: a Jounce component, or a plain pythonfmu class."""
+    found = _find(source, name)
+    if issubclass(found, Component):
+        return type("Slave", (ComponentSlave,), {"component_type": found})
+
+    def __init__(self: Any, **arguments: Any) -> None:
+        with _located():
+            found.__init__(self, **arguments | {"resources": str(Path(source).parent)})
+
+    def do_step(self: Any, current_time: float, step_size: float) -> bool:
+        with _located():
+            if (done := found.do_step(self, current_time, step_size)) is None:
+                self.log("do_step must end with `return True`", Fmi2Status.error)
+            return bool(done)
+
+    return type(name, (found,), {"__init__": __init__, "do_step": do_step})

@@ -1,0 +1,107 @@
+"""The common start and the macro step of FMUs that exchange values over one bus.
+
+Each macro step visits the FMUs in a fixed order (Gauss-Seidel): work out the inputs, set them, step, get the outputs.
+Time is counted in ticks. How an FMU is called is left to the owner, which passes a kernel
+
+    exchange(owner, index, link, traffic, stage) -> status
+
+that takes `traffic.inputs` to FMU `index` and brings its outputs to the bus.
+"""
+
+import math
+from typing import Any
+
+from fmu_components.core.component import OK
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.table import Knot
+from fmu_components.network.program import Instruction, run_program
+
+TIME = 0
+"""The place on the bus of the time at which the step begins."""
+LOOKING, SETTLING, STEPPING = range(3)
+"""The stages of an exchange: only get; set and get in initialization mode; set, step and get."""
+NOT_FINITE = -2
+MAX_PASSES = 200
+_TOLERANCE = 1e-7
+
+
+class Link(Struct):
+    """One FMU's part of the schedule. It is due once in `every` ticks, and then takes `parts` steps of `step`."""
+
+    every: int = 1
+    parts: int = 1
+    step: float
+    program: list[Instruction]
+    sources: list[int]
+    first_output: int
+    output_count: int
+
+
+class Network(Struct):
+    start: float
+    step: float
+    links: list[Link]
+    tables: list[list[Knot]]
+
+
+class Traffic(Struct):
+    bus: list[float]
+    earlier: list[float]
+    inputs: list[float]
+    culprit: int
+    """The place on the bus that is not finite or, after `settle`, that still changes. `TIME` if none does."""
+
+
+@kernel
+def _visit(m: Network, d: Traffic, index: int, stage: int, exchange: Any, owner: Any) -> int:
+    link = m.links[index]
+    if stage != LOOKING:
+        run_program(link.program, m.tables, d.bus)
+        for place, source in enumerate(link.sources):
+            d.inputs[place] = d.bus[source]
+            if not math.isfinite(d.bus[source]):
+                d.culprit = source
+                return NOT_FINITE
+    status: int = exchange(owner, index, link, d, stage)
+    if status != OK:
+        return status
+    for place in range(link.first_output, link.first_output + link.output_count):
+        if not math.isfinite(d.bus[place]):
+            d.culprit = place
+            return NOT_FINITE
+    return OK
+
+
+@kernel
+def _visit_all(m: Network, d: Traffic, tick: int, stage: int, exchange: Any, owner: Any) -> int:
+    d.bus[TIME] = m.start + math.floor(tick * m.step * 1e12 + 0.5) / 1e12  # so that ticks meet a table's corners
+    for index, link in enumerate(m.links):
+        if link.every == 1 or tick % link.every == 0:
+            status = _visit(m, d, index, stage, exchange, owner)
+            if status != OK:
+                return status
+    return OK
+
+
+@kernel
+def settle(m: Network, d: Traffic, exchange: Any, owner: Any) -> int:
+    """Pass values round the ports, in stepping order, until they stop changing."""
+    for count in range(MAX_PASSES):
+        status = _visit_all(m, d, 0, SETTLING if count else LOOKING, exchange, owner)
+        if status != OK:
+            return status
+        d.culprit, worst = TIME, _TOLERANCE
+        for place, value in enumerate(d.bus):
+            change = abs(value - d.earlier[place]) / (1.0 + abs(value))
+            if change > worst:
+                d.culprit, worst = place, change
+            d.earlier[place] = value
+        if count and d.culprit == TIME:
+            break
+    return OK
+
+
+@kernel
+def advance(m: Network, d: Traffic, tick: int, exchange: Any, owner: Any) -> int:
+    return _visit_all(m, d, tick, STEPPING, exchange, owner)

@@ -1,0 +1,43 @@
+"""jounce new."""
+
+import re
+from pathlib import Path
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.shipped import SHIPPED
+from orchestrator.cli.terminal import out
+
+_TEMPLATES = {
+    "abs": "slip_abs",
+    "brakes": "simple_brakes",
+    "sensors": "ideal_sensors",
+    "driver": "step_driver",
+    "tire": "simple_tire",
+    "damper": "linear_damper",
+    "body": "rigid_body",
+    "chassis": "straight_chassis",
+}
+_ALSO = {"chassis": " --set components.body=rigid --set components.damper=none"}
+
+
+def write_new(name: Path, slot: str | None) -> None:
+    """Without `slot`, a name that ends in .py must hold that of a slot, as my_abs.py does."""
+    if not slot and name.suffix.lower() == ".py":
+        slot = next((each for each in _TEMPLATES if each in re.split(r"[\W_]", name.stem.lower())), None)
+        if not slot:
+            raise InputError(f"say which slot {name} is for; choose from {', '.join(_TEMPLATES)}", Location("--slot"))
+    if slot and (slot := slot.lower()) not in _TEMPLATES:
+        raise InputError(f"there is no slot '{slot}'; {suggestion(slot, _TEMPLATES)}", Location("--slot"))
+    suffixes = (".py",) if slot else (".yaml", ".yml")
+    path = name if name.suffix.lower() in suffixes else Path(f"{name}{suffixes[0]}")
+    template = SHIPPED / "components" / f"{_TEMPLATES[slot]}.py" if slot else SHIPPED / "templates" / "scenario.yaml"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(template.read_bytes())
+    except OSError as error:
+        cause = "already exists, and is never overwritten" if path.exists() else f"cannot be written: {error.strerror}"
+        raise InputError(cause, Location(path)) from error
+    shown = f'"{path}"' if " " in str(path) else path
+    command = f"abs_braking --set components.{slot}.python={shown}{_ALSO.get(slot, '')}" if slot else shown
+    out.print(f"Wrote {path}. Try: jounce run {command}", soft_wrap=True)

@@ -1,0 +1,27 @@
+"""The options that several commands share."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Flavour(StrEnum):
+    native = "native"
+    python = "python"
+
+
+SetOption = Annotated[
+    list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Override a key by its dotted path. Repeatable.")
+]
+PlatformOption = Annotated[
+    list[str] | None,
+    typer.Option("--platform", help="linux64, win64 and darwin64, with commas between, or all. Default: this machine."),
+]
+FlavourOption = Annotated[
+    Flavour | None, typer.Option("--flavour", case_sensitive=False, help="Compiled, or plain Python in pythonfmu.")
+]
+
+
+def with_flavour(assignments: list[str] | None, flavour: Flavour | None) -> list[str]:
+    return [*(assignments or ()), *([f"flavour={flavour}"] if flavour else [])]

@@ -1,0 +1,49 @@
+"""jounce signals."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from orchestrator.cli.terminal import announce, print_table
+from orchestrator.master.expressions import signals_in
+from orchestrator.scenario.loading import load_scenario
+from orchestrator.scenario.system import System, build_system
+
+
+def _shown(value: float | str | None) -> str:
+    try:
+        return f"{float(value or 0.0):g}"
+    except ValueError:
+        return str(value)
+
+
+def _parameters(system: System) -> Iterator[tuple[str, ...]]:
+    for instance in system.instances:
+        for name, each in instance.terminals.items():
+            if each.causality == "parameter":
+                value = _shown(instance.values.get(name, each.start))
+                yield f"components.{instance.name}.parameters.{name}", value, each.unit_name, each.description
+
+
+def _inputs(system: System) -> Iterator[tuple[str, ...]]:
+    connections = system.connections
+    for instance in system.instances:
+        for each in instance.signals("input"):
+            source = f"stays at {_shown(instance.values.get(each.variable, each.start))}"
+            if each in connections.feeds:
+                source = "`inputs`" if each in connections.shaped else next(signals_in(connections.feeds[each])).name
+            yield each.name, each.unit_name, source, each.description
+
+
+def print_signals(scenario: str, assignments: list[str], *, parameters: bool, inputs: bool) -> None:
+    """Also for a system whose wiring is not finished, since this is where its names are looked up."""
+    with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
+        system = build_system(load_scenario(scenario, assignments), Path(scratch), announce, finished=False)
+    if parameters:
+        print_table(_parameters(system), ("Key", "Value", "Unit", "Description"))
+    if inputs:
+        print_table(_inputs(system), ("Input", "Unit", "Source", "Description"))
+    if not (parameters or inputs):
+        print_table((each.signal for each in system.plan.schedule.recorded), ("Signal", "Unit", "Description"))
+    if system.connections.problems:
+        announce("note: the wiring has problems, which `jounce check` lists")

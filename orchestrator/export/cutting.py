@@ -1,0 +1,46 @@
+"""Taking components out of a system, and opening inputs to the outside."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from orchestrator.master.connections import Connections
+from orchestrator.master.instance import Instance, matches
+from orchestrator.scenario.components import Part
+from orchestrator.scenario.system import System, mark_connected
+
+
+@dataclass(frozen=True)
+class Cut:
+    """What is left. Its feeds may name outputs of no instance that is left, which the outside must supply."""
+
+    parts: list[Part]
+    instances: list[Instance]
+    connections: Connections
+
+
+def _split(options: Iterable[str]) -> list[str]:
+    return [name.strip() for option in options for name in option.split(",")]
+
+
+def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> Cut:
+    """A name such as `tire` stands for all its corners."""
+    names, gone = [instance.name for instance in system.instances], set[str]()
+    for given in _split(without):
+        if not (found := {name for name in names if given.lower() in (name.lower(), name.partition(".")[0])}):
+            raise InputError(f"there is no component '{given}'; {suggestion(given, names)}", Location("--without"))
+        gone |= found
+    if not (kept := [index for index, name in enumerate(names) if name not in gone]):
+        raise InputError("leaves no component", Location("--without"))
+    instances = [system.instances[index] for index in kept]
+    feeds = {target: tree for target, tree in system.connections.feeds.items() if target.instance not in gone}
+    inputs, opened = {each.name: each for instance in instances for each in instance.signals("input")}, []
+    for pattern in _split(exposed):
+        if not (fitting := matches(pattern, inputs)):
+            raise InputError(f"there is no input '{pattern}'; {suggestion(pattern, inputs)}", Location("--expose"))
+        opened += [inputs[name] for name, _ in fitting]
+    feeds |= {target: replace(target, causality="output") for target in opened}
+    shaped = [target for target in system.connections.shaped if target not in opened]
+    connections = replace(system.connections, feeds=feeds, shaped=shaped)
+    mark_connected(instances, connections)
+    return Cut([system.parts[index] for index in kept], instances, connections)

@@ -1,0 +1,45 @@
+"""The tables and expressions of a scenario's `inputs` as an FMU, for systems that can only connect signals."""
+
+from collections.abc import Iterable, Iterator
+
+from fmu_components.assembly.component import PASS_THROUGH, Assembly, AssemblyData, MemberData
+from fmu_components.core.component import Prepared
+from fmu_components.core.declaration import Causality
+from fmu_components.core.layout import Variable, pack
+from fmu_components.export.blueprint import Blueprint
+from fmu_components.network.program import Instruction
+from fmu_components.network.stepping import Link
+from orchestrator.export.whole import assembly_library, bus_variable, not_finite_causes
+from orchestrator.master.expressions import Tree, signals_in
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.plan import Signal
+from orchestrator.master.wiring import Bus
+
+
+def formulas_blueprint(feeds: dict[Terminal, Tree], step: float, start_time: float) -> tuple[Blueprint, list[Terminal]]:
+    """Output `y[i]` is the value of feed i, and input `u[i]` takes signal i of the list that is also returned."""
+    bus, program = Bus(), list[Instruction]()
+    signals = list(dict.fromkeys(signal for tree in feeds.values() for signal in signals_in(tree)))
+    results = [bus.compile(tree, target, program) for target, tree in feeds.items()]
+    first, slots = len(bus.schedule.bus), list(range(len(feeds)))
+    for target in feeds:
+        bus.place(target)
+    data = AssemblyData(members=[MemberData(kind=PASS_THROUGH, start=[0.0] * len(slots), inputs=slots, outputs=slots)])
+    assembly = Assembly(states=[[0.0] * len(slots)])
+    data.network, assembly.traffic = bus.schedule.network(step, start_time)
+    data.network.links = [
+        Link(step=step, program=program, sources=results, first_output=first, output_count=len(slots))
+    ]
+    assembly.traffic.inputs = [0.0] * len(slots)
+    block = pack(assembly)
+
+    def numbered(name: str, causality: Causality, terminals: Iterable[Terminal]) -> Iterator[Variable]:
+        for number, each in enumerate(terminals, 1):
+            signal = Signal(f"{name}[{number}]", each.unit_name or "1", each.name)
+            yield bus_variable(block, bus.place(each), signal, causality)
+
+    variables = [*numbered("u", "input", signals), *numbered("y", "output", feeds)]
+    prepared, library = Prepared(assembly, data, failures=not_finite_causes(bus)), assembly_library("formulas", [])
+    return Blueprint(
+        prepared, "formulas", "The tables and expressions of a scenario", block, variables, library, step
+    ), signals

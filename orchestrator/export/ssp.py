@@ -1,0 +1,155 @@
+"""Components and their connections as an SSP 1.0 archive."""
+
+import io
+import math
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from lxml import etree
+
+from fmu_components.core.errors import InputError
+from fmu_components.export.description import TOOL
+from fmu_components.export.native import build_missing
+from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.export.platforms import Platform
+from orchestrator.export.cutting import Cut
+from orchestrator.export.formulas import formulas_blueprint
+from orchestrator.master.expressions import linear_form
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.instance import Instance
+from orchestrator.master.plan import Pin
+from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.system import System, fmu_members, is_native
+
+JACOBI_STEP = 5e-5
+"""In s. A master that steps all FMUs on old values delays each coupling, which a vehicle bears only at a short step."""
+_NAMESPACES = {
+    "ssd": "http://ssp-standard.org/SSP1/SystemStructureDescription",
+    "ssc": "http://ssp-standard.org/SSP1/SystemStructureCommon",
+    "ssv": "http://ssp-standard.org/SSP1/SystemStructureParameterValues",
+    "osp": "http://opensimulationplatform.com/SSP/OSPAnnotations",
+}
+_FORMULAS = "formulas"
+_REAL = Pin("Real", 0)
+
+Wire = tuple[Terminal, Terminal, float, float]
+"""An output, an input, a factor and an offset."""
+
+
+def _add(parent: Any, path: str, **attributes: str) -> Any:
+    """A chain of new elements such as `ssd:Annotations/ssc:Annotation`. The last gets the attributes."""
+    for tag in path.split("/"):
+        prefix, name = tag.split(":")
+        parent = etree.SubElement(parent, etree.QName(_NAMESPACES[prefix], name))
+    parent.attrib.update(attributes)
+    return parent
+
+
+def _annotate(parent: Any, path: str, **attributes: str) -> None:
+    _add(_add(parent, "ssd:Annotations/ssc:Annotation", type="com.opensimulationplatform"), path, **attributes)
+
+
+def _name(instance: str) -> str:
+    """A dot would mean a subsystem."""
+    return instance.replace(".", "_")
+
+
+def _add_component(elements: Any, name: str, source: str, wires: list[Wire]) -> Any:
+    component = _add(elements, "ssd:Component", name=_name(name), source=source, type="application/x-fmu-sharedlibrary")
+    if terminals := dict.fromkeys(each for wire in wires for each in wire[:2] if each.instance == name):
+        connectors = _add(component, "ssd:Connectors")
+        for each in terminals:
+            _add(_add(connectors, "ssd:Connector", name=each.variable, kind=each.causality), f"ssc:{each.pin.type}")
+    return component
+
+
+def _bind(component: Any, instance: Instance, step: float) -> None:
+    if instance.is_model_exchange:
+        component.set("implementation", "ModelExchange")
+    if instance.values:
+        path = "ssd:ParameterBindings/ssd:ParameterBinding/ssd:ParameterValues/ssv:ParameterSet"
+        parameters = _add(_add(component, path, version="1.0", name="scenario"), "ssv:Parameters")
+        for name, value in instance.values.items():
+            kind = instance.terminals[name].pin.type
+            text = {"Boolean": "true" if value else "false", "Integer": str(value).removesuffix(".0")}.get(
+                kind, str(value)
+            )
+            _add(_add(parameters, "ssv:Parameter", name=name), f"ssv:{kind}", value=text)
+    if instance.where and instance.every > 1:
+        _annotate(component, "osp:StepSizeHint", value=repr(instance.every * step))
+
+
+def _communication_step(system: System, cut: Cut) -> float:
+    """A whole fraction of the macro step, no longer than any component's own."""
+    step = system.plan.step / math.lcm(*(instance.parts for instance in cut.instances))
+    return step / math.ceil(step / JACOBI_STEP - 1e-6) if isinstance(system.scenario.spec, VehicleScenario) else step
+
+
+def _zipped(members: dict[str, bytes]) -> bytes:
+    write_archive(buffer := io.BytesIO(), members)
+    return buffer.getvalue()
+
+
+def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wire], step: float) -> bytes:
+    scenario, plan = system.scenario, system.plan
+    root = etree.Element(etree.QName(_NAMESPACES["ssd"], "SystemStructureDescription"), nsmap=_NAMESPACES)
+    root.attrib.update({"version": "1.0", "name": scenario.name, "generationTool": TOOL})
+    top = _add(root, "ssd:System", name=scenario.name, description=scenario.spec.description)
+    elements, instances = _add(top, "ssd:Elements"), {instance.name: instance for instance in cut.instances}
+    for name, source in sources.items():
+        component = _add_component(elements, name, source, wires)
+        if name in instances:
+            _bind(component, instances[name], plan.step)
+    connections = _add(top, "ssd:Connections") if wires else None
+    for output, target, factor, offset in wires:
+        if output.pin.type != target.pin.type:
+            cause = f"SSP joins only signals of one type, and {output.name} is {output.pin.type}"
+            raise InputError(f"{cause} while {target.name} is {target.pin.type}")
+        start = {"startElement": _name(output.instance), "startConnector": output.variable}
+        connection = _add(
+            connections, "ssd:Connection", **start, endElement=_name(target.instance), endConnector=target.variable
+        )
+        if output.unit_name != target.unit_name:  # the factor holds the conversion, for tools that know no units
+            connection.set("suppressUnitConversion", "true")
+        if (factor, offset) != (1.0, 0.0):
+            _add(connection, "ssc:LinearTransformation", factor=repr(factor), offset=repr(offset))
+    times = {"startTime": repr(plan.start_time), "stopTime": repr(plan.start_time + scenario.spec.duration)}
+    _annotate(
+        _add(root, "ssd:DefaultExperiment", **times),
+        "osp:Algorithm/osp:FixedStepAlgorithm",
+        baseStepSize=f"{step:.15g}",
+    )
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
+
+
+def ssp_members(
+    system: System, cut: Cut, platforms: list[Platform], announce: Callable[[str], None]
+) -> tuple[dict[str, bytes], float]:
+    """The archive's content and its step. What only components that are left out would feed stays unconnected."""
+    step, kept = _communication_step(system, cut), [instance.name for instance in cut.instances]
+    forms = {target: linear_form(tree) for target, tree in cut.connections.feeds.items()}
+    wires = [(form[0], target, *form[1:]) for target, form in forms.items() if form and form[0].instance in kept]
+    members, sources, files = {}, dict[str, str](), dict[tuple[int, bool], str]()
+    if formulas := {target: cut.connections.feeds[target] for target, form in forms.items() if not form}:
+        blueprint, signals = formulas_blueprint(formulas, step, system.plan.start_time)
+        build_missing([blueprint.library], platforms, announce)
+        members[sources.setdefault(_FORMULAS, "resources/formulas.fmu")] = _zipped(native_fmu(blueprint, platforms))
+        for number, signal in enumerate(signals, 1):
+            if signal.instance in kept:
+                wires.append((signal, Terminal(_FORMULAS, f"u[{number}]", "input", _REAL, signal.unit_name), 1.0, 0.0))
+        for number, target in enumerate(formulas, 1):
+            wires.append((Terminal(_FORMULAS, f"y[{number}]", "output", _REAL, target.unit_name), target, 1.0, 0.0))
+    if len({_name(name) for name in (*kept, *sources)}) < len(kept) + len(sources):
+        raise InputError(f"two components would have one name; in an SSP a dot becomes _, and '{_FORMULAS}' is taken")
+    for part in cut.parts:
+        if (key := (id(part.source), is_native(part, system.scenario))) not in files:
+            stem = re.sub(r"\W", "_", part.name.partition(".")[0], flags=re.ASCII)
+            files[key] = f"resources/{stem}{len(files) if f'resources/{stem}.fmu' in members else ''}.fmu"
+            if isinstance(part.source, Path):
+                members[files[key]] = part.source.read_bytes()
+            else:
+                members[files[key]] = _zipped(fmu_members(part, system.scenario, platforms, {}, portable=True))
+        sources[part.name] = files[key]
+    return {"SystemStructure.ssd": _structure(system, cut, sources, wires, step), **members}, step

@@ -1,0 +1,147 @@
+"""Components and their schedule as one native FMU."""
+
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import fmu_components.assembly
+from fmu_components.assembly.component import STATUSES, TOO_LONG, Assembly, AssemblyData, MemberData, Setting
+from fmu_components.core.component import Prepared
+from fmu_components.core.declaration import Causality, Declared
+from fmu_components.core.errors import InputError
+from fmu_components.core.layout import Block, Variable, items_at, offsets, pack
+from fmu_components.core.units import parse_unit
+from fmu_components.export.blueprint import Blueprint, blueprint_of
+from fmu_components.export.native import FMI_FILES, Kernels, Library, component_kernels
+from fmu_components.network.stepping import Traffic
+from orchestrator.export.cutting import Cut
+from orchestrator.master.expressions import linear_form, signals_in
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.plan import Signal
+from orchestrator.master.wiring import Bus, wire
+from orchestrator.scenario.system import System, is_native
+
+
+def plain_name(name: str) -> str:
+    """As the FMI's structured names and MATLAB's identifiers allow."""
+    return re.sub(r"(^|\.)(?=[\d_])", r"\1x", re.sub(r"[^\w.\[\]]", "_", name, flags=re.ASCII))
+
+
+def assembly_library(identifier: str, members: list[Kernels]) -> Library:
+    glue = Path(fmu_components.assembly.__file__).with_name("members.c")
+    return Library(identifier, component_kernels(Assembly), (*FMI_FILES, glue), tuple(members))
+
+
+def _known_unit(name: str) -> str:
+    try:
+        parse_unit(name)
+    except ValueError:
+        return "1"
+    return name
+
+
+def bus_variable(block: Block, place: int, signal: Signal, causality: Causality) -> Variable:
+    """A place on the bus of the packed assembly as an input or output."""
+    slot = items_at(block, offsets(Assembly)["traffic"] + offsets(Traffic)["bus"])[0] + place
+    declared = Declared(0.0, _known_unit(signal.unit), signal.description, causality)
+    return Variable(plain_name(signal.name), slot, causality, float(block[slot]), declared)
+
+
+def not_finite_causes(bus: Bus) -> dict[int, str]:
+    causes = {-1 - place: f"{signal.name} is not finite" for place, signal in enumerate(bus.schedule.bus)}
+    return causes | {TOO_LONG: "the communication step is longer than 1e9 inner steps"}
+
+
+def _outside_signals(cut: Cut, bus: Bus) -> list[Terminal]:
+    """Each starts at the start value of the input it feeds."""
+    inside = {each for instance in cut.instances for each in instance.terminals.values()}
+    found: dict[Terminal, None] = {}
+    for target, tree in cut.connections.feeds.items():
+        for signal in (each for each in signals_in(tree) if each not in inside):
+            found[signal] = None
+            if (form := linear_form(tree)) and form[1]:
+                bus.schedule.start[bus.place(signal)] = (float(target.start or 0.0) - form[2]) / form[1]
+    return list(found)
+
+
+def _outputs(system: System, cut: Cut, bus: Bus) -> Iterator[tuple[int, Signal]]:
+    """All that a run records, each in the unit it is declared in, and what the components left out were reading."""
+    recorded = {each.signal.name: each.place for each in bus.schedule.recorded}
+    for name, place in recorded.items():
+        if bus.schedule.bus[place].name == name or not any(each.name == name for each in cut.connections.renamed):
+            yield place, bus.schedule.bus[place]._replace(name=name)
+    for signal in _read_outside(system, cut):
+        if signal.name not in recorded:
+            yield bus.place(signal), bus.schedule.bus[bus.place(signal)]
+
+
+def _read_outside(system: System, cut: Cut) -> list[Terminal]:
+    kept = [instance.name for instance in cut.instances]
+    trees = [tree for target, tree in system.connections.feeds.items() if target.instance not in kept]
+    return list(dict.fromkeys(signal for tree in trees for signal in signals_in(tree) if signal.instance in kept))
+
+
+def _members(system: System, cut: Cut) -> Iterator[Blueprint]:
+    made: dict[int, Blueprint] = {}
+    for part in cut.parts:
+        if not isinstance(part.source, Prepared) or not is_native(part, system.scenario):
+            cause = f"one FMU can hold only compiled Jounce components, and {part.name} is none"
+            way_out = f"leave it out with --without {part.name.partition('.')[0]}, or export an .ssp"
+            raise part.slot.error(f"{cause}; {way_out}")
+        yield made.get(id(part.source)) or made.setdefault(id(part.source), blueprint_of(part.source))
+
+
+def _remarks(system: System, cut: Cut) -> list[str]:
+    order = ", ".join(instance.name for instance in cut.instances)
+    return [
+        f"It holds {order}, which step in that order every {system.plan.step * 1e3:g} ms, as in `jounce run`.",
+        "Any communication step may be used. The inner step stays fixed, and what is left of a communication step "
+        "carries over to the next, so the outputs can be up to one inner step old. Tables count time from the start.",
+        "The starting equilibrium is found in initialization mode, and follows from the parameters.",
+        *system.notes,
+    ]
+
+
+def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
+    members, bus = list(_members(system, cut)), wire(cut.instances, cut.connections, _read_outside(system, cut))
+    inputs, kinds = _outside_signals(cut, bus), list(dict.fromkeys(each.library.kernels for each in members))
+    distinct = list({id(each): each for each in members}.values())
+    assembly, data = Assembly(), AssemblyData(models=[each.model for each in distinct])
+    data.network, assembly.traffic = bus.schedule.network(system.plan.step, system.plan.start_time)
+    failures, parameters = not_finite_causes(bus), []
+    for index, (instance, own, member, link) in enumerate(
+        zip(cut.instances, members, bus.schedule.members, data.network.links)
+    ):
+        started = own.with_starts({name: float(value) for name, value in instance.values.items()})
+        if link.step > own.max_step:
+            parts = math.ceil(link.step / own.max_step - 1e-6)
+            link.parts, link.step = link.parts * parts, link.step / parts
+        slots = ([own.variables[pin.reference].slot for pin in pins] for pins in (member.sources, member.outputs))
+        model = [id(each) for each in distinct].index(id(own))
+        data.members.append(MemberData(kind=kinds.index(own.library.kernels), model=model, start=started.start))
+        data.members[-1].inputs, data.members[-1].outputs = slots
+        assembly.states.append(started.start)  # type: ignore[arg-type]  # an array keeps the integers' bits
+        failures |= {
+            (index + 1) * STATUSES + status: f"{instance.name}: {cause}" for status, cause in own.failures.items()
+        }
+        for variable in (each for each in started.variables if each.causality == "parameter"):
+            parameters.append((plain_name(f"{instance.name}.{variable.name}"), variable))
+            data.settings.append(Setting(index, variable.slot))
+            assembly.parameters.append(variable.start)
+
+    block = pack(assembly)
+    first = items_at(block, offsets(Assembly)["parameters"])[0]
+    variables = [
+        *(bus_variable(block, bus.place(each), bus.schedule.bus[bus.place(each)], "input") for each in inputs),
+        *(bus_variable(block, place, signal, "output") for place, signal in _outputs(system, cut, bus)),
+        *(Variable(name, first + i, "parameter", v.start, v.declared) for i, (name, v) in enumerate(parameters)),
+    ]
+    if len({variable.name for variable in variables}) < len(variables):
+        raise InputError("two components' names differ only in characters that an FMU's variables cannot have")
+    spec = system.scenario.spec
+    description = spec.description or f"The scenario {system.scenario.name}"
+    library, prepared = assembly_library(identifier, kinds), Prepared(assembly, data, failures=failures)
+    return Blueprint(
+        prepared, identifier, description, block, variables, library, spec.step, spec.duration, _remarks(system, cut)
+    )

@@ -1,0 +1,71 @@
+"""Calling FMI functions through their addresses. loop.c holds these, and each returns the function's status."""
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import external
+
+WARNING, DISCARD = 1, 2
+"""FMI statuses. Any above a warning stops the run."""
+ENDED, ENDLESS_EVENTS = 10, 11
+"""Statuses of our own: the FMU asks to end the simulation, or its event iteration does not end."""
+
+
+class Events(Struct):
+    again: bool
+    """Whether an event, or another round of it, is needed."""
+    terminate: bool
+    has_next: bool
+    next: float
+
+
+class Whole(Struct):
+    value: int
+
+
+@external
+def call_plain(function: int, instance: int) -> int:
+    """A function with no further argument."""
+    return 0
+
+
+@external
+def call_with_time(function: int, instance: int, time: float) -> int:
+    """fmi2SetTime."""
+    return 0
+
+
+@external
+def call_with_array(function: int, instance: int, values: list[float], count: int) -> int:
+    """A function that sets or gets states, derivatives or event indicators."""
+    return 0
+
+
+@external
+def call_do_step(function: int, instance: int, time: float, step: float) -> int:
+    """fmi2DoStep."""
+    return 0
+
+
+@external
+def call_with_reals(
+    function: int, instance: int, references: bytes, count: int, values: list[float], first: int
+) -> int:
+    """fmi2SetReal or fmi2GetReal on `values[first:first + count]`."""
+    return 0
+
+
+@external
+def call_with_integer(function: int, instance: int, reference: int, whole: Whole) -> int:
+    """A function that sets or gets one Integer or Boolean."""
+    return 0
+
+
+@external
+def call_new_discrete_states(function: int, instance: int, events: Events) -> int:
+    """fmi2NewDiscreteStates."""
+    return 0
+
+
+@external
+def call_completed_step(function: int, instance: int, events: Events) -> int:
+    """fmi2CompletedIntegratorStep."""
+    return 0

@@ -1,0 +1,187 @@
+"""Reading a constant, a table or an expression into a tree of operations. Nothing that a user wrote is executed."""
+
+import ast
+import math
+import re
+from collections.abc import Callable, Iterator
+from functools import reduce
+from itertools import pairwise
+from pathlib import Path
+from typing import Any, NamedTuple, TypeAlias
+
+from fmu_components.core.columns import read_columns
+from fmu_components.core.errors import InputError, suggestion
+from fmu_components.core.units import to_si
+from fmu_components.network import program as op
+from orchestrator.master.fmu import Terminal
+
+MAX_LENGTH = 2000
+
+
+class Term(NamedTuple):
+    operation: int
+    operands: "tuple[Tree, ...]"
+
+
+class Table(NamedTuple):
+    """Against time."""
+
+    rows: tuple[tuple[float, float], ...]
+
+
+class Clock(NamedTuple):
+    """The time."""
+
+
+class Column(NamedTuple):
+    """A table in a CSV file, against its column `time`."""
+
+    file: Path
+    name: str
+
+
+Tree: TypeAlias = float | Terminal | Term | Table | Clock
+
+_SIGNAL = re.compile(r"`([^`]+)`|(?<![\w.])([A-Za-z_]\w*(?:\[\d+(?:,\d+)*\]|\.[A-Za-z_]\w*)+)")
+_QUANTITY = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?\s*([^\W\d][\w/.^]*|[%°]\S*)?", re.IGNORECASE)
+_NAMES: dict[str, Tree] = {"time": Clock(), "pi": math.pi, "true": 1.0, "false": 0.0}
+_BINARY = {
+    ast.Add: op.ADD,
+    ast.Sub: op.SUBTRACT,
+    ast.Mult: op.MULTIPLY,
+    ast.Div: op.DIVIDE,
+    ast.Pow: op.POWER,
+    ast.Mod: op.MODULO,
+}
+_OF_ONE = ("abs", "sign", "floor", "sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "tanh")
+_ARGUMENTS = dict.fromkeys(_OF_ONE, 1) | {"atan2": 2, "min": 2, "max": 2, "clamp": 3}
+
+
+def term(operation: int, *operands: Tree) -> Term:
+    return Term(operation, operands)
+
+
+def linear(tree: Tree, factor: float, offset: float) -> Tree:
+    if isinstance(tree, float):
+        return factor * tree + offset
+    if (form := linear_form(tree)) and form[0] is not tree:
+        tree, factor, offset = form[0], factor * form[1], factor * form[2] + offset
+    return tree if (factor, offset) == (1.0, 0.0) else term(op.LINEAR, tree, factor, offset)
+
+
+def linear_form(tree: Tree) -> tuple[Terminal, float, float] | None:
+    """The signal, factor and offset, if that is all the tree holds."""
+    if isinstance(tree, Terminal):
+        return tree, 1.0, 0.0
+    if isinstance(tree, Term) and tree.operation == op.LINEAR:
+        signal, factor, offset = tree.operands
+        if isinstance(signal, Terminal) and isinstance(factor, float) and isinstance(offset, float):
+            return signal, factor, offset
+    return None
+
+
+def signals_in(tree: Tree) -> Iterator[Terminal]:
+    if isinstance(tree, Terminal):
+        yield tree
+    elif isinstance(tree, Term):
+        for operand in tree.operands:
+            yield from signals_in(operand)
+
+
+def _negated(tree: Tree) -> Term:
+    return term(op.EQUAL, tree, 0.0)
+
+
+def _both(left: Tree, right: Tree) -> Term:
+    return term(op.SELECT, left, _negated(_negated(right)), 0.0)
+
+
+def _compared(comparison: ast.cmpop, left: Tree, right: Tree) -> Term:
+    if isinstance(comparison, ast.Eq | ast.NotEq):
+        equal = term(op.EQUAL, left, right)
+        return equal if isinstance(comparison, ast.Eq) else _negated(equal)
+    if not isinstance(comparison, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
+        raise ValueError("compare with <, <=, >, >=, == or !=")
+    operands = (left, right) if isinstance(comparison, ast.Lt | ast.LtE) else (right, left)
+    return term(op.LESS if isinstance(comparison, ast.Lt | ast.Gt) else op.AT_MOST, *operands)
+
+
+def _tree(node: ast.expr, names: dict[str, Tree]) -> Tree:
+    def inner(*nodes: ast.expr) -> list[Tree]:
+        return [_tree(each, names) for each in nodes]
+
+    match node:
+        case ast.Constant(value=int() | float() as number):
+            return to_si(float(number), "1")
+        case ast.Name(id=name):
+            if name.lower() not in names:
+                raise ValueError(f"'{name}' is not known; use time, pi, or a signal's full name such as chassis.speed")
+            return names[name.lower()]
+        case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
+            return linear(_tree(operand, names), -1.0 if isinstance(sign, ast.USub) else 1.0, 0.0)
+        case ast.UnaryOp(op=ast.Not(), operand=operand):
+            return _negated(*inner(operand))
+        case ast.BinOp(left, operator, right) if type(operator) in _BINARY:
+            return term(_BINARY[type(operator)], *inner(left, right))
+        case ast.BoolOp(ast.And(), values):
+            return reduce(_both, inner(*values))
+        case ast.BoolOp(ast.Or(), values):
+            return _negated(reduce(_both, map(_negated, inner(*values))))
+        case ast.Compare(left, comparisons, others):
+            return reduce(_both, (_compared(c, *pair) for c, pair in zip(comparisons, pairwise(inner(left, *others)))))
+        case ast.IfExp(test, body, otherwise):
+            return term(op.SELECT, *inner(test, body, otherwise))
+        case ast.Call(ast.Name(id=name), arguments, []):
+            if not (count := _ARGUMENTS.get(name.lower())):
+                raise ValueError(f"there is no function '{name}'; {suggestion(name, _ARGUMENTS)}")
+            if len(arguments) != count:
+                raise ValueError(f"{name} takes {count} argument{'s' * (count > 1)}, not {len(arguments)}")
+            return term(getattr(op, name.upper()), *inner(*arguments))
+        case ast.Tuple():
+            raise ValueError("in an expression a comma only separates arguments, so write a decimal point")
+    raise ValueError("an expression holds only numbers, signals, arithmetic, comparisons and functions")
+
+
+def _expression(text: str, signal: Callable[[str], Tree]) -> Tree:
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
+    names = dict(_NAMES)
+
+    def stand_in(match: re.Match[str]) -> str:
+        names[name := f"_{len(names)}"] = signal(match[1] or match[2])
+        return name
+
+    plain = " ".join(_SIGNAL.sub(stand_in, text).replace("^", "**").replace("\u2212", "-").split())
+    if "#" in plain:
+        raise ValueError("'#' has no meaning in an expression")
+    try:
+        return _tree(ast.parse(plain, mode="eval").body, names)
+    except SyntaxError as error:
+        raise ValueError(f"'{text[:80]}' is not an expression ({error.msg}); its numbers take no units") from None
+    except (RecursionError, MemoryError, OverflowError):
+        raise ValueError("the expression is nested too deeply, or a number in it is too large") from None
+
+
+def _table(rows: list[tuple[Any, Any]], unit: str) -> Table:
+    table = [(to_si(time, "s"), to_si(value, unit)) for time, value in rows]
+    for number, (before, after) in enumerate(pairwise(table), 2):
+        if after[0] <= before[0]:
+            raise ValueError(f"time must rise, but row {number} has {after[0]:g} after {before[0]:g}")
+    return Table(tuple(table))
+
+
+def _table_from_file(column: Column, unit: str) -> Table:
+    rows = read_columns(column.file, {"time": "s", column.name: unit})
+    for (_, before), (where, after) in pairwise(rows):
+        if after[0] <= before[0]:
+            raise InputError(f"time must rise, but {after[0]:g} follows {before[0]:g}", where)
+    return Table(tuple((time, value) for _, (time, value) in rows))
+
+
+def formula(given: str | list[tuple[Any, Any]] | Column, unit: str, signal: Callable[[str], Tree]) -> Tree:
+    """A value in the SI unit `unit`. `signal` gives a signal in SI by its name. Raises ValueError."""
+    if isinstance(given, Column):
+        return _table_from_file(given, unit)
+    if isinstance(given, list):
+        return _table(given, unit)
+    return to_si(given, unit) if _QUANTITY.fullmatch(given.strip()) else _expression(given, signal)

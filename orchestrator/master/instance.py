@@ -1,0 +1,80 @@
+"""An FMU's place in a system, and what the user says about its connections."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, TypeVar
+
+from fmu_components.core.errors import Location
+from orchestrator.master.fmu import Fmu, Terminal
+
+Found = TypeVar("Found")
+
+
+class Tie(NamedTuple):
+    """An entry of `connect`. The input gets `factor` times the output plus `offset`, in the input's unit."""
+
+    variable: str
+    other: str | None
+    """A signal, an input or a port. None leaves the variable unconnected."""
+    where: Location | None = None
+    factor: float = 1.0
+    offset: float = 0.0
+    converts: bool = True
+    mapping: tuple[tuple[float, float], ...] = ()
+
+
+class Shaping(NamedTuple):
+    """An entry of `inputs`."""
+
+    pattern: str
+    formulas: dict[str, Any]
+    """For `replace`, `multiply` and `add`, what `expressions.formula` reads."""
+    where: Location | None = None
+
+
+@dataclass
+class Instance:
+    name: str
+    fmu: Fmu
+    terminals: dict[str, Terminal]
+    scope: str = ""
+    """A variable's port name is this followed by its own name."""
+    values: dict[str, float | str] = field(default_factory=dict)
+    """Of parameters, and start values of inputs and states, in their own units."""
+    every: int = 1
+    parts: int = 1
+    """It is due once in `every` macro steps, and then takes `parts` equal steps."""
+    is_model_exchange: bool = False
+    ties: list[Tie] = field(default_factory=list)
+    usual_signals: dict[str, Terminal] = field(default_factory=dict)
+    """What the built-in component of its slot records. A tie can give an output such a name."""
+    where: Location | None = None
+
+    @property
+    def identifier(self) -> str:
+        description = self.fmu.description
+        return str((description.modelExchange if self.is_model_exchange else description.coSimulation).modelIdentifier)
+
+    def signals(self, causality: str) -> list[Terminal]:
+        return [each for each in self.terminals.values() if each.causality == causality and each.pin.type != "String"]
+
+
+def look_up(name: str, known: Mapping[str, Found]) -> Found | None:
+    """By its exact name, or in another case if only one fits."""
+    if name in known:
+        return known[name]
+    fitting = [found for key, found in known.items() if key.lower() == name.lower()]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def matches(pattern: str, names: Iterable[str]) -> list[tuple[str, str]]:
+    """The names that fit a pattern with at most one `*`, each with what the star stands for."""
+    before, star, after = pattern.partition("*")
+    if not star:
+        name = look_up(pattern, {name: name for name in names})
+        return [(name, "*")] if name else []
+    return [
+        (name, name[len(before) : len(name) - len(after)])
+        for name in names
+        if name.startswith(before) and name[len(before) :].endswith(after)
+    ]

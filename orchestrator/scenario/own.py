@@ -1,0 +1,73 @@
+"""Finding the component in a user's Python file."""
+
+import inspect
+from typing import Any
+
+from fmu_components.core.component import Component, Prepared, data_type
+from fmu_components.core.declaration import Declared, Direction, Struct, fields, is_struct, item_type
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.layout import pack, variables
+from fmu_components.core.scripts import load_script, users_code
+from fmu_components.core.units import parse_unit
+from orchestrator.scenario.slots import OwnSlot
+
+Labels = dict[str, list[str]]
+"""For `wheel`, `damper` and `attachment`, the names that the vehicle has."""
+_ARGUMENTS = {"initialize": "(self, m)", "step": "(self, m, dt)", "derive": "(self, m)"}
+
+
+def with_labels(component: Component, labels: Labels) -> Component:
+    """Give each empty list that is named like a part of the vehicle one item for each such part."""
+    owner: type = type(component)
+    kinds = fields(owner)
+    for name in labels.keys() & kinds.keys():
+        if (item := item_type(kinds[name])) and is_struct(item) and not getattr(component, name):
+            setattr(component, name, [item(label) for label in labels[name]])
+    return component
+
+
+def _check_fields(owner: type) -> None:
+    for name, value in vars(owner).items():
+        if isinstance(value, Declared | Direction) and name not in fields(owner):
+            raise TypeError(f"{owner.__name__}.{name} needs a type, as in `{name}: float = ...`")
+    for kind in fields(owner).values():
+        if isinstance(inner := item_type(kind) or kind, type) and issubclass(inner, Struct):
+            _check_fields(inner)
+
+
+def _prepared(kind: type[Component], labels: Labels) -> Prepared:
+    if kind.step is Component.step:
+        raise TypeError(f"{kind.__name__} has no `step` method")
+    for name, arguments in _ARGUMENTS.items():
+        if len(inspect.signature(getattr(kind, name)).parameters) != arguments.count(",") + 1:
+            raise TypeError(f"{kind.__name__}.{name} must take {arguments}, and return 0")
+    _check_fields(kind)
+    prepared = Prepared(with_labels(kind(), labels), data_type(kind)())
+    pack(prepared.data)
+    for variable in variables(prepared.component, pack(prepared.component)):
+        parse_unit(variable.declared.unit)
+    return prepared
+
+
+def _is_model(value: Any, module: str) -> bool:
+    if not isinstance(value, type) or value.__module__ != module or inspect.isabstract(value):
+        return False
+    return issubclass(value, Component) or any(base.__name__ == "Fmi2Slave" for base in value.__mro__)
+
+
+def load_python(slot: OwnSlot, labels: Labels) -> Prepared | type:
+    """A Jounce component, prepared, or a plain pythonfmu class. This runs the user's file."""
+    assert slot.python
+    module = load_script(slot.python).module
+    found = {value.__name__: value for value in vars(module).values() if _is_model(value, module.__name__)}
+    if not found:
+        raise InputError(
+            "defines no subclass of fmu_components.Component or pythonfmu.Fmi2Slave", Location(slot.python)
+        )
+    last = [name for name, kind in found.items() if not any(kind in other.__bases__ for other in found.values())]
+    if not slot.class_name and len(last) > 1:
+        raise slot.error(f"{slot.python.name} defines {', '.join(last)}; name one under `class`", "python")
+    if not (kind := found.get(name := slot.class_name or last[0])):
+        raise slot.error(f"{slot.python.name} defines no component '{name}'; {suggestion(name, found)}", "class")
+    with users_code(slot.python):
+        return _prepared(kind, labels) if issubclass(kind, Component) else kind

@@ -1,0 +1,183 @@
+"""The `components` and `inputs` sections of a scenario."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from fmu_components.core.document import Mapping
+from fmu_components.core.errors import Location
+from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
+from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TABLE, TIRE
+
+Flavour = Literal["native", "python"]
+Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
+OPERATIONS = ("replace", "multiply", "add")
+
+
+def leaves(
+    section: dict[str, Any], is_leaf: Callable[[dict[str, Any]], bool] = lambda _: False, path: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], Any]]:
+    """The values of a section whose dotted names may also be written as nested sections."""
+    for key, value in section.items():
+        if isinstance(value, dict) and not is_leaf(value):
+            yield from leaves(value, is_leaf, (*path, key))
+        else:
+            yield (*path, key), value
+
+
+def has_any(*keys: str) -> Callable[[Any], bool]:
+    return lambda section: isinstance(section, dict) and any(key.lower() in keys for key in section)
+
+
+def section_of(key: str, value: Any, where: Location | None) -> Mapping:
+    section = Mapping(where)
+    section.put(key, value, where)
+    return section
+
+
+class Slot(Schema):
+    parameters: Section = Field(default_factory=dict)
+    """FMI parameters by name. They are checked against the FMU."""
+    flavour: Flavour | None = None
+
+
+class TieSpec(Schema):
+    signal: str
+    factor: Number = 1.0
+    offset: Number = 0.0
+    convert_units: bool = True
+    map: Annotated[list[tuple[Number, Number]], Field(max_length=100)] = Field(default_factory=list)
+
+
+class OwnSlot(Slot):
+    """A user's FMU or Python file."""
+
+    fmu: Annotated[Path, file_of(FMU)] | None = None
+    python: Annotated[Path, file_of(COMPONENT)] | None = None
+    class_name: str | None = Field(default=None, alias="class")
+    interface: Literal["co_simulation", "model_exchange"] | None = None
+    step: Annotated[Time, Positive] | None = None
+    before: str | None = None
+    connect: Section = Field(default_factory=dict)
+    units: Section = Field(default_factory=dict)
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.fmu is None) == (self.python is None):
+            raise ValueError("give a file under either `fmu` or `python`")
+        if self.fmu and (self.flavour or self.class_name):
+            raise ValueError("`flavour` and `class` go with `python`, not with `fmu`")
+        return self
+
+
+is_own = has_any("fmu", "python")
+
+
+def slot_of(built_in: type[Slot], value: Any) -> Any:
+    if value is None:
+        return built_in()
+    if not isinstance(section := short_for("model").func(value), Mapping):  # type: ignore[call-arg]
+        raise ValueError("expected a section of `key: value`")
+    return validated(OwnSlot if is_own(section) else built_in, section)
+
+
+def or_own(built_in: type[Slot]) -> BeforeValidator:
+    """Marks a slot that takes the built-in component's keys, or the user's own component."""
+    return BeforeValidator(lambda value: slot_of(built_in, value))
+
+
+class ChassisSlot(Slot):
+    model: Literal["multibody"] = "multibody"
+
+
+class BodySlot(Slot):
+    model: Literal["flexible", "rigid"] = "flexible"
+    file: Annotated[Path, file_of(BODY)] = Field(default="sedan_frame", validate_default=True)
+    max_frequency: Annotated[float, unit("Hz"), Positive] = 150.0
+
+
+class TireSlot(Slot):
+    model: Literal["magic_formula"] = "magic_formula"
+    file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
+    dynamics: Literal["transient"] = "transient"
+    contact: Literal["point"] = "point"
+
+
+class DamperSlot(Slot):
+    model: Literal["table", "none"] = "table"
+    file: Annotated[Path, file_of(DAMPER)] = Field(default="sedan", validate_default=True)
+
+
+class AbsSlot(Slot):
+    model: Literal["threshold", "none"] = "threshold"
+
+
+class BrakesSlot(Slot):
+    model: Literal["hydraulic"] = "hydraulic"
+
+
+class SensorsSlot(Slot):
+    model: Literal["toothed"] = "toothed"
+
+
+class DriverSlot(Slot):
+    model: Literal["tables"] = "tables"
+
+
+class Components(Schema):
+    chassis: Annotated[ChassisSlot | OwnSlot, or_own(ChassisSlot)] = Field(default_factory=ChassisSlot)
+    body: Annotated[BodySlot | OwnSlot, or_own(BodySlot)] = Field(default_factory=BodySlot)
+    tire: Annotated[TireSlot | OwnSlot, or_own(TireSlot)] = Field(default_factory=TireSlot)
+    damper: Annotated[DamperSlot | OwnSlot, or_own(DamperSlot)] = Field(default_factory=DamperSlot)
+    abs: Annotated[AbsSlot | OwnSlot, or_own(AbsSlot)] = Field(default_factory=AbsSlot)
+    brakes: Annotated[BrakesSlot | OwnSlot, or_own(BrakesSlot)] = Field(default_factory=BrakesSlot)
+    sensors: Annotated[SensorsSlot | OwnSlot, or_own(SensorsSlot)] = Field(default_factory=SensorsSlot)
+    driver: Annotated[DriverSlot | OwnSlot, or_own(DriverSlot)] = Field(default_factory=DriverSlot)
+
+
+PER_WHEEL: dict[str, type[Slot]] = {"tire": TireSlot, "damper": DamperSlot}
+
+
+class ColumnSpec(Schema):
+    file: Annotated[Path, file_of(TABLE)]
+    column: str
+
+
+def _formula(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return validated(ColumnSpec, value)
+    if isinstance(value, str) or (
+        isinstance(value, list) and value and all(isinstance(row, list) and len(row) == 2 for row in value)
+    ):
+        return value
+    raise ValueError("expected a value, an expression, rows of [time, value], or {file: ..., column: ...}")
+
+
+Formula = Annotated[Any, BeforeValidator(_formula)]
+
+
+class ShapingSpec(Schema):
+    replace: Formula = None
+    multiply: Formula = None
+    add: Formula = None
+
+
+def _shapings(section: Any) -> Any:
+    """A bare formula is short for `replace`, and `none` takes back an inherited entry."""
+    if not isinstance(section, Mapping):
+        return {} if section is None else section
+    found: dict[str, ShapingSpec] = {}
+    for path, value in leaves(section, has_any(*OPERATIONS, "file")):
+        place: Any = section
+        for key in path[:-1]:
+            place = place[key]
+        found.pop(name := ".".join(path), None)
+        if not (isinstance(value, str) and value.lower() == "none"):
+            given = value if has_any(*OPERATIONS)(value) else section_of("replace", value, place.places[path[-1]])
+            found[name] = validated(ShapingSpec, given)
+    return found
+
+
+Inputs = Annotated[dict[str, ShapingSpec], BeforeValidator(_shapings)]

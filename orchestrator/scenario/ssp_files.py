@@ -1,0 +1,157 @@
+"""The XML files of an SSP system, and the parameter values that they bind."""
+
+import math
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from lxml import etree
+
+from fmu_components.core.errors import InputError, Location
+from fmu_components.core.units import BASES, Unit
+from orchestrator.master.fmu import Terminal, unit_named
+
+MAX_BYTES = 50_000_000
+Element = Any
+
+
+class Files:
+    """Sources are paths from the file that names them. In an archive they must stay inside it."""
+
+    def __init__(self, path: Path, archive: Path | None) -> None:
+        self._path, self._archive = path, archive and archive.resolve()
+        self._read: dict[Element, Path] = {}
+
+    def _shown(self, file: Path) -> Path | str:
+        inside = self._archive and file.resolve().is_relative_to(self._archive)
+        return (
+            f"{self._path}/{file.resolve().relative_to(self._archive).as_posix()}" if self._archive and inside else file
+        )
+
+    def place(self, element: Element) -> Location:
+        return Location(self._shown(self._read[element.getroottree().getroot()]), element.sourceline)
+
+    def error(self, cause: str, element: Element) -> InputError:
+        return InputError(cause, self.place(element))
+
+    def read(self, file: Path) -> Element:
+        try:
+            if file.stat().st_size > MAX_BYTES:
+                raise InputError(f"is larger than the limit of {MAX_BYTES / 1e6:g} MB", Location(self._shown(file)))
+            root = etree.fromstring(file.read_bytes().lstrip(), etree.XMLParser(resolve_entities=False))
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", Location(self._shown(file))) from error
+        except etree.XMLSyntaxError as error:
+            raise InputError(f"not valid XML: {error.msg}", Location(self._shown(file), error.lineno)) from error
+        self._read[root] = file
+        return root
+
+    def source(self, element: Element, base: Path | None = None) -> Path:
+        given = self.text(element, "source")
+        if urlsplit(given).scheme or given.startswith(("/", "\\")):
+            raise self.error(f"the source '{given}' must be a relative path", element)
+        file = (base or self._read[element.getroottree().getroot()].parent) / unquote(given).replace("\\", "/")
+        try:
+            if self._archive and not file.resolve().is_relative_to(base.resolve() if base else self._archive):
+                raise self.error(f"the source '{given}' lies outside the archive", element)
+            if file.is_file():
+                return file
+        except (OSError, ValueError):
+            pass
+        raise self.error(f"the source '{given}' is missing", element)
+
+    def text(self, element: Element, key: str) -> str:
+        if (value := element.get(key)) is None:
+            raise self.error(f"{element.tag.rpartition('}')[2]} needs the attribute '{key}'", element)
+        return str(value)
+
+    def number(self, element: Element, key: str, default: float | None = None) -> float:
+        if default is not None and element.get(key) is None:
+            return default
+        try:
+            if math.isfinite(number := float(self.text(element, key))):
+                return number
+        except ValueError:
+            pass
+        raise self.error(f'{key}="{element.get(key)}" is not a finite number with a decimal point', element)
+
+
+class Value(NamedTuple):
+    value: float | str
+    where: Location
+    unit_name: str = ""
+    unit: Unit | None = None
+    factor: float = 1.0
+    offset: float = 0.0
+    """With `factor`, applied once the unit is converted."""
+
+
+def _value(parameter: Element, files: Files) -> Value:
+    given, where = parameter.find("{*}*"), files.place(parameter)
+    kind = "" if given is None else given.tag.rpartition("}")[2]
+    if kind not in ("Real", "Integer", "Boolean", "String"):
+        raise files.error("a parameter must be Real, Integer, Boolean or String", parameter)
+    if kind != "Real":
+        return Value(files.text(given, "value"), where)
+    name, base = given.get("unit", ""), None
+    for each in parameter.getroottree().xpath(
+        "//*[local-name()='Unit'][@name=$name]/*[local-name()='BaseUnit']", name=name
+    ):
+        base = SimpleNamespace(**{key: files.number(each, key, 0.0) for key in (*BASES, "offset")})
+        base.factor = files.number(each, "factor", 1.0)
+    return Value(files.number(given, "value"), where, name, unit_named(name, base))
+
+
+def _content(element: Element, inline: str, files: Files, component: Path | None) -> Element:
+    if element.get("source"):
+        return files.read(files.source(element, component if element.get("sourceBase") == "component" else None))
+    if (content := element.find(inline)) is None:
+        raise files.error("needs either a source or its content", element)
+    return content
+
+
+def _mapped(values: dict[str, Value], mapping: Element, files: Files) -> dict[str, Value]:
+    found = {}
+    for entry in mapping.iterfind("{*}MappingEntry"):
+        if value := values.get(files.text(entry, "source")):
+            for change in entry.iterfind("{*}*"):
+                if change.tag.endswith("LinearTransformation"):
+                    factor, offset = files.number(change, "factor", 1.0), files.number(change, "offset", 0.0)
+                    value = value._replace(factor=factor, offset=offset)
+                elif change.tag.endswith("Transformation"):
+                    raise files.error("only a linear transformation is supported in a parameter mapping", change)
+            suppressed = entry.get("suppressUnitConversion") in ("true", "1")
+            found[files.text(entry, "target")] = value._replace(unit=None) if suppressed else value
+    return found
+
+
+def bound_values(element: Element, prefix: str, files: Files, component: Path | None) -> dict[str, Value]:
+    """What the bindings of a system, or of a component unpacked at `component`, set. Names get `prefix`."""
+    found: dict[str, Value] = {}
+    for binding in element.iterfind("{*}ParameterBindings/{*}ParameterBinding"):
+        parameters = _content(binding, "{*}ParameterValues/{*}ParameterSet", files, component)
+        values = {
+            binding.get("prefix", "") + files.text(parameter, "name"): _value(parameter, files)
+            for parameter in parameters.iterfind("{*}Parameters/{*}Parameter")
+        }
+        for mapping in binding.iterfind("{*}ParameterMapping"):
+            values = _mapped(values, _content(mapping, "{*}ParameterMapping", files, component), files)
+        found |= {prefix + name: value for name, value in values.items()}
+    return found
+
+
+def in_unit_of(value: Value, terminal: Terminal, connector_unit: str | None) -> str:
+    """The value as a scenario would give it: bare, in the variable's own unit."""
+    if isinstance(number := value.value, str):
+        return number
+    if value.unit and (own := terminal.unit or unit_named(connector_unit or "")):
+        if own.exponents != value.unit.exponents:
+            cause = (
+                f"{terminal.name} is in {terminal.unit_name or connector_unit}, but its value is in {value.unit_name}"
+            )
+            raise InputError(cause, value.where)
+        number = (
+            (number * value.unit.factor + value.unit.offset - own.offset) / own.factor if own != value.unit else number
+        )
+    return repr(value.factor * number + value.offset)
