@@ -1,9 +1,11 @@
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from rigs import Rig
+from rigs import ROOT, Rig, export
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -16,13 +18,34 @@ def samples():
     return Path(folder)
 
 
+@pytest.fixture(scope="session")
+def dist(tmp_path_factory):
+    """What build_fmus.py writes, for Linux and Windows."""
+    folder = tmp_path_factory.mktemp("büild folder")
+    command = [sys.executable, ROOT / "build_fmus.py", "--platform", "linux64,win64"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / "dist"
+
+
+@pytest.fixture(scope="session")
+def car(tmp_path_factory):
+    """The main scenario as one FMU."""
+    return export(tmp_path_factory.mktemp("export") / "car.fmu")
+
+
+@pytest.fixture(scope="session")
+def plant(tmp_path_factory):
+    """The same without its ABS, for every platform."""
+    return export(tmp_path_factory.mktemp("export") / "plant.fmu", "--without", "abs", "--platform", "all")
+
+
 @pytest.fixture
 def rig(tmp_path):
-    """Starts a prepared component as a native FMU."""
+    """Starts an .fmu file, or a prepared component as a native FMU."""
     made = []
 
-    def start(prepared, **values):
-        made.append(Rig(prepared, tmp_path / f"rig{len(made)}", values))
+    def start(source, **values):
+        made.append(Rig(source, tmp_path / f"rig{len(made)}", values))
         return made[-1]
 
     yield start

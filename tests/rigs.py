@@ -43,6 +43,12 @@ def jounce(*arguments, cwd=None):
     return subprocess.run([*JOUNCE, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
 
 
+def export(path, *options, scenario="abs_braking"):
+    done = jounce("export", scenario, "--out", path, *options)
+    assert done.returncode == 0, done.stderr
+    return path
+
+
 def mechanism_file(folder, mechanism, duration=1.0, step=0.001):
     """A scenario around the text of a `mechanism` section."""
     body = textwrap.indent(textwrap.dedent(mechanism).strip(), "  ")
@@ -60,11 +66,11 @@ def rms(values):
 
 
 class Rig:
-    """A native FMU in FMPy, with variables by name. In keyword arguments a double underscore is a dot."""
+    """An FMU in FMPy, with variables by name. In keyword arguments a double underscore is a dot."""
 
-    def __init__(self, prepared, folder, values):
+    def __init__(self, source, folder, values):
         folder.mkdir()
-        unpacked = Fmu(write_fmu(prepared, folder / "rig.fmu"), folder / "rig")
+        unpacked = Fmu(source if isinstance(source, Path) else write_fmu(source, folder / "rig.fmu"), folder / "rig")
         description = unpacked.description
         self.references = {variable.name: variable.valueReference for variable in description.modelVariables}
         self.fmu = FMU2Slave(
@@ -72,8 +78,12 @@ class Rig:
             unzipDirectory=unpacked.folder,
             modelIdentifier=description.coSimulation.modelIdentifier,
         )
-        self.time = 0.0
+        self.outputs = [variable.name for variable in description.modelVariables if variable.causality == "output"]
         self.fmu.instantiate()
+        self.start(**values)
+
+    def start(self, **values):
+        self.time = 0.0
         self.set(**values)
         self.fmu.enterInitializationMode()
         self.fmu.exitInitializationMode()
@@ -83,6 +93,9 @@ class Rig:
 
     def __getitem__(self, name):
         return self.fmu.getReal([self.references[name]])[0]
+
+    def read(self):
+        return dict(zip(self.outputs, self.fmu.getReal([self.references[name] for name in self.outputs])))
 
     def step(self, count=1, dt=0.001, **values):
         self.set(**values)

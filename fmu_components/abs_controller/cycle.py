@@ -43,7 +43,7 @@ class Channel(Struct):
     valves: Valves = OutputPort()
     phase: float = Output(PASSIVE, "1", "0 passive, 1 hold, 2 dump, 3 recover, 4 boost, 5 stepped build")
     estimated_slip: float = Output(0.0, "1", "Filtered slip against the reference speed, positive braking")
-    acceleration: float = Output(0.0, "m/s2", "Filtered acceleration of the wheel's circumference")
+    acceleration: float = Output(0.0, "m/s2", "Filtered acceleration of the wheel's rim, negative when it slows")
     speed: float
     deficit: float
     """Reference speed less wheel speed, filtered."""

@@ -45,6 +45,11 @@ class Component(Struct):
         return OK
 
 
+def substeps(step: float, max_step: float) -> int:
+    """Into how many equal parts a communication step is cut. fmi2.c does the same."""
+    return math.ceil(step / max_step - 1e-6) if step > max_step else 1
+
+
 def data_type(component: type[Component]) -> type[Struct]:
     """The type of the model data, as the second argument of `step` is annotated."""
     kind = typing.get_type_hints(component.step).get(list(inspect.signature(component.step).parameters)[1], Any)

@@ -50,7 +50,7 @@ def compile_c(arguments: list[str], target: Target, output: Path) -> None:
     """Run zig's C compiler, with the FMI headers that FMPy ships."""
     fmpy = importlib.util.find_spec("fmpy")
     assert fmpy and fmpy.origin
-    flags = ["-target", target.zig, "-O2", "-Wall", "-Werror", f"-I{Path(fmpy.origin).parent / 'c-code'}"]
+    flags = ["-target", target.zig, "-O2", "-s", "-Wall", "-Werror", f"-I{Path(fmpy.origin).parent / 'c-code'}"]
     _run(
         ["ziglang", "cc", *flags, *arguments, "-lm", "-o", str(output)],
         {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(output.parent / ".zig")},
@@ -137,7 +137,7 @@ class Library:
         members = " ".join(f"EACH({each.prefix})" for each in self.members)
         macros = [f'-DJOUNCE_KEY="{self.key}"', f"-DKERNELS={self.kernels.prefix}", f"-DMEMBERS(EACH)={members}"]
         files = [*self.c_files, *(each.object_file(target) for each in (self.kernels, *self.members))]
-        flags = ["-shared", "-s", "-fvisibility=hidden", f"-I{_HERE}"]
+        flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}"]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
         compile_c([*flags, *macros, *map(str, files)], target, path)
@@ -157,7 +157,8 @@ def build_missing(libraries: Iterable[Library], platforms: list[Platform], annou
     if not (jobs := [(each, platform) for platform in platforms for each in unique if not each.is_built(platform)]):
         return
     names, folders = (", ".join(dict.fromkeys(words)) for words in zip(*((a.name, b.folder) for a, b in jobs)))
-    announce(f"Compiling {names} for {folders}. Later runs use the cache.")
+    slow = " The first build for Windows takes a few minutes." if "win64" in folders else ""
+    announce(f"Compiling {names} for {folders}.{slow} Later runs use the cache.")
     objects = [(each, target) for a, b in jobs for target in b.targets for each in (*a.members, a.kernels)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(Kernels.object_file, *zip(*objects)))

@@ -1,4 +1,8 @@
-"""What runs inside an FMU of the Python flavour. It imports only numpy, pythonfmu and the declarations."""
+"""What runs inside an FMU of the Python flavour. It imports only numpy, pythonfmu and the declarations.
+
+pythonfmu frees an instance twice once an exception has reached it. So a failure is logged, and every later step is
+discarded.
+"""
 
 import importlib
 import json
@@ -15,9 +19,11 @@ import numpy as np
 from pythonfmu import Fmi2Slave
 from pythonfmu.enums import Fmi2Status
 
-from fmu_components.core.component import Component, data_type
+from fmu_components.core.component import Component, data_type, substeps
 from fmu_components.core.layout import Variable, pack, unpack, variables
 from fmu_components.core.scripts import load_script
+
+_INSTANTIATED, _INITIALIZING, _STEPPING = range(3)
 
 
 def _read(variable: Variable) -> float:
@@ -38,7 +44,29 @@ def _with(value: Any, index: int, number: float) -> Any:
     return kind(*value[:part], _with(value[part], inner, number), *value[part + 1 :])
 
 
-class ComponentSlave(Fmi2Slave):
+class _Refusal(Exception):
+    """Its message needs no place in the code."""
+
+
+class _Guarded(Fmi2Slave):
+    _failure = ""
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            frame = traceback.extract_tb(error.__traceback__)[-1]
+            place = "" if isinstance(error, _Refusal) else f"{frame.filename}:{frame.lineno}: {type(error).__name__}: "
+            self._failure = self._failure or f"{place}{error}"
+
+    def _survived(self) -> bool:
+        if self._failure:
+            self.log(self._failure.replace("%", "%%"), Fmi2Status.error)  # pythonfmu passes it on as a format
+        return not self._failure
+
+
+class ComponentSlave(_Guarded):
     """A component's kernels as plain Python, with the checks of the native flavour."""
 
     component_type: ClassVar[type[Component]]
@@ -48,85 +76,88 @@ class ComponentSlave(Fmi2Slave):
         folder = Path(self.resources)
         self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
         self._data = unpack(data_type(self.component_type), np.fromfile(folder / "model.bin"))
-        self._restore(np.fromfile(folder / "start.bin").tobytes() + bytes(1))
+        self._restore((folder / "start.bin").read_bytes() + bytes([_INSTANTIATED, False]))
 
     def _restore(self, state: bytes) -> None:
-        block = np.frombuffer(state[:-1])
+        block = np.frombuffer(state[:-2])
         self._component = unpack(self.component_type, block)
         self._variables = variables(self._component, block)
-        self._mode = state[-1] >> 1
-        """0 instantiated, 1 initializing, 2 stepping."""
-        self._is_current = bool(state[-1] & 1)
+        self._mode, self._is_current, self._failure = state[-2], bool(state[-1]), ""
 
     def _call(self, method: Callable[..., int], *arguments: float) -> None:
-        with _located():
-            status = method(self._data, *arguments)
-        if status:
-            raise RuntimeError(self._facts["failures"].get(str(status), f"the kernel failed with status {status}"))
+        if not self._failure and (status := method(self._data, *arguments)):
+            raise _Refusal(self._facts["failures"].get(str(status), f"the kernel failed with status {status}"))
 
     def _initialize_if_stale(self) -> None:
-        if self._mode == 1 and not self._is_current:
+        if self._mode == _INITIALIZING and not self._is_current:
             self._is_current = True
             self._call(self._component.initialize)
 
     def _variable(self, reference: int) -> Variable:
         if not 0 <= reference < len(self._variables):
-            raise RuntimeError(f"no variable has value reference {reference}")
+            raise _Refusal(f"no variable has value reference {reference}")
         return self._variables[reference]
 
     def enter_initialization_mode(self) -> None:
-        self._mode = 1
+        self._mode = _INITIALIZING
 
     def exit_initialization_mode(self) -> None:
-        self._initialize_if_stale()
-        self._mode = 2
+        with self._guarded():
+            self._initialize_if_stale()
+        self._mode = _STEPPING
 
     def do_step(self, current_time: float, step_size: float) -> bool:
-        if self._mode != 2:
-            raise RuntimeError("fmi2DoStep may not be called before fmi2ExitInitializationMode")
-        longest = self._facts["max_step"] or math.inf
-        parts = math.ceil(step_size / longest - 1e-6) if step_size > longest else 1
-        for _ in range(parts):
-            self._call(self._component.step, step_size / parts)
-        return True
+        with self._guarded():
+            if self._mode != _STEPPING:
+                raise _Refusal("fmi2DoStep may not be called before fmi2ExitInitializationMode")
+            if not 0.0 < step_size < math.inf:
+                raise _Refusal(f"cannot take a communication step of {step_size:g} s")
+            parts = substeps(step_size, self._facts["max_step"] or math.inf)
+            for _ in range(parts):
+                self._call(self._component.step, step_size / parts)
+        return self._survived()
 
     def get_real(self, vrs: list[int]) -> list[float]:
-        self._initialize_if_stale()
-        wanted = [self._variable(reference) for reference in vrs]
-        if any(variable.state for variable in wanted):
-            copy = unpack(self.component_type, pack(self._component))
-            self._call(copy.derive)
-            block = pack(copy)
-            return [float(block[variable.slot]) if variable.state else _read(variable) for variable in wanted]
-        return [_read(variable) for variable in wanted]
+        with self._guarded():
+            self._initialize_if_stale()
+            wanted = [self._variable(reference) for reference in vrs]
+            if any(variable.state for variable in wanted):
+                copy = unpack(self.component_type, pack(self._component))
+                self._call(copy.derive)
+                block = pack(copy)
+                return [float(block[variable.slot]) if variable.state else _read(variable) for variable in wanted]
+            return [_read(variable) for variable in wanted]
+        return [0.0] * len(vrs)
 
     def set_real(self, vrs: list[int], values: list[float]) -> None:
         self._is_current = False
-        for reference, value in zip(vrs, values):
-            variable = self._variable(reference)
-            declared, name = variable.declared, self._facts["names"][reference]
-            if variable.causality not in ("input", "parameter"):
-                raise RuntimeError(f"{name} is calculated and cannot be set")
-            if self._mode == 2 and not declared.tunable and value != _read(variable):
-                raise RuntimeError(f"{name} is fixed once initialization has ended")
-            if not (math.isfinite(value) and declared.minimum <= value <= declared.maximum):
-                raise RuntimeError(f"{name} cannot be {value:g}")
-            assert variable.home
-            owner, field, index = variable.home
-            setattr(owner, field, _with(getattr(owner, field), index, value))
+        with self._guarded():
+            for reference, value in zip(vrs, values):
+                variable = self._variable(reference)
+                declared, name = variable.declared, self._facts["names"][reference]
+                if variable.causality not in ("input", "parameter"):
+                    raise _Refusal(f"{name} is calculated and cannot be set")
+                if self._mode == _STEPPING and not declared.tunable and value != _read(variable):
+                    raise _Refusal(f"{name} is fixed once initialization has ended")
+                if not (math.isfinite(value) and declared.minimum <= value <= declared.maximum):
+                    raise _Refusal(f"{name} cannot be {value:g}")
+                assert variable.home
+                owner, field, index = variable.home
+                setattr(owner, field, _with(getattr(owner, field), index, value))
 
     def _checksum(self, state: bytes) -> bytes:
         return zlib.crc32(self._facts["guid"].encode() + state).to_bytes(4, "little")
 
     def _get_fmu_state(self) -> bytes:
         """All fields, where pythonfmu would save only the variables."""
-        state = pack(self._component).tobytes() + bytes([2 * self._mode + self._is_current])
+        state = pack(self._component).tobytes() + bytes([self._mode, self._is_current])
         return self._checksum(state) + state
 
     def _set_fmu_state(self, state: bytes) -> None:
-        if state[:4] != self._checksum(state[4:]):
-            raise RuntimeError("the state is damaged or belongs to another FMU")
-        self._restore(state[4:])
+        with self._guarded():
+            if state[:4] != self._checksum(state[4:]):
+                raise _Refusal("the state is damaged or belongs to another FMU")
+            self._restore(state[4:])
 
     @staticmethod
     def _fmu_state_to_bytes(state: bytes) -> bytes:
@@ -135,16 +166,6 @@ class ComponentSlave(Fmi2Slave):
     @staticmethod
     def _fmu_state_from_bytes(state: bytes) -> bytes:
         return state
-
-
-@contextmanager
-def _located() -> Iterator[None]:
-    """pythonfmu logs an exception without its place, so put that into the message."""
-    try:
-        yield
-    except Exception as error:
-        frame = traceback.extract_tb(error.__traceback__)[-1]
-        raise RuntimeError(f"{frame.filename}:{frame.lineno}: {type(error).__name__}: {error}") from error
 
 
 def _find(source: str, name: str) -> Any:
@@ -162,13 +183,13 @@ def slave_class(source: str, name: str) -> type:
         return type("Slave", (ComponentSlave,), {"component_type": found})
 
     def __init__(self: Any, **arguments: Any) -> None:
-        with _located():
-            found.__init__(self, **arguments | {"resources": str(Path(source).parent)})
+        found.__init__(self, **arguments | {"resources": str(Path(source).parent)})
 
     def do_step(self: Any, current_time: float, step_size: float) -> bool:
-        with _located():
+        done = False
+        with self._guarded():
             if (done := found.do_step(self, current_time, step_size)) is None:
-                self.log("do_step must end with `return True`", Fmi2Status.error)
-            return bool(done)
+                raise _Refusal("do_step must end with `return True`")
+        return bool(self._survived() and done)
 
-    return type(name, (found,), {"__init__": __init__, "do_step": do_step})
+    return type(name, (found, _Guarded), {"__init__": __init__, "do_step": do_step})

@@ -23,8 +23,8 @@ from orchestrator.master.plan import Pin
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System, fmu_members, is_native
 
-JACOBI_STEP = 5e-5
-"""In s. A master that steps all FMUs on old values delays each coupling, which a vehicle bears only at a short step."""
+JACOBI_STEP = 5e-4
+"""In s. A master that steps all FMUs on old values delays each coupling, so a vehicle gets half its usual step."""
 _NAMESPACES = {
     "ssd": "http://ssp-standard.org/SSP1/SystemStructureDescription",
     "ssc": "http://ssp-standard.org/SSP1/SystemStructureCommon",

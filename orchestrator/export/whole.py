@@ -1,13 +1,12 @@
 """Components and their schedule as one native FMU."""
 
-import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import fmu_components.assembly
 from fmu_components.assembly.component import STATUSES, TOO_LONG, Assembly, AssemblyData, MemberData, Setting
-from fmu_components.core.component import Prepared
+from fmu_components.core.component import Prepared, substeps
 from fmu_components.core.declaration import Causality, Declared
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block, Variable, items_at, offsets, pack
@@ -114,9 +113,8 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
         zip(cut.instances, members, bus.schedule.members, data.network.links)
     ):
         started = own.with_starts({name: float(value) for name, value in instance.values.items()})
-        if link.step > own.max_step:
-            parts = math.ceil(link.step / own.max_step - 1e-6)
-            link.parts, link.step = link.parts * parts, link.step / parts
+        parts = substeps(link.step, own.max_step)
+        link.parts, link.step = link.parts * parts, link.step / parts
         slots = ([own.variables[pin.reference].slot for pin in pins] for pins in (member.sources, member.outputs))
         model = [id(each) for each in distinct].index(id(own))
         data.members.append(MemberData(kind=kinds.index(own.library.kernels), model=model, start=started.start))

@@ -149,8 +149,9 @@ class _Connector:
 
         tree = _in_si(tree, target.unit)
         for key, operation in ("replace", None), ("multiply", op.MULTIPLY), ("add", op.ADD):
-            if (given := shaping.formulas.get(key)) is None:
+            if key not in shaping.formulas:
                 continue
+            given = shaping.formulas[key]
             if isinstance(given, str) and star != "*":
                 given = re.sub(r"(?<=\w[.\[])\*(?=[.\]])", lambda _: star, given)
             try:

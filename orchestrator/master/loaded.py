@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import sys
 from collections import deque
 from typing import Any
 
@@ -37,7 +38,6 @@ class Loaded:
             unzipDirectory=member.folder,
             modelIdentifier=member.identifier,
             instanceName=member.name,
-            requireFunctions=False,
         )
         self._callbacks = fmi2.fmi2CallbackFunctions()
         self._callbacks.logger = _LOGGER
@@ -46,6 +46,11 @@ class Loaded:
         addLoggerProxy(ctypes.byref(self._callbacks))
         # Many FMUs keep even their errors to themselves unless logging is on, and with all of it on, a step is slow.
         self.fmu.instantiate(callbacks=self._callbacks, loggingOn=True)
+        if (entry := member.folder / "resources" / "slavemodule.txt").is_file():
+            # pythonfmu logs exceptions in no category, and gives up a reference to its module's globals each time.
+            if module := sys.modules.get(entry.read_text(encoding="utf-8", errors="replace").strip()):
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(module)))
+            return
         with contextlib.suppress(FMICallException):
             self.fmu.setDebugLogging(False, [])
             if member.error_categories:

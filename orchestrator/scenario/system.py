@@ -89,7 +89,9 @@ def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path) -> Iterator[
 
 def _shapings(scenario: Scenario) -> Iterator[Shaping]:
     for pattern, spec in scenario.spec.inputs.items():
-        formulas = {key: Column(v.file, v.column) if isinstance(v, ColumnSpec) else v for key, v in spec}
+        formulas = {
+            key: Column(v.file, v.column) if isinstance(v, ColumnSpec) else v for key, v in spec if v is not None
+        }
         yield Shaping(pattern, formulas, spec.where())
 
 

@@ -5,6 +5,7 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
 
 from fmu_components.abs_controller.component import AbsController
 from fmu_components.abs_controller.cycle import Channel
@@ -24,6 +25,21 @@ def test_a_sensor_reads_a_steady_speed_exactly_and_without_sign(speed, sign):
         wheel.spin_angle = sign * speed * tick * 0.001
         sensors.step(None, 0.001)
     assert wheel.sensed_speed == pytest.approx(speed, rel=1e-9)
+
+
+@given(st.floats(-1, 1), st.floats(-1, 1))
+def test_at_rest_the_accelerometer_reads_the_upward_direction(roll, pitch):
+    sensors = Sensors(roll=roll, pitch=pitch)
+    sensors.initialize(None)
+    R_WB = Rotation.from_euler("ZYX", [0.3, pitch, roll])
+    assert sensors.sensed_acceleration == pytest.approx(R_WB.inv().apply([0, 0, 9.81]), abs=1e-12)
+
+
+def test_the_inertial_readings_lag_by_their_filter(rig):
+    sensors = rig(Prepared(Sensors()))
+    sensors.step(5, yaw_rate=1.0, acceleration__x=-8.0)
+    share = 1 - math.exp(-1)
+    assert (sensors["sensed_yaw_rate"], sensors["sensed_acceleration.x"]) == pytest.approx((share, -8 * share))
 
 
 def test_a_sensors_reading_decays_when_no_tooth_passes(rig):

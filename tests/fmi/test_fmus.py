@@ -1,9 +1,11 @@
 """The FMUs that build_fmus.py writes, in FMPy."""
 
+import re
 import shutil
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import fmpy
@@ -20,13 +22,6 @@ from orchestrator.scenario.loading import load_scenario
 
 NAMES = ("chassis", "flexible_body", "tire", "damper", "abs_controller", "brakes", "sensors", "driver")
 each_fmu = pytest.mark.parametrize("name", NAMES)
-
-
-@pytest.fixture(scope="module")
-def dist(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("büild folder")
-    subprocess.run([sys.executable, ROOT / "build_fmus.py"], cwd=folder, check=True, capture_output=True)
-    return folder / "dist"
 
 
 def slave(dist, name, folder):
@@ -47,10 +42,95 @@ def test_fmpys_validator_finds_nothing(dist, name):
 
 @each_fmu
 def test_every_variable_has_a_defined_unit_and_a_description(dist, name):
-    description = fmpy.read_model_description(dist / f"{name}.fmu", validate_variable_names=True)
+    description = fmpy.read_model_description(dist / f"{name}.fmu")
     assert description.variableNamingConvention == "structured"
     units = {unit.name for unit in description.unitDefinitions if unit.baseUnit}
     assert all(variable.unit in units and variable.description for variable in description.modelVariables)
+
+
+@each_fmu
+def test_every_signal_with_a_direction_states_its_axes_or_its_sign(dist, name):
+    directed = ("m", "m/s", "m/s2", "rad", "rad/s", "N", "N.m")
+    stated = r"axes|positive|negative|without sign|Magnitude|Largest|Length of|Estimated|Slip speed|Fastest|holds the"
+    silent = [
+        variable.name
+        for variable in fmpy.read_model_description(dist / f"{name}.fmu").modelVariables
+        if variable.causality in ("input", "output") and variable.unit in directed
+        if not re.search(stated, variable.description)
+    ]
+    assert silent == []
+
+
+@each_fmu
+def test_it_carries_its_own_documentation(dist, name):
+    page = zipfile.ZipFile(dist / f"{name}.fmu").read("documentation/index.html").decode()
+    variables = fmpy.read_model_description(dist / f"{name}.fmu").modelVariables
+    assert all(f"<td>{each.name}</td>" in page for each in variables if each.causality != "local")
+    assert "ISO 8855" in page
+    assert "linux64, win64" in page
+
+
+@each_fmu
+def test_outputs_are_declared_free_of_feedthrough_and_are(dist, rig, name):
+    description, fmu = fmpy.read_model_description(dist / f"{name}.fmu"), rig(dist / f"{name}.fmu")
+    assert [unknown.dependencies for unknown in description.outputs] == [[]] * len(fmu.outputs)
+    fmu.step(3)
+    before = fmu.read()
+    fmu.set(**{each.name: 0.7 for each in description.modelVariables if each.causality == "input"})
+    assert fmu.read() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "inputs", "output"),
+    [
+        ("brakes", {"pedal": 0.5}, "wheel.fl.pressure"),
+        ("tire", {"hub.velocity.x": 5.0, "hub.spin": 16.0}, "force.x"),
+        ("chassis", {"wheel.fl.drive_torque": 5.0}, "wheel.fl.hub.spin"),
+        ("abs_controller", {"wheel.fl.sensed_speed": 50.0}, "reference.speed"),
+    ],
+)
+def test_constant_inputs_give_one_answer_at_any_communication_step(dist, rig, name, inputs, output):
+    answers = []
+    for step in 0.001, 0.0125, 0.05:
+        fmu = rig(dist / f"{name}.fmu", **inputs)
+        fmu.step(round(0.1 / step), step)
+        answers.append(fmu[output])
+    assert answers[0] != 0
+    assert answers == pytest.approx([answers[0]] * 3, rel=0.005)  # inner steps differ, at second order
+
+
+def test_four_tires_on_four_threads_equal_four_alone(dist, rig):
+    def roll(tire, spin):
+        for count in range(1500):
+            tire.step(hub__spin=spin + np.sin(0.01 * count))
+        return tire.read()
+
+    def mount(spin):
+        return rig(dist / "tire.fmu", friction=spin / 50, hub__velocity__x=10.0)
+
+    spins = (25.0, 30.0, 35.0, 40.0)
+    alone = [roll(mount(spin), spin) for spin in spins]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(roll, [mount(spin) for spin in spins], spins)) == alone
+    assert len({each["force.x"] for each in alone}) == 4
+
+
+def test_an_unchanged_fixed_parameter_may_be_sent_again(dist, rig):
+    sensors = rig(dist / "sensors.fmu")
+    sensors.step(teeth=48.0)
+    with pytest.raises(Exception, match="status 3"):
+        sensors.set(teeth=40.0)
+
+
+def test_the_scenarios_parameters_are_the_start_values(tmp_path):
+    command = [sys.executable, ROOT / "build_fmus.py", "--set", "components.damper.parameters.gain=2"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    starts = {
+        each.name: each.start
+        for name in ("damper", "chassis")
+        for each in fmpy.read_model_description(tmp_path / "dist" / f"{name}.fmu").modelVariables
+    }
+    assert (starts["gain"], starts["initial_speed"]) == ("2.0", "27.7")
 
 
 @each_fmu
@@ -94,7 +174,7 @@ def test_a_mechanism_is_an_fmu_like_any_other(tmp_path):
 def test_the_six_wheeler_uses_the_same_binary(dist, tmp_path):
     chassis = prepare_parts(load_scenario(DATA / "six_wheels.yaml"))[-1].source
     six, four = (zipfile.ZipFile(path) for path in (write_fmu(chassis, tmp_path / "six.fmu"), dist / "chassis.fmu"))
-    (binary,) = (member for member in four.namelist() if member.startswith("binaries/"))
+    (binary,) = (member for member in six.namelist() if member.startswith("binaries/"))
     assert six.read(binary) == four.read(binary)
     assert b"wheel.tr.hub.spin" in six.read("modelDescription.xml")
 

@@ -1,0 +1,25 @@
+function [inlet, outlet] = valve_abs(omega, ax)
+% An ABS that builds, holds or dumps by each wheel's slip. It is called every millisecond. Replace it with your own.
+%   omega   wheel speeds in rad/s, in the order fl, fr, rl, rr
+%   ax      accelerometer in m/s^2, positive forward
+%   inlet   1 open, 0 closed
+%   outlet  1 open, 0 closed
+period = 0.001;
+radius = 0.306;
+persistent v last
+speed = radius * omega(:);
+if isempty(v)
+    v = max(speed);
+    last = speed;
+end
+
+if ax < -1
+    v = max(v + period * ax, max(speed));
+else
+    v = max(speed);
+end
+slip = (v > 2) * (1 - speed / max(v, 2));
+inlet = double(slip < 0.08);
+outlet = double(slip > 0.14 & speed <= last);
+last = last + 0.2 * (speed - last);
+end
