@@ -3,6 +3,7 @@ model ValveAbs "Sampled ABS that builds, holds or dumps by each wheel's slip"
   parameter Real holdSlip = 0.08 "Slip above which pressure is held";
   parameter Real dumpSlip = 0.14 "Slip above which it is dumped while the wheel slows";
   parameter Real cutoff(unit = "m/s") = 2 "Speed below which braking is plain";
+  parameter Real dive = 0.03 "Share of the accelerometer's reading that is gravity, as the car pitches";
   parameter Real period(unit = "s") = 0.005;
 
   input Real omega[4](each unit = "rad/s", each start = 0) "Wheel speeds";
@@ -17,9 +18,9 @@ protected
 equation
   when sample(0, period) then
     speed = radius * omega;
-    v = if ax < -1 then max(pre(v) + period * ax, max(speed)) else max(speed);
+    v = max(pre(v) + period * (1 - dive) * ax, sum(speed) / 4);
     for i in 1:4 loop
-      slip[i] = if v > cutoff then 1 - speed[i] / v else 0;
+      slip[i] = if v > cutoff then (v - speed[i] - 0.2) / v else 0;
       inlet[i] = slip[i] < holdSlip;
       outlet[i] = slip[i] > dumpSlip and speed[i] <= pre(speed[i]);
     end for;

@@ -6,6 +6,7 @@ function [inlet, outlet] = valve_abs(omega, ax)
 %   outlet  1 open, 0 closed
 period = 0.001;
 radius = 0.306;
+dive = 0.03;  % share of the accelerometer's reading that is gravity, as the car pitches
 persistent v last
 speed = radius * omega(:);
 if isempty(v)
@@ -13,12 +14,8 @@ if isempty(v)
     last = speed;
 end
 
-if ax < -1
-    v = max(v + period * ax, max(speed));
-else
-    v = max(speed);
-end
-slip = (v > 2) * (1 - speed / max(v, 2));
+v = max(v + period * (1 - dive) * ax, mean(speed));
+slip = (v > 2) * (v - speed - 0.2) / max(v, 2);
 inlet = double(slip < 0.08);
 outlet = double(slip > 0.14 & speed <= last);
 last = last + 0.2 * (speed - last);

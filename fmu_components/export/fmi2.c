@@ -285,39 +285,45 @@ fmi2Status fmi2GetReal(fmi2Component c, const fmi2ValueReference references[], s
     NOT_NULL(!n || (references && values));
     if (initialize_if_stale(self) != fmi2OK) return fmi2Error;
     const size_t count = self->header->variable_count;
+    const Variable *variables = self->variables;
     const double *slots = self->state->slots;
     int derived = 0;
     for (size_t i = 0; i < n; i++) {
         if (references[i] >= count) return known_references(self, references, n);
-        const Variable *v = self->variables + references[i];
-        if (v->role == DERIVED && !derived++ && derive(self, NULL, 0, NULL, 0.0)) return fmi2Error;
-        values[i] = (v->role == DERIVED ? self->copy : slots)[v->slot];
+        const Variable *v = variables + references[i];
+        if (v->role != DERIVED) values[i] = slots[v->slot];
+        else if (derived++ || derive(self, NULL, 0, NULL, 0.0) == fmi2OK) values[i] = self->copy[v->slot];
+        else return fmi2Error;
     }
     return fmi2OK;
+}
+
+static fmi2Status refuse_value(const Instance *self, const Variable *v, double value) {
+    const char *name = self->texts + v->name;
+    if (v->role >= CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
+    if (!isfinite(value)) return refuse(self, "%s cannot be %g", name, value);
+    if (value < v->minimum) return refuse(self, "%s = %g is below its minimum %g", name, value, v->minimum);
+    if (value > v->maximum) return refuse(self, "%s = %g is above its maximum %g", name, value, v->maximum);
+    return refuse(self, "%s is fixed once initialization has ended", name);
 }
 
 fmi2Status fmi2SetReal(fmi2Component c, const fmi2ValueReference references[], size_t n, const fmi2Real values[]) {
     REQUIRE(INSTANTIATED | INITIALIZING | STEPPING);
     NOT_NULL(!n || (references && values));
     const size_t count = self->header->variable_count;
-    const uint32_t first_settable = self->state->mode == STEPPING ? TUNABLE : FIXED;
+    const Variable *variables = self->variables;
+    const int has_started = self->state->mode == STEPPING;
     double *slots = self->state->slots;
     self->state->stale = 1;
     for (size_t i = 0; i < n; i++) {
         if (references[i] >= count) return known_references(self, references, n);
-        const Variable *v = self->variables + references[i];
-        const char *name = self->texts + v->name;
-        if (v->role >= CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
-        /* Some importers send every parameter again, changed or not. */
-        if (v->role < first_settable && values[i] != slots[v->slot])
-            return refuse(self, "%s is fixed once initialization has ended", name);
-        if (!(values[i] >= v->minimum && values[i] <= v->maximum)) {
-            if (!isfinite(values[i])) return refuse(self, "%s cannot be %g", name, values[i]);
-            int low = values[i] < v->minimum;
-            return refuse(self, "%s = %g is %s %g", name, values[i], low ? "below its minimum" : "above its maximum",
-                          low ? v->minimum : v->maximum);
-        }
-        slots[v->slot] = values[i];
+        const Variable *v = variables + references[i];
+        const double value = values[i];
+        /* Some importers send every parameter again, so a fixed one may be set to the value it has. */
+        const int settable = v->role == INPUT || v->role == TUNABLE ||
+                             (v->role == FIXED && (!has_started || value == slots[v->slot]));
+        if (!(settable && value >= v->minimum && value <= v->maximum)) return refuse_value(self, v, value);
+        slots[v->slot] = value;
     }
     return fmi2OK;
 }

@@ -57,12 +57,15 @@ class Traffic(Struct):
 def _visit(m: Network, d: Traffic, index: int, stage: int, exchange: Any, owner: Any) -> int:
     link = m.links[index]
     if stage != LOOKING:
-        run_program(link.program, m.tables, d.bus)
+        if len(link.program):
+            run_program(link.program, m.tables, d.bus)
+            for source in link.sources:
+                if not math.isfinite(d.bus[source]):
+                    d.culprit = source
+                    return NOT_FINITE
+        bus, inputs = d.bus, d.inputs
         for place, source in enumerate(link.sources):
-            d.inputs[place] = d.bus[source]
-            if not math.isfinite(d.bus[source]):
-                d.culprit = source
-                return NOT_FINITE
+            inputs[place] = bus[source]
     status: int = exchange(owner, index, link, d, stage)
     if status != OK:
         return status

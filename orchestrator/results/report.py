@@ -153,9 +153,13 @@ def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) ->
     return _figure("Energy error of each force coupling", "J", traces)
 
 
+def _joules(energy: float) -> str:
+    return f"{energy / 1e3:.3g} kJ" if 999.0 < abs(energy) < 999e3 else f"{energy:.3g} J"
+
+
 def _coupling_table(couplings: dict[str, dict[str, float]]) -> str:
     rows = [
-        f"<tr><th>{html.escape(name)}</th><td>{each['error']:.3g} J</td><td>{each['exchanged']:.3g} J</td>"
+        f"<tr><th>{html.escape(name)}</th><td>{_joules(each['error'])}</td><td>{_joules(each['exchanged'])}</td>"
         f"<td>{100.0 * each['worst_share']:.2f} %</td></tr>"
         for name, each in couplings.items()
     ]
