@@ -14,8 +14,12 @@ from fmu_components.core.errors import InputError, Location
 
 class Script(NamedTuple):
     module: ModuleType
-    files: tuple[Path, ...]
-    """Its own file, then those in or under its folder that it imported."""
+    helpers: tuple[ModuleType, ...]
+    """What it imported from its own folder, or from under it."""
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        return tuple(Path(str(module.__file__)) for module in (self.module, *self.helpers))
 
 
 SCRIPTS: dict[str, Script] = {}
@@ -68,6 +72,6 @@ def load_script(path: Path) -> Script:
         sys.path.remove(str(file.parent))
         sys.dont_write_bytecode = caching
         beside = [name for name in set(sys.modules) - known if _is_beside(name, sys.modules[name], file.parent)]
-        files = sorted(Path(str(sys.modules.pop(name).__file__)) for name in beside)
-    SCRIPTS[module.__name__] = Script(module, (file, *files))
+        helpers = tuple(map(sys.modules.pop, sorted(beside)))
+    SCRIPTS[module.__name__] = Script(module, helpers)
     return SCRIPTS[module.__name__]

@@ -3,22 +3,26 @@
 Each of the three stages is cached, so another platform needs no lowering and another set of kernels only a link.
 """
 
+import contextlib
 import importlib.metadata
 import importlib.util
 import inspect
 import os
+import pickle
 import subprocess
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
+import numpy as np
+
 from fmu_components.core.cache import cache_folder, cached, digest, source_digest
 from fmu_components.core.component import Component
 from fmu_components.core.errors import BuildError, InputError, Location
-from fmu_components.core.scripts import SCRIPTS
+from fmu_components.core.scripts import SCRIPTS, Script
 from fmu_components.export.platforms import Platform, Target, host, universal
 
 _HERE = Path(__file__).parent
@@ -85,17 +89,27 @@ class Kernels:
         except BuildError as error:
             if not self.module.endswith(".py"):
                 raise
+            if "No conversion from none to int64" in str(error):
+                name = str(error).partition(" ")[0]
+                raise InputError(f"{name} must end with `return 0` on every path", Location(self.module)) from error
             way_out = "With `flavour: python` it runs uncompiled, and may use any Python."
             raise InputError(f"{error}\n{way_out}", Location(self.module)) from error
 
 
+def _constants(script: Script) -> Iterator[bytes]:
+    """The globals that compiling freezes into a kernel. A script may have computed them from a data file."""
+    for module in (script.module, *script.helpers):
+        for value in vars(module).values():
+            if isinstance(value, int | float | tuple | np.ndarray | np.generic):
+                with contextlib.suppress(Exception):  # what cannot be pickled cannot be compiled either
+                    yield pickle.dumps(value)
+
+
 def kernels_of(module: str, *names: str) -> Kernels:
-    """The key covers a user's script with its imports and the numbers it has computed, or else the module's folder."""
+    """The key covers a user's script with its imports and constants, or else the module's folder."""
     if script := SCRIPTS.get(module):
-        numbers = [value for value in vars(script.module).values() if isinstance(value, int | float | tuple)]
-        return Kernels(
-            str(script.files[0]), names, digest(source_digest(*script.files), _tools(), repr((names, numbers)))
-        )
+        key = digest(source_digest(*script.files), _tools(), repr(names), *_constants(script))
+        return Kernels(str(script.files[0]), names, key)
     folder = Path(inspect.getfile(sys.modules[module])).parent
     return Kernels(module, names, digest(source_digest(folder), _tools(), repr(names)))
 

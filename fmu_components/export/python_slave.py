@@ -20,8 +20,10 @@ from pythonfmu import Fmi2Slave
 from pythonfmu.enums import Fmi2Status
 
 from fmu_components.core.component import Component, data_type, substeps
+from fmu_components.core.declaration import fields
+from fmu_components.core.errors import suggestion
 from fmu_components.core.layout import Variable, pack, unpack, variables
-from fmu_components.core.scripts import load_script
+from fmu_components.core.scripts import SCRIPTS, load_script
 
 _INSTANTIATED, _INITIALIZING, _STEPPING = range(3)
 
@@ -82,11 +84,18 @@ class ComponentSlave(_Guarded):
         block = np.frombuffer(state[:-2])
         self._component = unpack(self.component_type, block)
         self._variables = variables(self._component, block)
+        owners = {self._component, *(variable.home[0] for variable in self._variables if variable.home)}
+        self._watched = owners if self.component_type.__module__ in SCRIPTS else set()
         self._mode, self._is_current, self._failure = state[-2], bool(state[-1]), ""
 
     def _call(self, method: Callable[..., int], *arguments: float) -> None:
         if not self._failure and (status := method(self._data, *arguments)):
             raise _Refusal(self._facts["failures"].get(str(status), f"the kernel failed with status {status}"))
+        for owner in self._watched:  # where the compiler would have caught a misspelt field
+            kind: type = type(owner)
+            for name in vars(owner).keys() - fields(kind).keys() - {"label"}:
+                if not name.startswith("_"):
+                    raise _Refusal(f"{kind.__name__} has no field '{name}'; {suggestion(name, fields(kind))}")
 
     def _initialize_if_stale(self) -> None:
         if self._mode == _INITIALIZING and not self._is_current:

@@ -106,7 +106,16 @@ def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wi
     for output, target, factor, offset in wires:
         if output.pin.type != target.pin.type:
             cause = f"SSP joins only signals of one type, and {output.name} is {output.pin.type}"
-            raise InputError(f"{cause} while {target.name} is {target.pin.type}")
+            way_out = "make both Real, or leave the component out with --without"
+            where = next(
+                (
+                    each.where
+                    for each in cut.instances
+                    if each.name in (output.instance, target.instance) and each.where
+                ),
+                None,
+            )
+            raise InputError(f"{cause} while {target.name} is {target.pin.type}; {way_out}", where)
         start = {"startElement": _name(output.instance), "startConnector": output.variable}
         connection = _add(
             connections, "ssd:Connection", **start, endElement=_name(target.instance), endConnector=target.variable

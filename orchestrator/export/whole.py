@@ -124,6 +124,8 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
             (index + 1) * STATUSES + status: f"{instance.name}: {cause}" for status, cause in own.failures.items()
         }
         for variable in (each for each in started.variables if each.causality == "parameter"):
+            if variable.name == "sample_time":  # it is part of the schedule
+                continue
             parameters.append((plain_name(f"{instance.name}.{variable.name}"), variable))
             data.settings.append(Setting(index, variable.slot))
             assembly.parameters.append(variable.start)

@@ -179,6 +179,8 @@ class _Connector:
             where = instance.where or self.where_of(sources)
             tree = self.arriving(sources[0], target, where) if sources else _start(target, instance)
             if target in self.shapings:
+                if not sources:
+                    self.refuse_shaping_of_nothing(target, instance)
                 self.result.feeds[target] = self.shape(target, tree)
             elif sources:
                 self.result.feeds[target] = tree
@@ -191,6 +193,14 @@ class _Connector:
                 ", or `none` to keep the start value" * bool(instance.where)
             )
             self.problem(f"{instance.name} has unconnected inputs: {_listed(loose)}; {way_out}", instance.where)
+
+    def refuse_shaping_of_nothing(self, target: Terminal, instance: Instance) -> None:
+        """A product with 0, or a command that would take over from a source which this input never had."""
+        shaping = self.shapings[target][0]
+        is_idle = "multiply" in shaping.formulas and _start(target, instance) == 0.0
+        if "replace" not in shaping.formulas and (is_idle or f"{target.variable}_connected" in instance.terminals):
+            cause = f"nothing drives {shaping.pattern}, so there is nothing to multiply or add to; use `replace`"
+            self.problem(cause, shaping.where)
 
     def where_of(self, sources: list[_Source]) -> Location | None:
         names = [source.output.instance for source in sources]

@@ -1,5 +1,6 @@
 """An .fmu file, unpacked and described."""
 
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -52,6 +53,8 @@ def unit_named(name: str, base: Any = None) -> Unit | None:
         return named or Unit({name: 1})
     if named and named.exponents | {"rad": 0} == exponents | {"rad": 0}:
         exponents = named.exponents  # many tools leave out the angle, which tells rad/s from Hz
+    if not 0.0 < abs(float(base.factor)) < math.inf:
+        return Unit({name: 1})
     return Unit(exponents, float(base.factor), float(base.offset))
 
 

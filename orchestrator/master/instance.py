@@ -1,5 +1,6 @@
 """An FMU's place in a system, and what the user says about its connections."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -73,8 +74,6 @@ def matches(pattern: str, names: Iterable[str]) -> list[tuple[str, str]]:
     if not star:
         name = look_up(pattern, {name: name for name in names})
         return [(name, "*")] if name else []
-    return [
-        (name, name[len(before) : len(name) - len(after)])
-        for name in names
-        if name.startswith(before) and name[len(before) :].endswith(after)
-    ]
+    listed, wanted = list(names), f"{re.escape(before)}(.*){re.escape(after)}"
+    exact, loose = ([m for name in listed if (m := re.fullmatch(wanted, name, case))] for case in (0, re.IGNORECASE))
+    return [(match[0], match[1]) for match in exact or loose]

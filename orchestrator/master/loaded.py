@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import sys
 from collections import deque
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,23 @@ def _log(_environment: Any, _name: bytes, status: int, _category: bytes, message
 _LOGGER = fmi2.fmi2CallbackLoggerTYPE(_log)
 
 
+def _keep_python_apart(resources: Path) -> None:
+    """Forget the modules that a pythonfmu FMU has just imported, so that the next one's of the same name are its own.
+
+    pythonfmu also gives up a reference to its module's globals for each instance, which this restores.
+    """
+    for name, module in list(sys.modules.items()):
+        if Path(getattr(module, "__dict__", {}).get("__file__") or "").is_relative_to(resources.resolve()):
+            for kept in module, vars(module):
+                ctypes.pythonapi.Py_IncRef(ctypes.py_object(kept))
+            if not name.startswith(("pythonfmu", "jounce_")):
+                del sys.modules[name]
+
+
 class Loaded:
     def __init__(self, member: Member) -> None:
         self.member = member
+        is_python = (member.folder / "resources" / "slavemodule.txt").is_file()
         kind = fmi2.FMU2Slave if member.continuous is None else fmi2.FMU2Model
         self.fmu = kind(
             guid=member.guid,
@@ -46,11 +61,9 @@ class Loaded:
         addLoggerProxy(ctypes.byref(self._callbacks))
         # Many FMUs keep even their errors to themselves unless logging is on, and with all of it on, a step is slow.
         self.fmu.instantiate(callbacks=self._callbacks, loggingOn=True)
-        if (entry := member.folder / "resources" / "slavemodule.txt").is_file():
-            # pythonfmu logs exceptions in no category, and gives up a reference to its module's globals each time.
-            if module := sys.modules.get(entry.read_text(encoding="utf-8", errors="replace").strip()):
-                ctypes.pythonapi.Py_IncRef(ctypes.py_object(vars(module)))
-            return
+        if is_python:
+            _keep_python_apart(member.folder / "resources")
+            return  # pythonfmu logs exceptions in no category
         with contextlib.suppress(FMICallException):
             self.fmu.setDebugLogging(False, [])
             if member.error_categories:

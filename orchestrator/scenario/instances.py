@@ -88,6 +88,10 @@ class _Maker:
             specs = [validated(TieSpec, section) for section in sections]  # type: ignore[arg-type]
             for name, star in self.named(pattern, names, "input or output", "connect", *path):
                 corner = corners[int(star) - 1] if star.isdecimal() and 0 < int(star) <= len(corners) else star
+                if star == "0" and corners and any("*" in spec.signal.replace("[*]", "") for spec in specs):
+                    self.problem(
+                        f"{name}: corners count from 1, so connect each of these by its name", "connect", *path
+                    )
                 ties[name] = []
                 for spec in specs:
                     other = spec.signal.replace("[*]", f"[{star}]").replace("*", corner)

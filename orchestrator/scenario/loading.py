@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
@@ -15,7 +15,9 @@ from fmu_components.core.schema import validated
 from fmu_components.core.shipped import SCENARIO
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
-from orchestrator.scenario.ssp import Ssp, read_ssp
+
+if TYPE_CHECKING:
+    from orchestrator.scenario.ssp import Ssp
 
 _NAME = re.compile(r"[^\s.*`][^.*`\x00-\x1f]{0,99}")
 
@@ -28,7 +30,7 @@ class Scenario:
     """The slots that differ from the common one, by key, such as `tire.fl`."""
     extras: dict[str, OwnSlot] = field(default_factory=dict)
     """The user's components that fill no slot."""
-    ssp: Ssp | None = None
+    ssp: "Ssp | None" = None
 
     def slot(self, kind: str, corner: str) -> Any:
         return self.per_wheel.get(f"{kind}.{corner}") or getattr(self.spec.components, kind)
@@ -101,7 +103,11 @@ def _take_extras(document: Mapping, slots: Iterable[str]) -> dict[str, OwnSlot]:
 
 def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Scenario:
     path = SCENARIO.find(str(reference))
-    ssp = read_ssp(path) if path.suffix.lower() in (".ssp", ".ssd") else None
+    ssp = None
+    if path.suffix.lower() in (".ssp", ".ssd"):
+        from orchestrator.scenario.ssp import read_ssp
+
+        ssp = read_ssp(path)
     document = ssp.document if ssp else load(path, SCENARIO)
     for assignment in assignments:
         document = merged(document, _override(assignment))

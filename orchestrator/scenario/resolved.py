@@ -11,7 +11,7 @@ from fmu_components.core.scripts import script_files
 from fmu_components.core.shipped import BODY, DAMPER, FileKind
 from orchestrator.scenario.loading import Scenario
 
-_HEADING = "# Written by jounce run, with every default filled in. Bare numbers are SI.\n"
+_HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; parameters are in their own units.\n"
 
 
 class _Writer:

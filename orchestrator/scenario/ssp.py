@@ -5,14 +5,18 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
 
 from fmu_components.core.document import Mapping, text_at
 from fmu_components.core.errors import Location
 from orchestrator.master.archive import unpack_archive
-from orchestrator.master.fmu import Fmu, Terminal
-from orchestrator.scenario.ssp_files import Element, Files, Value, bound_values, in_unit_of
+from orchestrator.master.fmu import Fmu, Terminal, unit_named
+from orchestrator.scenario.ssp_files import Element, Files, NamedUnit, Value, bound_values, rescaling
 
 MAX_COMPONENTS = 1000
 _DEFAULT_STEP, _DEFAULT_DURATION = 0.001, 1.0
@@ -22,6 +26,8 @@ _TRUTH = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
 
 Connector = tuple[str, str]
 """The dotted path of a component or system, and the connector's name."""
+Way = list[tuple[Element, Connector]]
+"""Connections in the direction of flow, each with the connector at which it ends."""
 
 
 @dataclass
@@ -51,12 +57,24 @@ def _placed(value: Any, where: Location) -> Any:
     return value if isinstance(value, Mapping) else text_at(str(value), where)
 
 
+def _in_order(after: dict[str, set[str]]) -> list[str]:
+    """Each after those that feed it. Within a loop they stay as listed."""
+    names = list(after)
+    feeds = np.array([[other in after[name] for other in names] for name in names])
+    _, loops = connected_components(feeds, connection="strong")
+    loop_of, before = dict(zip(names, loops)), dict[int, list[int]]()
+    for name in names:
+        before.setdefault(loop_of[name], []).extend(sorted({loop_of[each] for each in after[name]} - {loop_of[name]}))
+    return [name for loop in TopologicalSorter(before).static_order() for name in names if loop_of[name] == loop]
+
+
 class _Reader:
     def __init__(self, files: Files, scratch: Path) -> None:
         self.files, self.scratch = files, scratch
         self.components: dict[str, _Component] = {}
         self.links: dict[Connector, list[tuple[Connector, Element]]] = defaultdict(list)
-        self.system_connectors: dict[str, Connector] = {}
+        self.units: dict[Connector, NamedUnit | None] = {}
+        """Of each connector that the description lists."""
         self.values: dict[str, Value] = {}
         """By full dotted name. A later binding overrides an earlier, and an outer one an inner."""
         self._fmus: dict[Path, Fmu] = {}
@@ -73,23 +91,41 @@ class _Reader:
             self._fmus[file] = Fmu(file, self.scratch / f"fmu{len(self._fmus)}")
         self.components[path] = _Component(name, element, self._fmus[file], self._fmus[file].terminals(name))
 
+    def add_connectors(self, element: Element, path: str) -> None:
+        for connector in element.iterfind("{*}Connectors/{*}Connector"):
+            self.units[path, self.files.text(connector, "name")] = self.files.unit(connector.find("{*}Real"))
+
+    def terminal(self, connector: Connector) -> Terminal | None:
+        component = self.components.get(connector[0])
+        return component.terminals[connector[1]] if component else None
+
+    def unit(self, connector: Connector) -> NamedUnit | None:
+        """An FMU's own unit holds over that of its connector."""
+        terminal = self.terminal(connector)
+        return NamedUnit(terminal.unit_name, terminal.unit) if terminal and terminal.unit else self.units.get(connector)
+
     def add_system(self, system: Element, path: str) -> None:
         prefix = f"{path}." if path else ""
-        for connector in system.iterfind("{*}Connectors/{*}Connector"):
-            name = self.files.text(connector, "name")
-            self.system_connectors[prefix + name] = path, name
+        self.add_connectors(system, path)
         for element in system.iterfind("{*}Elements/{*}*"):
             inner, kind = prefix + self.files.text(element, "name"), element.tag.rpartition("}")[2]
             if kind == "System":
                 self.add_system(element, inner)
             elif kind == "Component":
                 self.add_component(element, inner)
+                self.add_connectors(element, inner)
                 self.values |= bound_values(element, f"{inner}.", self.files, self.components[inner].fmu.folder)
             else:
                 raise self.files.error(f"{kind} is not supported", element)
         self.values |= bound_values(system, prefix, self.files, None)
         for connection in system.iterfind("{*}Connections/{*}Connection"):
             start, end = (self.end_of(connection, side, path, prefix) for side in ("start", "end"))
+            if (
+                (a := self.terminal(start))
+                and (b := self.terminal(end))
+                and (a.causality, b.causality).count("output") != 1
+            ):
+                raise self.files.error(f"of {a.name} and {b.name}, exactly one must be an output", connection)
             self.links[start].append((end, connection))
             self.links[end].append((start, connection))
 
@@ -104,67 +140,83 @@ class _Reader:
                 )
             if terminal.pin.type == "String" and terminal.causality != "parameter":
                 raise self.files.error(f"{terminal.name} is a String, which cannot be connected", connection)
-        elif (owner, name) not in self.system_connectors.values():
+        elif (owner, name) not in self.units:
             raise self.files.error(f"there is no connector '{name}' on '{owner or 'the system'}'", connection)
         return owner, name
 
-    def reached(self, start: Connector) -> Iterator[tuple[Connector, list[Element]]]:
-        """What a connector is joined to, through systems' connectors, with the connections from there to here."""
-        seen, ways = {start}, [(start, list[Element]())]
+    def reached(self, start: Connector) -> Iterator[tuple[Connector, Way]]:
+        """What a connector is joined to, through systems' connectors, with the way from there to here."""
+        seen, ways = {start}, [(start, Way())]
         for here, way in ways:
             for there, connection in self.links[here]:
                 if there not in seen:
                     seen.add(there)
-                    yield there, [connection, *way]
-                    ways += [] if there[0] in self.components else [(there, [connection, *way])]
+                    yield there, [(connection, here), *way]
+                    ways += [] if there[0] in self.components else [(there, [(connection, here), *way])]
 
-    def transformation(self, way: list[Element]) -> dict[str, Any]:
-        factor, offset, mapping = 1.0, 0.0, list[tuple[float, float]]()
-        for change in (each for connection in way for each in connection.iterfind("{*}*")):
-            kind = change.tag.rpartition("}")[2]
-            if kind == "LinearTransformation":
-                more = self.files.number(change, "factor", 1.0)
-                factor, offset = more * factor, more * offset + self.files.number(change, "offset", 0.0)
-            elif kind.endswith("MappingTransformation"):
-                if kind.startswith("Enumeration") or mapping:
-                    raise self.files.error("only one Boolean or Integer mapping on a connection is supported", change)
-                for entry in change.iterfind("{*}MapEntry"):
-                    a, b = (_TRUTH.get(entry.get(key)) for key in ("source", "target"))
-                    mapping.append(
-                        (
-                            self.files.number(entry, "source") if a is None else a,
-                            self.files.number(entry, "target") if b is None else b,
-                        )
-                    )
-        converts = not any(_TRUTH.get(connection.get("suppressUnitConversion")) for connection in way)
-        wanted = {"factor": factor, "offset": offset, "map": mapping, "convert_units": converts}
-        return {key: value for (key, value), plain in zip(wanted.items(), (1.0, 0.0, [], True)) if value != plain}
+    def scaling(self, unit: NamedUnit | None, way: Way, converts: bool = True) -> tuple[float, float]:
+        """The factor and offset along a way. Each connection first converts the unit, then transforms."""
+        factor, offset = 1.0, 0.0
+        for connection, end in way:
+            steps, what = [], ".".join(end).lstrip(".")
+            if converts and not _TRUTH.get(connection.get("suppressUnitConversion")):
+                steps.append(rescaling(unit, self.unit(end), what, self.files.place(connection)))
+            for change in connection.iterfind("{*}LinearTransformation"):
+                steps.append((self.files.number(change, "factor", 1.0), self.files.number(change, "offset", 0.0)))
+            for more, shift in steps:
+                factor, offset = more * factor, more * offset + shift
+            unit = self.unit(end) or unit
+        return factor, offset
+
+    def mapping(self, way: Way) -> list[list[float]]:
+        changes = [each for connection, _ in way for each in connection.iterfind("{*}*") if "Mapping" in each.tag]
+        if len(changes) > 1 or any("Enumeration" in change.tag for change in changes):
+            raise self.files.error("only one Boolean or Integer mapping on a connection is supported", changes[-1])
+        return [
+            [_TRUTH[e.get(key)] if e.get(key) in _TRUTH else self.files.number(e, key) for key in ("source", "target")]
+            for change in changes
+            for e in change.iterfind("{*}MapEntry")
+        ]
+
+    def tie(self, source: Connector, way: Way) -> Any:
+        """Between two FMUs' own units the scenario converts, and so reports all that do not fit together."""
+        (connection, target), output = way[-1], self.components[source[0]].terminals[source[1]]
+        ends = [each for each in (output, self.terminal(target)) if each and each.unit]
+        is_plain = len(way) == 1 and len(ends) == 2 and not _TRUTH.get(connection.get("suppressUnitConversion"))
+        factor, offset = self.scaling(self.unit(source), way, converts=not is_plain)
+        wanted = {"factor": factor, "offset": offset, "map": self.mapping(way), "convert_units": is_plain}
+        given = {key: value for (key, value), usual in zip(wanted.items(), (1.0, 0.0, [], True)) if value != usual}
+        return _placed({"signal": output.name, **given}, self.files.place(connection))
+
+    def bound(self, value: Value, connector: Connector, way: Way) -> str:
+        """What a value that is bound to `connector` is at the end of the way, as a bare number or text."""
+        if isinstance(value.value, str):
+            return text_at(value.value, value.where)
+        factor, offset = rescaling(value.unit, self.unit(connector), ".".join(connector).lstrip("."), value.where)
+        number = value.factor * (factor * value.value + offset) + value.offset
+        factor, offset = self.scaling(self.unit(connector) or value.unit, way)
+        return text_at(repr(factor * number + offset), value.where)
 
     def slot(self, path: str, used: set[str], after: set[str]) -> Mapping:
         """Adds to `used` the names of the values that it takes, and to `after` the components that feed it."""
         _, element, fmu, terminals = self.components[path]
-        connect, parameters, units = dict[str, Any](), dict[str, Any](), dict[str, str]()
-        for connector in element.iterfind("{*}Connectors/{*}Connector/{*}Real[@unit]"):
-            if (terminal := terminals.get(connector.getparent().get("name"))) and not terminal.unit:
-                units[terminal.variable] = connector.get("unit")
+        connect, parameters, units = dict[str, Any](), dict[str, str](), dict[str, str]()
         for name, terminal in terminals.items():
-            candidates: list[tuple[str, list[Element]]] = [(f"{path}.{name}", [])]
-            for (owner, connector), way in self.reached((path, name)) if terminal.causality != "output" else ():
-                if owner not in self.components:
-                    candidates.append((f"{owner}.{connector}".lstrip("."), way))
-                elif (source := self.components[owner].terminals[connector]).causality == "output":
+            if not terminal.unit and (stated := self.unit((path, name))) and unit_named(stated.name) == stated.unit:
+                units[name] = stated.name
+            bindable = [((path, name), Way())]
+            for there, way in self.reached((path, name)) if terminal.causality != "output" else ():
+                if not (source := self.terminal(there)):
+                    bindable.append((there, way))
+                elif source.causality == "output":
                     if terminal.causality != "input":
-                        raise self.files.error(f"the output {source.name} cannot drive a parameter", way[-1])
-                    tie = {"signal": source.name, **self.transformation(way)}
-                    connect.setdefault(name, []).append(_placed(tie, self.files.place(way[-1])))
-                    after.add(owner)
-            for key, way in candidates if terminal.start is not None and terminal.causality != "constant" else ():
-                if key in self.values:
+                        raise self.files.error(f"the output {source.name} cannot drive a parameter", way[-1][0])
+                    connect.setdefault(name, []).append(self.tie(there, way))
+                    after.add(there[0])
+            for there, way in bindable if terminal.start is not None and terminal.causality != "constant" else ():
+                if (key := ".".join(there).lstrip(".")) in self.values:
                     used.add(key)
-                    value, change = in_unit_of(self.values[key], terminal, units.get(name)), self.transformation(way)
-                    if change.keys() & {"factor", "offset"} and terminal.pin.type == "Real":
-                        value = repr(float(value) * change.get("factor", 1.0) + change.get("offset", 0.0))
-                    parameters[name] = text_at(value, self.values[key].where)
+                    parameters[name] = self.bound(self.values[key], there, way)
         slot = {"fmu": fmu.path.resolve(), "parameters": parameters, "units": units, "connect": connect}
         if interface := _INTERFACES.get(element.get("implementation")):
             slot["interface"] = interface
@@ -174,15 +226,11 @@ class _Reader:
         return placed
 
     def slots(self, notes: list[str]) -> dict[str, Mapping]:
-        """Each component after those that feed it. Within a loop they stay as listed."""
         used, after = set[str](), {path: set[str]() for path in self.components}
-        waiting, ordered = {path: self.slot(path, used, after[path]) for path in self.components}, {}
-        while waiting:
-            path = next((each for each in waiting if not (after[each] - {each}) & waiting.keys()), next(iter(waiting)))
-            ordered[self.components[path].name] = waiting.pop(path)
+        slots = {path: self.slot(path, used, after[path]) for path in self.components}
         if unused := [name for name in self.values if name not in used]:
             notes.append(f"these bound values fit no parameter, and are ignored: {', '.join(unused[:12])}")
-        return ordered
+        return {self.components[path].name: slots[path] for path in _in_order(after)}
 
     def experiment(self, root: Element, notes: list[str]) -> dict[str, float]:
         given = root.find("{*}DefaultExperiment")

@@ -10,10 +10,15 @@ from lxml import etree
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.units import BASES, Unit
-from orchestrator.master.fmu import Terminal, unit_named
+from orchestrator.master.fmu import unit_named
 
 MAX_BYTES = 50_000_000
 Element = Any
+
+
+class NamedUnit(NamedTuple):
+    name: str
+    unit: Unit
 
 
 class Files:
@@ -61,6 +66,16 @@ class Files:
             pass
         raise self.error(f"the source '{given}' is missing", element)
 
+    def unit(self, real: Element | None) -> NamedUnit | None:
+        """The `unit` of an element, as its file defines it or else as its name says."""
+        if real is None or not (name := real.get("unit")):
+            return None
+        base, path = None, "//*[local-name()='Unit'][@name=$name]/*[local-name()='BaseUnit']"
+        for each in real.getroottree().xpath(path, name=name):
+            base = SimpleNamespace(**{key: self.number(each, key, 0.0) for key in (*BASES, "offset")})
+            base.factor = self.number(each, "factor", 1.0)
+        return NamedUnit(name, unit) if (unit := unit_named(name, base)) else None
+
     def text(self, element: Element, key: str) -> str:
         if (value := element.get(key)) is None:
             raise self.error(f"{element.tag.rpartition('}')[2]} needs the attribute '{key}'", element)
@@ -80,8 +95,7 @@ class Files:
 class Value(NamedTuple):
     value: float | str
     where: Location
-    unit_name: str = ""
-    unit: Unit | None = None
+    unit: NamedUnit | None = None
     factor: float = 1.0
     offset: float = 0.0
     """With `factor`, applied once the unit is converted."""
@@ -94,13 +108,7 @@ def _value(parameter: Element, files: Files) -> Value:
         raise files.error("a parameter must be Real, Integer, Boolean or String", parameter)
     if kind != "Real":
         return Value(files.text(given, "value"), where)
-    name, base = given.get("unit", ""), None
-    for each in parameter.getroottree().xpath(
-        "//*[local-name()='Unit'][@name=$name]/*[local-name()='BaseUnit']", name=name
-    ):
-        base = SimpleNamespace(**{key: files.number(each, key, 0.0) for key in (*BASES, "offset")})
-        base.factor = files.number(each, "factor", 1.0)
-    return Value(files.number(given, "value"), where, name, unit_named(name, base))
+    return Value(files.number(given, "value"), where, files.unit(given))
 
 
 def _content(element: Element, inline: str, files: Files, component: Path | None) -> Element:
@@ -141,17 +149,10 @@ def bound_values(element: Element, prefix: str, files: Files, component: Path | 
     return found
 
 
-def in_unit_of(value: Value, terminal: Terminal, connector_unit: str | None) -> str:
-    """The value as a scenario would give it: bare, in the variable's own unit."""
-    if isinstance(number := value.value, str):
-        return number
-    if value.unit and (own := terminal.unit or unit_named(connector_unit or "")):
-        if own.exponents != value.unit.exponents:
-            cause = (
-                f"{terminal.name} is in {terminal.unit_name or connector_unit}, but its value is in {value.unit_name}"
-            )
-            raise InputError(cause, value.where)
-        number = (
-            (number * value.unit.factor + value.unit.offset - own.offset) / own.factor if own != value.unit else number
-        )
-    return repr(value.factor * number + value.offset)
+def rescaling(source: NamedUnit | None, target: NamedUnit | None, what: str, where: Location) -> tuple[float, float]:
+    """The factor and offset from one unit to another. A value passes unchanged if either is not stated."""
+    if not source or not target or source.unit == target.unit:
+        return 1.0, 0.0
+    if source.unit.exponents != target.unit.exponents:
+        raise InputError(f"{what} is in {target.name}, but its value is in {source.name}", where)
+    return source.unit.factor / target.unit.factor, (source.unit.offset - target.unit.offset) / target.unit.factor

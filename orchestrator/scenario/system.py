@@ -27,6 +27,7 @@ from orchestrator.scenario.slots import ColumnSpec
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
+_COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
 _DATA_OF = {"tire": "road", "driver": "driver"}
 """The sections of a scenario that are data of a built-in component."""
 
@@ -103,12 +104,22 @@ def mark_connected(instances: list[Instance], connections: Connections) -> None:
                 instance.values.setdefault(flag, 1.0)
 
 
-def _notes(parts: list[Part], instances: list[Instance], scenario: Scenario) -> Iterator[str]:
+def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterator[str]:
+    fed = {target.name for target in connections.feeds}
+    for corner in scenario.corners():
+        inlet, outlet, *commands = (f"brakes.wheel.{corner}.{name}" in fed for name in _COMMANDS)
+        if not (inlet and outlet) and not any(commands):
+            yield corner
+
+
+def _notes(parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario) -> Iterator[str]:
     yield from scenario.ssp.notes if scenario.ssp else ()
     for part, instance in zip(parts, instances):
         yield from part.source.notes if isinstance(part.source, Prepared) else ()
         if part.usual and (kind := part.name.partition(".")[0]) in _DATA_OF:
             yield f"the `{_DATA_OF[kind]}` section is data of the built-in {kind}, and does not reach your own"
+        if part.name == "abs" and part.usual and (free := list(_uncontrolled_wheels(scenario, connections))):
+            yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
         if part.name == "chassis" and part.usual and "initial_speed" not in instance.values:
             yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
 
@@ -147,5 +158,5 @@ def build_system(
     for part, instance in zip(parts, instances):
         counted = part.source.size if isinstance(part.source, Prepared) else {}
         size.update(counted or {"states": len(instance.fmu.description.derivatives)})
-    notes = list(dict.fromkeys([*_notes(parts, instances, scenario), *connections.notes]))
+    notes = list(dict.fromkeys([*_notes(parts, instances, connections, scenario), *connections.notes]))
     return System(scenario, parts, instances, connections, plan, dict(size), notes)

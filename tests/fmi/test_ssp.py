@@ -118,6 +118,10 @@ def connection(start, end, inner="", more=""):
     return f"<ssd:Connection {names} {more}>{inner}</ssd:Connection>"
 
 
+def wired(*connections):
+    return f"<ssd:Connections>{''.join(connections)}</ssd:Connections>"
+
+
 def parameter_set(values):
     rows = "".join(f'<ssv:Parameter name="{name}"><ssv:{value}/></ssv:Parameter>' for name, value in values.items())
     head = f'<ssv:ParameterSet version="1.0" name="v" {NAMESPACES}>'
@@ -170,9 +174,6 @@ def test_an_outer_binding_wins_and_connections_pass_through_subsystems(tmp_path)
         )
         return f"<ssd:Connectors>{rows}</ssd:Connectors>"
 
-    def wired(*connections):
-        return f"<ssd:Connections>{''.join(connections)}</ssd:Connections>"
-
     double = '<ssc:LinearTransformation factor="2"/>'
     inner = connectors(feed="input", k="parameter") + bound({"a.gain": 'Real value="5"', "k": 'Real value="7"'})
     own = bound({"gain": 'Real value="3"', "N": 'Integer value="4"'})
@@ -188,6 +189,29 @@ def test_an_outer_binding_wins_and_connections_pass_through_subsystems(tmp_path)
     result = orchestrator.run(system(tmp_path, outer + wired(connection("source.y", "sub.feed", double)), outer=values))
     assert (result["sub_b.y"][0], result["sub_a.sum"][0]) == pytest.approx((1 * 2 * 2 * 11 * 7, 4))
     assert "ignored: nothing" in " ".join(result.summary["notes"])
+
+
+def test_units_are_converted_at_each_connector_on_the_way(tmp_path):
+    """By hand: 2 hands and 0.1 m, each passed on with 1 hand added, are 0.3 m and 0.2 m."""
+    hand = '<ssd:Units><ssc:Unit name="Hand"><ssc:BaseUnit m="1" factor="0.1"/></ssc:Unit></ssd:Units>'
+    more = '<ssc:LinearTransformation offset="1"/>'
+    connector = '<ssd:Connectors><ssd:Connector name="{}"><ssc:Real unit="Hand"/></ssd:Connector></ssd:Connectors>'
+    inner = connector.format("feed") + f"<ssd:Elements>{component('a', 'mm')}</ssd:Elements>"
+    inner += wired(connection("feed", "a.u"))
+    content = connector.format("k")
+    content += bound({"k": 'Real value="2"', "source.u": 'Real value="0.1"'})
+    systems = "".join(f'<ssd:System name="{name}">{inner}</ssd:System>' for name in ("one", "two"))
+    content += f"<ssd:Elements>{systems}{component('source', 'm')}</ssd:Elements>"
+    content += wired(connection("k", "one.feed", more), connection("source.y", "two.feed", more))
+    result = orchestrator.run(system(tmp_path, content, hand))
+    assert (result["one_a.y"][0], result["two_a.y"][0]) == pytest.approx((0.3, 0.2))
+
+
+def test_what_a_loop_feeds_steps_after_it(tmp_path):
+    elements = "".join(component(name, "m") for name in "bac")
+    connections = connection("a.sum", "c.n") + connection("c.sum", "a.n") + connection("c.steps", "b.u")
+    content = f"<ssd:Elements>{elements}</ssd:Elements><ssd:Connections>{connections}</ssd:Connections>"
+    assert list(orchestrator.run(system(tmp_path, content))["b.y"][:3]) == [0, 1, 2]
 
 
 def test_libcosims_own_sample_runs(samples, tmp_path):
@@ -217,9 +241,10 @@ TWO = f"<ssd:Elements>{component('a', 'm')}{component('b', 'Pa')}</ssd:Elements>
             "<ssd:Elements>" + component("a", "m", bound({"u": 'Real value="1" unit="s"'})) + "</ssd:Elements>",
             "value is in s",
         ),
+        (f"{TWO}<ssd:Connections>{connection('a.u', 'b.u')}</ssd:Connections>", "exactly one must be an output"),
         ("<ssd:Elements>", "not valid XML"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_wrong_system_is_refused_with_its_line(tmp_path, content, message):
     with pytest.raises(orchestrator.InputError, match=rf"theirs.ssp/SystemStructure.ssd:2: .*{message}"):

@@ -21,6 +21,7 @@ def variables(fmu, causality):
 def test_with_nothing_left_out_it_reproduces_the_run_exactly(car):
     run = simulate()
     assert validate_fmu(car) == []
+    assert {"abs.sample_time", "abs.cutoff_speed"} & set(variables(car, "parameter")) == {"abs.cutoff_speed"}
     assert (variables(car, "input"), ["time", *variables(car, "output")]) == ([], list(run.signals))
     trace = fmpy.simulate_fmu(car, output_interval=0.001)
     assert trace["time"][-1] == pytest.approx(10)

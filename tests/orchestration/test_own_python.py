@@ -1,6 +1,8 @@
 """Users' Python files as components, and `jounce new`."""
 
 import shlex
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -58,6 +60,7 @@ def test_a_plain_pythonfmu_class_commands_pressure_and_its_run_can_be_repeated(t
     result = run_text(tmp_path, LIMITER, out=tmp_path / "run")
     assert (result["brakes.wheel.fr.pressure"][-1], result["abs.allowed"][-1]) == pytest.approx((30e5, 30e5))
     assert result["brakes.wheel.rr.pressure"][-1] > 100e5
+    assert "your ABS commands neither both valves, nor a pressure or torque, at rl, rr" in result.summary["notes"]
     (tmp_path / "settings.py").write_text("LIMIT = 20.0")
     assert run_text(tmp_path, LIMITER)["abs.allowed"][-1] == pytest.approx(20e5)
     assert orchestrator.run(tmp_path / "run" / "scenario.yaml")["abs.allowed"][-1] == pytest.approx(30e5)
@@ -81,6 +84,35 @@ def test_a_component_is_compiled_anew_after_an_edit(tmp_path):
         assert result["a.y"][-1] == pytest.approx(speed / 3.6)
 
 
+def test_a_component_is_compiled_anew_when_a_table_it_loads_has_changed(tmp_path):
+    component(tmp_path, body="self.y = data.TABLE[1]")
+    (tmp_path / "mine.py").write_text("import data\n" + (tmp_path / "mine.py").read_text())
+    (tmp_path / "data.py").write_text("import numpy\nTABLE = numpy.loadtxt(__file__.replace('.py', '.txt'))")
+    for speed in 36.0, 72.0:
+        (tmp_path / "data.txt").write_text(f"0 {speed}")
+        assert run_text(tmp_path, "duration: 1 ms\ncomponents: {a: {python: mine.py}}")["a.y"][-1] == pytest.approx(
+            speed / 3.6
+        )
+
+
+def test_two_pythonfmu_files_built_from_scripts_of_one_name_each_run_their_own(tmp_path):
+    for name, limit in ("a", 1.0), ("b", 5.0):
+        (folder := tmp_path / name).mkdir()
+        (folder / "limiter.py").write_text(PLAIN.format(end="return True"))
+        (folder / "settings.py").write_text(f"LIMIT = {limit}")
+        command = [sys.executable, "-m", "pythonfmu", "build", "-f", "limiter.py", "settings.py"]
+        subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    slots = {f"n{n}": {"fmu": f"{name}/Limiter.fmu", "parameters": {"asked": 9}} for n, name in enumerate("abaaaaab")}
+    result = run_text(tmp_path, f"duration: 1 ms\ncomponents: {slots}")
+    assert [result[f"{name}.allowed"][-1] for name in slots] == [1, 5, 1, 1, 1, 1, 1, 5]
+
+
+def test_the_python_flavour_too_refuses_a_misspelt_field(tmp_path):
+    component(tmp_path, body="self.yy = 1.0")
+    with pytest.raises(orchestrator.SimulationError, match="Mine has no field 'yy'; did you mean 'y'"):
+        run_text(tmp_path, "duration: 1 ms\ncomponents: {a: {python: mine.py, flavour: python}}")
+
+
 def test_in_the_python_flavour_it_may_use_any_python(tmp_path):
     component(tmp_path, body="self.y = sum(map(float, '1 2.6'.split()))")
     result = run_text(tmp_path, "duration: 1 ms\ncomponents: {a: {python: mine.py, flavour: python}}")
@@ -95,10 +127,11 @@ def test_in_the_python_flavour_it_may_use_any_python(tmp_path):
         ({"field": 'y = Output(0.0, "1", "")'}, r"Mine\.y needs a type"),
         ({"field": 'y: int = Output(0, "1", "")'}, "an FMI variable is a float"),
         ({"field": 'y: float = Output(0.0, "smoots", "")'}, "'smoots' is not a known unit"),
+        ({"body": "if dt > 0.0: return"}, r"Mine\.step must end with `return 0`"),
         ({"arguments": "self, dt"}, r"Mine\.step must take \(self, m, dt\)"),
         ({"field": "pass\nclass Other(Component):\n    pass"}, "defines Mine, Other; name one under `class`"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_mistake_in_a_component_is_one_clear_error(tmp_path, mistake, message):
     component(tmp_path, **mistake)

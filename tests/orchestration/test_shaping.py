@@ -124,6 +124,12 @@ def test_a_value_that_is_not_finite_stops_the_run_with_the_inputs_name(tmp_path)
         shaped(tmp_path, "sqrt(0.5 - time)")
 
 
+@pytest.mark.parametrize("operation", ["multiply", "add"])
+def test_a_command_that_nothing_gives_cannot_be_scaled(operation):
+    with pytest.raises(orchestrator.InputError, match="nothing drives Brakes"):
+        orchestrator.run("abs_braking", {"inputs": {"Brakes.wheel.*.pressure_command": {operation: 0.5}}})
+
+
 def test_a_signal_of_another_unit_is_refused():
     with pytest.raises(
         orchestrator.InputError, match=r"chassis\.steering_angle is in rad, but chassis\.speed is in m/s"
