@@ -1,6 +1,7 @@
 """From a vehicle file to the chassis FMU's data."""
 
 from fmu_components.chassis.component import Chassis
+from fmu_components.chassis.details import Details
 from fmu_components.chassis.variables import (
     Attachment,
     AttachmentData,
@@ -59,7 +60,8 @@ def _require_body_first(scope: Scope) -> None:
 class Assembly:
     """A vehicle as a mechanism, with the chassis's ports and parameters."""
 
-    def __init__(self, vehicle: VehicleSpec) -> None:
+    def __init__(self, vehicle: VehicleSpec, details: Details | None = None) -> None:
+        self.seat: Vec3 | None = None
         if "body" not in vehicle.bodies:
             raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
         self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT)

@@ -38,7 +38,7 @@ def _reduce(frame: FrameSpec, points: dict[str, Vec3], target: Path) -> None:
     np.savez(target, frequencies=frequencies, shapes=at_points)
 
 
-def prepare_body(path: Path, points: dict[str, Vec3], max_frequency: float) -> Prepared:
+def prepare_body(path: Path, points: dict[str, Vec3], max_frequency: float, seat: Vec3 | None = None) -> Prepared:
     frame = validated(FrameSpec, load(path, BODY))
     key = digest(source_digest(Path(__file__).parent), frame.model_dump_json(), repr(points))
     with np.load(cached(f"bodies/{key}.npz", lambda target: _reduce(frame, points, target))) as reduced:

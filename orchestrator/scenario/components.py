@@ -139,7 +139,8 @@ def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario) -> No
 
 def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
-    slots, corners, assembly = spec.components, spec.vehicle.corners(), Assembly(spec.vehicle)
+    slots, corners = spec.components, spec.vehicle.corners()
+    assembly = Assembly(spec.vehicle, None if isinstance(slots.chassis, OwnSlot) else slots.chassis)
     body, points = slots.body, assembly.attachment_points
     flexible = isinstance(body, OwnSlot) or body.model == "flexible"
     labels = {
@@ -150,7 +151,7 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
 
     def flexible_body() -> Prepared:
         assert isinstance(body, BodySlot)
-        return prepare_body(body.file, points, body.max_frequency)
+        return prepare_body(body.file, points, body.max_frequency, assembly.seat)
 
     parts = _Parts(labels, {"rolling_radius": spec.vehicle.rolling_radius, "initial_speed": spec.initial.speed})
     parts.add("driver", slots.driver, Driver, lambda: _driver(spec))

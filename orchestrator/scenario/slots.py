@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from fmu_components.chassis.details import Details
 from fmu_components.core.document import Mapping
 from fmu_components.core.errors import Location
 from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
@@ -88,7 +89,7 @@ def or_own(built_in: type[Slot]) -> BeforeValidator:
     return BeforeValidator(lambda value: slot_of(built_in, value))
 
 
-class ChassisSlot(Slot):
+class ChassisSlot(Slot, Details):
     model: Literal["multibody"] = "multibody"
 
 
