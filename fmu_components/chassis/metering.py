@@ -27,7 +27,8 @@ def _meter_wheels(m: ChassisData, d: ChassisVariables, dt: float) -> None:
         v_W = wheel.hub.velocity + cross(w_W, rotor.load.arm)
         acted = wheel_force(data, rotor.load, carrier, rotor.spin)
         due = wheel_force(data, wheel.load, carrier, rotor.spin) - wheel.load.anticipated
-        wheel.energy.error += dt * (dot(acted - due, v_W) + dot(rotor.load.moment - wheel.load.moment, w_W))
+        excess_moment = rotor.load.moment - wheel.load.moment + wheel.load.anticipated_moment
+        wheel.energy.error += dt * (dot(acted - due, v_W) + dot(excess_moment, w_W))
         vertical = acted.z * v_W.z
         wheel.energy.exchanged += dt * (abs(vertical) + abs(dot(acted, v_W) - vertical + dot(rotor.load.moment, w_W)))
 

@@ -13,7 +13,7 @@ from fmu_components.chassis.variables import (
     Wheel,
     WheelData,
 )
-from fmu_components.chassis.vehicle import AxleSpec, SideSpec, VehicleSpec
+from fmu_components.chassis.vehicle import AxleSpec, SideSpec, VehicleSpec, WheelSpec
 from fmu_components.core.component import Prepared
 from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
@@ -118,6 +118,17 @@ class Assembly:
             if axle.side.damper:
                 self._data.dampers.append(builder.add_line(side, "damper", axle.side.damper))
                 self._chassis.damper.append(DamperMount(side.label))
+
+    def remove_belt(self, corner: str, mass: float, transverse: float, spin: float, wheel: WheelSpec) -> None:
+        """Take off a wheel what its tire carries itself. The rim must keep enough spin inertia to bear the sidewall."""
+        if mass >= wheel.mass or transverse >= wheel.transverse_inertia or spin > 0.7 * wheel.spin_inertia:
+            belt = f"{mass:.3g} kg, with inertias of {transverse:.3g} and {spin:.3g} kg.m2"
+            raise wheel.error(f"the wheel is too light for the tire's belt ({belt}), which is part of it")
+        rotor = self._builder.data.rotors[[each.label for each in self._chassis.wheel].index(corner)]
+        centre = self._builder.state.bodies[rotor.carrier].position + rotor.hub
+        inertia = axisymmetric(rotor.axis, -spin, -transverse)
+        self._builder.merge_into(rotor.carrier, Body(mass=-mass, position=centre, inertia=inertia))
+        rotor.inertia -= spin
 
     def _add_wheel(self, scope: Scope, side: SideSpec, reaction: int) -> None:
         spec, builder = side.wheel, self._builder

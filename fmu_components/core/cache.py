@@ -20,11 +20,12 @@ def cache_folder() -> Path:
     return Path(os.environ.get("JOUNCE_CACHE") or platformdirs.user_cache_dir("jounce", appauthor=False))
 
 
-def digest(*parts: bytes | str) -> str:
+def digest(*parts: bytes | memoryview | str) -> str:
     total = hashlib.sha256()
     for part in parts:
         data = part.encode() if isinstance(part, str) else part
-        total.update(len(data).to_bytes(8, "little") + data)
+        total.update(len(data).to_bytes(8, "little"))
+        total.update(data)
     return total.hexdigest()[:32]
 
 

@@ -34,6 +34,7 @@ class WheelLoad(Struct):
     position: Vec3 = _Extra(0.0, "m", "Wheel centre position at which the force was taken, in world axes")
     velocity: Vec3 = _Extra(0.0, "m/s", "Wheel's velocity at the point when the force was taken, in world axes")
     anticipated: Vec3 = _Extra(0.0, "N", "Part of the force that the tire's states add in the step, in world axes")
+    anticipated_moment: Vec3 = _Extra(0.0, "N.m", "The same part of the moment, in world axes")
 
 
 class Stroke(Struct):

@@ -33,7 +33,7 @@ class Blueprint:
     @cached_property
     def guid(self) -> str:
         names = " ".join(variable.name for variable in self.variables)
-        return f"{{{uuid.UUID(digest(self.library.key, self.model.tobytes(), self.start.tobytes(), names))}}}"
+        return f"{{{uuid.UUID(digest(self.library.key, self.model.data, self.start.data, names))}}}"
 
     @property
     def max_step(self) -> float:

@@ -1,10 +1,12 @@
 /* The FMI 2.0 co-simulation functions, shared by every component.
  *
  * The kernels see two blocks of doubles: the constant model and the mutable state. Both, and the table that maps
- * value references to slots, come from resources/model.bin (written by resource.py). There are no globals.
+ * value references to slots, come from resources/model.bin (written by resource.py). Instances share the constant
+ * part, and nothing else.
  */
 #include <math.h>
 #include <stdarg.h>
+#include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -47,11 +49,19 @@ typedef struct {
     double slots[];
 } State;
 
+/* A model file in memory. Instances of one FMU hold it together, since it may be a scan of a whole road. */
+typedef struct Shared {
+    struct Shared *next;
+    size_t users;
+    Header header; /* the rest of the file follows */
+} Shared;
+
 typedef struct {
     char *name;
     fmi2CallbackLogger logger;
     fmi2ComponentEnvironment environment;
-    Header *header; /* the whole file */
+    Shared *shared;
+    const Header *header;
     const double *model, *start;
     const Variable *variables;
     const Failure *failures;
@@ -113,18 +123,67 @@ static uint32_t adler32(const void *data, size_t size) {
     return high << 16 | low;
 }
 
+static Shared *loaded;
+static char busy;
+
+static void lock(void) {
+    while (__atomic_test_and_set(&busy, __ATOMIC_ACQUIRE)) continue;
+}
+
+static void unlock(void) { __atomic_clear(&busy, __ATOMIC_RELEASE); }
+
+/* NULL if the rest of the file does not match the header's checksum, or memory is short. */
+static Shared *acquire(const Header *h, FILE *file, size_t size) {
+    lock();
+    Shared *shared = loaded;
+    while (shared && memcmp(&shared->header, h, sizeof *h)) shared = shared->next;
+    if (!shared && (shared = malloc(offsetof(Shared, header) + size))) {
+        char *content = (char *)shared + offsetof(Shared, header);
+        *shared = (Shared){.next = loaded, .header = *h};
+        if (fread(content + sizeof *h, 1, size - sizeof *h, file) == size - sizeof *h &&
+            h->checksum == adler32(content + 16, size - 16))
+            loaded = shared;
+        else
+            free(shared), shared = NULL;
+    }
+    if (shared) shared->users++;
+    unlock();
+    return shared;
+}
+
+static void release(Shared *shared) {
+    lock();
+    if (shared && !--shared->users) {
+        Shared **link = &loaded;
+        while (*link != shared) link = &(*link)->next;
+        *link = shared->next;
+        free(shared);
+    }
+    unlock();
+}
+
+static fmi2Status read_model(Instance *self, FILE *file, const char *path) {
+    Header h;
+    const long size = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
+    if (size < 0 || fseek(file, 0, SEEK_SET) || fread(&h, sizeof h, 1, file) != 1 || memcmp(h.magic, "JOUNCE\r\n", 8))
+        return refuse(self, "%s is not a model file", path);
+    if (h.version != FORMAT_VERSION)
+        return refuse(self, "%s has format version %u; this binary reads %d", path, h.version, FORMAT_VERSION);
+    size_t expected = sizeof h + (h.model_slots + h.state_slots) * sizeof(double) +
+                      h.variable_count * sizeof(Variable) + h.failure_count * sizeof(Failure) + h.text_bytes;
+    if ((size_t)size != expected || !(self->shared = acquire(&h, file, expected)))
+        return refuse(self, "%s is truncated or damaged, or does not fit into memory", path);
+    return fmi2OK;
+}
+
 static fmi2Status load(Instance *self, const char *uri, const char *guid) {
     char path[MAX_PATH_BYTES];
-    size_t size = 0;
-    const Header *h = self->header = read_model_file(uri, path, &size);
-    if (!h) return refuse(self, "model.bin is neither in %s nor in the binary's own FMU", uri ? uri : "(no location)");
-    if (size < sizeof *h || memcmp(h->magic, "JOUNCE\r\n", 8)) return refuse(self, "%s is not a model file", path);
-    if (h->version != FORMAT_VERSION)
-        return refuse(self, "%s has format version %u; this binary reads %d", path, h->version, FORMAT_VERSION);
-    size_t expected = sizeof *h + (h->model_slots + h->state_slots) * sizeof(double) +
-                      h->variable_count * sizeof(Variable) + h->failure_count * sizeof(Failure) + h->text_bytes;
-    if (size != expected || h->checksum != adler32((const char *)h + 16, size - 16))
-        return refuse(self, "%s is truncated or damaged", path);
+    FILE *file = open_model_file(uri, path);
+    if (!file) return refuse(self, "model.bin is neither in %s nor in the binary's own FMU", uri ? uri : "(no location)");
+    const fmi2Status status = read_model(self, file, path);
+    fclose(file);
+    if (status != fmi2OK) return status;
+    const Header *h = self->header = &self->shared->header;
     if (memcmp(h->key, JOUNCE_KEY, sizeof h->key)) return refuse(self, "%s was written for another binary", path);
     if (!guid || strncmp(guid, h->guid, sizeof h->guid))
         return refuse(self, "the GUID of modelDescription.xml does not match %s", path);
@@ -165,7 +224,7 @@ fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, f
 void fmi2FreeInstance(fmi2Component c) {
     Instance *self = c;
     if (!self) return;
-    free(self->header);
+    release(self->shared);
     free(self->state);
     free(self->copy);
     free(self);

@@ -69,15 +69,10 @@ static FILE *open_utf8(const char *path) {
 #endif
 }
 
-void *read_model_file(const char *uri, char path[MAX_PATH_BYTES], size_t *size) {
+FILE *open_model_file(const char *uri, char path[MAX_PATH_BYTES]) {
     FILE *file = NULL;
     if (path_from_uri(uri, 1, path)) file = open_utf8(path);
     if (!file && path_from_uri(uri, 0, path)) file = open_utf8(path);
     if (!file && path_beside_binary(path)) file = open_utf8(path);
-    if (!file) return NULL;
-    long length = fseek(file, 0, SEEK_END) ? -1 : ftell(file);
-    void *content = length >= 0 && !fseek(file, 0, SEEK_SET) ? malloc((size_t)length + 1) : NULL;
-    if (content) *size = fread(content, 1, (size_t)length, file);
-    fclose(file);
-    return content;
+    return file;
 }

@@ -43,5 +43,7 @@ def resource_file(blueprint: Blueprint) -> bytes:
     failures = b"".join(_FAILURE.pack(status, text(cause)) for status, cause in causes.items())
     lengths = (len(model), len(start), len(variables), len(causes), len(texts))
     header = _CHECKED_HEADER.pack(blueprint.library.key.encode(), blueprint.guid.encode(), blueprint.max_step, *lengths)
-    checked = header + model.tobytes() + start.tobytes() + table + failures + texts
-    return _MAGIC + struct.pack("<II", FORMAT_VERSION, zlib.adler32(checked)) + checked
+    checked, checksum = (header, model.data, start.data, table, failures, texts), 1
+    for part in checked:
+        checksum = zlib.adler32(part, checksum)
+    return b"".join((_MAGIC, struct.pack("<II", FORMAT_VERSION, checksum), *checked))

@@ -1,15 +1,43 @@
-"""The `road` section of a scenario."""
+"""The `road` section of a scenario. `x` and `y` of a feature are its station and its offset from the centre line."""
 
-from typing import Annotated, Literal, Self
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
-from fmu_components.core.schema import Length, Number, OrNone, Positive, Schema, short_for
-from fmu_components.road import iso8608
-from fmu_components.road.surface import Patch, Road
+from fmu_components.core.schema import (
+    Angle,
+    Ascending,
+    AsTable,
+    Length,
+    NotNegative,
+    Number,
+    OrNone,
+    Positive,
+    Schema,
+    file_of,
+    short_for,
+)
+from fmu_components.core.shipped import ROAD
+from fmu_components.road.features import FAR
 
-_FAR = 1e9
+
+def _rising(positions: tuple[float, ...]) -> tuple[float, ...]:
+    if any(after <= before for before, after in pairwise(positions)):
+        raise ValueError("the positions must rise, with the smaller first")
+    return positions
+
+
 Friction = Annotated[Number, Field(ge=0.01, le=3.0)]
+Slope = Annotated[Number, Field(ge=-1.0, le=1.0)]
+Position = Annotated[Length, Field(ge=-FAR, le=FAR)]
+Span = Annotated[tuple[Position, Position], AfterValidator(_rising)]
+Nodes = Annotated[tuple[Position, ...], Field(min_length=1), AfterValidator(_rising)]
+Size = Annotated[Length, Field(ge=1e-3, le=FAR)]
+Height = Annotated[Length, Field(ge=-1.0, le=1.0)]
+_ANYWHERE = (-FAR, FAR)
+_MANY: Any = Field(default_factory=list, max_length=1000)
 
 
 class RoughnessSpec(Schema):
@@ -18,33 +46,83 @@ class RoughnessSpec(Schema):
     start: Length = 0.0
     fade: Annotated[Length, Positive] = 5.0
     track_width: Annotated[Length, Positive] = 1.5
+    shortest_wave: Annotated[Length, Field(ge=0.05, le=10.0)] = 0.353
 
 
 class PatchSpec(Schema):
     friction: Friction
-    x: tuple[Length, Length] = (-_FAR, _FAR)
-    y: tuple[Length, Length] = (-_FAR, _FAR)
+    x: Span = _ANYWHERE
+    y: Span = _ANYWHERE
+
+
+class SplitSpec(Schema):
+    left: Friction
+    right: Friction
+    start: Position = -FAR
+
+
+class JumpSpec(Schema):
+    at: Position
+    friction: Friction
+
+
+class ObstacleSpec(Schema):
+    at: Position
+    length: Size
+    y: Span = _ANYWHERE
+    ramp: Annotated[Length, NotNegative] = 0.0
+    angle: Annotated[Angle, Field(ge=-1.2, le=1.2)] = 0.0
+
+
+class CleatSpec(ObstacleSpec):
+    height: Height
+    shape: Literal["square", "round"] = "square"
+
+
+class KerbSpec(ObstacleSpec):
+    height: Height
+    length: Size = FAR
+
+
+class PotholeSpec(ObstacleSpec):
+    depth: Annotated[Height, Positive]
+
+
+class TableSpec(Schema):
+    """`heights` has a row for each x, with a value for each y."""
+
+    x: Nodes
+    y: Nodes
+    heights: list[list[Length]]
 
     @model_validator(mode="after")
-    def _ordered(self) -> Self:
-        if self.x[0] >= self.x[1] or self.y[0] >= self.y[1]:
-            raise ValueError("x and y are each [from, to], with the smaller first")
+    def _complete(self) -> Self:
+        if len(self.heights) != len(self.x) or any(len(row) != len(self.y) for row in self.heights):
+            raise ValueError(
+                f"heights needs {len(self.x)} rows, one for each x, of {len(self.y)} values, one for each y"
+            )
         return self
 
 
 class RoadSpec(Schema):
     friction: Friction = 1.0
-    grade: Annotated[Number, Field(ge=-0.5, le=0.5)] = 0.0
-    roughness: Annotated[RoughnessSpec | None, short_for("class"), OrNone] = None
-    patches: Annotated[list[PatchSpec], Field(max_length=1000)] = Field(default_factory=list)
+    split: Annotated[SplitSpec | None, OrNone] = None
+    jump: Annotated[JumpSpec | None, OrNone] = None
+    patches: list[PatchSpec] = _MANY
 
-    def build(self) -> Road:
-        road = Road(grade=self.grade, friction=self.friction)
-        for patch in self.patches:
-            (x_from, x_to), (y_from, y_to) = patch.x, patch.y
-            road.patches.append(Patch(x_from=x_from, x_to=x_to, y_from=y_from, y_to=y_to, friction=patch.friction))
-        if rough := self.roughness:
-            road.start, road.fade, road.spacing = rough.start, rough.fade, iso8608.SPACING
-            road.track_width = rough.track_width
-            road.left, road.right = iso8608.tracks(rough.letter, rough.seed, rough.track_width).tolist()
-        return road
+    file: Annotated[Annotated[Path, file_of(ROAD)] | None, OrNone] = None
+    start: Position = 0.0
+    repeat: bool = False
+    height_unit: str | None = None
+    track_width: Size = 1.5
+
+    centre_line: list[tuple[Position, Position]] = Field(default_factory=list, max_length=20_000)
+    grade: Annotated[Number, Field(ge=-0.5, le=0.5)] = 0.0
+    elevation: Annotated[list[tuple[Position, Length]], Ascending] = Field(default_factory=list)
+    banking: Annotated[list[tuple[Position, Slope]], AsTable, Ascending] = Field(default_factory=list)
+    tables: list[TableSpec] = Field(default_factory=list, max_length=10)
+    grid: Annotated[TableSpec | None, OrNone] = None
+    cleats: list[CleatSpec] = _MANY
+    kerbs: list[KerbSpec] = _MANY
+    potholes: list[PotholeSpec] = _MANY
+    roughness: Annotated[RoughnessSpec | None, short_for("class"), OrNone] = None

@@ -1,69 +1,116 @@
-"""Height, slope and friction at a point of the road."""
+"""Height and friction at a point of the road. The height is the sum of its layers."""
 
 import math
+from typing import NamedTuple
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp, smoothstep
+from fmu_components.road.features import Index, Obstacle, Patch, items_near, obstacle_height
+from fmu_components.road.grid import Grid, grid_height
+from fmu_components.road.line import Line, locate
 
 
-class Patch(Struct):
-    x_from: float
-    x_to: float
-    y_from: float
-    y_to: float
-    friction: float
+class Roughness(Struct):
+    """Two tracks that repeat, with a blend between them. Outside, the nearer track holds."""
 
-
-class Road(Struct):
-    """A plane with a grade along x, and roughness on two tracks that repeat. Without tracks it is smooth."""
-
-    grade: float
-    friction: float = 1.0
-    patches: list[Patch]
     start: float
     fade: float
-    """The roughness grows from nothing at `start` over this length."""
+    """It grows from nothing at `start` over this length."""
     spacing: float
-    track_width: float
+    track_width: float = 1.0
     left: list[float]
     """Heights at `spacing`. The count is a power of two."""
     right: list[float]
 
 
+class Road(Struct):
+    line: Line
+    grade: float
+    grids: list[Grid]
+    bankings: list[Grid]
+    """Cross slopes against station, positive with the left side up."""
+    roughness: Roughness
+    obstacles: list[Obstacle]
+    obstacle_index: Index
+    friction: float = 1.0
+    patches: list[Patch]
+    patch_index: Index
+
+
+class Place(NamedTuple):
+    """A point with a heading, around which the road is sampled without searching the line again."""
+
+    x: float
+    y: float
+    cos: float
+    sin: float
+    s: float
+    v: float
+    along: float
+    across: float
+    """The heading's cosine and sine against the line."""
+    stretch: float
+
+
 @kernel
-def _track(heights: list[float], station: float) -> tuple[float, float]:
-    """Catmull-Rom interpolation, and its slope per sample."""
-    index, wrap = math.floor(station), len(heights) - 1
-    t = station - index
+def place_at(road: Road, x: float, y: float, cos: float, sin: float, near: float) -> Place:
+    spot = locate(road.line, x, y, near)
+    along, across = cos * spot.cos + sin * spot.sin, sin * spot.cos - cos * spot.sin
+    return Place(x, y, cos, sin, spot.s, spot.v, along, across, spot.stretch)
+
+
+@kernel
+def _track(heights: list[float], index: int, t: float) -> float:
+    """Catmull-Rom interpolation."""
+    wrap = len(heights) - 1
     before, here = heights[(index - 1) & wrap], heights[index & wrap]
     after, last = heights[(index + 1) & wrap], heights[(index + 2) & wrap]
-    linear = 0.5 * (after - before)
     square = before - 2.5 * here + 2.0 * after - 0.5 * last
     cube = 0.5 * (last - before) + 1.5 * (here - after)
-    return here + t * (linear + t * (square + t * cube)), linear + t * (2.0 * square + 3.0 * t * cube)
+    return here + t * (0.5 * (after - before) + t * (square + t * cube))
 
 
 @kernel
-def height_and_slope(road: Road, x: float, y: float) -> tuple[float, float]:
-    """z and dz/dx. Between the tracks the height is blended; outside, the nearer track holds."""
-    if len(road.left) == 0 or x <= road.start:
-        return road.grade * x, road.grade
-    left, left_slope = _track(road.left, (x - road.start) / road.spacing)
-    right, right_slope = _track(road.right, (x - road.start) / road.spacing)
-    share = clamp(0.5 + y / road.track_width, 0.0, 1.0)
-    height = right + share * (left - right)
-    slope = (right_slope + share * (left_slope - right_slope)) / road.spacing
-    t = min((x - road.start) / road.fade, 1.0)
-    faded, fading = smoothstep(t), 6.0 * t * (1.0 - t) / road.fade
-    return road.grade * x + faded * height, road.grade + faded * slope + fading * height
+def _rough_height(rough: Roughness, s: float, v: float) -> float:
+    if len(rough.left) == 0 or not rough.start < s < 1e12:
+        return 0.0
+    samples, share = (s - rough.start) / rough.spacing, clamp(0.5 + v / rough.track_width, 0.0, 1.0)
+    index, height = math.floor(samples), 0.0
+    if share > 0.0:
+        height += share * _track(rough.left, index, samples - index)
+    if share < 1.0:
+        height += (1.0 - share) * _track(rough.right, index, samples - index)
+    return height if s > rough.start + rough.fade else smoothstep((s - rough.start) / rough.fade) * height
 
 
 @kernel
-def friction_at(road: Road, x: float, y: float) -> float:
+def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
+    """Roughness is that of the place's own track, since the blend between the two is no real cross slope."""
+    s = place.s + place.stretch * (ahead * place.along - left * place.across)
+    v = place.v + ahead * place.across + left * place.along
+    height = road.grade * s + _rough_height(road.roughness, s, place.v)
+    for grid in road.grids:
+        if grid.in_world:
+            x, y = place.x + ahead * place.cos - left * place.sin, place.y + ahead * place.sin + left * place.cos
+            height += grid_height(grid, x, y)
+        else:
+            height += grid_height(grid, s, v)
+    for banking in road.bankings:
+        height += grid_height(banking, s, 0.0) * clamp(v, banking.across.first, banking.across.last)
+    if len(road.obstacles):
+        for item in items_near(road.obstacle_index, s):
+            height += obstacle_height(road.obstacles[item], s, v)
+    return height
+
+
+@kernel
+def friction_at(road: Road, place: Place) -> float:
     """The friction scale. Where patches overlap, the last holds."""
     friction = road.friction
-    for patch in road.patches:
-        if patch.x_from <= x < patch.x_to and patch.y_from <= y < patch.y_to:
-            friction = patch.friction
+    if len(road.patches):
+        for item in items_near(road.patch_index, place.s):
+            patch = road.patches[item]
+            if patch.s_from <= place.s < patch.s_to and patch.v_from <= place.v < patch.v_to:
+                friction = patch.friction
     return friction

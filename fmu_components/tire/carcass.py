@@ -3,7 +3,7 @@
 import math
 
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import Vec3
+from fmu_components.core.vectors import Vec3, clamp
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Slip, load_increment, pressure_increment
 
@@ -17,6 +17,21 @@ def free_radius(c: Coefficients, spin: float) -> float:
 def effective_radius(c: Coefficients, Fz: float, spin: float, pressure: float) -> float:
     stiffness, fz = c.VERTICAL_STIFFNESS * (1.0 + c.PFZ1 * pressure_increment(c, pressure)), Fz / c.FNOMIN
     return free_radius(c, spin) - c.FNOMIN / stiffness * (c.DREFF * math.atan(c.BREFF * fz) + c.FREFF * fz)
+
+
+@kernel
+def contact_patch(c: Coefficients, Fz: float, pressure: float) -> tuple[float, float]:
+    """Its half length and half width. A file without their coefficients gets typical ones."""
+    load, R0 = max(Fz, 0.05 * c.FNOMIN), c.UNLOADED_RADIUS
+    n = load / (c.VERTICAL_STIFFNESS * (1.0 + c.PFZ1 * pressure_increment(c, pressure)) * R0)
+    if c.Q_RA1 != 0.0:
+        length = c.Q_RA2 * n + c.Q_RA1 * math.sqrt(n)
+    elif c.Q_A1 != 0.0:
+        length = c.Q_A2 * load / c.FNOMIN + c.Q_A1 * math.sqrt(load / c.FNOMIN)
+    else:
+        length = n + 0.5 * math.sqrt(n)
+    width = c.Q_RB2 * n + c.Q_RB1 * n ** (1.0 / 3.0) if c.Q_RB1 != 0.0 else 0.35
+    return R0 * clamp(length, 0.01, 0.6), (c.WIDTH or 0.65 * R0) * clamp(width, 0.05, 0.5)
 
 
 @kernel

@@ -19,10 +19,11 @@ REQUIRED = ("FNOMIN", "UNLOADED_RADIUS", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1",
 SCALE_FACTORS = (
     *("LFZO", "LCX", "LMUX", "LEX", "LKX", "LHX", "LVX", "LGAX", "LCY", "LMUY", "LEY", "LKY", "LHY", "LVY", "LGAY"),
     *("LKYC", "LKZC", "LTR", "LRES", "LGAZ", "LXAL", "LYKA", "LVYKA", "LS", "LSGKP", "LSGAL", "LMX", "LVMX", "LMY"),
+    "LCZ",
 )
 
+PRESSURE_TERMS = (*_family(PPX=4, PPY=5, PPZ=2, PPMX=1), "PRESMIN", "PRESMAX")
 ONLY_6 = (
-    *_family(PPX=4, PPY=5, PPZ=2, PPMX=1),
     *("RBX3", "RBY4", "PEY5", "PKY4", "PKY5", "PKY6", "PKY7", "QDZ10", "QDZ11", "LKYC", "LKZC"),
     *_series("QSX", 14, 4),
     *_series("QSY", 8, 5),
@@ -36,7 +37,11 @@ _ZERO = (
     *_family(PCFX=3, PCFY=3, PFZ=1, Q_V=2, Q_CAM=3, Q_FYS=3),
     *("QBZ9", "QBZ10", *_series("QDZ", 11, 6), "Q_FZ2", "Q_FCX", "Q_FCY", "Q_FCY2", "BREFF", "DREFF", "FREFF"),
     *("WIDTH", "ASPECT_RATIO", "RIM_RADIUS", "BOTTOM_OFFST", "BOTTOM_STIFF", "VERTICAL_STIFFNESS", "VERTICAL_DAMPING"),
-    *("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "NOMPRES", "INFLPRES", "LONGVL"),
+    *("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "NOMPRES", "INFLPRES", "LONGVL", "Q_FZ1"),
+    *_family(Q_RA=2, Q_RB=2, Q_A=2),
+    *(f"ELLIPS_{name}" for name in ("SHIFT", "LENGTH", "HEIGHT", "ORDER", "MAX_STEP", "NWIDTH", "NLENGTH")),
+    *(f"{kind}_{mode}" for kind in ("FREQ", "DAMP") for mode in ("LONG", "LAT", "YAW", "WINDUP")),
+    *("ROAD_INCREMENT", "MBELT", "BELT_MASS", "BELT_IXX", "BELT_IYY", "DAMP_RESIDUAL", "Q_BVX", "Q_BVT"),
 )
 
 RANGES = (("KPUMIN", "KPUMAX"), ("ALPMIN", "ALPMAX"), ("CAMMIN", "CAMMAX"), ("PRESMIN", "PRESMAX"))
@@ -58,6 +63,11 @@ class Coefficients(_Keys):
     """52, 61 or 62."""
     fitted_side: float = 1.0
     """1 for a left tire, -1 for a right one."""
+    has_pressure: bool
+    use_mode: int = 14
+    """The last digit is 0 for Fz alone, 1 for Fx and My, 2 for Fy, Mx and Mz, 3 uncombined and 4 combined."""
+    by_ellipse: bool
+    """Whether slips combine by a friction ellipse, for want of coefficients."""
 
     if TYPE_CHECKING:
 

@@ -1,4 +1,4 @@
-"""Steady forces and moments of Magic Formula 5.2 and 6.1, without turn slip.
+"""Steady forces and moments of Magic Formula 5.2, PAC2002, 6.1 and 6.2, without turn slip.
 
 Source: Pacejka, Tire and Vehicle Dynamics, 3rd ed., chapter 4, in the reading of MFeval 4.3.1: slip angle and
 inclination enter as angles, not as their tangent and sine. Axes are ISO (TYDEX W): the road's forces on the tire, x
@@ -98,7 +98,7 @@ def load_increment(c: Coefficients, Fz: float) -> float:
 
 @kernel
 def pressure_increment(c: Coefficients, pressure: float) -> float:
-    return clamp(pressure, c.PRESMIN, c.PRESMAX) / c.NOMPRES - 1.0 if c.version >= 61 else 0.0
+    return clamp(pressure, c.PRESMIN, c.PRESMAX) / c.NOMPRES - 1.0 if c.has_pressure else 0.0
 
 
 @kernel
@@ -198,25 +198,61 @@ def _rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
 
 
 @kernel
-def _weighted(curve: Curve, weight: float) -> Curve:
-    return Curve(curve.force, weight * curve.slope, curve.K, curve.D, curve.BC, curve.shift)
+def _with_slope(curve: Curve, slope: float) -> Curve:
+    return Curve(curve.force, slope, curve.K, curve.D, curve.BC, curve.shift)
 
 
 @kernel
-def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
-    """Combined-slip forces and moments of the tire as it was fitted, unmirrored. My is that of forward rolling."""
-    s = within_ranges(c, given)
-    dfz, kappa, alpha, gamma = load_increment(c, s.Fz), s.kappa, s.alpha, s.gamma
-    x, y = _longitudinal(c, s, k), _lateral(c, s, k, gamma * c.LGAY)
+def _by_ellipse(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple[float, float, Curve, Curve]:
+    """Each slip counts in units of D/K from its curve's zero. Their resultant is read off both curves, and split again.
 
+    This keeps the pure curves, stays within the ellipse of their peaks, and takes the side force from a locked wheel.
+    """
+    unit_x, unit_y = abs(_divisor(x.D) / _divisor(x.K)), abs(_divisor(y.D) / _divisor(y.K))
+    along, across = (s.kappa + x.shift) / unit_x, (s.alpha + y.shift) / unit_y
+    size = math.hypot(along, across)
+    if size < 1e-3:
+        return x.force, y.force, x, y
+    kappa, alpha = _sign(along) * size * unit_x, _sign(across) * size * unit_y
+    resultant = Slip(s.Fz, kappa - x.shift, alpha - y.shift, s.gamma, s.Vx, s.pressure)
+    far_x, far_y = _longitudinal(c, resultant, k), _lateral(c, resultant, k, s.gamma * c.LGAY)
+    cos, sin = abs(along) / size, abs(across) / size
+    slope_x = cos * cos * far_x.slope + sin * sin * far_x.force / kappa
+    slope_y = sin * sin * far_y.slope + cos * cos * far_y.force / alpha
+    return cos * far_x.force, sin * far_y.force, _with_slope(x, slope_x), _with_slope(y, slope_y)
+
+
+@kernel
+def _combined(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple[float, float, float, Curve, Curve]:
+    """Fx, Fy, the side force that acts at the trail, and the curves with their slopes weighted."""
+    if c.by_ellipse:
+        Fx, Fy, sloped_x, sloped_y = _by_ellipse(c, s, k, x, y)
+        return Fx, Fy, Fy, sloped_x, sloped_y
+    dfz, kappa, alpha, gamma = load_increment(c, s.Fz), s.kappa, s.alpha, s.gamma
     Bx = (c.RBX1 + c.RBX3 * gamma**2) * _cos_atan(c.RBX2 * kappa) * c.LXAL
     Gx = _weighting(Bx, c.RCX1, c.REX1 + c.REX2 * dfz, alpha, c.RHX1)
     By = (c.RBY1 + c.RBY4 * gamma**2) * _cos_atan(c.RBY2 * (alpha - c.RBY3)) * c.LYKA
     Gy = _weighting(By, c.RCY1, c.REY1 + c.REY2 * dfz, kappa, c.RHY1 + c.RHY2 * dfz)
     induced = y.D * (c.RVY1 + c.RVY2 * dfz + c.RVY3 * gamma) * _cos_atan(c.RVY4 * alpha) * c.LVYKA
-    force = Vec3(Gx * x.force, Gy * y.force + induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa)), given.Fz)
-
+    Fy = Gy * y.force + induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa))
     trailing_force = Gy * (_lateral(c, s, k, 0.0).force if c.version >= 61 else y.force)
-    Mz = _aligning(c, s, k, x, y, force, trailing_force)
-    moment = Vec3(_overturning(c, s, force.y), _rolling_resistance(c, s, force.x), Mz)
-    return Forces(force, moment, _weighted(x, Gx), _weighted(y, Gy))
+    return Gx * x.force, Fy, trailing_force, _with_slope(x, Gx * x.slope), _with_slope(y, Gy * y.slope)
+
+
+@kernel
+def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
+    """Forces and moments of the tire as it was fitted, unmirrored. My is that of forward rolling."""
+    s, mode = within_ranges(c, given), c.use_mode % 10
+    x, y = _longitudinal(c, s, k), _lateral(c, s, k, s.gamma * c.LGAY)
+    if mode >= 4:
+        Fx, Fy, trailing_force, sloped_x, sloped_y = _combined(c, s, k, x, y)
+        force = Vec3(Fx, Fy, given.Fz)
+        Mz = _aligning(c, s, k, x, y, force, trailing_force)
+        return Forces(force, Vec3(_overturning(c, s, Fy), _rolling_resistance(c, s, Fx), Mz), sloped_x, sloped_y)
+    along, across = float(mode & 1), float(mode >> 1)
+    rolling = Slip(s.Fz, 0.0, s.alpha, s.gamma, s.Vx, s.pressure)
+    trailing_force = _lateral(c, s, k, 0.0).force if c.version >= 61 else y.force
+    Mz = _aligning(c, rolling, k, x, y, Vec3(0.0, y.force, s.Fz), trailing_force)
+    moment = Vec3(across * _overturning(c, s, y.force), along * _rolling_resistance(c, s, x.force), across * Mz)
+    force = Vec3(along * x.force, across * y.force, given.Fz)
+    return Forces(force, moment, _with_slope(x, along * x.slope), _with_slope(y, across * y.slope))

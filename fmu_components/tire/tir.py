@@ -4,23 +4,28 @@ import math
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.tire.coefficients import DEFAULTS, ONLY_6, ONLY_52, RANGES, REQUIRED, Coefficients
-from fmu_components.tire.teim_orbit import Entry, read_entries
+from fmu_components.core.teim_orbit import Entry, read_entries
+from fmu_components.tire.coefficients import DEFAULTS, ONLY_6, ONLY_52, PRESSURE_TERMS, RANGES, REQUIRED, Coefficients
 
 _VERSIONS = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61, 62: 62}
 _ADAMS_SPELLINGS = {
     **{"QV1": "Q_V1", "QV2": "Q_V2", "QFZ2": "Q_FZ2", "QFCX": "Q_FCX", "QFCY": "Q_FCY", "QREO": "Q_RE0"},
-    **{"IP": "INFLPRES", "IP_NOM": "NOMPRES", "LFZ0": "LFZO"},
+    **{"IP": "INFLPRES", "IP_NOM": "NOMPRES", "LFZ0": "LFZO", "QFZ1": "Q_FZ1", "QPFZ1": "PFZ1"},
+    **{"QPZ1": "PPZ1", "QPZ2": "PPZ2", "QPX1": "PPMX1"},
 }
 _UNITS = {
     "LENGTH": {"m": 1.0, "meter": 1.0, "metre": 1.0, "mm": 1e-3, "millimeter": 1e-3, "millimetre": 1e-3},
     "FORCE": {"n": 1.0, "newton": 1.0, "kn": 1e3, "knewton": 1e3, "kilonewton": 1e3},
     "ANGLE": {"rad": 1.0, "radian": 1.0, "deg": math.pi / 180.0, "degree": math.pi / 180.0},
+    "MASS": {"kg": 1.0, "kilogram": 1.0, "g": 1e-3, "gram": 1e-3, "t": 1e3, "ton": 1e3, "tonne": 1e3},
     "TIME": {"s": 1.0, "sec": 1.0, "second": 1.0},
     "PRESSURE": {"pa": 1.0, "pascal": 1.0, "kpa": 1e3, "kpascal": 1e3, "bar": 1e5, "psi": 6894.757},
 }
 _POWERS = {
     ("UNLOADED_RADIUS", "WIDTH", "RIM_RADIUS", "BOTTOM_OFFST", "LONGVL", "VXLOW"): {"LENGTH": 1},
+    ("ROAD_INCREMENT", "ELLIPS_MAX_STEP"): {"LENGTH": 1},
+    ("MBELT", "BELT_MASS"): {"MASS": 1},
+    ("BELT_IXX", "BELT_IYY"): {"MASS": 1, "LENGTH": 2},
     ("FNOMIN", "FZMAX"): {"FORCE": 1},
     ("ALPMIN", "ALPMAX", "CAMMIN", "CAMMAX"): {"ANGLE": 1},
     ("NOMPRES", "INFLPRES", "PRESMIN", "PRESMAX"): {"PRESSURE": 1},
@@ -86,11 +91,6 @@ class _File:
 def _refuse_unusable(file: _File, values: dict[str, float]) -> None:
     if missing := [key for key in REQUIRED if not values.get(key)]:
         raise file.error(f"has no value for {', '.join(missing)}, which the forces need", missing[0])
-    if missing := [key for key in ("RBX1", "RCX1", "RBY1", "RCY1") if not values.get(key)]:
-        raise file.error(
-            f"has no combined-slip coefficients ({', '.join(missing)}), so a locked wheel would keep its side force",
-            missing[0],
-        )
     for key, (low, high) in _PLAUSIBLE.items():
         if key in values and not low <= values[key] <= high:
             raise file.error(f"{key} is {values[key]:g} in SI, outside {low:g} to {high:g}; check [UNITS]", key)
@@ -109,8 +109,13 @@ def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[st
     if version >= 61 and "NOMPRES" not in values:
         assume("NOMPRES", values.get("INFLPRES", 220e3))
     values.setdefault("INFLPRES", values.setdefault("NOMPRES", 220e3))
+    if values.get("Q_FZ1", 0.0) > 0.0:
+        values["VERTICAL_STIFFNESS"] = (
+            F0 / R0 * math.sqrt(values["Q_FZ1"] ** 2 + 4.0 * max(values.get("Q_FZ2", 0.0), 0.0))
+        )
     if values.get("VERTICAL_STIFFNESS", 0.0) < F0 / R0:
         assume("VERTICAL_STIFFNESS", 15.0 * F0 / R0, "is missing or a placeholder")
+    values["VERTICAL_STIFFNESS"] *= values.get("LCZ") or 1.0
     if (values["VERTICAL_STIFFNESS"] * R0 / F0) ** 2 <= 4.0 * values.get("Q_FZ2", 0.0):
         raise file.error("Q_FZ2 is too large for VERTICAL_STIFFNESS, the tangent at nominal load", "Q_FZ2")
 
@@ -132,16 +137,40 @@ def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[st
         notes.append(f"{', '.join(absent)} missing; assumed 0")
 
 
+_MODES = {
+    0: "gives only the vertical force",
+    1: "gives no lateral force, so the vehicle cannot hold its course",
+    2: "gives no longitudinal force, so the vehicle can neither drive nor brake",
+    3: "does not combine slips, so a locked wheel keeps its side force",
+    5: "asks for turn slip, which is left out",
+}
+
+
+def _use_mode(file: _File, notes: list[str]) -> int:
+    """Negative for a tire that is to be mirrored."""
+    mode = file.entries["USE_MODE"].number() if "USE_MODE" in file.entries else 14.0
+    if mode % 1.0 or abs(mode) % 10 > 5 or abs(mode) > 9999:
+        raise file.error(f"USE_MODE {mode:g} is not known: its last digit must be from 0 to 5", "USE_MODE")
+    if meaning := _MODES.get(int(abs(mode)) % 10):
+        notes.append(f"USE_MODE {mode:g} {meaning}")
+    return int(mode)
+
+
 def read_tir(path: Path) -> tuple[Coefficients, list[str]]:
     file = _File(path)
     version, values, notes = file.version(), file.si_values(), list[str]()
-    for key in (*ONLY_6, "PRESMIN", "PRESMAX") if version == 52 else ONLY_52:
+    has_pressure = version >= 61 or (file.word("PROPERTY_FILE_FORMAT") == "PAC2002" and "NOMPRES" in values)
+    for key in (*(ONLY_6 if version == 52 else ONLY_52), *(() if has_pressure else PRESSURE_TERMS)):
         values.pop(key, None)
     _refuse_unusable(file, values)
     _fill_in(file, values, version, notes)
     if (side := file.word("TYRESIDE")) not in ("LEFT", "RIGHT"):
         notes.append("TYRESIDE is neither LEFT nor RIGHT; assumed LEFT")
-    if "USE_MODE" in file.entries and abs(file.entries["USE_MODE"].number()) % 10 in (1, 2, 3):
-        notes.append(f"USE_MODE {file.word('USE_MODE')} is ignored; forces are always combined and transient")
-    coefficients = Coefficients(version=version, fitted_side=-1.0 if side == "RIGHT" else 1.0, **values)
-    return coefficients, [f"{path.name}: {note}" for note in notes]
+    c = Coefficients(version=version, has_pressure=has_pressure, use_mode=abs(mode := _use_mode(file, notes)), **values)
+    c.fitted_side = -1.0 if (side == "RIGHT") != (mode < 0) else 1.0
+    missing = [key for key in ("RBX1", "RCX1", "RBY1", "RCY1") if not values.get(key)]
+    c.by_ellipse = bool(missing) or file.word("FE_METHOD") == "YES"
+    if c.by_ellipse and c.use_mode % 10 >= 4:
+        why = f"{', '.join(missing)} missing" if missing else "FE_METHOD is YES"
+        notes.append(f"{why}; slips are combined by a friction ellipse")
+    return c, [f"{path.name}: {note}" for note in notes]

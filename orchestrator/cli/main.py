@@ -16,6 +16,7 @@ app = typer.Typer(
 )
 
 ScenarioArgument = Annotated[str, typer.Argument(help="A scenario or SSP file, or the name of a shipped scenario.")]
+ReportOption = Annotated[Path | None, typer.Option("--out", help="A new .html file. Default: named after the input.")]
 NamesArgument = Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
@@ -31,7 +32,7 @@ def run(
     """Simulate a scenario and write a run folder with signals, a summary and a report."""
     from rich.progress import BarColumn, Progress, TextColumn
 
-    from orchestrator.results.digest import braking_lines, timing_lines
+    from orchestrator.results.digest import braking_lines, ride_lines, timing_lines
     from orchestrator.runner import execute
 
     columns = TextColumn("{task.description}"), BarColumn()
@@ -45,7 +46,7 @@ def run(
         result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
     summary = result.summary
     out.print(f"{summary['scenario']}: {result.status}")
-    print_table((braking_lines(summary) | timing_lines(summary)).items())
+    print_table((braking_lines(summary) | ride_lines(summary) | timing_lines(summary)).items())
     for note in summary["notes"]:
         out.print(f"note: {note}", soft_wrap=True)
     out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)
@@ -148,14 +149,29 @@ def tire(
     points: Annotated[
         Path | None, typer.Option(help="A CSV file with columns Fz,kappa,alpha,gamma,Vx,p in SI.")
     ] = None,
+    report: ReportOption = None,
 ) -> None:
-    """Describe a tire file, or print its steady forces and moments at given points as CSV."""
-    from orchestrator.cli.tire import describe, print_points
+    """Put a tire on a test rig and write a report, or print its steady forces and moments at given points as CSV."""
+    from orchestrator.cli.tire import print_points, show_tire
 
     if points:
         print_points(file, points)
     else:
-        describe(file)
+        show_tire(file, report)
+
+
+@app.command()
+def road(
+    file: Annotated[str, typer.Argument(help="An OpenCRG, .rdf or profile file, or a scenario.")],
+    points: Annotated[Path | None, typer.Option(help="A CSV file with columns x,y in m.")] = None,
+    report: ReportOption = None,
+    height_unit: Annotated[str | None, typer.Option(help="Of a profile that does not state it. Default: m.")] = None,
+    assignments: SetOption = None,
+) -> None:
+    """Plot a road and classify its spectrum, or print its height at given points as CSV."""
+    from orchestrator.cli.road import show_road
+
+    show_road(file, assignments or [], height_unit, points, report)
 
 
 @app.command()

@@ -5,24 +5,27 @@ from pathlib import Path
 from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError
 from fmu_components.core.shipped import TIRE
-from fmu_components.tire.carcass import effective_radius, relaxation_lengths
-from fmu_components.tire.coefficients import Coefficients
+from fmu_components.road.surface import Road
+from fmu_components.tire.carcass import contact_patch, effective_radius, relaxation_lengths
 from fmu_components.tire.magic_formula import Scaling, Slip, forces
+from fmu_components.tire.prepare import coefficients_of, prepare_tire
 from fmu_components.tire.tir import read_tir
-from orchestrator.cli.terminal import announce, print_table
+from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.results.page import page, save_page, table
+from orchestrator.rigs.tire import rig_figures
 
 _COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s", "p": "Pa"}
 
 
-def _read(reference: str) -> Coefficients:
-    coefficients, notes = read_tir(TIRE.find(reference))
-    for note in notes:
-        announce(f"note: {note}")
-    return coefficients
-
-
-def describe(reference: str) -> None:
-    c = _read(reference)
+def show_tire(reference: str, report: Path | None) -> None:
+    path = TIRE.find(reference)
+    try:
+        prepared, with_ring = prepare_tire(path, Road(), "rigid_ring", "enveloping"), True
+        notes = list(prepared.notes)
+    except InputError as error:
+        prepared, with_ring = prepare_tire(path, Road(), "transient", "enveloping"), False
+        notes = [*prepared.notes, f"there is no rigid ring: {error}"]
+    c = coefficients_of(prepared)
     slip = Slip(c.FNOMIN, 0.0, 0.0, 0.0, c.LONGVL, c.INFLPRES)
     rolling, locked = forces(c, slip, Scaling()), forces(c, slip._replace(kappa=-1.0), Scaling())
     radius = effective_radius(c, c.FNOMIN, c.LONGVL / c.UNLOADED_RADIUS, c.INFLPRES)
@@ -35,12 +38,23 @@ def describe(reference: str) -> None:
         "Slip stiffness": f"{rolling.x.K:.0f} N longitudinal, {rolling.y.K:.0f} N/rad lateral",
         "Relaxation length": "{:.3f} m longitudinal, {:.3f} m lateral".format(*relaxation_lengths(c, slip, rolling)),
     }
+    half_length, half_width = contact_patch(c, c.FNOMIN, c.INFLPRES)
+    lines["Contact patch"] = f"{2.0 * half_length:.3f} m long, {2.0 * half_width:.3f} m wide"
+    if with_ring:
+        modes = {"in plane": c.FREQ_LONG, "lateral": c.FREQ_LAT, "yaw": c.FREQ_YAW, "wind-up": c.FREQ_WINDUP}
+        lines["Ring modes"] = ", ".join(f"{frequency:.1f} Hz {name}" for name, frequency in modes.items())
     print_table(lines.items())
+    for note in notes:
+        announce(f"note: {note}")
+    content = page(path.name, "", table(lines), notes, rig_figures(path, c, with_ring=with_ring))
+    out.print(f"Report: {save_page(content, report, f'{path.stem}_tire')}", soft_wrap=True)
 
 
 def print_points(reference: str, points: Path) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
-    c = _read(reference)
+    c, notes = read_tir(TIRE.find(reference))
+    for note in notes:
+        announce(f"note: {note}")
     lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]
     for where, values in read_columns(points, _COLUMNS):
         slip = Slip(*values)

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ import scipy.linalg
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, JounceError
+from fmu_components.road.description import RoadSpec
 from orchestrator.master import loop
 from orchestrator.master.ensemble import Ensemble, FmuError
 from orchestrator.master.expressions import signals_in
@@ -19,7 +20,7 @@ from orchestrator.master.instance import Instance
 from orchestrator.master.plan import Signal
 from orchestrator.master.ring import SharedRing
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.schema import MechanismScenario, SystemScenario
+from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.system import System, build_system
 
 Matrix = NDArray[np.float64]
@@ -29,7 +30,7 @@ _ON_REQUEST = (".external.", "ground.normal.", "ground.friction", ".anticipated"
 """Inputs that the model has only where something drives them."""
 _METERS = (".energy.error", ".energy.exchanged")
 _AT_REST = ("mechanism.start.equilibrium=true",)
-_STRAIGHT_RUNNING = ("road.roughness=none", "driver.pedal=0", "driver.steering=0")
+_STRAIGHT_RUNNING = ("driver.pedal=0", "driver.steering=0")
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,12 @@ def linearize(
         raise InputError("only a vehicle or a mechanism can be linearized", spec.where())
     is_mechanism = isinstance(spec, MechanismScenario)
     scenario = load_scenario(reference, [*assignments, *(_AT_REST if is_mechanism else _STRAIGHT_RUNNING)])
+    if isinstance(scenario.spec, VehicleScenario):
+        road = scenario.spec.road
+        smooth = RoadSpec(
+            friction=road.friction, grade=road.grade, split=road.split, jump=road.jump, patches=road.patches
+        )
+        scenario = replace(scenario, spec=scenario.spec.model_copy(update={"road": smooth}))
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch:
         system, ring = build_system(scenario, Path(scratch), announce), SharedRing.create(Path(scratch, "ring"), 1)
         if not _is_linearized(main := next(each for each in system.instances if each.name in ("chassis", "mechanism"))):

@@ -32,6 +32,19 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
     return lines
 
 
+def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
+    if not (ride := summary["ride"]):
+        return {}
+    plain, weighted = (
+        ", ".join(f"{axis} {rms:.3f}" for axis, rms in ride[key].items()) for key in ("rms", "weighted_rms")
+    )
+    return {
+        "Seat acceleration, RMS": f"{plain} m/s²",
+        "Weighted as in ISO 2631": f"{weighted} m/s²",
+        "Their total": f"{ride['total']:.3f} m/s²",
+    }
+
+
 def model_line(size: dict[str, int]) -> str:
     modes = f", of which {size['modes']} elastic modes" if size["modes"] else ""
     return f"{size['dof']} DOF{modes}; {size['states']} states" if size["dof"] else f"{size['states']} declared states"

@@ -2,36 +2,22 @@
 
 import html
 import itertools
-import json
 import math
 import re
 from collections import defaultdict
-from importlib.resources import files
-from string import Template
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from orchestrator.results.couplings import Coupling
-from orchestrator.results.digest import braking_lines, timing_lines
+from orchestrator.results.digest import braking_lines, ride_lines, timing_lines
 from orchestrator.results.metrics import Series, corners
+from orchestrator.results.page import COLOURS, Figure, figure, page, spectrum, table, trace, traces
 from orchestrator.results.result import Result
+from orchestrator.results.ride import seat_spectrum
 
-_MAX_POINTS = 6000
 _MAX_CURVES = 10
 _MAX_OWN_PLOTS = 24
-_COLOURS = (
-    "#0072b2",
-    "#d55e00",
-    "#009e73",
-    "#cc79a7",
-    "#e69f00",
-    "#56b4e9",
-    "#7b3294",
-    "#8c510a",
-    "#1c1c1c",
-    "#8a8a8a",
-)
 _INK, _GREY = "#1c1c1c", "#8a8a8a"
 _DEGREES = 180.0 / math.pi
 
@@ -85,37 +71,15 @@ _MECHANISM_PLOTS = {
 }
 
 
-def thinned(values: Series) -> Any:
-    """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
-    if len(values) <= _MAX_POINTS:
-        return np.arange(len(values))
-    width = math.ceil(2 * len(values) / _MAX_POINTS)
-    stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
-    starts = width * np.arange(len(stretches))
-    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
-
-
-def _trace(name: str, time: Series, values: Series, colour: str) -> dict[str, Any]:
-    keep = thinned(values)
-    digits = 4 - math.floor(math.log10(np.abs(values).max(initial=1e-9)))
-    x, y = time[keep].tolist(), np.round(values[keep], digits).tolist()
-    return {"name": html.escape(name), "x": x, "y": y, "mode": "lines", "line": {"color": colour, "width": 1.2}}
-
-
-def _figure(title: str, unit: str, traces: list[dict[str, Any]], **y_axis: Any) -> dict[str, Any]:
-    layout = {"xaxis": {"title": {"text": "time, s"}}, "yaxis": {"title": {"text": html.escape(unit)}, **y_axis}}
-    return {"title": title, "data": traces, "layout": layout}
-
-
-def _signal_figure(result: Result, plot: Plot, time: Series) -> dict[str, Any]:
+def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
     wheels = [(plot.per_wheel.format(corner), corner) for corner in corners(result.signals) if plot.per_wheel]
-    colours = [_COLOURS[index % len(_COLOURS)] for index in range(len(wheels) or len(plot.others))] + [_INK, _GREY]
-    traces = []
+    colours = [COLOURS[index % len(COLOURS)] for index in range(len(wheels) or len(plot.others))] + [_INK, _GREY]
+    drawn = []
     for (name, legend), colour in zip([*wheels, *plot.others], colours):
         if name in result.signals:
             values = plot.scale * result[name]
-            traces.append(_trace(legend, time, np.clip(values, *plot.limits) if plot.limits else values, colour))
-    return _figure(plot.title, plot.unit, traces)
+            drawn.append(trace(legend, time, np.clip(values, *plot.limits) if plot.limits else values, colour))
+    return figure(plot.title, plot.unit, drawn)
 
 
 def _mechanism_plots(result: Result) -> list[Plot]:
@@ -147,10 +111,9 @@ def _own_plots(result: Result, names: list[str]) -> list[Plot]:
     return plots[:_MAX_OWN_PLOTS]
 
 
-def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> dict[str, Any]:
-    errors = [(each.name, each.energy(result.signals)[0]) for each in couplings]
-    traces = [_trace(name, time, error, colour) for (name, error), colour in zip(errors, itertools.cycle(_COLOURS))]
-    return _figure("Energy error of each force coupling", "J", traces)
+def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> Figure:
+    errors = ((each.name, time, each.energy(result.signals)[0]) for each in couplings)
+    return figure("Energy error of each force coupling", "J", traces(errors))
 
 
 def _joules(energy: float) -> str:
@@ -167,28 +130,28 @@ def _coupling_table(couplings: dict[str, dict[str, float]]) -> str:
     return f"<table>{header}{''.join(rows)}</table>" if rows else ""
 
 
-def _timing_figures(result: Result, time: Series) -> list[dict[str, Any]]:
+def _timing_figures(result: Result, time: Series) -> list[Figure]:
     budget, means = 1e6 * result.summary["step"], result.summary["timing"]["components"]
-    traces = [
-        _trace("step", time[1:], 1e6 * result.step_times["step"][1:], _COLOURS[0]),
-        _trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), _COLOURS[1]),
+    drawn = [
+        trace("step", time[1:], 1e6 * result.step_times["step"][1:], COLOURS[0]),
+        trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), COLOURS[1]),
     ]
     bars = {
         "type": "bar",
         "x": list(map(html.escape, means)),
         "y": [1e6 * mean for mean in means.values()],
-        "marker": {"color": _COLOURS[0]},
+        "marker": {"color": COLOURS[0]},
     }
     by_component = {"xaxis": {"type": "category"}, "yaxis": {"title": {"text": "µs"}}, "showlegend": False}
     return [
-        _figure("Step time against the budget", "µs", traces, type="log", dtick=1),
+        figure("Step time against the budget", "µs", drawn, type="log", dtick=1),
         {"title": "Mean time per step of each FMU", "data": [bars], "layout": by_component},
     ]
 
 
-def _table(lines: dict[str, str]) -> str:
-    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
-    return f"<table>{rows}</table>" if rows else ""
+def _ride_figure(result: Result) -> Figure:
+    curves = ((axis, *seat_spectrum(result.signals, axis)) for axis in "xyz" if result.summary["ride"])
+    return spectrum("Spectrum of the seat's acceleration", "(m/s²)²/Hz", traces(curves), "frequency, Hz")
 
 
 def write_report(result: Result, couplings: list[Coupling], own_signals: list[str]) -> None:
@@ -196,18 +159,11 @@ def write_report(result: Result, couplings: list[Coupling], own_signals: list[st
     figures = []
     if len(time) > 1:
         plots = _mechanism_plots(result) if "mechanism.energy.total" in result.signals else _PLOTS
-        figures = [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
+        figures = [_ride_figure(result)]
+        figures += [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
         figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
-    page = Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
-        name=html.escape(summary["scenario"]),
-        description=html.escape(summary["description"]),
-        status=summary["status"],
-        outcome=html.escape(summary["message"] or summary["status"]),
-        tables=_table(braking_lines(summary)) + _table(timing_lines(summary)) + _coupling_table(summary["couplings"]),
-        notes="".join(f"<li>{html.escape(note)}</li>" for note in summary["notes"]),
-        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
-        figures=json.dumps([figure for figure in figures if figure["data"]], separators=(",", ":")).replace(
-            "<", "\\u003c"
-        ),
-    )
-    (result.folder / "report.html").write_text(page, encoding="utf-8")
+    outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'
+    tables = "".join(table(lines(summary)) for lines in (braking_lines, ride_lines, timing_lines))
+    heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
+    content = page(summary["scenario"], heading, tables, summary["notes"], figures)
+    (result.folder / "report.html").write_text(content, encoding="utf-8")

@@ -16,6 +16,7 @@ from orchestrator.results.couplings import coupling_summary, find_couplings
 from orchestrator.results.metrics import braking_metrics, timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
+from orchestrator.results.ride import ride_metrics
 from orchestrator.scenario.resolved import write_resolved
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
@@ -77,6 +78,7 @@ class RunWriter:
             couplings={each.name: coupling_summary(each, result.signals) for each in couplings},
             timing=timing_summary(result.step_times, self._step),
         )
+        self._summary["ride"] = {} if self._summary["metrics"] else ride_metrics(result.signals)
         self._summary["notes"] += [*outcome.notes, *cautions(result)]
         self._write_summary()
         return result

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
@@ -19,9 +19,10 @@ from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.mechanism.prepare import prepare_mechanism
+from fmu_components.road.building import build_road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
-from fmu_components.tire.prepare import prepare_tire, tire_radius
+from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
@@ -116,22 +117,25 @@ def _brakes(spec: VehicleScenario) -> Prepared:
     return Prepared(Brakes(wheel=channels), size={"states": 1 + 3 * len(channels)})
 
 
-def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario) -> None:
-    road = spec.road.build()
+def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario, assembly: Assembly) -> None:
+    road, notes = build_road(spec.road)
 
     @cache
-    def tire(path: Path) -> Prepared:
-        prepared = prepare_tire(path, road)
-        radius, nominal = tire_radius(prepared), spec.vehicle.rolling_radius
+    def tire(path: Path, dynamics: Dynamics, contact: ContactModel) -> Prepared:
+        prepared = prepare_tire(path, road, dynamics, contact)
+        radius, nominal = coefficients_of(prepared).UNLOADED_RADIUS, spec.vehicle.rolling_radius
         if not 0.5 < nominal / radius < 2.0:
             cause = f"rolling_radius is {nominal:g} m, but {path.name} has a radius of {radius:.3f} m"
             raise spec.vehicle.error(cause, "rolling_radius")
-        return prepared
+        return replace(prepared, notes=(*notes, *prepared.notes))
 
     damper = cache(prepare_damper)
     for name, axle in spec.vehicle.corners().items():
         slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
-        parts.add(f"tire.{name}", slot, Tire, lambda: tire(slot.file), f"wheel.{name}.", side=side)  # noqa: B023
+        choice = () if isinstance(slot, OwnSlot) else (slot.file, slot.dynamics, slot.contact)
+        parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), f"wheel.{name}.", side=side)  # noqa: B023
+        if choice and (belt := belt_inertia(tire(*choice))).mass:
+            assembly.remove_belt(name, *belt, axle.side.wheel)
     for name in parts.labels["damper"]:
         slot = scenario.slot("damper", name)
         parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.file), f"damper.{name}.")  # noqa: B023
@@ -159,7 +163,7 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     parts.add("abs", slots.abs, AbsController, lambda: Prepared(with_labels(AbsController(), labels)))
     parts.add_extras(scenario.extras)
     parts.add("brakes", slots.brakes, Brakes, lambda: _brakes(spec))
-    _add_corners(parts, scenario, spec)
+    _add_corners(parts, scenario, spec, assembly)
     parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible))
     parts.add("body", body, FlexibleBody, flexible_body)
     return parts

@@ -68,6 +68,8 @@ def write_resolved(scenario: Scenario, folder: Path) -> None:
         (folder / "inputs").mkdir()
         writer.write("inputs/vehicle.yaml", document["vehicle"])
         document["vehicle"] = "inputs/vehicle.yaml"
+        if road := document["road"]["file"]:
+            document["road"]["file"] = writer.copy(road, None)
     document["components"] = {
         key: s.model_dump(by_alias=True, exclude_none=True) for key, s in scenario.slots().items()
     }

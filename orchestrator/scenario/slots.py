@@ -102,8 +102,8 @@ class BodySlot(Slot):
 class TireSlot(Slot):
     model: Literal["magic_formula"] = "magic_formula"
     file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
-    dynamics: Literal["transient"] = "transient"
-    contact: Literal["point"] = "point"
+    dynamics: Literal["steady", "transient", "rigid_ring", "file"] = "transient"
+    contact: Literal["point", "enveloping", "enveloping_3d", "file"] = "point"
 
 
 class DamperSlot(Slot):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from orchestrator.results.metrics import braking_metrics
-from orchestrator.results.report import thinned
+from orchestrator.results.page import thinned
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.system import build_system
 

@@ -1,4 +1,4 @@
-"""The syntax of .tir files: `[SECTION]`, `KEY = value`, and comments after `$` or `!`. Tables are passed over."""
+"""The syntax of .tir and .rdf files: `[SECTION]`, `KEY = value`, comments after `$` or `!`. Tables are skipped."""
 
 import re
 from pathlib import Path
@@ -8,7 +8,7 @@ from fmu_components.core.errors import InputError, Location
 from fmu_components.core.numbers import parse_number
 from fmu_components.core.text import read_text
 
-MAX_BYTES = 5_000_000
+MAX_BYTES = 50_000_000
 _SECTION = re.compile(r"\[\s*(\w+)\s*\]")
 _ASSIGNMENT = re.compile(r"""(\w+)\s*=\s*(?:'([^']*)'|"([^"]*)"|([^$!]*))""")
 
@@ -39,5 +39,5 @@ def read_entries(path: Path) -> list[Entry]:
         elif section and re.match(r"[A-Za-z]\w*[\s:]+[-+.\d]+\s*([$!]|$)", line):
             raise InputError(f"expected `KEY = value`, found '{line[:40]}'", where)
     if not entries:
-        raise InputError("is not a TeimOrbit .tir file: it has no [SECTION] with `KEY = value` lines", Location(path))
+        raise InputError("is not a TeimOrbit file: it has no [SECTION] with `KEY = value` lines", Location(path))
     return entries

@@ -1,0 +1,62 @@
+"""A measured road as a file gives it, and its placing in front of the vehicle."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fmu_components.road.grid import grid
+from fmu_components.road.line import Line
+from fmu_components.road.surface import Place, Road, height_near
+
+Array = NDArray[np.float64]
+
+
+@dataclass
+class Scan:
+    stations: Array
+    offsets: Array
+    heights: NDArray[np.floating]
+    """A row for each station, a column for each offset."""
+    corners: Array | None = None
+    """x and y of the centre line at the stations, which are then evenly spaced."""
+    elevation: Array | None = None
+    banking: Array | None = None
+    friction: float = 1.0
+    notes: list[str] = field(default_factory=list)
+
+
+def _layers(scan: Scan, road: Road, stations: Array, repeats: bool) -> None:
+    road.grids.append(grid(stations, scan.offsets, scan.heights, repeats=repeats))
+    if scan.elevation is not None:
+        road.grids.append(grid(stations, [0.0], scan.elevation[:, None], repeats=repeats))
+    if scan.banking is not None:
+        edges = np.unique(scan.offsets[[0, -1]])
+        road.bankings.append(grid(stations, edges, np.outer(scan.banking, np.ones(len(edges))), repeats=repeats))
+
+
+def _line(stations: Array, corners: Array) -> Line:
+    spacing = float(stations[-1] - stations[0]) / (len(stations) - 1)
+    return Line(first=float(stations[0]), spacing=spacing, x=corners[0].tolist(), y=corners[1].tolist())
+
+
+def as_stored(scan: Scan) -> Road:
+    """In the file's own coordinates and heights."""
+    road = Road(friction=scan.friction)
+    _layers(scan, road, scan.stations, False)
+    if scan.corners is not None:
+        road.line = _line(scan.stations, scan.corners)
+    return road
+
+
+def lay(scan: Scan, road: Road, start: float, *, repeats: bool) -> None:
+    """Add it to a road, so that it begins at station `start`, along the x axis, at a height of 0 on its centre line."""
+    stations, own = scan.stations - scan.stations[0] + start, Road()
+    _layers(scan, own, stations, repeats)
+    own.grids[0].lowest -= height_near(own, Place(start, 0.0, 1.0, 0.0, start, 0.0, 1.0, 0.0, 1.0), 0.0, 0.0)
+    road.grids += own.grids
+    road.bankings += own.bankings
+    if scan.corners is not None:
+        points = scan.corners[0] + 1j * scan.corners[1]
+        points = start + (points - points[0]) * np.exp(-1j * np.angle(points[1] - points[0]))
+        road.line = _line(stations, np.array([points.real, points.imag]))

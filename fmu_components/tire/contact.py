@@ -1,0 +1,95 @@
+"""Where the tire meets the road: the plane it feels, the contact frame, the elastic load and the slip velocities."""
+
+import math
+from typing import NamedTuple
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import HubMotion
+from fmu_components.core.vectors import Y_AXIS, Mat3, Vec3, clamp, cross, dot, rotation, turned, unit
+from fmu_components.road.surface import friction_at, place_at
+from fmu_components.tire.carcass import contact_patch, effective_radius, elastic_load, free_radius
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.enveloping import effective_plane
+from fmu_components.tire.variables import Contact, Plane, TireData, TireVariables
+
+_LEAST_NORMAL = 0.1
+_LEAST_FRICTION = 1e-3
+_STEEPEST = 1.0
+
+
+class Rim(NamedTuple):
+    """In world axes."""
+
+    centre: Vec3
+    axle: Vec3
+    velocity: Vec3
+    turning: Vec3
+    """The whole angular velocity, spin included."""
+
+
+@kernel
+def rim_ahead(hub: HubMotion, ahead: float) -> Rim:
+    """After `ahead` seconds at unchanged velocities."""
+    axle = rotation(turned(hub.orientation, ahead * hub.angular_velocity)) @ Y_AXIS
+    return Rim(hub.position + ahead * hub.velocity, axle, hub.velocity, hub.angular_velocity + hub.spin * axle)
+
+
+@kernel
+def mirror_of(d: TireVariables, c: Coefficients) -> float:
+    return math.copysign(1.0, d.side) * c.fitted_side
+
+
+@kernel
+def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
+    """Set the plane and the friction under a rim that is `ahead` seconds on from the hub's inputs."""
+    level = max(math.hypot(rim.axle.x, rim.axle.y), 1e-9)
+    cos, sin = rim.axle.y / level, -rim.axle.x / level
+    place = place_at(m.road, rim.centre.x, rim.centre.y, cos, sin, d.station)
+    half_length, half_width = contact_patch(m.coefficients, d.force.z, d.pressure)
+    height, forward, leftward = effective_plane(m.cams, m.road, place, d.samples, half_length, half_width)
+    forward, leftward = clamp(forward, -_STEEPEST, _STEEPEST), clamp(leftward, -_STEEPEST, _STEEPEST)
+    if len(m.cams.depths) and ahead > 0.0:
+        d.pitching = (math.atan(forward) - math.atan(d.road_slope)) / ahead
+    d.station, d.road_slope = place.s, forward
+    d.road_friction = d.friction * friction_at(m.road, place) * max(d.ground.friction, _LEAST_FRICTION)
+    tilt = 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
+    d.road_height = height + d.ground.height - ahead * dot(tilt, d.hub.velocity)
+    d.plane = Plane(d.road_height, forward * cos - leftward * sin - tilt.x, forward * sin + leftward * cos - tilt.y)
+
+
+@kernel
+def touch(d: TireVariables, c: Coefficients, rim: Rim, plane: Plane) -> tuple[float, float]:
+    """Set the contact and the rim's slips. Returns the elastic load and its rate."""
+    normal = unit(Vec3(-plane.slope_x, -plane.slope_y, 1.0))
+    forward = unit(cross(rim.axle, normal))
+    up = cross(forward, rim.axle)
+    radius = (rim.centre.z - plane.height) * normal.z / max(dot(up, normal), 0.2)
+    spin = dot(rim.turning, rim.axle)
+    d.inclination = math.asin(clamp(dot(rim.axle, normal), -1.0, 1.0))
+    d.deflection = free_radius(c, spin) - radius
+
+    mirror = mirror_of(d, c)
+    last = Vec3(d.force.x, mirror * d.force.y, d.force.z)
+    elastic, stiffness = elastic_load(c, radius, spin, mirror * d.inclination, d.pressure, last)
+    rolling_radius = effective_radius(c, max(elastic, 0.0), spin, d.pressure)
+    arm = -clamp(radius, 0.0, c.UNLOADED_RADIUS) * up
+    d.contact = Contact(Mat3(forward, cross(normal, forward), normal), rim.axle, arm, rolling_radius)
+
+    d.speed, d.rolling_speed = dot(rim.velocity, forward), spin * rolling_radius
+    along_x, along_y = slip_velocities(d, rim.velocity, rim.turning)
+    d.slip_ratio = along_x / max(abs(d.speed), c.VXLOW)
+    d.slip_angle = math.atan(along_y / max(abs(d.speed), c.VXLOW))
+    return elastic, stiffness
+
+
+@kernel
+def slip_velocities(d: TireVariables, velocity: Vec3, turning: Vec3) -> tuple[float, float]:
+    """What drives kappa and tan(alpha): rolling speed less Vx, and the contact point's Vy.
+
+    A plane that pitches moves the contact round the tread, which is longer than the path at the loaded radius.
+    """
+    contact = d.contact
+    along_x = dot(turning, contact.axle) * contact.effective_radius - dot(velocity, contact.axes.x)
+    along_x += d.pitching * max(contact.effective_radius + dot(contact.arm, contact.axes.z), 0.0)
+    upright = turning - dot(turning, contact.axle) * contact.axle
+    return along_x, dot(velocity + cross(upright, contact.arm), contact.axes.y)

@@ -1,0 +1,85 @@
+"""The effective road plane of the tandem-cam model (Schmeitz, 2004; the equations are from memory).
+
+Two super-elliptical cams slide vertically at the ends of the contact patch. Their mean height and their difference give
+the plane's height and slope. In 3D several tandems lie side by side, and cams along the two edges give the cross slope.
+The road is sampled at points that stay fixed on it, so that an edge does not jump from sample to sample.
+"""
+
+import math
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.road.surface import Place, Road, height_near
+
+MOST_SAMPLES = 512
+_POINT_BASE = 0.01
+"""In m. Point contact takes its slope over twice this."""
+
+
+class Cams(Struct):
+    """With no `depths` the contact is a point."""
+
+    depths: list[float]
+    """How far the contour lies above its lowest point, at equal steps from the middle out to `reach`."""
+    reach: float
+    increment: float
+    shift: float
+    """The cams' distance over the contact length."""
+    tracks: int = 1
+    side_cams: int = 2
+
+
+@kernel
+def _cam_height(cams: Cams, samples: list[float], count: int, first: float, centre: float, own: float) -> float:
+    """The cam's lowest point, with its middle at `centre` and over the height `own`. Sample 0 is at `first`."""
+    steps = (len(cams.depths) - 1) / cams.reach
+    low = max(math.ceil((centre - cams.reach - first) / cams.increment), 0)
+    for index in range(low, min(math.floor((centre + cams.reach - first) / cams.increment) + 1, count)):
+        out = abs(first + index * cams.increment - centre) * steps
+        step = min(int(out), len(cams.depths) - 2)
+        own = max(own, samples[index] - cams.depths[step] - (out - step) * (cams.depths[step + 1] - cams.depths[step]))
+    return own
+
+
+@kernel
+def _track(
+    cams: Cams, road: Road, place: Place, samples: list[float], half: float, left: float, count: int
+) -> tuple[float, float, float]:
+    """The heights of the rear and the front cam on one track, and the mean of `count` cams from one to the other."""
+    rate = place.stretch * place.along
+    phase = (place.s / cams.increment - math.floor(place.s / cams.increment)) / rate if abs(rate) > 0.5 else 0.0
+    each_side = min(math.ceil((half + cams.reach) / cams.increment) + 2, MOST_SAMPLES // 2 - 1)
+    first = -(each_side + phase) * cams.increment
+    for index in range(2 * each_side + 1):
+        samples[index] = height_near(road, place, first + index * cams.increment, left)
+    rear = front = total = 0.0
+    for cam in range(count):
+        centre = half * (2.0 * cam / (count - 1) - 1.0)
+        front = _cam_height(cams, samples, 2 * each_side + 1, first, centre, height_near(road, place, centre, left))
+        rear, total = rear if cam else front, total + front
+    return rear, front, total / count
+
+
+@kernel
+def effective_plane(
+    cams: Cams, road: Road, place: Place, samples: list[float], half_length: float, half_width: float
+) -> tuple[float, float, float]:
+    """The height at the place, the slope along its heading and the slope to its left."""
+    cross = 0.0
+    if cams.tracks == 1 and len(road.grids) + len(road.bankings) + len(road.line.x) + abs(road.grade) > 0.0:
+        cross = (height_near(road, place, 0.0, half_width) - height_near(road, place, 0.0, -half_width)) / (
+            2.0 * half_width
+        )
+    if len(cams.depths) == 0:
+        rise = height_near(road, place, _POINT_BASE, 0.0) - height_near(road, place, -_POINT_BASE, 0.0)
+        return height_near(road, place, 0.0, 0.0), rise / (2.0 * _POINT_BASE), cross
+    half, height, rise = cams.shift * half_length, 0.0, 0.0
+    for track in range(cams.tracks):
+        share = 2.0 * track / (cams.tracks - 1) - 1.0 if cams.tracks > 1 else 0.0
+        is_edge = abs(share) == 1.0
+        rear, front, mean = _track(
+            cams, road, place, samples, half, share * half_width, cams.side_cams if is_edge else 2
+        )
+        height, rise = height + 0.5 * (rear + front), rise + front - rear
+        cross += share * mean / (2.0 * half_width) if is_edge else 0.0
+    return height / cams.tracks, rise / (2.0 * half * cams.tracks), cross

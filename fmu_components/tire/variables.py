@@ -1,0 +1,103 @@
+"""The variables and model data that the tire FMUs share."""
+
+from typing import NamedTuple
+
+from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.ports import HubMotion, WheelLoad
+from fmu_components.core.vectors import Z_AXIS, Mat3, Vec3
+from fmu_components.road.surface import Road
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.enveloping import Cams
+from fmu_components.tire.relaxation import SHORTEST_LENGTH
+
+
+class TireData(Struct):
+    coefficients: Coefficients
+    road: Road
+    cams: Cams
+    is_steady: bool
+    inner_step: float
+    """The longest substep of a rigid ring."""
+
+
+class Plane(NamedTuple):
+    """The road as the tire feels it, under the wheel centre."""
+
+    height: float
+    slope_x: float
+    slope_y: float
+
+
+class Contact(NamedTuple):
+    axes: Mat3
+    """The contact frame's x, y and z as rows, in world axes."""
+    axle: Vec3
+    arm: Vec3
+    effective_radius: float
+
+
+class Scales(Struct):
+    longitudinal_friction: float = Parameter(1.0, "1", "Factor on LMUX", above=0.0)
+    lateral_friction: float = Parameter(1.0, "1", "Factor on LMUY", above=0.0)
+    slip_stiffness: float = Parameter(1.0, "1", "Factor on LKX", above=0.0)
+    cornering_stiffness: float = Parameter(1.0, "1", "Factor on LKY", above=0.0)
+
+
+class Ground(Struct):
+    """Laid over the road in the tire's data. Over a flat road of friction 1 it is the road."""
+
+    height: float = Input(0.0, "m", "Height added to the road under the wheel centre, positive up", optional=True)
+    normal: Vec3 = Input(Z_AXIS, "1", "Upward normal in world axes; its slopes add to the road's", optional=True)
+    friction: float = Input(1.0, "1", "Factor on the road's friction", optional=True)
+
+
+class Relaxation(Struct):
+    slip: float = State(0.0, "1", "Transient slip at the start of the last step: kappa, or tan(alpha)")
+    slip_rate: float = Derivative("slip", "1/s")
+    velocity: float
+    """The slip velocity at the start of the last step."""
+    length: float = SHORTEST_LENGTH
+    earlier_length: float = SHORTEST_LENGTH
+    limit: float
+
+
+class TireVariables(Struct):
+    side: float = Parameter(
+        1.0, "1", "Mounting side: negative right, else left", minimum=-1.0, maximum=1.0, tunable=False
+    )
+    pressure: float = Parameter(
+        220e3, "Pa", "Inflation pressure, for files that have pressure terms", minimum=2e4, maximum=2e6
+    )
+    friction: float = Parameter(1.0, "1", "Factor on the road's friction", above=0.0)
+    low_speed_damping: float = Parameter(12000.0, "N.s/m", "Damping of the contact patch at rest", minimum=0.0)
+    damping_time: float = Parameter(0.002, "s", "Damping over stiffness of the carcass, in the road plane", minimum=0.0)
+    scale: Scales
+    hub: HubMotion = InputPort()
+    ground: Ground
+
+    load: WheelLoad = OutputPort()
+    force: Vec3 = Output(0.0, "N", "Force of the road on the tire in contact axes: x forward, y left, z up")
+    moment: Vec3 = Output(0.0, "N.m", "Overturning, rolling and aligning moment in contact axes")
+    slip_ratio: float = Output(0.0, "1", "(rolling speed - Vx) / max(|Vx|, VXLOW): positive driving, -1 locked")
+    slip_angle: float = Output(0.0, "rad", "atan(Vy / max(|Vx|, VXLOW)): positive sliding left, giving Fy < 0")
+    inclination: float = Output(0.0, "rad", "Inclination to the road, positive with the top leaning right")
+    speed: float = Output(0.0, "m/s", "Vx, the wheel centre's speed along the road, positive forward")
+    rolling_speed: float = Output(0.0, "m/s", "Spin times effective rolling radius, positive forward")
+    deflection: float = Output(0.0, "m", "Free radius less loaded radius; negative off the ground")
+    road_height: float = Output(0.0, "m", "Effective road height under the wheel centre, positive up")
+    road_slope: float = Output(0.0, "1", "Effective road slope along the wheel, positive uphill")
+    road_friction: float = Output(1.0, "1", "Friction scale under the wheel centre")
+    out_of_range: float = Output(0.0, "1", "1 while an input is held to the range the file was fitted over")
+
+    longitudinal: Relaxation
+    lateral: Relaxation
+    contact: Contact
+    last_step: float
+    station: float
+    plane: Plane
+    pitching: float
+    """How fast the effective plane's slope grows, in rad/s."""
+    samples: list[float]
+    """Room for the road under the cams."""
+    sidewall: Vec3
+    """The compliance in x and y that a ring's sidewall supplies, and that relaxation so leaves out."""

@@ -1,0 +1,85 @@
+"""A self-contained HTML page of tables, notes and interactive plots."""
+
+import html
+import json
+import math
+from collections.abc import Iterable
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.results.folder import numbered_paths
+
+Series = NDArray[np.float64]
+Figure = dict[str, Any]
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a", "#1c1c1c", "#8a8a8a")
+_MAX_POINTS = 6000
+
+
+def thinned(values: Series) -> Any:
+    """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
+    if len(values) <= _MAX_POINTS:
+        return np.arange(len(values))
+    width = math.ceil(2 * len(values) / _MAX_POINTS)
+    stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
+    starts = width * np.arange(len(stretches))
+    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
+
+
+def trace(name: str, x: Series, y: Series, colour: str) -> dict[str, Any]:
+    keep = thinned(y)
+    rounded = [float(f"{value:.7g}") for value in y[keep].tolist()]
+    line = {"color": colour, "width": 1.2}
+    return {"name": html.escape(name), "x": x[keep].tolist(), "y": rounded, "mode": "lines", "line": line}
+
+
+def traces(curves: Iterable[tuple[str, Series, Series]]) -> list[dict[str, Any]]:
+    return [trace(*curve, COLOURS[index % len(COLOURS)]) for index, curve in enumerate(curves)]
+
+
+def figure(title: str, unit: str, data: list[dict[str, Any]], against: str = "time, s", **y_axis: Any) -> Figure:
+    """Plots against the same quantity zoom together."""
+    layout = {"xaxis": {"title": {"text": against}}, "yaxis": {"title": {"text": html.escape(unit)}, **y_axis}}
+    return {"title": title, "data": data, "layout": layout}
+
+
+def spectrum(title: str, unit: str, data: list[dict[str, Any]], against: str) -> Figure:
+    made = figure(title, unit, data, against, type="log", exponentformat="power", dtick=1)
+    made["layout"]["xaxis"]["type"] = "log"
+    return made
+
+
+def table(lines: dict[str, str]) -> str:
+    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
+    return f"<table>{rows}</table>" if rows else ""
+
+
+def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: Iterable[Figure]) -> str:
+    """`heading` and `tables` are HTML."""
+    drawn = json.dumps([each for each in figures if each["data"]], separators=(",", ":"))
+    return Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
+        name=html.escape(name),
+        heading=heading,
+        tables=tables,
+        notes="".join(f"<li>{html.escape(note)}</li>" for note in notes),
+        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
+        figures=drawn.replace("<", "\\u003c"),
+    )
+
+
+def save_page(content: str, path: Path | None, stem: str) -> Path:
+    """Under `path`, or else the first free of STEM.html, STEM-2.html, ... Nothing is overwritten."""
+    path = path or next(each for each in numbered_paths(Path(stem), ".html") if not each.exists())
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
+    except OSError as error:
+        cause = "already exists, and is never overwritten" if path.exists() else f"cannot be written: {error.strerror}"
+        raise InputError(cause, Location(path)) from error
+    return path

@@ -1,0 +1,1 @@
+"""Test rigs for one part of a scenario, each with its report."""
