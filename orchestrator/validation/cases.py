@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from orchestrator.validation import benchmarks, gyro, integrators
+from orchestrator.validation import benchmarks, gyro, iltis, integrators
 from orchestrator.validation.outcome import Findings
 
 CASES: dict[str, Callable[[], Findings]] = {
@@ -15,6 +15,7 @@ CASES: dict[str, Callable[[], Findings]] = {
         benchmarks.flyball_governor,
         benchmarks.slider_crank,
         gyro.cardan_gyro,
+        iltis.iltis,
         integrators.integrators,
     )
 }

@@ -10,7 +10,7 @@ from orchestrator.results.result import Result
 from orchestrator.runner import run
 
 Series = NDArray[np.float64]
-Source = Literal["published", "closed form", "computed"]
+Source = Literal["published", "closed form", "computed", "Robotran"]
 
 
 class Check(NamedTuple):
@@ -54,7 +54,7 @@ class Findings:
 
 
 def simulate(scenario: str, overrides: dict[str, Any] | None = None) -> tuple[Result, float]:
-    """A shipped mechanism, run as `jounce run` would, and the seconds spent stepping it."""
+    """A shipped scenario, run as `jounce run` would, and the seconds spent stepping it."""
     result = run(scenario, overrides)
     return result, float(result.step_times["step"].sum())
 
