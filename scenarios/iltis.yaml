@@ -11,7 +11,7 @@ driver:
   steering: [[0 s, 0], [0.5 s, -0.2 rad]]   # 2 mm at the rack
 components:
   body: rigid
-  damper: none                              # the struts are springs of the vehicle
+  damper: {python: bump_stop}               # the struts are springs of the vehicle
   abs: none
   tire: {python: calspan_tire}
   tire.rl: {parameters: {radius: 0.363812}}

@@ -50,22 +50,25 @@ class Quantity(NamedTuple):
 _STEERING = {"yaw_rate": Quantity("yaw rate", "rad/s", 1.0), "ay": Quantity("lateral acceleration", "m/s2", 1.0)}
 _BUMP = {"z": Quantity("heave", "m", 2.0), "pitch": Quantity("pitch", "rad", 2.0), "roll": Quantity("roll", "rad", 2.0)}
 
+_PLOTTED = (("ramp steer", "yaw_rate"), ("sine steer", "ay"), ("in-phase bump", "z"), ("anti-phase bump", "roll"))
+
 
 class Manoeuvre(NamedTuple):
-    label: str
+    kind: str
+    variant: str
     quantities: dict[str, Quantity]
     overrides: dict[str, Any]
 
 
 def _ramp(speed: int) -> Manoeuvre:
-    return Manoeuvre(f"ramp steer at {speed} m/s", _STEERING, {"initial.speed": speed})
+    return Manoeuvre("ramp steer", f"{speed} m/s", _STEERING, {"initial.speed": speed})
 
 
 def _sine(millimetres: int) -> Manoeuvre:
     """As a table, which the driver reads at the end of each step. A formula would be read at its start."""
     time = np.linspace(0.0, 3.0, 3001)
     steering = np.column_stack([time, _HAND_WHEEL_PER_MM * millimetres * np.sin(math.tau * time)])
-    return Manoeuvre(f"sine steer of {millimetres} mm", _STEERING, {"driver.steering": steering})
+    return Manoeuvre("sine steer", f"{millimetres} mm", _STEERING, {"driver.steering": steering})
 
 
 def _bump(speed: int, right: int) -> Manoeuvre:
@@ -75,8 +78,8 @@ def _bump(speed: int, right: int) -> Manoeuvre:
         phase = f"2 * pi / 5 * clamp(chassis.wheel.{corner}.hub.position.x, 0, 5)"
         inputs[f"tire.{corner}.ground.height"] = f"{0.1 * sign} * (1 - cos({phase}))"
         inputs[f"tire.{corner}.ground.normal.x"] = f"{-0.1 * sign} * 2 * pi / 5 * sin({phase})"
-    label = f"{'in' if right > 0 else 'anti'}-phase bump at {speed} m/s"
-    return Manoeuvre(label, _BUMP, {"initial.speed": speed, "driver.steering": 0, "inputs": inputs})
+    kind = "in-phase bump" if right > 0 else "anti-phase bump"
+    return Manoeuvre(kind, f"{speed} m/s", _BUMP, {"initial.speed": speed, "driver.steering": 0, "inputs": inputs})
 
 
 def manoeuvres() -> dict[str, Manoeuvre]:
@@ -113,10 +116,15 @@ def _spring_loads(name: str) -> tuple[list[float], float]:
     spec = load_scenario("iltis").spec
     assert isinstance(spec, VehicleScenario)
     springs = {axle: spec.vehicle.axles[axle].side.springs[name] for axle in _AXLES}
-    gauges = {f"vehicle.axles.{axle}.side.damper": {"bodies": s.bodies, "points": s.points} for axle, s in springs.items()}
-    result, seconds = simulate("iltis", {"duration": 0.001, **gauges})
+    gauges = {
+        f"vehicle.axles.{axle}.side.damper": {"bodies": s.bodies, "points": s.points} for axle, s in springs.items()
+    }
+    result, seconds = simulate("iltis", {"duration": 0.001, "components.damper": "none", **gauges})
     extensions = (result[f"chassis.damper.{corner}.stroke.extension"][0] for corner in _AXLES.values())
-    return [value_and_slope(knots(s.curve), -each)[0] for s, each in zip(springs.values(), extensions)], seconds
+    loads = [
+        s.preload - s.rate * e + value_and_slope(knots(s.curve), -e)[0] for s, e in zip(springs.values(), extensions)
+    ]
+    return loads, seconds
 
 
 def _statics() -> list[Check]:
@@ -138,19 +146,17 @@ def _statics() -> list[Check]:
     ]
 
 
-def _eigenvalues() -> Findings:
+def _eigenvalues() -> list[Check]:
     """Each reference is paired with a mode of its own, and the error is their distance in the complex plane."""
     start = process_time()
     model, _ = linearize("iltis", ["components.tire.parameters.rolling_start=1"], lambda _: None)
     ours = np.array([mode.eigenvalue for mode in find_modes(model, 50.0, vehicle=True)])
     seconds, reference = process_time() - start, np.array(list(_EIGENVALUES.values()))
     errors = 100.0 * np.abs(ours - reference[:, None]) / np.abs(reference[:, None])
-    checks = [
+    return [
         Check(f"eigenvalue of {name}, error", "%", "computed", 0.0, float(error), 2.0, seconds)
         for name, error in zip(_EIGENVALUES, errors[linear_sum_assignment(errors)], strict=True)
     ]
-    curves = [Curve("Jounce", ours.real, ours.imag, "rings"), Curve("reference", reference.real, reference.imag, "points")]
-    return Findings(checks, [Plot("eigenvalues at 20 m/s: real part, 1/s", "imaginary part, 1/s", curves)])
 
 
 def _compare(name: str, manoeuvre: Manoeuvre, plots: dict[str, Plot]) -> list[Check]:
@@ -164,19 +170,20 @@ def _compare(name: str, manoeuvre: Manoeuvre, plots: dict[str, Plot]) -> list[Ch
         zero = stored[key][0] if key == "z" else 0.0
         ours, reference = signals[key] - zero, stored[key] - zero
         error = np.abs(np.interp(stored["time"], result["time"], ours) - reference).max()
-        peak, scale = (np.abs(reference).max(), "peak") if reference.any() else (np.abs(stored["pitch"]).max(), "peak pitch")
-        quantity = f"{manoeuvre.label}: {label}, largest error"
-        checks.append(Check(quantity, f"% of {scale}", "computed", 0.0, float(100.0 * error / peak), limit, seconds))
-        kind = manoeuvre.label.split()[1] if manoeuvre.quantities is _BUMP else " ".join(manoeuvre.label.split()[:2])
-        plot = plots.setdefault(f"{kind} {key}", Plot("time, s", f"{label}, {unit}", []))
-        plot.curves.extend(
-            [Curve(manoeuvre.label, result["time"], ours), Curve("reference", stored["time"], reference, "reference")]
+        peak, scale = (
+            (np.abs(reference).max(), "peak") if reference.any() else (np.abs(stored["pitch"]).max(), "peak pitch")
         )
+        quantity = f"{manoeuvre.kind}, {manoeuvre.variant}: {label}, largest error"
+        checks.append(Check(quantity, f"% of {scale}", "computed", 0.0, float(100.0 * error / peak), limit, seconds))
+        if (manoeuvre.kind, key) in _PLOTTED:
+            plot = plots.setdefault(manoeuvre.kind, Plot(f"{manoeuvre.kind}: time, s", f"{label}, {unit}", []))
+            plot.curves.append(Curve(manoeuvre.variant, result["time"], ours))
+            plot.curves.append(Curve("reference", stored["time"][::4], reference[::4], "reference"))
     return checks
 
 
 def iltis() -> Findings:
-    statics, modes = _statics(), _eigenvalues()
     plots: dict[str, Plot] = {}
-    runs = [check for name, manoeuvre in manoeuvres().items() for check in _compare(name, manoeuvre, plots)]
-    return Findings([*statics, *modes.checks, *runs], [*plots.values(), *modes.plots])
+    checks = _statics() + _eigenvalues()
+    checks += [check for name, manoeuvre in manoeuvres().items() for check in _compare(name, manoeuvre, plots)]
+    return Findings(checks, list(plots.values()))

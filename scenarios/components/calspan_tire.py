@@ -25,20 +25,7 @@ from fmu_components import (
     WheelLoad,
     kernel,
 )
-from fmu_components.core.vectors import (
-    Y_AXIS,
-    Z_AXIS,
-    ZERO_MATRIX,
-    clamp,
-    cross,
-    dot,
-    norm,
-    outer,
-    rotation,
-    to_sym3,
-    turned,
-    unit,
-)
+from fmu_components.core.vectors import Y_AXIS, Z_AXIS, clamp, cross, dot, norm, outer, rotation, to_sym3, turned, unit
 
 LEAST_SPEED = 0.1
 """In m/s. Below it the slip angle is zero."""
@@ -67,9 +54,7 @@ class CalspanTire(Component):
 
     @kernel
     def initialize(self, m: Struct) -> int:
-        """It gives no damping, from which the chassis would try to balance the wheel's spin."""
         touch_road(self, 0.0, self.rolling_start)
-        self.load.damping = to_sym3(ZERO_MATRIX)
         return 0
 
     @kernel
@@ -116,8 +101,11 @@ def touch_road(tire: CalspanTire, ahead: float, side_share: float) -> None:
     Fy *= side_share
     tire.force = Vec3(0.0, Fy, N)
 
-    load.force, load.moment = N * normal + Fy * left, 1.71e-5 * (abs(Fy) - N) * Fy * normal
-    load.arm = -height * normal.z * normal.z / max(up.z, 0.1) * up
-    load.position, load.velocity = centre, hub.velocity + cross(hub.angular_velocity + hub.spin * axle, load.arm)
+    # The force depends on the velocity of the wheel centre, so only a load at the centre has the right tangents.
+    arm = -height * normal.z * normal.z / max(up.z, 0.1) * up
+    load.force, load.position, load.velocity = N * normal + Fy * left, centre, hub.velocity
+    load.moment = cross(arm, load.force) + 1.71e-5 * (abs(Fy) - N) * Fy * normal
     load.stiffness = to_sym3((tire.stiffness if N > 0.0 else 0.0) * outer(normal, normal))
-    load.damping = to_sym3((slope * Vx / max(Vx * Vx + Vy * Vy, 1e-6) if moving else 0.0) * outer(left, left))
+    load.damping = to_sym3(
+        (side_share * slope * Vx / max(Vx * Vx + Vy * Vy, 1e-6) if moving else 0.0) * outer(left, left)
+    )

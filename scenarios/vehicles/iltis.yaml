@@ -1,6 +1,7 @@
 # The IAVSD road vehicle benchmark of Frik, Leister and Schwartz, Vehicle System Dynamics 22 (suppl.), 1993. The figures
 # are not from that paper but from the Robotran model of UCLouvain (github.com/ovankerm/IAVSD_ILTIS, commit 18c4286).
 # SI units. x forward, y left, z up, from the ground under the front axle, in the benchmark's nominal position.
+# Its tires, bump stops and constant wheel spin are components of the scenario `iltis`; extend that to run it.
 format_version: 1
 description: Bombardier Iltis, the light 4x4 of the IAVSD benchmark
 
@@ -9,6 +10,7 @@ rolling_radius: 0.364
 bushings:   # the benchmark's joints are ideal; those of `type` would add compliance steer
   ball: {stiffness: [1e10, 1e10, 1e10], damping_time: 0.1 ms}
   hinge: {stiffness: [1e10, 1e10, 1e10], angular_stiffness: [1e9, 1e9, 0], damping_time: 0.1 ms}
+  # The rack follows its command with a lag of 0.4 ms, which keeps a corner in the steering from making the joints ring.
   guide: {stiffness: [1e10, 1e10, 1e10], angular_stiffness: [1e6, 1e6, 1e6], damping_time: 0.4 ms}
 
 bodies:

@@ -46,10 +46,7 @@ side:
     leaf_link_rear: {bodies: [body, carrier], points: [leaf_inner_rear, leaf_outer], rate: 1e10, damping: 1e6}
     tie_rod: {bodies: [rack, carrier], points: [tie_rod_inner, tie_rod_outer], rate: 1e10, damping: 1e6}
 
-    leaf:   # 35906 N/m, and after 70 mm a stop of 1e7 N/m in its place
-      bodies: [body, carrier]
-      points: [overhead, leaf_outer]
-      curve: [[0, 2728.856], [0.07, 5242.276], [0.08, 105242.276]]
+    leaf: {bodies: [body, carrier], points: [overhead, leaf_outer], rate: 35906, preload: 2728.856}
 
     strut:
       bodies: [body, arm]
@@ -83,5 +80,7 @@ side:
         [0.09, 1100.57], [0.1, 1234.72], [0.11, 1367.32], [0.12, 1497.01], [0.13, 1622.33], [0.14, 1741.75],
         [0.15, 1853.62], [0.16, 1956.20], [0.17, 2047.67], [0.18, 2126.10], [0.19, 2189.46], [0.2, 2235.65],
         [0.21, 2262.46], [1, 3553.89]]
+
+  damper: {bodies: [body, carrier], points: [overhead, leaf_outer]}   # for the component bump_stop; the strut damps
 
   wheel: {carrier: carrier, centre: wheel_centre, mass: 57, spin_inertia: 1.904, transverse_inertia: 1.2}
