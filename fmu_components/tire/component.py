@@ -8,7 +8,7 @@ from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, combine, dot
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.contact import rim_ahead, sense_road, slip_velocities, touch
+from fmu_components.tire.contact import pitching_slip, rim_ahead, sense_road, slip_velocities, touch
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.slips import damped, evaluate, held_share, publish, roll_steadily
 from fmu_components.tire.variables import Relaxation, TireData, TireVariables
@@ -45,8 +45,10 @@ class Tire(TireVariables, Component):
 def _predict_load(d: Tire, m: TireData, dt: float) -> tuple[float, float]:
     """Returns the slip velocities."""
     c, rim = m.coefficients, rim_ahead(d.hub, dt)
+    earlier_pitching = pitching_slip(d)
     sense_road(d, m, rim, dt)
     elastic, stiffness = touch(d, c, rim, d.plane)
+    d.longitudinal.velocity += pitching_slip(d) - earlier_pitching  # a mean over this step, so it holds at both ends
     vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
     Fz = max(elastic - vertical_damping * dot(rim.velocity, d.contact.axes.z), 0.0)
 

@@ -83,13 +83,16 @@ def touch(d: TireVariables, c: Coefficients, rim: Rim, plane: Plane) -> tuple[fl
 
 
 @kernel
-def slip_velocities(d: TireVariables, velocity: Vec3, turning: Vec3) -> tuple[float, float]:
-    """What drives kappa and tan(alpha): rolling speed less Vx, and the contact point's Vy.
+def pitching_slip(d: TireVariables) -> float:
+    """A plane that pitches moves the contact round the tread, which is longer than the path at the loaded radius."""
+    return d.pitching * max(d.contact.effective_radius + dot(d.contact.arm, d.contact.axes.z), 0.0)
 
-    A plane that pitches moves the contact round the tread, which is longer than the path at the loaded radius.
-    """
+
+@kernel
+def slip_velocities(d: TireVariables, velocity: Vec3, turning: Vec3) -> tuple[float, float]:
+    """What drives kappa and tan(alpha): rolling speed less Vx, and the contact point's Vy."""
     contact = d.contact
     along_x = dot(turning, contact.axle) * contact.effective_radius - dot(velocity, contact.axes.x)
-    along_x += d.pitching * max(contact.effective_radius + dot(contact.arm, contact.axes.z), 0.0)
+    along_x += pitching_slip(d)
     upright = turning - dot(turning, contact.axle) * contact.axle
     return along_x, dot(velocity + cross(upright, contact.arm), contact.axes.y)

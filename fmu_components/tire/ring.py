@@ -26,6 +26,7 @@ from fmu_components.core.vectors import (
     dot,
     norm,
     outer,
+    to_mat3,
     to_sym3,
     unit,
 )
@@ -115,7 +116,11 @@ class RingTire(TireVariables, Component):
             reached = _extrapolated(rim, acceleration, spinning_up, part * dt / count)
             _substep(self, m, middle, reached, _between(before, self.plane, part / count), dt / count)
         _publish(self, c, end, dt)
-        self.load.anticipated, self.load.anticipated_moment = self.load.force - force, self.load.moment - moment
+        tangent = to_mat3(self.load.damping) @ (end.velocity - rim.velocity)
+        self.load.anticipated, self.load.anticipated_moment = (
+            self.load.force + tangent - force,
+            self.load.moment - moment,
+        )
         self.last, self.expected, self.last_step = rim, end, dt
         return OK
 

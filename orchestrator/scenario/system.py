@@ -116,7 +116,7 @@ def _notes(parts: list[Part], instances: list[Instance], connections: Connection
     yield from scenario.ssp.notes if scenario.ssp else ()
     for part, instance in zip(parts, instances):
         yield from part.source.notes if isinstance(part.source, Prepared) else ()
-        if part.usual and (kind := part.name.partition(".")[0]) in _DATA_OF:
+        if part.usual and _DATA_OF.get(kind := part.name.partition(".")[0]) in scenario.spec.model_fields_set:
             yield f"the `{_DATA_OF[kind]}` section is data of the built-in {kind}, and does not reach your own"
         if part.name == "abs" and part.usual and (free := list(_uncontrolled_wheels(scenario, connections))):
             yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"

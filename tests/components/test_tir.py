@@ -1,10 +1,16 @@
+import math
 import re
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import pack
 from fmu_components.core.shipped import TIRE
+from fmu_components.road.surface import Road
+from fmu_components.tire.magic_formula import Scaling, Slip, forces
+from fmu_components.tire.prepare import prepare_tire
 from fmu_components.tire.tir import read_tir
 
 SHIPPED = TIRE.find("205_60R15")
@@ -36,6 +42,7 @@ def read(tmp_path, content):
             **{"LONGVL": 16700, "VXLOW": 1000, "FNOMIN": 4, "INFLPRES": 2.2e-4, "NOMPRES": 2.2e-4, "BOTTOM_OFFST": 10},
             **{"VERTICAL_STIFFNESS": 0.209651, "VERTICAL_DAMPING": 5e-5, "BOTTOM_STIFF": 2},
             **{"LONGITUDINAL_STIFFNESS": 0.358066, "LATERAL_STIFFNESS": 0.102673},
+            **{"BELT_IXX": 351900, "BELT_IYY": 488900, "ELLIPS_MAX_STEP": 25, "ROAD_INCREMENT": 10},
         ),
     ],
     ids=["bom and crlf", "utf-16", "lower case", "tabs and comments", "decimal comma", "mm and kN"],
@@ -51,7 +58,7 @@ def test_other_spellings_read_like_the_clean_file(tmp_path, content):
         (changed(PDX1=None), "no value for PDX1"),
         (changed(PDX1="1.o4"), r"tire.tir:\d+: PDX1: '1.o4' is not a number"),
         (changed(FNOMIN="4,000"), "ambiguous"),
-        (changed(RBY1=None), "no combined-slip coefficients"),
+        (TEXT + "USE_MODE = 17\n", "USE_MODE 17 is not known"),
         (changed(UNLOADED_RADIUS=313.5), r"check \[UNITS\]"),
         (changed(LENGTH="'furlong'"), "LENGTH unit 'furlong'"),
         (changed(PKY1=15.3), "ISO axes"),
@@ -70,3 +77,64 @@ def test_what_is_assumed_is_listed(tmp_path):
     notes = " ".join(read(tmp_path, changed(VERTICAL_STIFFNESS=1, TYRESIDE="'UNKNOWN'", QSY1=None))[1])
     assert all(key in notes for key in ("VERTICAL_STIFFNESS", "TYRESIDE", "QSY1"))
     assert read_tir(SHIPPED)[1] == []
+
+
+def steady(c, kappa, alpha, pressure=220e3):
+    result = forces(c, Slip(4000.0, kappa, alpha, 0.0, 16.7, pressure), Scaling())
+    return *result.force[:2], *result.moment
+
+
+@pytest.fixture(scope="module")
+def ellipse(tmp_path_factory):
+    c, notes = read(tmp_path_factory.mktemp("tir"), changed(RBY1=None))
+    assert "RBY1 missing; slips are combined by a friction ellipse" in notes[0]
+    return c
+
+
+def test_the_friction_ellipse_keeps_the_pure_curves_and_takes_the_side_force_from_a_locked_wheel(ellipse):
+    fitted = read_tir(SHIPPED)[0]
+    for slip in -0.5, -0.1, 0.03, 0.2:
+        assert steady(ellipse, slip, 0)[0] == pytest.approx(steady(fitted, slip, 0)[0], rel=0.005)
+        assert steady(ellipse, 0, slip)[1] == pytest.approx(steady(fitted, 0, slip)[1], rel=0.005)
+    assert 0 < steady(ellipse, -1, 0.05)[1] / steady(ellipse, 0, 0.05)[1] < 0.06
+
+
+@given(st.floats(-1, 1), st.floats(-0.5, 0.5))
+def test_the_forces_stay_within_the_ellipse_of_the_peaks(ellipse, kappa, alpha):
+    """The vertical shifts may add a per cent."""
+    Fx, Fy, *_ = steady(ellipse, kappa, alpha)
+    assert math.hypot(Fx / ellipse.PDX1, Fy / ellipse.PDY1) < 1.01 * 4000
+
+
+def test_use_mode_chooses_the_forces(tmp_path):
+    def with_mode(mode, kappa=-0.1, alpha=0.05):
+        return steady(read(tmp_path, f"{TEXT}USE_MODE = {mode}\n")[0], kappa, alpha)
+
+    (Fx, _, _, My, _), (_, Fy, Mx, _, _) = with_mode(4, alpha=0), with_mode(4, kappa=0)
+    assert with_mode(0) == (0,) * 5
+    assert with_mode(1) == pytest.approx((Fx, 0, 0, My, 0))
+    assert with_mode(12)[:4] == pytest.approx((0, Fy, Mx, 0))
+    assert with_mode(3)[:4] == pytest.approx((Fx, Fy, Mx, My))
+    assert abs(with_mode(114)[1]) < 0.8 * abs(Fy)
+
+
+@pytest.mark.parametrize(
+    ("mode", "chosen"), [(4, ("Tire", True, 0)), (424, ("Tire", False, 1)), (534, ("RingTire", False, 5))]
+)
+def test_use_mode_may_choose_the_model(tmp_path, mode, chosen):
+    read(tmp_path, f"{TEXT}USE_MODE = {mode}\n")
+    tire = prepare_tire(tmp_path / "tire.tir", Road(), "file", "file")
+    assert (
+        type(tire.component).__name__,
+        tire.data.is_steady,
+        tire.data.cams.tracks * bool(tire.data.cams.depths),
+    ) == chosen
+
+
+def test_pac2002_has_pressure_terms_and_5_2_has_none(tmp_path):
+    """Oracle: at 10 % more pressure the slip stiffness grows by 0.1 PPX1 + 0.01 PPX2."""
+    for model, has_terms in ("PROPERTY_FILE_FORMAT = 'PAC2002'", True), ("FITTYP = 6", False):
+        c, _ = read(tmp_path, TEXT.replace("FITTYP = 61", model).replace("NOMPRES", "IP_NOM"))
+        low, high = (forces(c, Slip(4000.0, 0.0, 0.0, 0.0, 16.7, p), Scaling()).x.K for p in (220e3, 242e3))
+        fitted = read_tir(SHIPPED)[0]
+        assert high / low == pytest.approx(1 + has_terms * (0.1 * fitted.PPX1 + 0.01 * fitted.PPX2))
