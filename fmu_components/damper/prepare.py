@@ -7,6 +7,7 @@ from pydantic import Field
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.document import load
+from fmu_components.core.errors import InputError
 from fmu_components.core.schema import Ascending, Description, Force, Schema, Speed, validated
 from fmu_components.core.shipped import DAMPER
 from fmu_components.core.table import knots
@@ -19,7 +20,12 @@ class DamperSpec(Schema):
 
 
 def prepare_damper(path: Path) -> Prepared:
-    spec = validated(DamperSpec, load(path, DAMPER))
+    document = load(path, DAMPER)
+    if (key := document.spelling("local_models")) in document:
+        raise InputError(
+            "this is a damper network, not a table; set the damper's model to network", document.places[key]
+        )
+    spec = validated(DamperSpec, document)
     if spec.curve[0][0] >= 0.0 or spec.curve[-1][0] <= 0.0:
         raise spec.error("curve: give both compression (negative speeds) and rebound (positive speeds)", "curve")
     for row, (speed, force) in enumerate(spec.curve):

@@ -158,6 +158,28 @@ def tire(
         describe(file)
 
 
+@app.command("fit-damper")
+def fit_damper(
+    log: Annotated[Path, typer.Argument(help="A dyno log: a CSV file with time, position and force.")],
+    file: Annotated[Path | None, typer.Option("--out", help="A new damper file. Default: NAME.yaml.")] = None,
+    time: Annotated[str, typer.Option(metavar="COLUMN", help="Its name, its unit in brackets, or both.")] = "",
+    position: Annotated[str, typer.Option(metavar="COLUMN", help="Likewise, such as 'LVDT (mm)'.")] = "",
+    force: Annotated[str, typer.Option(metavar="COLUMN", help="Likewise, such as '(kN)'.")] = "",
+    rate: Annotated[float | None, typer.Option(help="Samples per second, in place of a time column.")] = None,
+    rising: Annotated[
+        str | None, typer.Option(metavar="rebound|compression", help="The stroke in which the position rises.")
+    ] = None,
+    cutoff: Annotated[float, typer.Option(help="The position is smoothed above this, in Hz.")] = 120.0,
+    max_models: Annotated[int, typer.Option(min=1, max=20, help="The most local models to grow.")] = 10,
+    description: Annotated[str, typer.Option(help="For the damper file.")] = "",
+) -> None:
+    """Fit a damper network to a dyno log, and report its error against the best static table."""
+    from fmu_components.damper_network.log import Hints
+    from orchestrator.cli.fit_damper import run_fit
+
+    run_fit(log, Hints(time, position, force, rate, rising, cutoff), file, max_models, description)
+
+
 @app.command()
 def linearize(
     scenario: ScenarioArgument,

@@ -15,6 +15,7 @@ from fmu_components.core.errors import suggestion
 from fmu_components.core.table import knots
 from fmu_components.damper.component import Damper
 from fmu_components.damper.prepare import prepare_damper
+from fmu_components.damper_network.prepare import prepare_network
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.flexible_body.prepare import prepare_body
@@ -128,13 +129,16 @@ def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario) -> No
             raise spec.vehicle.error(cause, "rolling_radius")
         return prepared
 
-    damper = cache(prepare_damper)
+    @cache
+    def damper(model: str, path: Path) -> Prepared:
+        return prepare_network(path) if model == "network" else prepare_damper(path)
+
     for name, axle in spec.vehicle.corners().items():
         slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
         parts.add(f"tire.{name}", slot, Tire, lambda: tire(slot.file), f"wheel.{name}.", side=side)  # noqa: B023
     for name in parts.labels["damper"]:
         slot = scenario.slot("damper", name)
-        parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.file), f"damper.{name}.")  # noqa: B023
+        parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.model, slot.file), f"damper.{name}.")  # noqa: B023
 
 
 def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:

@@ -107,8 +107,11 @@ class TireSlot(Slot):
 
 
 class DamperSlot(Slot):
-    model: Literal["table", "none"] = "table"
-    file: Annotated[Path, file_of(DAMPER)] = Field(default="sedan", validate_default=True)
+    model: Literal["table", "network", "none"] = "table"
+    file: Annotated[Path, file_of(DAMPER)] = Field(
+        default_factory=lambda slot: "sedan_network" if slot.get("model") == "network" else "sedan",
+        validate_default=True,
+    )
 
 
 class AbsSlot(Slot):

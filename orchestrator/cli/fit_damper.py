@@ -1,0 +1,153 @@
+"""jounce fit-damper."""
+
+import html
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import plotly.graph_objects as go
+from fmpy.fmi2 import FMU2Slave
+
+from fmu_components.core.component import Prepared
+from fmu_components.core.errors import InputError, Location
+from fmu_components.damper_network.log import Hints, Series, read_log
+from fmu_components.damper_network.lolimot import fit_network
+from fmu_components.damper_network.prepare import network_text, prepare_network
+from fmu_components.damper_network.record import STEP, Record, make_record
+from fmu_components.damper_network.static import best_table
+from fmu_components.export.blueprint import blueprint_of
+from fmu_components.export.package import native_fmu, write_archive
+from orchestrator.cli.terminal import err, out, print_table
+from orchestrator.master.fmu import Fmu
+from orchestrator.results.folder import numbered_paths
+
+_MAX_POINTS = 8000
+_COLOURS = {"log": "#1c1c1c", "table": "#d55e00", "network": "#0072b2"}
+_STYLE = (
+    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 1100px; margin: 1.5rem auto; padding: 0 1.5rem; }"
+    "th { font-weight: normal; text-align: left; color: #555; padding-right: 1.5rem; } h2 { font-size: 1rem; }"
+)
+
+
+@contextmanager
+def _opened(prepared: Prepared) -> Iterator[tuple[FMU2Slave, dict[str, int]]]:
+    with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch:
+        write_archive(path := Path(scratch, "damper.fmu"), native_fmu(blueprint_of(prepared)))
+        fmu = Fmu(path, Path(scratch, "damper"))
+        identifier = fmu.description.coSimulation.modelIdentifier
+        slave = FMU2Slave(guid=fmu.description.guid, unzipDirectory=fmu.folder, modelIdentifier=identifier)
+        slave.instantiate()
+        try:
+            yield slave, {each.name: each.valueReference for each in fmu.description.modelVariables}
+        finally:
+            slave.freeInstance()
+
+
+def free_run(prepared: Prepared, extension: Series, rate: Series, dt: float) -> Series:
+    """The tension that a chassis would feel from the compiled FMU: each step's load, along its tangents."""
+    tension = np.zeros(len(rate))
+    with _opened(prepared) as (slave, references):
+        inputs = [references[f"stroke.{name}"] for name in ("extension", "rate")]
+        outputs = [references[f"load.{name}"] for name in ("force", "stiffness", "damping", "position", "velocity")]
+        slave.setReal(inputs, [extension[0], rate[0]])
+        slave.enterInitializationMode()
+        slave.exitInitializationMode()
+        for index, (x, v) in enumerate(zip(extension, rate)):
+            force, stiffness, damping, position, velocity = slave.getReal(outputs)
+            tension[index] = stiffness * (x - position) + damping * (v - velocity) - force
+            slave.setReal(inputs, [x, v])
+            slave.doStep(index * dt, dt)
+    return tension
+
+
+def _plot(x_title: str, x: Series, y_title: str, curves: dict[str, Series], *, first: bool = False) -> str:
+    traces = [
+        go.Scatter(
+            x=x.astype("f4"), y=y.astype("f4"), name=name, mode="lines", line={"color": _COLOURS[name], "width": 1}
+        )
+        for name, y in curves.items()
+    ]
+    layout = {"xaxis_title": x_title, "yaxis_title": y_title, "template": "plotly_white", "height": 380}
+    figure = go.Figure(traces).update_layout(**layout, margin={"t": 10})
+    return str(figure.to_html(full_html=False, include_plotlyjs=first, config={"displaylogo": False}))
+
+
+def _page(title: str, lines: dict[str, str], notes: list[str], record: Record, forces: dict[str, Series]) -> str:
+    shown = np.flatnonzero(record.held_out)[:_MAX_POINTS]
+    gaps = np.flatnonzero(np.diff(shown) > 1) + 1
+
+    def cut(values: Series) -> Series:
+        return np.insert(values[shown], gaps, np.nan)
+
+    curves = {name: cut(values) for name, values in forces.items()}
+    played = np.insert(np.arange(len(shown)) * np.median(np.diff(record.time)), gaps, np.nan)
+    errors = {name: curves[name] - curves["log"] for name in ("table", "network")}
+    plots = {
+        "Force in the held-out stretches, end to end": _plot("time, s", played, "N", curves, first=True),
+        "Error": _plot("time, s", played, "N", errors),
+        "Force against velocity (rebound is positive)": _plot("m/s", cut(record.at_samples(record.rate)), "N", curves),
+    }
+    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
+    return (
+        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{html.escape(title)} - Jounce</title>'
+        f'<link rel="icon" href="data:,"><style>{_STYLE}</style></head><body><h1>{html.escape(title)}</h1>'
+        f"<table>{rows}</table><ul>{''.join(f'<li>{html.escape(note)}</li>' for note in notes)}</ul>"
+        + "".join(f"<h2>{heading}</h2>{plot}" for heading, plot in plots.items())
+        + "</body></html>\n"
+    )
+
+
+def _target(log: Path, path: Path | None) -> Path:
+    if path is None:
+        names = numbered_paths(Path(log.stem or "damper"), ".yaml")
+        return next(each for each in names if not each.exists() and not each.with_suffix(".html").exists())
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise InputError("a damper file's name ends in .yaml", Location("--out"))
+    for each in (path, path.with_suffix(".html")):
+        if each.exists():
+            raise InputError("already exists, and is never overwritten; name a new file", Location(each))
+    return path
+
+
+def _write(path: Path, text: str) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("x", encoding="utf-8", errors="replace") as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
+
+
+def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, description: str) -> None:
+    path, record = _target(log, path), make_record(read_log(log, hints), hints)
+    with err.status("Fitting") as status:
+        fit = fit_network(record, max_models, lambda count: status.update(f"Fitting: {count} local models"))
+    _write(path, network_text(fit.data, description := description or f"Damper network fitted to {log.name}"))
+
+    rate, held_out, tension = record.at_samples(record.rate), record.held_out, record.tension - fit.offset
+    forces = {
+        "log": tension,
+        "table": np.interp(rate, *best_table(rate[~held_out], tension[~held_out])),
+        "network": record.at_samples(free_run(prepare_network(path), record.extension, record.rate, STEP)),
+    }
+    table, network = (np.sqrt(np.mean((forces[name] - tension)[held_out] ** 2)) for name in ("table", "network"))
+    shared, notes = fit.data.shared, record.notes
+    lines = {
+        "Log": f"{STEP * len(record.rate):.1f} s, stroke {1e3 * np.ptp(record.extension):.1f} mm, "
+        f"{rate.min():.2f} to {rate.max():.2f} m/s, {tension.min():.0f} to {tension.max():.0f} N",
+        "Network": f"{len(fit.data.models)} local models, friction {shared.friction:.0f} N, "
+        f"gas spring {1e-3 * shared.gas_stiffness:.2f} N/mm",
+        "Constant force": f"{-fit.offset:.0f} N pushing apart, from gas and the load cell's offset; left out of the file",
+        "Held out": f"{100.0 * held_out.mean():.0f} % of the log, with a force of {tension[held_out].std():.1f} N RMS",
+        "Best static table": f"{table:.1f} N RMS error",
+        "Network, free run": f"{network:.1f} N RMS error, {network / max(table, 1e-9):.2f} of the table's",
+    }
+    if network > 0.5 * table:
+        notes.append("the network does not halve the table's error: the log may be too slow to show dynamics, or noisy")
+    _write(report := path.with_suffix(".html"), _page(description, lines, notes, record, forces))
+    print_table(lines.items())
+    for note in notes:
+        out.print(f"note: {note}", soft_wrap=True)
+    out.print(f"Damper file: {path}\nReport: {report}", soft_wrap=True)
