@@ -1,13 +1,15 @@
 """The damper network as a component.
 
 A step first brings the states up to the stroke that has just arrived, so they lag the outputs by one step. It then
-predicts the force at the end of the coming step for an unchanged rate, and gives its tangents for any other motion.
+predicts the force at the end of the coming step for the likely motion, and gives its tangents for any other. The likely
+acceleration is the smaller of the last two, and zero if they differ in sign, so that chatter is never extrapolated.
 """
 
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Derivative, InputPort, OutputPort, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, Stroke
+from fmu_components.core.vectors import clamp
 from fmu_components.damper_network.dynamics import (
     Blend,
     LocalModel,
@@ -41,19 +43,23 @@ class DamperNetwork(Component):
     friction_rate: float = Derivative("friction", "N/s")
     last_extension: float
     last_rate: float
+    last_acceleration: float
     last_step: float
     last_blend: Blend
 
     @kernel
     def initialize(self, m: NetworkData) -> int:
-        self.oil_force = self.friction = self.last_step = 0.0
+        self.oil_force = self.friction = self.last_acceleration = self.last_step = 0.0
         _report_present(self, m)
         return OK
 
     @kernel
     def step(self, m: NetworkData, dt: float) -> int:
         _catch_up(self, m)
-        _report_ahead(self, m, dt)
+        acceleration = (self.stroke.rate - self.last_rate) / self.last_step if self.last_step > 0.0 else 0.0
+        likely = clamp(acceleration, min(self.last_acceleration, 0.0), max(self.last_acceleration, 0.0))
+        _report_ahead(self, m, likely * dt, dt)
+        self.last_acceleration = acceleration
         self.last_extension, self.last_rate, self.last_step = self.stroke.extension, self.stroke.rate, dt
         return OK
 
@@ -66,15 +72,17 @@ class DamperNetwork(Component):
 
 
 @kernel
-def _force(d: DamperNetwork, m: NetworkData, at: Blend, oil: float, friction: float, extension: float) -> float:
-    return d.gas_force - d.gain * tension(m.shared, at, oil, d.friction_gain * friction, extension, d.stroke.rate)
+def _force(
+    d: DamperNetwork, m: NetworkData, at: Blend, oil: float, friction: float, stroke: tuple[float, float]
+) -> float:
+    return d.gas_force - d.gain * tension(m.shared, at, oil, d.friction_gain * friction, stroke[0], stroke[1])
 
 
 @kernel
 def _report_present(d: DamperNetwork, m: NetworkData) -> Blend:
     load, extension = d.load, d.stroke.extension
     at = blend(m.models, m.shared, d.oil_force, extension)
-    load.force, load.anticipated = _force(d, m, at, d.oil_force, d.friction, extension), 0.0
+    load.force, load.anticipated = _force(d, m, at, d.oil_force, d.friction, (extension, d.stroke.rate)), 0.0
     load.stiffness, load.damping = d.gain * m.shared.gas_stiffness, d.gain * at.parallel_damping
     load.position, load.velocity = extension, d.stroke.rate
     return at
@@ -91,14 +99,15 @@ def _catch_up(d: DamperNetwork, m: NetworkData) -> None:
 
 
 @kernel
-def _report_ahead(d: DamperNetwork, m: NetworkData, dt: float) -> None:
+def _report_ahead(d: DamperNetwork, m: NetworkData, change: float, dt: float) -> None:
     load, extension, rate = d.load, d.stroke.extension, d.stroke.rate
-    start, end = (extension, rate), (extension + rate * dt, rate)
+    travel = dt * (rate + 0.5 * change)
+    start, end = (extension, rate), (extension + travel, rate + change)
     oil, at = advance(m.models, m.shared, d.last_blend, d.oil_force, start, end, dt)
-    friction, friction_slope = friction_after(m.shared, d.friction, rate * dt)
-    load.force = _force(d, m, at, oil, friction, end[0])
+    friction, friction_slope = friction_after(m.shared, d.friction, travel)
+    load.force = _force(d, m, at, oil, friction, end)
     load.position, load.velocity = end
     load.stiffness = d.gain * (m.shared.gas_stiffness + d.friction_gain * friction_slope)
     load.damping = d.gain * (at.parallel_damping + at.ratio * force_after(m.shared, at, oil, rate, 0.0, dt)[1])
-    present = _force(d, m, d.last_blend, d.oil_force, d.friction, extension)
-    load.anticipated = load.force + load.stiffness * rate * dt - present
+    present = _force(d, m, d.last_blend, d.oil_force, d.friction, start)
+    load.anticipated = load.force + load.stiffness * travel + load.damping * change - present

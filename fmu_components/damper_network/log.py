@@ -11,7 +11,7 @@ from fmu_components.core.columns import _CLEAR_DECIMAL_COMMA, _HEADER_WITHIN, _U
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.numbers import parse_number
 from fmu_components.core.text import read_text
-from fmu_components.core.units import conversion
+from fmu_components.core.units import conversion, parse_unit
 
 Series = NDArray[np.float64]
 Row = tuple[Location, list[str]]
@@ -86,6 +86,14 @@ def _factor(unit: str, role: str) -> float:
     return conversion(unit if unit == "Mm" else _UNITS.get(unit.lower(), unit), _SI[role])
 
 
+def _suits(unit: str, role: str) -> bool:
+    """False only for a known unit of something else, such as volts."""
+    try:
+        return parse_unit(_UNITS.get(unit.lower(), unit)).exponents == parse_unit(_SI[role]).exponents
+    except ValueError:
+        return True
+
+
 def _named(columns: list[_Column], role: str, hint: str) -> list[_Column]:
     """The columns that could be meant, by name alone."""
     name, unit = _bracketed(hint)
@@ -120,7 +128,7 @@ def _find_header(lines: list[str], hints: dict[str, str], path: Path) -> tuple[i
 def _choose(columns: list[_Column], role: str, hint: str, first: list[str], where: Location) -> _Column:
     found, unit = _named(columns, role, hint), _bracketed(hint)[1]
     if len(found) > 1:
-        found = [each for each in found if _UNITS.get(each.unit.lower()) not in ("V", "mV")] or found
+        found = [each for each in found if _suits(each.unit.strip("-"), role)] or found
     if len(found) > 1 and role == "time":  # elapsed time before the wall clock
         found = [each for each in found if ":" not in "".join(first[each.place : each.place + 1])] or found
     if not found:
@@ -219,9 +227,8 @@ def _table(path: Path, hints: dict[str, str]) -> tuple[Location, dict[str, _Colu
 
 def read_log(path: Path, hints: Hints) -> Log:
     wanted = {"time": hints.time, "position": hints.position, "force": hints.force}
-    if hints.rate is not None:
-        if not 50.0 <= hints.rate <= 1e6 or wanted.pop("time"):
-            raise InputError("takes 50 to 1,000,000 samples per second, in place of --time", Location("--rate"))
+    if hints.rate is not None and (wanted.pop("time") or not 50.0 <= hints.rate <= 1e6):
+        raise InputError("takes 50 to 1,000,000 samples per second, in place of --time", Location("--rate"))
     where, chosen, rows = _table(path, wanted)
     clock = chosen.pop("time") if "time" in chosen and ":" in rows[0][1][chosen["time"].place] else None
     texts = [cells[each.place] for _, cells in rows for each in chosen.values()]

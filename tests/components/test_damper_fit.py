@@ -54,7 +54,7 @@ LAYOUTS = {
     "bare millimetres": ("Time,Displacement,Load", plain, {}),
     "suffixes": ("time_ms,pos_in,force_lbf", lambda t, x, f: f"{1e3 * t},{x / 0.0254},{f / 4.448222}", {}),
     "volts and midnight": (
-        "Rig 4, force test\n\nTimestamp,LVDT (V),Load (V),Position (mm),Load (kN),Temp (C)",
+        "Rig 4, force test\n\nTimestamp,LVDT (V),Load (V),Position (mm),Load (kN),Stroke rate (mm/s)",
         lambda t, x, f: f"{clock(t, '%Y-%m-%dT%H:%M:%S.%f')}Z,1,2,{150 - 1e3 * x},{f / 1e3 - 0.2},n/a",
         {},
     ),
