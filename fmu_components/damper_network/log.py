@@ -184,7 +184,7 @@ def _in_si(values: Series, column: _Column, role: str, where: Location, notes: l
             )
         notes.append(f"'{column.title}' has no unit, and is read in {unit}; if that is wrong, {fix}")
     try:
-        return values * _factor(unit, role)
+        return np.asarray(values * _factor(unit, role))
     except ValueError as error:
         raise InputError(f"'{column.title}': {error}; name another column or unit with --{role}", where) from None
 

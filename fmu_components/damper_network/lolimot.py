@@ -1,8 +1,8 @@
 """Growing a network by LOLIMOT, the local linear model tree.
 
-Each round splits the boxes of the worst local models along each axis in turn, and keeps the best split. The error is that
-of a free run through the FMU's own kernels, never of a one-step prediction. The models act on one state, so all are
-estimated again for each split. The bounds on the parameters keep every candidate passive.
+Each round splits the boxes of the worst local models along each axis in turn, and keeps the best split. The error is
+that of a free run through the FMU's own kernels, never of a one-step prediction. The models act on one state, so all
+are estimated again for each split. The bounds on the parameters keep every candidate passive.
 """
 
 import math

@@ -139,7 +139,7 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
         f"{rate.min():.2f} to {rate.max():.2f} m/s, {tension.min():.0f} to {tension.max():.0f} N",
         "Network": f"{len(fit.data.models)} local models, friction {shared.friction:.0f} N, "
         f"gas spring {1e-3 * shared.gas_stiffness:.2f} N/mm",
-        "Constant force": f"{-fit.offset:.0f} N pushing apart, from gas and the load cell's offset; left out of the file",
+        "Constant force": f"{-fit.offset:.0f} N pushing apart, from gas and the load cell's offset; not in the file",
         "Held out": f"{100.0 * held_out.mean():.0f} % of the log, with a force of {tension[held_out].std():.1f} N RMS",
         "Best static table": f"{table:.1f} N RMS error",
         "Network, free run": f"{network:.1f} N RMS error, {network / max(table, 1e-9):.2f} of the table's",
