@@ -184,13 +184,13 @@ def _in_si(values: Series, column: _Column, role: str, where: Location, notes: l
             )
         notes.append(f"'{column.title}' has no unit, and is read in {unit}; if that is wrong, {fix}")
     try:
-        return np.asarray(values * _factor(unit, role))
+        return values * _factor(unit, role)
     except ValueError as error:
         raise InputError(f"'{column.title}': {error}; name another column or unit with --{role}", where) from None
 
 
 def _checked_time(time: Series, rows: list[Row], notes: list[str]) -> Series:
-    time = time - time[0]
+    time = time - float(time[0])
     intervals, even = np.diff(time), np.linspace(0.0, time[-1], len(time))
     fix = "if the samples are evenly spaced, give --rate"
     if intervals.min() < 0.0:

@@ -12,6 +12,7 @@ from fmpy.fmi2 import FMU2Slave
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location
+from fmu_components.core.table import knots, value_and_slope
 from fmu_components.damper_network.log import Hints, Series, read_log
 from fmu_components.damper_network.lolimot import fit_network
 from fmu_components.damper_network.prepare import network_text, prepare_network
@@ -70,7 +71,7 @@ def _plot(x_title: str, x: Series, y_title: str, curves: dict[str, Series], *, f
         for name, y in curves.items()
     ]
     layout = {"xaxis_title": x_title, "yaxis_title": y_title, "template": "plotly_white", "height": 380}
-    figure = go.Figure(traces).update_layout(**layout, margin={"t": 10})
+    figure = go.Figure(traces).update_layout(**layout, margin={"t": 30})
     return str(figure.to_html(full_html=False, include_plotlyjs=first, config={"displaylogo": False}))
 
 
@@ -127,10 +128,11 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
     _write(path, network_text(fit.data, description := description or f"Damper network fitted to {log.name}"))
 
     rate, held_out, tension = record.at_samples(record.rate), record.held_out, record.tension - fit.offset
+    curve = knots(zip(*best_table(rate[~held_out], tension[~held_out])))
     forces = {
         "log": tension,
-        "table": np.interp(rate, *best_table(rate[~held_out], tension[~held_out])),
         "network": record.at_samples(free_run(prepare_network(path), record.extension, record.rate, STEP)),
+        "table": np.array([value_and_slope(curve, speed)[0] for speed in rate]),
     }
     table, network = (np.sqrt(np.mean((forces[name] - tension)[held_out] ** 2)) for name in ("table", "network"))
     shared, notes = fit.data.shared, record.notes
