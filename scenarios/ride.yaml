@@ -7,4 +7,6 @@ initial: {speed: 80 km/h}
 road:
   roughness: {class: B, seed: 1, shortest_wave: 0.1 m}
 components:
+  chassis: {joint_friction: dynamic, engine_mounts: dynamic, bushings: dynamic, bumpers: hysteretic}
+  damper: {model: network}
   tire: {dynamics: rigid_ring, contact: enveloping}

@@ -11,14 +11,14 @@ from fmu_components.core.text import read_text
 from fmu_components.core.units import conversion
 
 MAX_BYTES = 50_000_000
-_HEADER_WITHIN = 50
-_UNIT_CELL = re.compile(r"-?|[^-+.,\d].*", re.DOTALL)
-_CLEAR_DECIMAL_COMMA = re.compile(r"^-?0,|,(\d\d?|\d{4,})$")
+HEADER_WITHIN = 50
+UNIT_CELL = re.compile(r"-?|[^-+.,\d].*", re.DOTALL)
+CLEAR_DECIMAL_COMMA = re.compile(r"^-?0,|,(\d\d?|\d{4,})$")
 _COMMENT = re.compile(r"\s*#(\s|#|$)")  # not a spreadsheet's #N/A
 _HEADING = re.compile(r"(.*?)\s*(?:[\[(]([^\])]*)[\])])?", re.DOTALL)
 
 
-def _cells(line: str, delimiter: str) -> list[str]:
+def split_cells(line: str, delimiter: str) -> list[str]:
     if delimiter == " ":
         return line.split()
     return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
@@ -31,8 +31,8 @@ def _headings(cells: list[str]) -> list[tuple[str, str]]:
 
 def _find_header(lines: list[str], wanted: dict[str, str], path: Path) -> tuple[int, str, list[tuple[str, str]]]:
     candidates = [
-        (number, delimiter, _headings(_cells(line, delimiter)))
-        for number, line in enumerate(lines[:_HEADER_WITHIN], 1)
+        (number, delimiter, _headings(split_cells(line, delimiter)))
+        for number, line in enumerate(lines[:HEADER_WITHIN], 1)
         for delimiter in ",;\t| "
         if len(line) < 20_000
     ]
@@ -55,10 +55,10 @@ def _factors(wanted: dict[str, str], given: list[str], where: Location) -> list[
         raise InputError(str(error), where) from None
 
 
-def _rows(lines: list[str], first: int, delimiter: str, path: Path) -> Iterator[tuple[Location, list[str]]]:
+def split_rows(lines: list[str], first: int, delimiter: str, path: Path) -> Iterator[tuple[Location, list[str]]]:
     for number, line in enumerate(lines[first:], first + 1):
         try:
-            cells = [] if _COMMENT.match(line) else _cells(line, delimiter)
+            cells = [] if _COMMENT.match(line) else split_cells(line, delimiter)
         except csv.Error as error:
             raise InputError(str(error), Location(path, number)) from None
         if any(cells):
@@ -74,7 +74,7 @@ def read_columns(path: Path, wanted: dict[str, str]) -> list[tuple[Location, lis
     header, delimiter, headings = _find_header(lines, wanted, path)
     places = [[name for name, _ in headings].index(name.lower()) for name in wanted]
     factors = _factors(wanted, [headings[place][1] for place in places], Location(path, header))
-    rows = list(_rows(lines, header, delimiter, path))
+    rows = list(split_rows(lines, header, delimiter, path))
     for where, cells in rows:
         if (
             len(cells) <= max(places)
@@ -82,14 +82,14 @@ def read_columns(path: Path, wanted: dict[str, str]) -> list[tuple[Location, lis
             or (delimiter == " " and len(cells) < len(headings))
         ):
             raise InputError(f"this row has {len(cells)} cells, and the header has {len(headings)}", where)
-    if rows and all(_UNIT_CELL.fullmatch(rows[0][1][place]) for place in places):
+    if rows and all(UNIT_CELL.fullmatch(rows[0][1][place]) for place in places):
         where, cells = rows.pop(0)
         factors = _factors(wanted, [cells[place].strip("[]()") for place in places], where)
     if not rows:
         raise InputError("has no rows of numbers", Location(path))
 
     texts = [cells[place] for _, cells in rows for place in places]
-    decimal_comma = not any("." in text for text in texts) and any(map(_CLEAR_DECIMAL_COMMA.search, texts))
+    decimal_comma = not any("." in text for text in texts) and any(map(CLEAR_DECIMAL_COMMA.search, texts))
     table = []
     for where, cells in rows:
         values = []

@@ -131,11 +131,12 @@ def _choice(section: Mapping) -> tuple[str, str] | None:
     return None
 
 
-def merged(base: Mapping, override: Mapping, *, exact: bool = False) -> Mapping:
+def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
     """Mappings merge key by key, and anything else is replaced.
 
     So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file.
     """
+    exact = section in _EXACT
     new, old_choice = _choice(override), _choice(base)
     if new and new != old_choice and (old_choice or new[0] != "model") and not exact:
         return override
@@ -145,9 +146,12 @@ def merged(base: Mapping, override: Mapping, *, exact: bool = False) -> Mapping:
     for own_key, value in override.items():
         key = own_key if exact else result.spelling(own_key)
         old = result.get(key)
+        if section == "components" and isinstance(old, str) and isinstance(value, Mapping):  # short for its model
+            old = Mapping(result.places[key])
+            old.put("model", result[key], old.where)
         both = isinstance(old, Mapping) and isinstance(value, Mapping) and value.spelling("extends") not in value
         if both:
-            value = merged(old, value, exact=key.lower() in _EXACT)  # type: ignore[arg-type]
+            value = merged(old, value, key.lower())  # type: ignore[arg-type]
         result.put(key, value, override.places[own_key])
     return result
 

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.columns import _CLEAR_DECIMAL_COMMA, _HEADER_WITHIN, _UNIT_CELL, MAX_BYTES, _cells, _rows
+from fmu_components.core.columns import (
+    CLEAR_DECIMAL_COMMA,
+    HEADER_WITHIN,
+    MAX_BYTES,
+    UNIT_CELL,
+    split_cells,
+    split_rows,
+)
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.numbers import parse_number
 from fmu_components.core.text import read_text
@@ -112,8 +119,8 @@ def _find_header(lines: list[str], hints: dict[str, str], path: Path) -> tuple[i
         return len(set(found)), len(columns) > 1
 
     candidates = [
-        (number, delimiter, [_column(*cell) for cell in enumerate(_cells(line, delimiter))])
-        for number, line in enumerate(lines[: 4 * _HEADER_WITHIN], 1)
+        (number, delimiter, [_column(*cell) for cell in enumerate(split_cells(line, delimiter))])
+        for number, line in enumerate(lines[: 4 * HEADER_WITHIN], 1)
         for delimiter in ",;\t| "
         if len(line) < 20_000 and re.search(r"[^\W\d]", line)
     ]
@@ -209,8 +216,8 @@ def _checked_time(time: Series, rows: list[Row], notes: list[str]) -> Series:
 def _table(path: Path, hints: dict[str, str]) -> tuple[Location, dict[str, _Column], list[Row]]:
     lines = read_text(path, MAX_BYTES).split("\n")
     header, delimiter, columns = _find_header(lines, hints, path)
-    where, rows = Location(path, header), list(_rows(lines, header, delimiter, path))
-    if rows and all(_UNIT_CELL.fullmatch(cell) for cell in rows[0][1]):
+    where, rows = Location(path, header), list(split_rows(lines, header, delimiter, path))
+    if rows and all(UNIT_CELL.fullmatch(cell) for cell in rows[0][1]):
         units = dict(enumerate(cell.strip("[]()") for cell in rows.pop(0)[1]))
         columns = [each._replace(unit=units.get(each.place) or each.unit) for each in columns]
     chosen = {role: _choose(columns, role, hint, rows[0][1] if rows else [], where) for role, hint in hints.items()}
@@ -232,7 +239,7 @@ def read_log(path: Path, hints: Hints) -> Log:
     where, chosen, rows = _table(path, wanted)
     clock = chosen.pop("time") if "time" in chosen and ":" in rows[0][1][chosen["time"].place] else None
     texts = [cells[each.place] for _, cells in rows for each in chosen.values()]
-    comma = not any("." in text for text in texts) and any(map(_CLEAR_DECIMAL_COMMA.search, texts))
+    comma = not any("." in text for text in texts) and any(map(CLEAR_DECIMAL_COMMA.search, texts))
     notes: list[str] = []
     values = {role: _in_si(_numbers(rows, each, comma), each, role, where, notes) for role, each in chosen.items()}
     if hints.rate:

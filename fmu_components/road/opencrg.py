@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.numbers import parse_number
+from fmu_components.road import mending
 from fmu_components.road.scan import Array, Scan
 
 MAX_BYTES = 2_000_000_000
@@ -24,6 +25,7 @@ class _Header:
         self.path, self.format = path, ""
         self.values: dict[str, tuple[str, Location]] = {}
         self.channels: list[tuple[str, Location]] = []
+        self.notes: list[str] = []
         section = ""
         for number, raw in enumerate(text.splitlines(), 1):
             line, where = raw.partition("!")[0].strip(), Location(path, number)
@@ -86,9 +88,15 @@ def _table(path: Path) -> tuple[_Header, NDArray[np.floating]]:
         first_line = head.count(b"\n", 0, mark.end()) + 1
         return header, _text_rows(path, path.read_bytes()[mark.end() :], first_line, _WIDTHS[header.format], columns)
     kind = np.dtype(_BINARY[header.format])
-    rows = (size - mark.end()) // kind.itemsize // columns
-    table = np.fromfile(path, kind, rows * columns, offset=mark.end()).byteswap(inplace=True)
-    return header, table.view(kind.newbyteorder()).reshape(rows, columns)
+    values = np.fromfile(path, kind, (size - mark.end()) // kind.itemsize, offset=mark.end())
+    if (damaged := mending.first_absurd(values)) is not None:
+        if size > mending.MAX_BYTES or not (repair := mending.mended(path.read_bytes()[mark.end() :], kind)):
+            cause = f"its binary data are damaged from row {damaged // columns + 1} on, as by a transfer in text mode"
+            raise InputError(cause, Location(path))
+        values = np.frombuffer(bytearray(repair[0]), kind, len(repair[0]) // kind.itemsize)
+        header.notes.append(f"{path.name}: {repair[1]} bytes that a conversion of line ends had dropped were put back")
+    native = values[: len(values) // columns * columns].byteswap(inplace=True).view(kind.newbyteorder())
+    return header, native.reshape(-1, columns)
 
 
 def _offsets(header: _Header, sections: list[int]) -> Array:
@@ -159,7 +167,7 @@ def read_opencrg(path: Path) -> Scan:
     stations, offsets = first + step * np.arange(rows), _offsets(header, sections)
     if np.any(np.diff(offsets) <= 0.0):
         raise InputError("the long sections must run from right to left", header.channels[sections[0]][1])
-    scan = Scan(stations, offsets, table[:rows, sections[0] : sections[-1] + 1])
+    scan = Scan(stations, offsets, table[:rows, sections[0] : sections[-1] + 1], notes=header.notes)
     if missing := _fill_missing(scan.heights, stations, offsets, path):
         scan.notes.append(f"{path.name}: {missing} missing cells were filled in from their neighbours")
     if any(header.number(f"BORDER_MODE_{axis}", 2.0) != 2.0 for axis in "UV"):

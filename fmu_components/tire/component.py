@@ -57,7 +57,7 @@ def _predict_load(d: Tire, m: TireData, dt: float) -> tuple[float, float]:
     lateral, lateral_gain = _predicted(d.lateral, along_y, abs(d.speed), dt)
     held = held_share(d, c, kappa, lateral)
     relaxed_x, relaxed_y = held * kappa - d.longitudinal.slip, held * lateral - d.lateral.slip
-    kappa, kept_x, lead_x = damped(d, m, d.longitudinal, held * kappa, along_x, c.PKX1)
+    kappa, kept_x, lead_x = damped(d, m, d.longitudinal, held * kappa, along_x - pitching_slip(d), c.PKX1)
     lateral, kept_y, lead_y = damped(d, m, d.lateral, held * lateral, along_y, c.PKY1)
     result = evaluate(d, m, Fz, kappa, lateral)
 

@@ -84,7 +84,10 @@ def touch(d: TireVariables, c: Coefficients, rim: Rim, plane: Plane) -> tuple[fl
 
 @kernel
 def pitching_slip(d: TireVariables) -> float:
-    """A plane that pitches moves the contact round the tread, which is longer than the path at the loaded radius."""
+    """A plane that pitches moves the contact round the tread, which is longer than the path at the loaded radius.
+
+    It drives the slip but not the carcass's damper, since it jumps whenever a cam meets an edge.
+    """
     return d.pitching * max(d.contact.effective_radius + dot(d.contact.arm, d.contact.axes.z), 0.0)
 
 

@@ -31,7 +31,7 @@ from fmu_components.core.vectors import (
     unit,
 )
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.contact import Rim, rim_ahead, sense_road, slip_velocities, touch
+from fmu_components.tire.contact import Rim, pitching_slip, rim_ahead, sense_road, slip_velocities, touch
 from fmu_components.tire.magic_formula import pressure_increment
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.slips import damped, evaluate, held_share, roll_steadily
@@ -266,7 +266,7 @@ def _load_belt(d: RingTire, m: TireData, rim: Rim, plane: Plane, velocity: Vec3,
 
     along_x, along_y = _belt_slip_velocities(d, c, rim, velocity, momentum)
     d.longitudinal.velocity, d.lateral.velocity = along_x, along_y
-    kappa = damped(d, m, d.longitudinal, d.longitudinal.slip, along_x, c.PKX1)[0]
+    kappa = damped(d, m, d.longitudinal, d.longitudinal.slip, along_x - pitching_slip(d), c.PKX1)[0]
     evaluate(d, m, Fz, kappa, damped(d, m, d.lateral, d.lateral.slip, along_y, c.PKY1)[0])
     force, moment = _road_load(d, c)
     held, turned_back = _sidewall_load(d, c, rim, velocity, momentum)

@@ -48,10 +48,11 @@ def _resident_bytes(process: psutil.Process) -> int:
     return 0
 
 
-def _run(scenario: str, *, watch_memory: bool = False, cold: bool = False) -> _Run:
+def _run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False) -> _Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
+        command += [word for assignment in assignments for word in ("--set", assignment)]
         began, peak = time.time(), 0
         process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         while watch_memory and process.poll() is None:
@@ -153,9 +154,43 @@ def _master() -> list[Measurement]:
     return [Measurement("mean step, 10 FMUs and 120 connections", "µs", [1e3 * run["rti"] for run in runs], 2.0)]
 
 
+_OPTIONS = {
+    "flexible body": ["body=flexible"],
+    "steady tire": ["tire.dynamics=steady"],
+    "rigid ring": ["tire.dynamics=rigid_ring"],
+    "enveloping": ["tire.contact=enveloping"],
+    "enveloping in 3D": ["tire.contact=enveloping_3d"],
+    "damper network": ["damper=network"],
+    "ball-joint friction": ["chassis.joint_friction=dynamic"],
+    "dynamic engine mounts": ["chassis.engine_mounts=dynamic"],
+    "dynamic bushings": ["chassis.bushings=dynamic"],
+    "hysteretic bumpers": ["chassis.bumpers=hysteretic"],
+}
+
+
+def _components() -> list[Measurement]:
+    """Each option alone on a rigid body. A busy machine only ever adds time, so the quickest of the runs counts."""
+
+    def index(*options: str) -> float:
+        assignments = [f"components.{option}" for option in ("body=rigid", *options)]
+        timing = _run("abs_braking", "road.roughness.start=0", "duration=4", *assignments).timing
+        return float(timing["step_median"] / 1e-3)
+
+    rounds = [[index(), *(index(*options) for options in _OPTIONS.values())] for _ in range(_REPEATS)]
+    base, *others = map(min, zip(*rounds))
+    costs = [Measurement(f"  {name}", "%", [100.0 * (each / base - 1.0)]) for name, each in zip(_OPTIONS, others)]
+    full = [_run("abs_braking_full").timing["rti"] for _ in range(_REPEATS)]
+    return [
+        Measurement("real-time index with no option", "", [base]),
+        *costs,
+        Measurement("real-time index of abs_braking_full", "", full, 0.2),
+    ]
+
+
 _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "abs_braking": _abs_braking,
     "chain": _chain,
+    "components": _components,
     "master": _master,
     "first_build": _first_build,
 }

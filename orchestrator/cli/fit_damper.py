@@ -23,13 +23,10 @@ from fmu_components.export.package import native_fmu, write_archive
 from orchestrator.cli.terminal import err, out, print_table
 from orchestrator.master.fmu import Fmu
 from orchestrator.results.folder import numbered_paths
+from orchestrator.results.page import Figure, figure, page, table, trace
 
-_MAX_POINTS = 8000
+_MAX_POINTS = 6000
 _COLOURS = {"log": "#1c1c1c", "table": "#d55e00", "network": "#0072b2"}
-_STYLE = (
-    "body { font: 15px/1.45 system-ui, sans-serif; max-width: 1100px; margin: 1.5rem auto; padding: 0 1.5rem; }"
-    "th { font-weight: normal; text-align: left; color: #555; padding-right: 1.5rem; } h2 { font-size: 1rem; }"
-)
 
 
 @contextmanager
@@ -63,41 +60,20 @@ def free_run(prepared: Prepared, extension: Series, rate: Series, dt: float) -> 
     return tension
 
 
-def _plot(x_title: str, x: Series, y_title: str, curves: dict[str, Series], *, first: bool = False) -> str:
-    traces = [
-        go.Scatter(
-            x=x.astype("f4"), y=y.astype("f4"), name=name, mode="lines", line={"color": _COLOURS[name], "width": 1}
-        )
-        for name, y in curves.items()
-    ]
-    layout = {"xaxis_title": x_title, "yaxis_title": y_title, "template": "plotly_white", "height": 380}
-    figure = go.Figure(traces).update_layout(**layout, margin={"t": 30})
-    return str(figure.to_html(full_html=False, include_plotlyjs=first, config={"displaylogo": False}))
-
-
 def _page(title: str, lines: dict[str, str], notes: list[str], record: Record, forces: dict[str, Series]) -> str:
     shown = np.flatnonzero(record.held_out)[:_MAX_POINTS]
-    gaps = np.flatnonzero(np.diff(shown) > 1) + 1
+    played, rate = np.arange(len(shown)) * np.median(np.diff(record.time)), record.at_samples(record.rate)[shown]
 
-    def cut(values: Series) -> Series:
-        return np.insert(values[shown], gaps, np.nan)
+    def plot(heading: str, x: Series, against: str, curves: dict[str, Series]) -> Figure:
+        return figure(heading, "N", [trace(name, x, y[shown], _COLOURS[name]) for name, y in curves.items()], against)
 
-    curves = {name: cut(values) for name, values in forces.items()}
-    played = np.insert(np.arange(len(shown)) * np.median(np.diff(record.time)), gaps, np.nan)
-    errors = {name: curves[name] - curves["log"] for name in ("table", "network")}
-    plots = {
-        "Force in the held-out stretches, end to end": _plot("time, s", played, "N", curves, first=True),
-        "Error": _plot("time, s", played, "N", errors),
-        "Force against velocity (rebound is positive)": _plot("m/s", cut(record.at_samples(record.rate)), "N", curves),
-    }
-    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
-    return (
-        f'<!doctype html>\n<html lang="en"><head><meta charset="utf-8"><title>{html.escape(title)} - Jounce</title>'
-        f'<link rel="icon" href="data:,"><style>{_STYLE}</style></head><body><h1>{html.escape(title)}</h1>'
-        f"<table>{rows}</table><ul>{''.join(f'<li>{html.escape(note)}</li>' for note in notes)}</ul>"
-        + "".join(f"<h2>{heading}</h2>{plot}" for heading, plot in plots.items())
-        + "</body></html>\n"
-    )
+    errors = {name: forces[name] - forces["log"] for name in ("table", "network")}
+    figures = [
+        plot("Force in the held-out stretches, end to end", played, "time, s", forces),
+        plot("Error", played, "time, s", errors),
+        plot("Force against velocity (rebound is positive)", rate, "m/s", forces),
+    ]
+    return page(title, "", table(lines), notes, figures)
 
 
 def _target(log: Path, path: Path | None) -> Path:
@@ -134,7 +110,7 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
         "network": record.at_samples(free_run(prepare_network(path), record.extension, record.rate, STEP)),
         "table": np.array([value_and_slope(curve, speed)[0] for speed in rate]),
     }
-    table, network = (np.sqrt(np.mean((forces[name] - tension)[held_out] ** 2)) for name in ("table", "network"))
+    static, network = (np.sqrt(np.mean((forces[name] - tension)[held_out] ** 2)) for name in ("table", "network"))
     shared, notes = fit.data.shared, record.notes
     lines = {
         "Log": f"{STEP * len(record.rate):.1f} s, stroke {1e3 * np.ptp(record.extension):.1f} mm, "

@@ -63,7 +63,7 @@ def test_short_waves_continue_the_spectrum_on_top_of_the_same_long_ones():
 
 @pytest.mark.parametrize("letter", "aceh")
 def test_a_random_walk_is_classed_by_its_known_spectrum(letter):
-    """Oracle: steps of variance 2 pi² G(n0) n0² dx have the one-sided spectrum G(n0) (n0/n)². A hill must not matter."""
+    """Oracle: steps of variance 2 pi² G(n0) n0² dx have the spectrum G(n0) (n0/n)². A hill must not matter."""
     level, x = iso8608.class_level(letter), 0.05 * np.arange(40_000)
     walk = np.random.default_rng(1).normal(0, np.sqrt(2 * np.pi**2 * level * 0.01 * 0.05), len(x)).cumsum()
     found = iso8608.estimate(walk + 500 + 0.04 * x, 0.05)

@@ -91,6 +91,22 @@ def test_a_wrong_crg_file_is_refused(tmp_path, spoil, message):
         read_road_file(path)
 
 
+def test_bytes_that_a_conversion_of_line_ends_dropped_are_put_back(tmp_path):
+    path = crg(tmp_path / "bend.crg", "KRBI")
+    data = bytearray(path.read_bytes())
+    for row in 20, 50:
+        at = len(data) - 4 * (7 + 10 * row + 2)
+        data[at + 2 : at + 4] = b"\r\n"
+    path.write_bytes(data)
+    whole = read_road_file(path)
+    path.write_bytes(data.replace(b"\r\n", b"\n"))
+    assert np.array_equal(read_road_file(path).heights, whole.heights)
+    assert "2 bytes that a conversion" in read_road_file(path).notes[0]
+    path.write_bytes(data[:2000] + data[2003:])
+    with pytest.raises(InputError, match="binary data are damaged from row"):
+        read_road_file(path)
+
+
 def test_the_public_samples_read_as_their_headers_and_cells_say(samples):
     def heights(name, *points):
         return heights_at(as_stored(read_road_file(samples / name)), points)

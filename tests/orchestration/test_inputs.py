@@ -198,3 +198,10 @@ def test_csv_files_as_people_save_them(tmp_path, content):
 def test_bad_csv_files(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
         read_columns(written(tmp_path, content, "a.csv"), {"Fz": "N", "alpha": "rad"})
+
+
+def test_a_model_given_as_one_word_stays_when_its_parameters_are_set():
+    slot = load_scenario("abs_braking", ["components.damper=network", "components.damper.parameters.gain=2"]).slot(
+        "damper", "fl"
+    )
+    assert (slot.model, slot.parameters) == ("network", {"gain": "2"})

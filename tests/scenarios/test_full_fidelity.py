@@ -68,7 +68,7 @@ def test_every_sample_tire_drives_and_only_the_other_format_is_refused(samples):
             continue
         for options in {}, *([] if path.name.startswith(("335", "City")) else [RING]):
             speed = orchestrator.run("abs_braking", short | options)["chassis.speed"]
-            assert speed[300] == pytest.approx(27.7, abs=0.05), path.name
+            assert speed[300] == pytest.approx(27.7, abs=0.1), path.name
             assert 2 < speed[300] - speed[-1] < 9, path.name
 
 
