@@ -5,7 +5,18 @@ import math
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, WheelLoad
-from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, counted_on, norm, smoothstep, to_mat3
+from fmu_components.core.vectors import (
+    ZERO,
+    Vec3,
+    clamp,
+    combine,
+    compose,
+    counted_on,
+    cross,
+    norm,
+    smoothstep,
+    to_mat3,
+)
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.engine import Mechanism
@@ -79,8 +90,11 @@ def _report_body(m: ChassisData, d: ChassisVariables) -> None:
     d.position = body.position
     d.velocity = combine(linear(body.velocity), R_WB)
     d.acceleration = combine(linear(body.acceleration), R_WB)
+    lever, w = R_WB @ m.seat, angular(body.velocity)
+    rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+    d.seat_acceleration = combine(rigid, R_WB) + d.seat_elastic_acceleration
     d.speed = norm(d.velocity)
-    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
+    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(w, R_WB)
     d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))
     d.yaw = counted_on(math.atan2(R_WB.y.x, R_WB.x.x), d.yaw)
 

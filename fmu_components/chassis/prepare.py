@@ -61,7 +61,6 @@ class Assembly:
     """A vehicle as a mechanism, with the chassis's ports and parameters."""
 
     def __init__(self, vehicle: VehicleSpec, details: Details | None = None) -> None:
-        self.seat: Vec3 | None = None
         if "body" not in vehicle.bodies:
             raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
         self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT)
@@ -77,6 +76,9 @@ class Assembly:
         self.attachment_points = self._find_attachments()
         """Where something is joined to the body, by name."""
         self._add_payloads(scopes[0], vehicle)
+        self.seat = scopes[0].point(vehicle.seat, vehicle, "seat") if vehicle.seat else None
+        if self.seat:
+            self._data.seat = self.seat - self._body.position
 
     @property
     def _body(self) -> Body:

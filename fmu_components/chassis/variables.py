@@ -78,6 +78,8 @@ class ChassisData(Struct):
 
     mechanism: MechanismData
     body: int
+    seat: Vec3
+    """From the body's mass centre, in body axes."""
     rolling_radius: float
     wheels: list[WheelData]
     attachments: list[AttachmentData]
@@ -94,10 +96,16 @@ class ChassisVariables(Struct):
     steering_angle: float = Input(
         0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s", optional=True
     )
+    seat_elastic_acceleration: Vec3 = Input(
+        0.0, "m/s2", "Elastic part of the seat point's acceleration at the end of the step, in body axes", optional=True
+    )
 
     position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
     velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
     acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration of the body's mass centre without gravity, in body axes")
+    seat_acceleration: Vec3 = Output(
+        0.0, "m/s2", "Acceleration of the seat point with its elastic part, without gravity, in body axes"
+    )
     speed: float = Output(0.0, "m/s", "Magnitude of the velocity")
     distance: float = Output(0.0, "m", "Length of the path travelled")
     roll: float = Output(0.0, "rad", "Roll angle, positive with the left side up")

@@ -83,6 +83,8 @@ class VehicleSpec(Parts):
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
+    seat: Annotated[Point | None, OrNone] = None
+    """The point on the body at which `seat_acceleration` is taken."""
     payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)
     axles: Annotated[
         dict[Name, Annotated[AxleSpec, BeforeValidator(lambda value: included(value, AXLE))]], Field(min_length=1)

@@ -5,6 +5,7 @@ description: Mid-size sedan with MacPherson front and five-link rear axle
 
 rolling_radius: 0.306
 drag_area: 0.65
+seat: [-1.5, 0.38, 0.3]   # the driver's seat rail
 
 bushings:
   ball_joint: {stiffness: [5e7, 5e7, 5e7], damping_time: 0.2 ms}
