@@ -3,12 +3,13 @@
 import math
 
 from fmu_components.chassis.equilibrium import find_equilibrium
-from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report, support_of
+from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report, seat_acceleration, support_of
 from fmu_components.chassis.metering import meter_couplings
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
 from fmu_components.multibody.bodies import generalized_alpha
+from fmu_components.multibody.details import relax_details
 from fmu_components.multibody.engine import correct, predict
 from fmu_components.multibody.exposed import derive_motion, take_states
 from fmu_components.multibody.rotors import spin_change
@@ -30,6 +31,7 @@ class Chassis(ChassisVariables, Component):
         self.start_steering = self.steering_angle
         apply_inputs(m, self)
         status = find_equilibrium(m, self)
+        relax_details(m.mechanism, self.mechanism)
         report(m, self)
         for attachment in self.attachment:
             attachment.start_force = attachment.earlier_force = attachment.load.force
@@ -39,12 +41,15 @@ class Chassis(ChassisVariables, Component):
     def step(self, m: ChassisData, dt: float) -> int:
         scheme, speed = generalized_alpha(m.mechanism.spectral_radius, dt), self.speed
         meter_couplings(m, self, dt)
+        seat_before = seat_acceleration(m, self)
         self.time += dt
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)
         predict(m.mechanism, self.mechanism, scheme)
         status = correct(m.mechanism, self.mechanism, scheme)
         report(m, self)
+        if m.seat_yields:  # the body steps later, so only at the start of the step are both parts known
+            self.seat_acceleration = seat_before
         self.distance += 0.5 * dt * (speed + self.speed)
         return status
 

@@ -1,7 +1,26 @@
 """The chassis details that a scenario can switch on."""
 
+from typing import Literal
+
 from fmu_components.core.schema import Schema
+from fmu_components.multibody.detailing import Detail
+
+SWITCHES: dict[Detail, str] = {
+    "friction": "joint_friction",
+    "hydraulic": "engine_mounts",
+    "relaxation": "bushings",
+    "hysteresis": "bumpers",
+}
+"""For each key of the vehicle file that describes a detail, its switch."""
 
 
 class Details(Schema):
     """All are off by default."""
+
+    joint_friction: Literal["none", "dynamic"] = "none"
+    engine_mounts: Literal["static", "dynamic"] = "static"
+    bushings: Literal["static", "dynamic"] = "static"
+    bumpers: Literal["elastic", "hysteretic"] = "elastic"
+
+    def switched_off(self) -> set[Detail]:
+        return {key for key, name in SWITCHES.items() if getattr(self, name) == Details.model_fields[name].default}

@@ -19,8 +19,8 @@ from fmu_components.core.vectors import (
 )
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
-from fmu_components.multibody.engine import Mechanism
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
+from fmu_components.multibody.model import Mechanism
 
 _STEER_IN = 0.2
 
@@ -84,17 +84,23 @@ def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
 
 
 @kernel
+def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
+    body = d.mechanism.bodies[m.body]
+    lever, w = body.R @ m.seat, angular(body.velocity)
+    rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+    return combine(rigid, body.R) + d.seat_elastic_acceleration
+
+
+@kernel
 def _report_body(m: ChassisData, d: ChassisVariables) -> None:
     body = d.mechanism.bodies[m.body]
     R_WB = body.R
     d.position = body.position
     d.velocity = combine(linear(body.velocity), R_WB)
     d.acceleration = combine(linear(body.acceleration), R_WB)
-    lever, w = R_WB @ m.seat, angular(body.velocity)
-    rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
-    d.seat_acceleration = combine(rigid, R_WB) + d.seat_elastic_acceleration
+    d.seat_acceleration = seat_acceleration(m, d)
     d.speed = norm(d.velocity)
-    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(w, R_WB)
+    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
     d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))
     d.yaw = counted_on(math.atan2(R_WB.y.x, R_WB.x.x), d.yaw)
 

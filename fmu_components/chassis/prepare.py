@@ -1,7 +1,7 @@
 """From a vehicle file to the chassis FMU's data."""
 
 from fmu_components.chassis.component import Chassis
-from fmu_components.chassis.details import Details
+from fmu_components.chassis.details import SWITCHES, Details
 from fmu_components.chassis.variables import (
     Attachment,
     AttachmentData,
@@ -63,7 +63,7 @@ class Assembly:
     def __init__(self, vehicle: VehicleSpec, details: Details | None = None) -> None:
         if "body" not in vehicle.bodies:
             raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
-        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT)
+        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT, (details or Details()).switched_off())
         scopes = _scopes(vehicle)
         self._builder.add_parts(scopes)
         self._chassis = Chassis(drag_area=vehicle.drag_area)
@@ -93,10 +93,16 @@ class Assembly:
             (builder.data.lines[index] if is_line else builder.data.joints[index]).ends.yields = True
             self._chassis.attachment.append(Attachment(name))
             data.attachments.append(AttachmentData(is_line=is_line, element=index))
+        data.seat_yields = flexible and self.seat is not None
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
         dof = 6 * (len(builder.bodies) - 1 - len(data.payloads)) + len(data.wheels)
-        return Prepared(self._chassis, data, {"dof": dof, "states": 2 * dof}, failures=builder.failures())
+        size = {"dof": dof, "states": 2 * dof + builder.details.states}
+        notes = tuple(
+            f"`{SWITCHES[key]}` has no effect, since no part of the vehicle has `{key}`"
+            for key in builder.details.absent()
+        )
+        return Prepared(self._chassis, data, size, notes, builder.failures())
 
     def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
         pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]

@@ -3,8 +3,8 @@
 from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion, HubMotion, LineLoad, Stroke, WheelLoad
 from fmu_components.core.vectors import Quat, Vec3
-from fmu_components.multibody.engine import Mechanism, MechanismData
 from fmu_components.multibody.exposed import BodyMotion, Spring
+from fmu_components.multibody.model import Mechanism, MechanismData
 
 
 class Energy(Struct):
@@ -80,6 +80,8 @@ class ChassisData(Struct):
     body: int
     seat: Vec3
     """From the body's mass centre, in body axes."""
+    seat_yields: bool
+    """Whether the seat is on a flexible body."""
     rolling_radius: float
     wheels: list[WheelData]
     attachments: list[AttachmentData]
@@ -97,7 +99,7 @@ class ChassisVariables(Struct):
         0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s", optional=True
     )
     seat_elastic_acceleration: Vec3 = Input(
-        0.0, "m/s2", "Elastic part of the seat point's acceleration at the end of the step, in body axes", optional=True
+        0.0, "m/s2", "Elastic part of the seat point's acceleration, in body axes", optional=True
     )
 
     position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")

@@ -2,8 +2,7 @@
 
 The modes are those of the free body, so they are orthogonal to its rigid motion, which the chassis carries. Forces
 count from their values at the start. The body steps after the chassis, with the forces at the end of the step, and
-tells the chassis how each point will answer in the next. The seat's acceleration is given for the end of that next step
-too, with the modal forces extrapolated, so that it is in phase with the rigid motion to which the chassis adds it.
+tells the chassis how each point will answer in the next.
 """
 
 from fmu_components.core.component import OK, Component
@@ -30,9 +29,6 @@ class Mode(Struct):
     amplitude_rate: float = Derivative("amplitude", "m/s")
     acceleration: float = Derivative("rate", "m/s2")
     force: float
-    earlier_force: float
-    coming_acceleration: float
-    """Expected at the end of the next step."""
     free_rate: float
     """The mean rate over the next step if no force acts."""
     admittance: float
@@ -54,7 +50,7 @@ class FlexibleBody(Component):
     damping_ratio: float = Parameter(0.03, "1", "Damping ratio of every mode", minimum=0.0, tunable=False)
     largest_deflection: float = Output(0.0, "m", "Largest elastic deflection of any attachment point")
     seat_elastic_acceleration: Vec3 = Output(
-        0.0, "m/s2", "Elastic acceleration of the seat point one step ahead, in body axes", recorded=False
+        0.0, "m/s2", "Elastic acceleration of the seat point, in body axes", recorded=False
     )
     mode: list[Mode]
     attachment: list[Point]
@@ -83,7 +79,6 @@ class FlexibleBody(Component):
         for mode, omega in zip(self.mode, m.angular_frequencies):
             mode.amplitude_rate = mode.free_rate = mode.rate
             mode.acceleration = mode.force - omega * (2.0 * self.damping_ratio * mode.rate + omega * mode.amplitude)
-            mode.coming_acceleration = mode.acceleration
         _report(self, m)
         return OK
 
@@ -91,7 +86,7 @@ class FlexibleBody(Component):
 @kernel
 def _gather_forces(d: FlexibleBody, m: BodyData) -> None:
     for mode in d.mode:
-        mode.earlier_force, mode.force = mode.force, 0.0
+        mode.force = 0.0
     for point, shapes in zip(d.attachment, m.shapes):
         force = point.load.force - point.start_force
         for mode, shape in zip(d.mode, shapes):
@@ -125,9 +120,7 @@ def _advance(mode: Mode, omega: float, zeta: float, dt: float) -> None:
     mode.amplitude += dt * (mode.rate + 0.5 * dt * mean)
     mode.rate += dt * mean
     mode.acceleration = acceleration
-    free = _free_acceleration(mode, omega, zeta, dt)
-    mode.free_rate = mode.rate + 0.25 * dt * (acceleration + free)
-    mode.coming_acceleration = free + mode.admittance * (2.0 * mode.force - mode.earlier_force)
+    mode.free_rate = mode.rate + 0.25 * dt * (acceleration + _free_acceleration(mode, omega, zeta, dt))
 
 
 @kernel
@@ -143,4 +136,4 @@ def _report(d: FlexibleBody, m: BodyData) -> None:
     d.largest_deflection = largest**0.5
     d.seat_elastic_acceleration = ZERO
     for mode, shape in zip(d.mode, m.seat):
-        d.seat_elastic_acceleration += mode.coming_acceleration * shape
+        d.seat_elastic_acceleration += mode.acceleration * shape

@@ -2,12 +2,13 @@
 
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import IDENTITY, UNROTATED
+from fmu_components.core.vectors import IDENTITY, UNROTATED, ZERO
 from fmu_components.mechanism.driving import apply_loads, apply_motion
 from fmu_components.mechanism.readings import report
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import ZERO6
 from fmu_components.multibody.bodies import Weights, generalized_alpha, predict_body
+from fmu_components.multibody.details import relax_details
 from fmu_components.multibody.engine import assemble, correct, predict, solve_loads
 from fmu_components.multibody.exposed import apply_springs, derive_motion, take_states
 from fmu_components.multibody.sparse import GROUND
@@ -28,9 +29,12 @@ class MechanismRig(RigVariables, Component):
             if status != OK:
                 return status
         else:
+            apply_motion(m, self, 0.0, 1.0, 0.0)
+            relax_details(m.mechanism, self.mechanism)
             _find_accelerations(self, m)
         apply_loads(m, self, 0.0)
         apply_motion(m, self, 0.0, 1.0, 0.0)
+        relax_details(m.mechanism, self.mechanism)  # friction takes the joint forces just found
         return report(m, self)
 
     @kernel
@@ -64,7 +68,7 @@ def _go_to_start(d: MechanismRig, m: RigData) -> None:
         body.position, body.orientation, body.R = start.position, UNROTATED, IDENTITY
         body.velocity, body.acceleration, body.filtered = start.velocity, ZERO6, ZERO6
     for joint in d.mechanism.joints:
-        joint.angle = 0.0
+        joint.angle, joint.load.force = 0.0, ZERO
 
 
 @kernel

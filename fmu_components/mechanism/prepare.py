@@ -211,5 +211,5 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
     )
     data.mechanism, rig.mechanism = builder.finish()
     dof = 6 * len(rig.body)
-    size = {"dof": dof, "states": 2 * dof}
+    size = {"dof": dof, "states": 2 * dof + builder.details.states}
     return Prepared(rig, data, size, tuple(preparation.notes()), preparation.failures(), step)

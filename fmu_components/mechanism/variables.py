@@ -4,8 +4,8 @@ from fmu_components.core.declaration import Input, Output, Struct
 from fmu_components.core.table import Knot
 from fmu_components.core.vectors import UNROTATED, Mat3, Quat, Vec3
 from fmu_components.multibody.blocks import Vec6
-from fmu_components.multibody.engine import Mechanism, MechanismData
 from fmu_components.multibody.exposed import BodyMotion, Spring
+from fmu_components.multibody.model import Mechanism, MechanismData
 
 
 class Sine(Struct):

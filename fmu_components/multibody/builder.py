@@ -1,6 +1,7 @@
 """From described parts to the engine's data and state."""
 
 import math
+from collections.abc import Collection
 
 from fmu_components.core.schema import Schema
 from fmu_components.core.table import knots
@@ -22,9 +23,11 @@ from fmu_components.core.vectors import (
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, Joint, JointData, Line, LineData
 from fmu_components.multibody.description import BushingSpec, DistanceSpec, JointSpec, LineSpec, LinkSpec, SpringSpec
-from fmu_components.multibody.engine import DIVERGED, NO_EQUILIBRIUM, Mechanism, MechanismData
+from fmu_components.multibody.detailing import Detail, Detailer
+from fmu_components.multibody.engine import DIVERGED, NO_EQUILIBRIUM
 from fmu_components.multibody.exposed import BodyMotion, Spring
 from fmu_components.multibody.inertia import described_body, rod
+from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pair, Pattern
 
@@ -54,10 +57,13 @@ def _axes(z: Vec3, x: Vec3 | None) -> Mat3:
 class Builder:
     """Collects parts under their full names. `finish` fixes the elimination order."""
 
-    def __init__(self, gravity: Vec3, spectral_radius: float, constraint: BushingSpec) -> None:
-        """`constraint` gives the rates in the directions that an ideal joint constrains."""
+    def __init__(
+        self, gravity: Vec3, spectral_radius: float, constraint: BushingSpec, omitted: Collection[Detail] = ()
+    ) -> None:
+        """`constraint` gives the rates in the directions that an ideal joint constrains. `omitted` details are off."""
         self.data = MechanismData(gravity=gravity, spectral_radius=spectral_radius)
         self.state = Mechanism(bodies=[Body("ground")])
+        self.details = Detailer(self.data, self.state, omitted)
         self.bodies = {"ground": 0}
         self.joints: dict[str, int] = {}
         self.lines: dict[str, int] = {}
@@ -130,6 +136,7 @@ class Builder:
         self._append(self.joints, name, spec)
         self.data.joints.append(data)
         self.state.joints.append(Joint(angular_stiffness=Vec3(*stiffness[3:])))
+        self.details.add_to_joint(name, free, self.constrained[name], spec)
 
     def add_line(self, scope: Scope, name: str, spec: LineSpec) -> int:
         start, end = self._two_points(scope, spec)
@@ -156,6 +163,8 @@ class Builder:
         self._append(self.lines, scope.qualified(name), spec)
         self.data.lines.append(data)
         self.state.lines.append(line)
+        if isinstance(spec, SpringSpec):
+            self.details.add_to_spring(name, spec)
         return len(self.lines) - 1
 
     def body_index(self, scope: Scope, name: str, user: Schema, key: str) -> int:

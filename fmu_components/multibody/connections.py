@@ -154,7 +154,7 @@ def _cardan_angles(axes_a: Mat3, axes_b: Mat3) -> tuple[Vec3, Mat3]:
 
 
 @kernel
-def _put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
+def put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
     """Eliminate the support's deflection, which changes by its compliance times the change of force."""
     compliance = product(product(a.R, load.support.compliance), transpose(a.R))
     share = inverse(IDENTITY + 1.0 / weights.stiffness * product(load.Z, compliance))
@@ -175,8 +175,6 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
     tangent = times(data.stiffness, _ONES + 3.0 * hardening)
     load.force = -combine(elastic + times(data.damping, speed), axes)
     load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
-    if data.ends.yields and weights.stiffness > 0.0:
-        _put_support_in_series(load, a, weights)
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
         joint.angle = counted_on(about_z, joint.angle)
@@ -186,6 +184,15 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
         load.Z_turn = along(
             gradients, weights.stiffness * joint.angular_stiffness + weights.damping * data.angular_damping
         )
+    else:
+        load.moment, load.Z_turn = ZERO, ZERO_MATRIX
+
+
+@kernel
+def joint_deflection(data: JointData, joint: Joint, a: Body, b: Body) -> tuple[Vec3, Mat3]:
+    """Along the joint's axes, and as rows those axes in the world's."""
+    axes = product(data.axes, transpose(a.R))
+    return axes @ _relative_motion(data.ends, joint.load.support, a, b)[0] - joint.slide.value * Z_AXIS, axes
 
 
 class JointMotion(NamedTuple):

@@ -1,8 +1,8 @@
 """How users describe bodies and what connects them. Points and axes are those of the design position."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator
+from pydantic import Field, PlainValidator, model_validator
 
 from fmu_components.core.schema import (
     Angle,
@@ -16,12 +16,16 @@ from fmu_components.core.schema import (
     Mass,
     Name,
     NotNegative,
+    Number,
+    OrNone,
     Position,
     Positive,
     Schema,
     Speed,
     Stiffness,
     Time,
+    Torque,
+    unit,
 )
 from fmu_components.core.units import to_si
 
@@ -37,6 +41,8 @@ def _point(value: Any) -> Any:
 Point = Annotated[str | tuple[float, float, float], PlainValidator(_point)]
 ROD_RADIUS = 0.015
 Range = Annotated[Length, NotNegative]
+DampingTime = Annotated[Time, NotNegative]
+Frequency = Annotated[float, unit("Hz"), Field(gt=0.0, le=1e5)]
 
 
 class BodySpec(Schema):
@@ -59,6 +65,48 @@ class BodySpec(Schema):
     """Of the rod, or of a solid ball."""
 
 
+class FrictionSpec(Schema):
+    """In steady sliding the torque is `torque` plus `coefficient` times `radius` times the joint's force."""
+
+    torque: Annotated[Torque, NotNegative] = 0.0
+    coefficient: Annotated[Number, Field(ge=0.0, le=2.0)] = 0.0
+    radius: Range = 0.0
+    presliding: Annotated[Angle, Field(ge=1e-4, le=0.1)]
+    """The turn in which the stiffness at rest would reach that torque."""
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if bool(self.coefficient) != bool(self.radius):
+            raise ValueError("`coefficient` and `radius` go together")
+        return self
+
+
+class RelaxationSpec(Schema):
+    branches: Annotated[
+        list[tuple[Frequency, Annotated[Number, Field(gt=0.0, le=100.0)]]], Field(min_length=1, max_length=8)
+    ]
+    """Each Maxwell branch's corner frequency, and its stiffness over the bushing's."""
+    damping_time: DampingTime | None = None
+    """In place of the bushing's own, along its axes."""
+
+
+class HydraulicSpec(Schema):
+    stiffness: Annotated[Stiffness, Positive]
+    """What the chamber adds when the track is blocked."""
+    frequency: Frequency
+    """At which the fluid in the track resonates on the chamber."""
+    damping_ratio: Annotated[Number, Positive]
+    damping_time: DampingTime | None = None
+    """In place of the bushing's own, along its z."""
+
+
+class HysteresisSpec(Schema):
+    share: Annotated[Number, Field(ge=0.0, lt=1.0)]
+    """The force is this much above the curve in steady compression, and as much below it on the way back."""
+    travel: Annotated[Length, Field(ge=1e-5, le=0.1)]
+    """After a reversal, the force closes on its new branch by a factor of e within this travel."""
+
+
 class BushingSpec(Schema):
     """Rates along and about a joint's x, y and z, where z is its axis."""
 
@@ -66,8 +114,11 @@ class BushingSpec(Schema):
     angular_stiffness: tuple[AngularStiffness, AngularStiffness, AngularStiffness] = (0.0, 0.0, 0.0)
     doubles_at: tuple[Range, Range, Range] = (0.0, 0.0, 0.0)
     """The deflection at which the force is twice the linear one; 0 for a linear direction."""
-    damping_time: Annotated[Time, NotNegative] = 0.001
+    damping_time: DampingTime = 0.001
     """Damping over stiffness."""
+    friction: Annotated[FrictionSpec | None, OrNone] = None
+    relaxation: Annotated[RelaxationSpec | None, OrNone] = None
+    hydraulic: Annotated[HydraulicSpec | None, OrNone] = None
 
 
 class JointSpec(Schema):
@@ -111,6 +162,7 @@ class SpringSpec(LineSpec):
     damping: Damping = 0.0
     curve: Annotated[list[tuple[Length, Force]], Ascending] = Field(default_factory=list)
     damping_curve: Annotated[list[tuple[Speed, Force]], Ascending] = Field(default_factory=list)
+    hysteresis: Annotated[HysteresisSpec | None, OrNone] = None
 
 
 class Parts(Schema):

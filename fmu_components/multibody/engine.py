@@ -2,31 +2,20 @@
 
 import math
 
-from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import Vec3
 from fmu_components.multibody.blocks import dot6
-from fmu_components.multibody.bodies import (
-    Body,
-    Scheme,
-    Weights,
-    correct_body,
-    newton_euler,
-    predict_body,
-    step_weights,
-)
+from fmu_components.multibody.bodies import Scheme, Weights, correct_body, newton_euler, predict_body, step_weights
 from fmu_components.multibody.connections import (
-    Joint,
-    JointData,
-    Line,
-    LineData,
     add_load,
     correct_load,
     evaluate_joint,
     evaluate_line,
+    put_support_in_series,
 )
-from fmu_components.multibody.rotors import Rotor, RotorData, add_rotor, correct_rotor, predict_rotor
-from fmu_components.multibody.sparse import Pivot, System, clear, solve
+from fmu_components.multibody.details import add_details, advance_details, predict_details
+from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.rotors import add_rotor, correct_rotor, predict_rotor
+from fmu_components.multibody.sparse import System, clear, solve
 
 DIVERGED, NO_EQUILIBRIUM = 100_000, 200_000
 """Failure statuses, to which the index of the body that moves most is added."""
@@ -35,40 +24,31 @@ _LARGEST_CORRECTION = 0.2
 """In m and rad. A step that corrects a body by more has left the range in which one linear solve is valid."""
 
 
-class MechanismData(Struct):
-    gravity: Vec3
-    spectral_radius: float
-    joints: list[JointData]
-    lines: list[LineData]
-    rotors: list[RotorData]
-    pivots: list[Pivot]
-
-
-class Mechanism(Struct):
-    bodies: list[Body]
-    """The first is the ground."""
-    joints: list[Joint]
-    lines: list[Line]
-    rotors: list[Rotor]
-    system: System
-    settling_weight: float
+@kernel
+def evaluate_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
+    """The loads and tangents of the joints and lines at the present state, without their details."""
+    for joint_data, joint in zip(m.joints, d.joints):
+        pair = joint_data.ends.bodies
+        evaluate_joint(joint_data, joint, d.bodies[pair.a], d.bodies[pair.b], weights)
+    for line_data, line in zip(m.lines, d.lines):
+        pair = line_data.ends.bodies
+        evaluate_line(line_data, line, d.bodies[pair.a], d.bodies[pair.b], weights)
 
 
 @kernel
 def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    """Add to the system matrix, and set the unbalanced loads, at the present state."""
+    """Add to the system matrix, and set the unbalanced loads, once the elements are evaluated."""
     system, bodies = d.system, d.bodies
     for index, body in enumerate(bodies):
         inertia, system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
         system.blocks[index] += inertia
     for joint_data, joint in zip(m.joints, d.joints):
         pair = joint_data.ends.bodies
-        evaluate_joint(joint_data, joint, bodies[pair.a], bodies[pair.b], weights)
+        if joint_data.ends.yields and weights.stiffness > 0.0:
+            put_support_in_series(joint.load, bodies[pair.a], weights)
         add_load(pair, joint.load, system)
     for line_data, line in zip(m.lines, d.lines):
-        pair = line_data.ends.bodies
-        evaluate_line(line_data, line, bodies[pair.a], bodies[pair.b], weights)
-        add_load(pair, line.load, system)
+        add_load(line_data.ends.bodies, line.load, system)
     for rotor_data, rotor in zip(m.rotors, d.rotors):
         add_rotor(rotor_data, rotor, bodies[rotor_data.carrier], weights, system)
 
@@ -76,6 +56,8 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 @kernel
 def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     clear(d.system)
+    evaluate_elements(m, d, weights)
+    add_details(m, d, weights)
     add_elements(m, d, weights)
 
 
@@ -107,6 +89,7 @@ def predict(m: MechanismData, d: Mechanism, scheme: Scheme) -> None:
         predict_body(body, scheme)
     for data, rotor in zip(m.rotors, d.rotors):
         predict_rotor(data, rotor, scheme)
+    predict_details(m, d, scheme.dt)
 
 
 @kernel
@@ -119,5 +102,6 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
         correct_body(body, scheme, change)
     for data, rotor in zip(m.rotors, d.rotors):
         correct_rotor(rotor, scheme, d.system.rhs[data.carrier])
+    advance_details(m, d)
     size, body_index = largest_change(d.system)
     return 0 if weights.stiffness * size < _LARGEST_CORRECTION else DIVERGED + body_index

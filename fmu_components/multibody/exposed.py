@@ -5,7 +5,9 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import ZERO, Vec3
 from fmu_components.multibody.blocks import ZERO6, angular, join, linear
 from fmu_components.multibody.bodies import Weights, displace
-from fmu_components.multibody.engine import Mechanism, MechanismData, assemble, solve_loads
+from fmu_components.multibody.details import derive_details
+from fmu_components.multibody.engine import assemble, solve_loads
+from fmu_components.multibody.model import Mechanism, MechanismData
 
 
 class ExternalLoad(Struct):
@@ -69,6 +71,7 @@ def derive_motion(m: MechanismData, d: Mechanism, motions: list[BodyMotion]) -> 
         body.acceleration = ZERO6
     assemble(m, d, Weights(1.0, 0.0, 0.0))
     solve_loads(m, d)
+    derive_details(m, d)
     for index, motion in enumerate(motions):
         body = d.bodies[index + 1]
         body.acceleration = d.system.rhs[index + 1]

@@ -10,14 +10,8 @@ from fmu_components.core.vectors import IDENTITY, ZERO_MATRIX, Mat3, Vec3, along
 from fmu_components.multibody.blocks import angular, block_diagonal, dot6, linear
 from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.multibody.connections import add_tangent, span
-from fmu_components.multibody.engine import (
-    NO_EQUILIBRIUM,
-    Mechanism,
-    MechanismData,
-    add_elements,
-    largest_change,
-    solve_loads,
-)
+from fmu_components.multibody.engine import NO_EQUILIBRIUM, add_elements, evaluate_elements, largest_change, solve_loads
+from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.sparse import System, clear
 
 MAX_ITERATIONS = 3000
@@ -61,7 +55,9 @@ def _assemble(m: MechanismData, d: Mechanism, pinned: int, first: bool) -> None:
         _add_geometric_stiffness(m, d)
     for rotor in d.rotors:
         rotor.stuck = True
-    add_elements(m, d, Weights(d.settling_weight, 0.0, 1.0))
+    weights = Weights(d.settling_weight, 0.0, 1.0)
+    evaluate_elements(m, d, weights)
+    add_elements(m, d, weights)
     for index in range(len(d.bodies)):
         x, y, z, u, v, w = d.system.blocks[index]
         along_axes, about_axes = _ROUNDING * Vec3(x.x, y.y, z.z), _ROUNDING * Vec3(u.u, v.v, w.w)

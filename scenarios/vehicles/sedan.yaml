@@ -1,5 +1,6 @@
 # Estimated data for a mid-size, rear-drive sedan with its driver. It is no real car, and nothing here was measured.
 # SI units. x forward, y left, z up, from the ground under the front axle, with the car standing.
+# `friction`, `relaxation`, `hydraulic` and `hysteresis`, here and in the axles, act only if the scenario switches them on.
 format_version: 1
 description: Mid-size sedan with MacPherson front and five-link rear axle
 
@@ -8,13 +9,32 @@ drag_area: 0.65
 seat: [-1.5, 0.38, 0.3]   # the driver's seat rail
 
 bushings:
-  ball_joint: {stiffness: [5e7, 5e7, 5e7], damping_time: 0.2 ms}
-  booted_ball_joint: {stiffness: [3e7, 3e7, 3e7], angular_stiffness: [3, 3, 3], damping_time: 0.3 ms}
+  ball_joint:
+    stiffness: [5e7, 5e7, 5e7]
+    damping_time: 0.2 ms
+    friction: {torque: 1 N.m, coefficient: 0.04, radius: 12 mm, presliding: 0.3 deg}
+  booted_ball_joint:
+    stiffness: [3e7, 3e7, 3e7]
+    angular_stiffness: [3, 3, 3]
+    damping_time: 0.3 ms
+    friction: {torque: 1.5 N.m, coefficient: 0.04, radius: 13 mm, presliding: 0.3 deg}
   bar_mount: {stiffness: [3e6, 3e6, 3e5], angular_stiffness: [100, 100, 15]}
   drop_link_eye: {stiffness: [3e6, 3e6, 5e5], angular_stiffness: [15, 15, 10]}
-  top_mount: {stiffness: [3e6, 3e6, 1e6], angular_stiffness: [250, 250, 150], doubles_at: [3 mm, 3 mm, 8 mm]}
-  engine_mount: {stiffness: [3e5, 2e5, 3.2e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
-  gearbox_mount: {stiffness: [8e4, 1.2e5, 1.6e5], doubles_at: [8 mm, 8 mm, 12 mm], damping_time: 3 ms}
+  top_mount:
+    stiffness: [3e6, 3e6, 1e6]
+    angular_stiffness: [250, 250, 150]
+    doubles_at: [3 mm, 3 mm, 8 mm]
+    relaxation: {branches: [[2 Hz, 0.2], [20 Hz, 0.3]], damping_time: 0.2 ms}
+  engine_mount:
+    stiffness: [3e5, 2e5, 3.2e5]
+    doubles_at: [8 mm, 8 mm, 12 mm]
+    damping_time: 3 ms
+    hydraulic: {stiffness: 3e5, frequency: 12 Hz, damping_ratio: 0.25, damping_time: 0.5 ms}
+  gearbox_mount:
+    stiffness: [8e4, 1.2e5, 1.6e5]
+    doubles_at: [8 mm, 8 mm, 12 mm]
+    damping_time: 3 ms
+    relaxation: {branches: [[2 Hz, 0.2], [20 Hz, 0.4]], damping_time: 0.5 ms}
 
 bodies:
   body:     # trimmed, with driver and fuel; the same mass properties as bodies/sedan_frame.yaml

@@ -23,11 +23,12 @@ def vector(result, name):
     return np.column_stack([result[f"chassis.{name}.{axis}"] for axis in "xyz"])
 
 
-def beyond_rigid(result):
+def beyond_rigid(result, age=0):
     """The seat's acceleration less the second difference of the path that it has on a rigid body."""
     turn = Rotation.from_euler("ZYX", np.column_stack([result[f"chassis.{a}"] for a in ("yaw", "pitch", "roll")]))
     path = vector(result, "position") + turn.apply(np.subtract(SEDAN.seat, SEDAN.bodies["body"].centre))
-    return vector(result, "seat_acceleration")[1:-1] - turn[1:-1].inv().apply(np.diff(path, 2, axis=0) / 0.001**2)
+    rigid = turn[1:-1].inv().apply(np.diff(path, 2, axis=0) / 0.001**2)
+    return vector(result, "seat_acceleration")[1 + age :][: len(rigid)] - rigid
 
 
 def test_on_a_rigid_body_it_is_the_second_derivative_of_the_seats_path():
@@ -36,8 +37,11 @@ def test_on_a_rigid_body_it_is_the_second_derivative_of_the_seats_path():
     assert rms(beyond_rigid(result)) < 0.03 * rms(vector(result, "seat_acceleration") - vector(result, "acceleration"))
 
 
-def test_a_flexible_body_adds_to_it():
-    assert rms(beyond_rigid(simulate(SWERVE))) > 10 * rms(beyond_rigid(simulate(SWERVE | {"components.body": "rigid"})))
+def test_a_flexible_body_adds_its_part_to_the_rigid_motion_of_the_step_before():
+    """With the elastic part cut off, the same oracle holds one step later."""
+    whole, cut = simulate(SWERVE), simulate(SWERVE | {"inputs": {"chassis.seat_elastic_acceleration.*": 0}})
+    assert rms(beyond_rigid(cut, age=1)) < 0.3 * rms(beyond_rigid(cut))
+    assert rms(beyond_rigid(whole, age=1)) > 10 * rms(beyond_rigid(cut, age=1))
 
 
 def test_without_a_seat_it_is_that_of_the_mass_centre():
@@ -46,8 +50,8 @@ def test_without_a_seat_it_is_that_of_the_mass_centre():
 
 
 @pytest.mark.parametrize("omega", [60.0, 150.0])
-def test_the_elastic_part_is_that_of_a_forced_oscillator_one_step_ahead(rig, omega):
-    """Oracle: the steady response of one mode. Within 3 %; a step's delay would give 6 and 15 %."""
+def test_the_elastic_part_is_that_of_a_forced_oscillator(rig, omega):
+    """Oracle: the steady response of one mode. The trapezoidal rule is good to 1 % here."""
     data = BodyData(angular_frequencies=[200.0], shapes=[[Vec3(0.0, 0.0, 0.1)]], seat=[Vec3(0.0, 0.05, 0.0)])
     body = rig(Prepared(FlexibleBody(mode=[Mode()], attachment=[Point("a")]), data), damping_ratio=0.2)
     time, ours = 0.001 * np.arange(1, 400), []
@@ -55,8 +59,8 @@ def test_the_elastic_part_is_that_of_a_forced_oscillator_one_step_ahead(rig, ome
         body.step(attachment__a__load__force__z=force)
         ours.append(body["seat_elastic_acceleration.y"])
     gain = -0.1 * 0.05 * omega**2 / (200**2 - omega**2 + 2j * 0.2 * 200 * omega)
-    expected = (gain * np.exp(1j * omega * (time + 0.001))).imag
-    assert rms((ours - expected)[200:]) < 0.03 * rms(expected)
+    expected = (gain * np.exp(1j * omega * time)).imag
+    assert rms((ours - expected)[200:]) < 0.01 * rms(expected)
 
 
 def test_a_seat_at_an_attachment_moves_with_it_and_changes_no_mode():

@@ -4,10 +4,28 @@ format_version: 1
 description: Five-link axle on a subframe that carries the differential
 
 bushings:
-  subframe_mount: {stiffness: [7e5, 2.5e6, 1.2e6], angular_stiffness: [400, 400, 150], doubles_at: [5 mm, 3 mm, 6 mm], damping_time: 2.5 ms}
-  lateral_bush: {stiffness: [1e7, 1e7, 6e5], angular_stiffness: [60, 60, 35], doubles_at: [1.2 mm, 1.2 mm, 4 mm]}
-  trailing_bush: {stiffness: [2.2e6, 2.2e6, 3e5], angular_stiffness: [50, 50, 30], doubles_at: [3 mm, 3 mm, 5 mm], damping_time: 1.5 ms}
-  damper_mount: {stiffness: [1.5e6, 1.5e6, 8e5], angular_stiffness: [3000, 3000, 100], doubles_at: [3 mm, 3 mm, 6 mm]}
+  subframe_mount:
+    stiffness: [7e5, 2.5e6, 1.2e6]
+    angular_stiffness: [400, 400, 150]
+    doubles_at: [5 mm, 3 mm, 6 mm]
+    damping_time: 2.5 ms
+    relaxation: {branches: [[2 Hz, 0.2], [20 Hz, 0.5]], damping_time: 0.4 ms}
+  lateral_bush:
+    stiffness: [1e7, 1e7, 6e5]
+    angular_stiffness: [60, 60, 35]
+    doubles_at: [1.2 mm, 1.2 mm, 4 mm]
+    relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 0.2]], damping_time: 0.2 ms}
+  trailing_bush:
+    stiffness: [2.2e6, 2.2e6, 3e5]
+    angular_stiffness: [50, 50, 30]
+    doubles_at: [3 mm, 3 mm, 5 mm]
+    damping_time: 1.5 ms
+    relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 0.3]], damping_time: 0.3 ms}
+  damper_mount:
+    stiffness: [1.5e6, 1.5e6, 8e5]
+    angular_stiffness: [3000, 3000, 100]
+    doubles_at: [3 mm, 3 mm, 6 mm]
+    relaxation: {branches: [[2 Hz, 0.2], [20 Hz, 0.3]], damping_time: 0.2 ms}
   bar: {angular_stiffness: [0, 0, 330], damping_time: 0.1 ms}
 
 bodies:
@@ -66,6 +84,7 @@ side:
       points: [damper_top, damper_bottom]
       curve: [[-0.11, -9000], [-0.1, -3000], [-0.09, -600], [-0.08, 0],
               [0.04, 0], [0.055, 300], [0.07, 1200], [0.083, 3300], [0.092, 8000], [0.098, 16000]]
+      hysteresis: {share: 0.25, travel: 2 mm}
 
   damper: {bodies: [damper_rod, knuckle], points: [damper_top, damper_bottom]}
 

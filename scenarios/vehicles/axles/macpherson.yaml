@@ -4,9 +4,22 @@ format_version: 1
 description: MacPherson strut axle on a subframe, with rack steering
 
 bushings:
-  subframe_mount: {stiffness: [6e6, 6e6, 6e6], angular_stiffness: [500, 500, 200], doubles_at: [2 mm, 2 mm, 2 mm]}
-  handling_bush: {stiffness: [8e6, 8e6, 6e5], angular_stiffness: [250, 250, 60], doubles_at: [1.5 mm, 1.5 mm, 4 mm]}
-  comfort_bush: {stiffness: [7e5, 9e5, 2e5], angular_stiffness: [80, 80, 40], doubles_at: [6 mm, 6 mm, 6 mm], damping_time: 5 ms}   # hydraulic
+  subframe_mount:
+    stiffness: [6e6, 6e6, 6e6]
+    angular_stiffness: [500, 500, 200]
+    doubles_at: [2 mm, 2 mm, 2 mm]
+    relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 0.2]], damping_time: 0.2 ms}
+  handling_bush:
+    stiffness: [8e6, 8e6, 6e5]
+    angular_stiffness: [250, 250, 60]
+    doubles_at: [1.5 mm, 1.5 mm, 4 mm]
+    relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 0.2]], damping_time: 0.2 ms}
+  comfort_bush:   # hydraulic
+    stiffness: [7e5, 9e5, 2e5]
+    angular_stiffness: [80, 80, 40]
+    doubles_at: [6 mm, 6 mm, 6 mm]
+    damping_time: 5 ms
+    relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 1.2]], damping_time: 0.5 ms}
   column: {stiffness: [0, 0, 2.5e6], damping_time: 2 ms}
   bar: {angular_stiffness: [0, 0, 1000], damping_time: 0.1 ms}
 
@@ -66,6 +79,7 @@ side:
       points: [strut_top, strut_bottom]
       curve: [[-0.1, -9000], [-0.09, -3000], [-0.08, -600], [-0.07, 0],
               [0.035, 0], [0.05, 350], [0.065, 1300], [0.078, 3500], [0.087, 8000], [0.093, 16000]]
+      hysteresis: {share: 0.25, travel: 2 mm}
 
   damper: {bodies: [strut_rod, knuckle], points: [strut_top, strut_bottom]}
 

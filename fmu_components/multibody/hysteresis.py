@@ -1,0 +1,97 @@
+"""The friction of a ball joint and the loss of a bumper, each with a grip z by Dahl's law.
+
+A ball joint's moment is -z (torque + arm |force|), with the force of the step before and one z for all three axes.
+A bumper's force is that of its curve times 1 + share z, wherever the curve pushes.
+"""
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.table import value_and_slope
+from fmu_components.core.vectors import IDENTITY, X_AXIS, Mat3, Vec3, cross, norm, outer, product, transpose, unit
+from fmu_components.multibody.bodies import Body, Weights
+from fmu_components.multibody.connections import LineData, Load, span
+from fmu_components.multibody.dahl import Dahl, advance_grip, predicted_grip, release
+
+
+class FrictionData(Struct):
+    joint: int
+    torque: float
+    arm: float
+    """The friction coefficient times the ball's radius."""
+    presliding: float
+
+
+class Friction(Struct):
+    """As the last step left it, in the axes of body a."""
+
+    dahl: Dahl
+    axes: Mat3
+    """Those of body b, as rows."""
+    limit: float
+    """The torque in steady sliding."""
+
+
+class BumperData(Struct):
+    line: int
+    share: float
+    travel: float
+
+
+class Bumper(Struct):
+    """As the last step left it. The grip lies along x, and is positive after compression."""
+
+    dahl: Dahl
+    compression: float
+
+
+@kernel
+def _turn(data: FrictionData, friction: Friction, axes: Mat3) -> Vec3:
+    """Since the last step, in pre-sliding angles."""
+    before = friction.axes
+    return 0.5 / data.presliding * (cross(before.x, axes.x) + cross(before.y, axes.y) + cross(before.z, axes.z))
+
+
+@kernel
+def relax_friction(data: FrictionData, friction: Friction, load: Load, a: Body, b: Body) -> None:
+    release(friction.dahl)
+    friction.axes, friction.limit = product(transpose(b.R), a.R), data.torque + data.arm * norm(load.force)
+
+
+@kernel
+def add_friction(data: FrictionData, friction: Friction, load: Load, a: Body, b: Body, weights: Weights) -> None:
+    grip = predicted_grip(friction.dahl, _turn(data, friction, product(transpose(b.R), a.R)))
+    load.moment -= friction.limit * (a.R @ grip)
+    load.Z_turn += weights.stiffness * friction.limit * friction.dahl.slope / data.presliding * IDENTITY
+
+
+@kernel
+def advance_friction(data: FrictionData, friction: Friction, load: Load, a: Body, b: Body) -> None:
+    axes = product(transpose(b.R), a.R)
+    advance_grip(friction.dahl, _turn(data, friction, axes))
+    friction.axes, friction.limit = axes, data.torque + data.arm * norm(load.force)
+
+
+@kernel
+def relax_bumper(bumper: Bumper, compression: float) -> None:
+    release(bumper.dahl)
+    bumper.compression = compression
+
+
+@kernel
+def add_bumper(
+    data: BumperData, bumper: Bumper, line: LineData, load: Load, a: Body, b: Body, weights: Weights
+) -> None:
+    gap = span(load, a, b)
+    compression, direction = line.length - norm(gap), unit(gap)
+    grip = predicted_grip(bumper.dahl, (compression - bumper.compression) / data.travel * X_AXIS).x
+    elastic, slope = value_and_slope(line.curve, compression)
+    if elastic > 0.0:
+        stiffness = data.share * (max(grip, -1.0) * max(slope, 0.0) + elastic * bumper.dahl.slope / data.travel)
+        load.force += data.share * grip * elastic * direction
+        load.Z += weights.stiffness * stiffness * outer(direction, direction)
+
+
+@kernel
+def advance_bumper(data: BumperData, bumper: Bumper, compression: float) -> None:
+    advance_grip(bumper.dahl, (compression - bumper.compression) / data.travel * X_AXIS)
+    bumper.compression = compression

@@ -1,0 +1,38 @@
+"""A mechanism's constant data, and its state."""
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.vectors import Vec3
+from fmu_components.multibody.bodies import Body
+from fmu_components.multibody.connections import Joint, JointData, Line, LineData
+from fmu_components.multibody.hydromount import Hydromount, HydromountData
+from fmu_components.multibody.hysteresis import Bumper, BumperData, Friction, FrictionData
+from fmu_components.multibody.rotors import Rotor, RotorData
+from fmu_components.multibody.rubber import Rubber, RubberData
+from fmu_components.multibody.sparse import Pivot, System
+
+
+class MechanismData(Struct):
+    gravity: Vec3
+    spectral_radius: float
+    joints: list[JointData]
+    lines: list[LineData]
+    rotors: list[RotorData]
+    pivots: list[Pivot]
+    rubbers: list[RubberData]
+    hydromounts: list[HydromountData]
+    frictions: list[FrictionData]
+    bumpers: list[BumperData]
+
+
+class Mechanism(Struct):
+    bodies: list[Body]
+    """The first is the ground."""
+    joints: list[Joint]
+    lines: list[Line]
+    rotors: list[Rotor]
+    system: System
+    settling_weight: float
+    rubbers: list[Rubber]
+    hydromounts: list[Hydromount]
+    frictions: list[Friction]
+    bumpers: list[Bumper]
