@@ -5,11 +5,22 @@ import math
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, WheelLoad
-from fmu_components.core.vectors import ZERO, Vec3, clamp, combine, compose, counted_on, norm, smoothstep, to_mat3
+from fmu_components.core.vectors import (
+    ZERO,
+    Vec3,
+    clamp,
+    combine,
+    compose,
+    counted_on,
+    cross,
+    norm,
+    smoothstep,
+    to_mat3,
+)
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
-from fmu_components.multibody.engine import Mechanism
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
+from fmu_components.multibody.model import Mechanism
 
 _STEER_IN = 0.2
 
@@ -73,12 +84,21 @@ def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
 
 
 @kernel
+def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
+    body = d.mechanism.bodies[m.body]
+    lever, w = body.R @ m.seat, angular(body.velocity)
+    rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+    return combine(rigid, body.R) + d.seat_elastic_acceleration
+
+
+@kernel
 def _report_body(m: ChassisData, d: ChassisVariables) -> None:
     body = d.mechanism.bodies[m.body]
     R_WB = body.R
     d.position = body.position
     d.velocity = combine(linear(body.velocity), R_WB)
     d.acceleration = combine(linear(body.acceleration), R_WB)
+    d.seat_acceleration = seat_acceleration(m, d)
     d.speed = norm(d.velocity)
     d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
     d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))

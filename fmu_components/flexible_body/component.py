@@ -19,6 +19,8 @@ class BodyData(Struct):
     angular_frequencies: list[float]
     shapes: list[list[Vec3]]
     """For each attachment, its displacement in each mode."""
+    seat: list[Vec3]
+    """The seat point's displacement in each mode. Empty if there is no seat."""
 
 
 class Mode(Struct):
@@ -47,6 +49,9 @@ class FlexibleBody(Component):
 
     damping_ratio: float = Parameter(0.03, "1", "Damping ratio of every mode", minimum=0.0, tunable=False)
     largest_deflection: float = Output(0.0, "m", "Largest elastic deflection of any attachment point")
+    seat_elastic_acceleration: Vec3 = Output(
+        0.0, "m/s2", "Elastic acceleration of the seat point, in body axes", recorded=False
+    )
     mode: list[Mode]
     attachment: list[Point]
     known_step: float
@@ -129,3 +134,6 @@ def _report(d: FlexibleBody, m: BodyData) -> None:
         point.motion.deflection, point.motion.free_velocity = deflection, free_velocity
         largest = max(largest, dot(deflection, deflection))
     d.largest_deflection = largest**0.5
+    d.seat_elastic_acceleration = ZERO
+    for mode, shape in zip(d.mode, m.seat):
+        d.seat_elastic_acceleration += mode.acceleration * shape
