@@ -1,13 +1,11 @@
 """jounce fit-damper."""
 
-import html
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import plotly.graph_objects as go
 from fmpy.fmi2 import FMU2Slave
 
 from fmu_components.core.component import Prepared
@@ -119,10 +117,10 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
         f"gas spring {1e-3 * shared.gas_stiffness:.2f} N/mm",
         "Constant force": f"{-fit.offset:.0f} N pushing apart, from gas and the load cell's offset; not in the file",
         "Held out": f"{100.0 * held_out.mean():.0f} % of the log, with a force of {tension[held_out].std():.1f} N RMS",
-        "Best static table": f"{table:.1f} N RMS error",
-        "Network, free run": f"{network:.1f} N RMS error, {network / max(table, 1e-9):.2f} of the table's",
+        "Best static table": f"{static:.1f} N RMS error",
+        "Network, free run": f"{network:.1f} N RMS error, {network / max(static, 1e-9):.2f} of the table's",
     }
-    if network > 0.5 * table:
+    if network > 0.5 * static:
         notes.append("the network does not halve the table's error: the log may be too slow to show dynamics, or noisy")
     _write(report := path.with_suffix(".html"), _page(description, lines, notes, record, forces))
     print_table(lines.items())
