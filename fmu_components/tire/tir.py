@@ -133,6 +133,10 @@ def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[st
         if values.get(low, -math.inf) >= values.get(high, math.inf):
             del values[low], values[high]
             notes.append(f"{low} is not below {high}; both are ignored")
+    for low, high in ("KPUMIN", "KPUMAX"), ("ALPMIN", "ALPMAX"):
+        for key, other, sign in (low, high, -1.0), (high, low, 1.0):
+            if sign * values.get(key, sign) <= 0.0:
+                assume(key, -values.get(other, -sign * math.inf), "leaves out one direction of slip")
     if absent := [key for key in _EXPECTED if key not in values]:
         notes.append(f"{', '.join(absent)} missing; assumed 0")
 

@@ -87,7 +87,7 @@ def survey(road: Road, *, is_file: bool) -> tuple[dict[str, str], list[Figure]]:
         lines[f"Class, {name}"] = "too short or too smooth to say"
         if each:
             band = f"{max(each.frequencies[0], 0.011):.2g} to {min(each.frequencies[-1], 2.83):.2g} cycles/m"
-            lines[f"Class, {name}"] = f"{each.letter.upper()}, with G(0.1) = {each.level * 1e6:.3g}e-6 m³ from {band}"
+            lines[f"Class, {name}"] = f"{each.letter.upper()}, with G(0.1) = {each.level:.2e} m³ from {band}"
 
     curves = ((f"{name}, at {tracks[name]:g} m", stations, heights) for name, heights in profiles.items())
     figures = [figure("Height", "m", traces(curves), "station, m"), _spectra(estimates)]
