@@ -18,6 +18,8 @@ MAX_BYTES = 50_000_000
 _STEEPEST = 0.35
 """Of the slope's root mean square. A steeper profile is taken to be in another unit than it says."""
 _STARTS_A_NUMBER = re.compile(r'"?[-+\u2212]?[.,]?\d')
+_ROW = re.compile(rf"(?={_STARTS_A_NUMBER.pattern})([^a-df-zA-DF-Z]*$|[^a-df-zA-DF-Z]+[,;|\s]\S*\d\"?[,;|\s])")
+"""Numbers alone, or at least two before a remark."""
 _UNIT = re.compile(r".*[\[(]\s*(.+?)\s*[\])]|(?:.*[\s_])?(mm|cm|m|km|in|ft)", re.IGNORECASE)
 _ROLES = {
     "station": r"x|s|u|dist\w*|station|position|chainage",
@@ -75,12 +77,7 @@ def _columns(headings: list[str], count: int, where: Location) -> list[int]:
 def read_profile(path: Path, height_unit: str | None, track_width: float) -> Scan:
     lines = [(Location(path, n), line.strip()) for n, line in enumerate(read_text(path, MAX_BYTES).split("\n"), 1)]
     lines = [(where, line) for where, line in lines if line.strip(",; \t")]
-    data = (
-        i
-        for i, (_, line) in enumerate(lines)
-        if _STARTS_A_NUMBER.match(line) and not re.search(r"[a-df-zA-DF-Z]", line)
-    )
-    if (first := next(data, None)) is None:
+    if (first := next((i for i, (_, line) in enumerate(lines) if _ROW.match(line[:500])), None)) is None:
         raise InputError("has no rows of numbers", Location(path))
     sample = lines[first][1]
     delimiter = next((each for each in ";\t|" if each in sample), "," if re.search(r",\s|^\S*,\S*$", sample) else "")
@@ -90,6 +87,8 @@ def read_profile(path: Path, height_unit: str | None, track_width: float) -> Sca
         cells = _split(line.lstrip("#% ") if delimiter else re.sub(r"\s+(?=[\[(])", "", line.lstrip("#% ")), delimiter)
         if len(cells) == count:
             above.append(cells)
+        elif delimiter and len(cells) > count and re.fullmatch(rf"({_ROLES['station']})(\W.*)?", cells[0].lower()):
+            raise InputError(f"this heading has {len(cells)} columns, and the numbers below have {count}", where)
         elif where.line == lines[first - 1][0].line and _STARTS_A_NUMBER.match(line) and len(cells) > 1:
             raise InputError("this row is neither a heading nor numbers", where)
     if above and any(map(_STARTS_A_NUMBER.match, above[-1])):

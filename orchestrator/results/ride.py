@@ -43,7 +43,7 @@ def seat_spectrum(signals: Mapping[str, Series], axis: str) -> tuple[Series, Ser
 
 def ride_metrics(signals: Mapping[str, Series]) -> dict[str, Any]:
     """Empty for a run that is too short, or whose seat does not shake."""
-    if _SEAT + "z" not in signals or np.ptp(signals["time"]) < SETTLING + _SHORTEST:
+    if _SEAT + "z" not in signals or len(signals["time"]) < 2 or np.ptp(signals["time"]) < SETTLING + _SHORTEST:
         return {}
     plain, weighted = {}, {}
     for axis in "xyz":

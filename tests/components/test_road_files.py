@@ -134,8 +134,9 @@ def test_the_public_samples_read_as_their_headers_and_cells_say(samples):
         "z,note,x\nmm,-,m\n583137,1,478\n583134,1,478.25\n583140,1,479\n".replace("-", "m"),
         "# distance_m elevation_m\n478 583.137\n478.25 583.134\n479 583.14\n",
         '"x","height"\n"478","583.137"\n"478.25","583.134"\n"479","583.14"\n',
+        "x,z,remark\n478,583.137,ok\n478.25,583.134,ok\n479,583.14,joint\n",
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, text):
     (path := tmp_path / "profile.csv").write_text(text, encoding="utf-8", newline="")
@@ -155,8 +156,9 @@ def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, text):
         ("0 0\n0.25 3\n0.5 -2\n", "height_unit: mm"),
         ("time,speed,z\n0,1,0\n1,1,0\n", "name the columns"),
         ("nothing\n", "no rows of numbers"),
+        ("x,left [mm],right [mm]\n0,1,\n1,2,\n", r"profile.txt:1: this heading has 3 columns"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_wrong_profile_is_refused(tmp_path, text, message):
     (path := tmp_path / "profile.txt").write_text(text)
