@@ -10,7 +10,7 @@ import orchestrator
 from fmu_components.core.shipped import TIRE
 from fmu_components.road.grid import grid
 from fmu_components.road.surface import Road
-from fmu_components.tire.prepare import prepare_tire
+from fmu_components.tire.prepare import belt_inertia, prepare_tire
 from orchestrator.master.fmu import Fmu
 from orchestrator.results.ride import ride_metrics, weighting
 
@@ -59,14 +59,16 @@ def test_with_everything_on_the_abs_still_beats_locked_wheels():
 
 
 def test_every_sample_tire_drives_and_only_the_other_format_is_refused(samples):
-    """The truck tires are far too large for the sedan's wheels, which cannot carry their belts."""
+    """With a ring, each gets a wheel that can carry its belt."""
     for path in sorted((samples / "tir").iterdir()):
         short = {"components.tire.file": path, "driver.pedal": [[0.3, 0], [0.4, 0.3]], "duration": 1.5}
         if path.name == "235_60_R16.tir":
             with pytest.raises(orchestrator.InputError, match="is not a TeimOrbit file"):
                 orchestrator.run("abs_braking", short)
             continue
-        for options in {}, *([] if path.name.startswith(("335", "City")) else [RING]):
+        belt = belt_inertia(prepare_tire(path, Road(), "rigid_ring"))
+        wheel = {"mass": 18 + belt.mass, "spin_inertia": 2 * belt.spin, "transverse_inertia": 2 * belt.transverse}
+        for options in {}, RING | {f"vehicle.axles.{axle}.side.wheel": wheel for axle in ("front", "rear")}:
             speed = orchestrator.run("abs_braking", short | options)["chassis.speed"]
             assert speed[300] == pytest.approx(27.7, abs=0.1), path.name
             assert 2 < speed[300] - speed[-1] < 9, path.name
