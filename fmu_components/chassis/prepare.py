@@ -131,7 +131,10 @@ class Assembly:
         """Take off a wheel what its tire carries itself. The rim must keep enough spin inertia to bear the sidewall."""
         if mass >= wheel.mass or transverse >= wheel.transverse_inertia or spin > 0.7 * wheel.spin_inertia:
             belt = f"{mass:.3g} kg, with inertias of {transverse:.3g} and {spin:.3g} kg.m2"
-            raise wheel.error(f"the wheel is too light for the tire's belt ({belt}); state rim and tire together")
+            fix = "it includes the tire, and the belt may take up to 70 % of its spin_inertia"
+            raise wheel.error(
+                f"the wheel is too light for the belt that the tire's file gives or implies ({belt}); {fix}"
+            )
         rotor = self._builder.data.rotors[[each.label for each in self._chassis.wheel].index(corner)]
         centre = self._builder.state.bodies[rotor.carrier].position + rotor.hub
         inertia = axisymmetric(rotor.axis, -spin, -transverse)

@@ -224,6 +224,8 @@ def _table(path: Path, hints: dict[str, str]) -> tuple[Location, dict[str, _Colu
     if len({each.place for each in chosen.values()}) < len(chosen):
         raise InputError("one column stands for two of time, position and force; name each with its option", where)
     least = len(columns) if delimiter == " " else max(each.place for each in chosen.values()) + 1
+    while rows and not re.search(r"\d", "".join(rows[-1][1])):  # a closing remark
+        rows.pop()
     for place, cells in rows:
         if len(cells) < least or any(cells[len(columns) :]):
             raise InputError(f"this row has {len(cells)} cells, and the header has {len(columns)}", place)
@@ -244,6 +246,7 @@ def read_log(path: Path, hints: Hints) -> Log:
     values = {role: _in_si(_numbers(rows, each, comma), each, role, where, notes) for role, each in chosen.items()}
     if hints.rate:
         time = np.arange(len(rows)) / hints.rate
+        notes.append(f"the samples are taken at {hints.rate:g} a second, whatever a time column says")
     else:
         time = _checked_time(_clock(rows, clock) if clock else values["time"], rows, notes)
     if not 1e-4 <= (stroke := np.ptp(values["position"])) <= 1.0:

@@ -1,4 +1,8 @@
-"""Heights on a rectangular grid, joined bilinearly. Outside it the edge's height holds, unless it repeats."""
+"""Heights on a rectangular grid, joined bilinearly. Outside it the edge's height holds, unless it repeats.
+
+A repeat begins where the last one ended: it is lifted by the mean rise, and what is left of the gap at each offset
+fades out over its length.
+"""
 
 import math
 
@@ -28,6 +32,8 @@ class Grid(Struct):
     along: Axis
     across: Axis
     repeats: bool
+    rise: float
+    """Over one repeat."""
     in_world: bool
     """Whether its axes are x and y, rather than station and offset."""
     lowest: float
@@ -46,7 +52,9 @@ def axis(positions: ArrayLike) -> Axis:
     return made
 
 
-def grid(along: ArrayLike, across: ArrayLike, heights: NDArray[np.floating], **options: bool) -> Grid:
+def grid(
+    along: ArrayLike, across: ArrayLike, heights: NDArray[np.floating], *, climbs: bool = True, **options: bool
+) -> Grid:
     """`heights` has a row for each position along. A large one is converted piece by piece."""
     lowest = float(heights.min())
     resolution = max(float(heights.max()) - lowest, 1e-3) / (2**_BITS - 1)
@@ -57,8 +65,16 @@ def grid(along: ArrayLike, across: ArrayLike, heights: NDArray[np.floating], **o
         first = row * heights.shape[1] // 2
         pairs[first : first + (len(whole) + 1) // 2] = whole[::2]
         pairs[first : first + len(whole) // 2] += whole[1::2] * 2.0**_BITS
+    rise = float(np.mean(heights[-1] - heights[0])) if climbs else 0.0
     return Grid(
-        "", along=axis(along), across=axis(across), lowest=lowest, resolution=resolution, pairs=pairs, **options
+        "",
+        rise=rise,
+        along=axis(along),
+        across=axis(across),
+        lowest=lowest,
+        resolution=resolution,
+        pairs=pairs,
+        **options,
     )
 
 
@@ -92,8 +108,16 @@ def _whole(grid: Grid, row: int, column: int) -> float:
 @kernel
 def grid_height(grid: Grid, along: float, across: float) -> float:
     if grid.repeats and grid.along.last < along < 1e12:
-        length = grid.along.last - grid.along.first
-        along -= length * math.floor((along - grid.along.first) / length)
+        first, last = grid.along.first, grid.along.last
+        turns = math.floor((along - first) / (last - first))
+        along -= (last - first) * turns
+        gap = _bilinear(grid, last, across) - _bilinear(grid, first, across)
+        return _bilinear(grid, along, across) + turns * grid.rise + (gap - grid.rise) * (last - along) / (last - first)
+    return _bilinear(grid, along, across)
+
+
+@kernel
+def _bilinear(grid: Grid, along: float, across: float) -> float:
     back, front, forward = _find(grid.along, along)
     right, left, leftward = _find(grid.across, across)
     behind = (1.0 - leftward) * _whole(grid, back, right) + leftward * _whole(grid, back, left)

@@ -20,7 +20,8 @@ _STEEPEST = 0.35
 _STARTS_A_NUMBER = re.compile(r'"?[-+\u2212]?[.,]?\d')
 _ROW = re.compile(rf"(?={_STARTS_A_NUMBER.pattern})([^a-df-zA-DF-Z]*$|[^a-df-zA-DF-Z]+[,;|\s]\S*\d\"?[,;|\s])")
 """Numbers alone, or at least two before a remark."""
-_UNIT = re.compile(r".*[\[(]\s*(.+?)\s*[\])]|(?:.*[\s_])?(mm|cm|m|km|in|ft)", re.IGNORECASE)
+_LENGTHS = r"mm|cm|m|km|in|ft|mi|(?:milli|centi|kilo)?met(?:er|re)s?|inch(?:es)?|feet|foot|miles?|yards?"
+_UNIT = re.compile(rf".*[\[(]\s*(.+?)\s*[\])]|(?:.*[\s_])?({_LENGTHS})", re.IGNORECASE)
 _ROLES = {
     "station": r"x|s|u|dist\w*|station|position|chainage",
     "left": r"(z_?|height_?|elevation_?)?(l|left|lwp)",
@@ -64,7 +65,7 @@ def _scan(table: Array, rows: Rows, path: Path, offsets: list[float]) -> Scan:
 
 def _columns(headings: list[str], count: int, where: Location) -> list[int]:
     """By their names if those say what they are, else in the order station, height or station, left, right."""
-    names = [re.sub(r"\s*[\[(].*|[\s_](mm|cm|m|km|in|ft)$", "", each.lower()).replace(" ", "_") for each in headings]
+    names = [re.sub(rf"\s*[\[(].*|[\s_]({_LENGTHS})$", "", each.lower()).replace(" ", "_") for each in headings]
     found = {role: [i for i, name in enumerate(names) if re.fullmatch(rule, name)] for role, rule in _ROLES.items()}
     for roles in ("station", "left", "right"), ("station", "height"):
         if all(len(found[role]) == 1 for role in roles):
@@ -99,12 +100,21 @@ def read_profile(path: Path, height_unit: str | None, track_width: float) -> Sca
     table = _numbers(rows, columns)
     for place, column in enumerate(columns):
         stated = _UNIT.fullmatch(above[-1][column]) if above else None
-        unit = height_unit if place and height_unit else (stated[1] or stated[2]).lower() if stated else "m"
+        given = height_unit if place else None
+        unit = (stated[1] or stated[2]).lower() if stated else given or "m"
         try:
+            if given and not np.isclose(conversion(given, unit), 1.0):
+                raise ValueError(f"the heading says {unit}, but the height unit is given as {given}")
             table[:, place] *= conversion(unit, "m")
         except ValueError as error:
             raise InputError(str(error), lines[max(first - 1, 0)][0]) from None
     scan = _scan(table, rows, path, [-0.5 * track_width, 0.5 * track_width])
+    if (
+        np.ptp(scan.heights, axis=1).mean() > 0.5
+        and np.ptp(scan.heights, axis=1).mean() > 5.0 * scan.heights[:, 0].std()
+    ):
+        cause = "its second and third columns are too far apart for left and right heights; name the columns"
+        raise InputError(cause, Location(path))
     lengths = np.diff(scan.stations)
     slope = np.sqrt(np.average((np.diff(scan.heights[:, 0]) / lengths) ** 2, weights=lengths))
     if slope > _STEEPEST and not height_unit:

@@ -32,7 +32,9 @@ def _layers(scan: Scan, road: Road, stations: Array, repeats: bool) -> None:
         road.grids.append(grid(stations, [0.0], scan.elevation[:, None], repeats=repeats))
     if scan.banking is not None:
         edges = np.unique(scan.offsets[[0, -1]])
-        road.bankings.append(grid(stations, edges, np.outer(scan.banking, np.ones(len(edges))), repeats=repeats))
+        road.bankings.append(
+            grid(stations, edges, np.outer(scan.banking, np.ones(len(edges))), climbs=False, repeats=repeats)
+        )
 
 
 def _line(stations: Array, corners: Array) -> Line:

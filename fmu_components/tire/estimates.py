@@ -81,8 +81,8 @@ def complete_ring(c: Coefficients, path: Path) -> list[str]:
         "lateral": c_y * (soft["FREQ_LAT"] + R0**2 * soft["FREQ_YAW"]),
     }
     notes = _note(path, "ring", assumed)
-    for direction in (name for name, share in shares.items() if share > 0.9):
-        notes.append(
-            f"{path.name}: the ring alone uses up the {direction} compliance, so the tire is softer than stated"
-        )
+    for direction, share in shares.items():
+        if share > 0.9:
+            used = f"the ring alone has {share:.0%} of the {direction} compliance"
+            notes.append(f"{path.name}: {used}, so the tire is softer than stated")
     return notes

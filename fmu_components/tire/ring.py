@@ -135,6 +135,9 @@ class RingTire(TireVariables, Component):
         for state in self.longitudinal, self.lateral:
             state.slip_rate = (state.velocity - abs(self.speed) * state.slip) / state.length
         _publish(self, c, rim, 0.0)
+        load, arm = self.load, self.contact.arm  # at the point of the start, where the chassis holds its tangents
+        load.arm, load.moment = arm, load.moment - cross(arm, load.force)
+        load.velocity += cross(rim.turning, arm)
         return OK
 
 

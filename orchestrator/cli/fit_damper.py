@@ -120,7 +120,9 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
         "Best static table": f"{static:.1f} N RMS error",
         "Network, free run": f"{network:.1f} N RMS error, {network / max(static, 1e-9):.2f} of the table's",
     }
-    if network > 0.5 * static:
+    if network > static:
+        notes.append("the network is worse than the static table: this log shows no dynamics that it can follow")
+    elif network > 0.5 * static:
         notes.append("the network does not halve the table's error: the log may be too slow to show dynamics, or noisy")
     _write(report := path.with_suffix(".html"), _page(description, lines, notes, record, forces))
     print_table(lines.items())

@@ -20,6 +20,10 @@ def _cell(words: list[str]) -> np.ndarray:
     return np.array(words, dtype=object).reshape(-1, 1)
 
 
+def _is_creep(mode: Mode) -> bool:
+    return mode.damping > 0.99 and "creep" in mode.name
+
+
 def _free_name(stem: str) -> Path:
     return next(path for path in numbered_paths(Path(stem), ".mat") if not path.exists())
 
@@ -61,11 +65,13 @@ def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_
             mode.name + (" (unstable)" if mode.damping < -1e-4 else ""),
         )
         for mode in modes
-        if mode.eigenvalue
+        if mode.eigenvalue and not _is_creep(mode)
     ]
     if rows:
         print_table(rows, ("Hz", "Damping", "Eigenvalue, 1/s", "Mode"))
-    if free := len(modes) - len(rows):
+    if creeping := sum(map(_is_creep, modes)):
+        out.print(f"Modes of rubber creeping, listed only in the file: {creeping}")
+    if free := len(modes) - len(rows) - creeping:
         out.print(f"Eigenvalues at zero, of free motion: {free}")
     sizes = f"{len(model.states)} states up to {limit:g} Hz, of {len(full.states)}"
     out.print(f"{path}: {sizes}; inputs: {len(model.inputs)}; outputs: {len(model.outputs)}", soft_wrap=True)

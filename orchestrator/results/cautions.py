@@ -4,15 +4,29 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fmu_components.core.component import Prepared
+from fmu_components.tire.variables import TireData
 from orchestrator.results.couplings import LARGEST_SHARE
 from orchestrator.results.metrics import corners
 from orchestrator.results.result import Result
+from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.system import System
 
 _LARGEST_TURN = 0.05
 """In rad a step. Stiff joints can start to ring at about twice this."""
 
 
-def cautions(result: Result) -> Iterator[str]:
+def _past_the_road_file(result: Result, system: System) -> Iterator[str]:
+    spec = system.scenario.spec
+    if isinstance(spec, VehicleScenario) and spec.road.file and not spec.road.repeat:
+        data = (part.source.data for part in system.parts if isinstance(part.source, Prepared))
+        ends = [each.road.grids[0].along.last for each in data if isinstance(each, TireData)]
+        if ends and (past := np.flatnonzero(result.signals.get("chassis.distance", np.zeros(0)) > ends[0])).size:
+            yield f"{spec.road.file.name} ended at {ends[0]:g} m, after {result['time'][past[0]]:g} s; see `repeat`"
+
+
+def cautions(result: Result, system: System) -> Iterator[str]:
+    yield from _past_the_road_file(result, system)
     for name, coupling in result.summary["couplings"].items():
         if coupling["worst_share"] > LARGEST_SHARE:
             share = f"{100.0 * coupling['worst_share']:.0f} % of the energy it passed"

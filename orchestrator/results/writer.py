@@ -28,7 +28,7 @@ class RunWriter:
     def __init__(self, folder: Path, system: System) -> None:
         scenario, plan, schedule = system.scenario, system.plan, system.plan.schedule
         self._factors, self._offsets = np.array([each[2:] for each in schedule.recorded]).reshape(-1, 2).T
-        self._spec, self.couplings = scenario.spec, find_couplings(system)
+        self._system, self.couplings = system, find_couplings(system)
         self._folder, self._step, self._width = folder, plan.step, len(schedule.recorded)
         self._summary: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
@@ -66,7 +66,7 @@ class RunWriter:
         self._signals.finish()
         self._timing.finish()
         result, began = Result(self._folder, self._summary), outcome.first_step_at
-        spec, couplings = self._spec, self.couplings if self.simulated_time else []
+        spec, couplings = self._system.scenario.spec, self.couplings if self.simulated_time else []
         self._summary.update(
             status=outcome.status,
             message=outcome.message,
@@ -79,7 +79,7 @@ class RunWriter:
             timing=timing_summary(result.step_times, self._step),
         )
         self._summary["ride"] = {} if self._summary["metrics"] else ride_metrics(result.signals)
-        self._summary["notes"] += [*outcome.notes, *cautions(result)]
+        self._summary["notes"] += [*outcome.notes, *cautions(result, self._system)]
         self._write_summary()
         return result
 

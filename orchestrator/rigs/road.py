@@ -51,7 +51,8 @@ def _stations(road: Road, is_file: bool) -> Series:
         ends += [0.0, 20.0, *(each.start + min(each.length, 20.0) + 5.0 for each in road.obstacles)]
         ends += [end + 10.0 for each in road.patches for end in (each.s_from, each.s_to) if 0.0 < end < 1e6]
         ends += [road.roughness.start + 1000.0] if road.roughness.left else []
-    finest = [1.0 / each.per_length for each in grids] + ([] if is_file else [0.01 if road.obstacles else 0.05])
+    finest = [1.0 / each.per_length for each in grids] + [0.01] * bool(road.obstacles)
+    finest += [0.05] if road.roughness.left or not any(each.count > 128 for each in grids) else []
     count = min(round((max(ends) - min(ends)) / min(finest)), _MOST_SAMPLES)
     return np.linspace(min(ends), max(ends), max(count, 1) + 1)
 
@@ -80,6 +81,9 @@ def survey(road: Road, *, is_file: bool) -> tuple[dict[str, str], list[Figure]]:
     profiles = {name: _profile(road, stations, offset) for name, offset in tracks.items()}
     rough = stations >= (road.roughness.start + road.roughness.fade if road.roughness.left else -math.inf)
     found = {name: iso8608.estimate(heights[rough], stations[1] - stations[0]) for name, heights in profiles.items()}
+    found = {
+        name: each if np.mean(np.diff(profiles[name][rough]) == 0.0) < 0.5 else None for name, each in found.items()
+    }
     estimates = {name: each for name, each in found.items() if each}
     lowest, highest = (extreme([*map(extreme, profiles.values())]) for extreme in (np.min, np.max))
     lines = {"Stations": f"{stations[0]:g} to {stations[-1]:g} m", "Heights": f"{lowest:.4f} to {highest:.4f} m"}

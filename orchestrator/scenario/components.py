@@ -128,7 +128,9 @@ def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario, assem
         if not 0.5 < nominal / radius < 2.0:
             cause = f"rolling_radius is {nominal:g} m, but {path.name} has a radius of {radius:.3f} m"
             raise spec.vehicle.error(cause, "rolling_radius")
-        return replace(prepared, notes=(*notes, *prepared.notes))
+        is_sharp = any(each.ramp < 5.0 * abs(each.height) for each in road.obstacles)
+        advice = ["point contact makes sharp obstacles far too hard; use `contact: enveloping`"] * (contact == "point")
+        return replace(prepared, notes=(*notes, *prepared.notes, *advice * is_sharp))
 
     @cache
     def damper(model: str, path: Path) -> Prepared:

@@ -5,6 +5,8 @@ import pytest
 from rigs import jounce
 
 from fmu_components.core.errors import InputError
+from fmu_components.road.building import build_road
+from fmu_components.road.description import RoadSpec
 from fmu_components.road.profiles import read_road_file
 from fmu_components.road.scan import as_stored
 from orchestrator.rigs.road import heights_at
@@ -135,8 +137,9 @@ def test_the_public_samples_read_as_their_headers_and_cells_say(samples):
         "# distance_m elevation_m\n478 583.137\n478.25 583.134\n479 583.14\n",
         '"x","height"\n"478","583.137"\n"478.25","583.134"\n"479","583.14"\n',
         "x,z,remark\n478,583.137,ok\n478.25,583.134,ok\n479,583.14,joint\n",
+        "distance_kilometres,elevation_millimetres\n0.478,583137\n0.47825,583134\n0.479,583140\n",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, text):
     (path := tmp_path / "profile.csv").write_text(text, encoding="utf-8", newline="")
@@ -157,13 +160,23 @@ def test_a_profile_reads_the_same_however_it_was_saved(tmp_path, text):
         ("time,speed,z\n0,1,0\n1,1,0\n", "name the columns"),
         ("nothing\n", "no rows of numbers"),
         ("x,left [mm],right [mm]\n0,1,\n1,2,\n", r"profile.txt:1: this heading has 3 columns"),
+        ("0 0 312\n1 0 312.1\n", "too far apart for left and right"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_wrong_profile_is_refused(tmp_path, text, message):
     (path := tmp_path / "profile.txt").write_text(text)
     with pytest.raises(InputError, match=message):
         read_road_file(path)
+
+
+def test_a_repeated_road_goes_on_from_where_it_ended(tmp_path):
+    (path := tmp_path / "hill.csv").write_text("x,left,right\n0,0,0\n5,0.4,0.5\n10,1.1,0.9\n")
+    road = build_road(RoadSpec(file=path, repeat=True))[0]
+    for y in -1, 0, 1:
+        before, after = (heights_at(road, [(seam + by, y) for seam in (10, 20, 30)]) for by in (-1e-4, 1e-4))
+        assert after == pytest.approx(before, abs=1e-4)
+    assert heights_at(road, [(25, 0)]) == pytest.approx([2.45])
 
 
 RDF = """[UNITS]

@@ -103,6 +103,14 @@ def test_the_car_is_stable_and_its_modes_have_their_usual_names(car):
     assert any("fl.knuckle heave" in name and 10 < value < 15 for name, value in frequency.items())
 
 
+def test_rings_change_the_slow_modes_little(tmp_path, car):
+    """Oracle: the car without rings, whose tires have the same total stiffness."""
+    ring = Linear(tmp_path, "abs_braking", "--set", "initial.speed=30", "--set", "components.tire.dynamics=rigid_ring")
+    assert ring.eigenvalues.real.max() <= 0
+    for value in car.eigenvalues[(np.abs(car.eigenvalues) < 15) & (car.eigenvalues.imag > 1)]:
+        assert np.abs(ring.eigenvalues - value).min() < 0.03 * abs(value)
+
+
 @pytest.mark.parametrize(
     ("table", "size", "source", "targets"),
     [
