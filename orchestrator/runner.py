@@ -15,6 +15,7 @@ from orchestrator.master.supervisor import Supervisor, deferred_interrupts
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.results.report import write_report
 from orchestrator.results.result import Result
+from orchestrator.results.selection import keep_only, selection_of
 from orchestrator.results.writer import RunWriter
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.system import System, build_system
@@ -44,7 +45,7 @@ def execute(
     with Supervisor() as supervisor:
         scenario = load_scenario(reference, assignments)
         system = build_system(scenario, supervisor.scratch, announce)
-        system.plan.paced = realtime
+        system.plan.paced, selection = realtime, selection_of(system)
         folder = claim(out or Path("runs", scenario.name), numbered=out is None)
 
         def consume(rows: Block) -> None:
@@ -57,6 +58,7 @@ def execute(
                 result = writer.finish(supervisor.run(system.plan, consume, interrupted))
                 if report:
                     write_report(result, writer.couplings, system.own_signals())
+                result = keep_only(selection, result)
         except OSError as error:
             raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}") from error
     return result
@@ -64,6 +66,7 @@ def execute(
 
 def try_start(system: System, supervisor: Supervisor) -> list[str]:
     """Load and initialize the FMUs, without a step. Returns the notes."""
+    selection_of(system)
     with deferred_interrupts() as interrupted:
         outcome = supervisor.run(replace(system.plan, ticks=0), lambda _: None, interrupted)
     if outcome.status != "completed":

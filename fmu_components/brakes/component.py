@@ -1,38 +1,22 @@
-"""Hydraulic brakes: a master cylinder, and for each wheel an inlet valve, an outlet valve and a caliper.
+"""Hydraulic brakes: a master cylinder, circuits with an accumulator and a return pump, and valves, calipers and discs.
 
-    dp/dt = inlet build_rate sqrt((p_master - p) / 100 bar) - outlet dump_rate sqrt(p / 100 bar)
-
-Flow through an orifice goes with the root of the pressure drop. A check valve lets a caliper follow a falling master
-pressure whatever the inlet does. The caliper's compliance is constant and the accumulator never fills.
+An inlet fills a caliper from the master cylinder, and a check valve lets it follow a falling master pressure. An outlet
+empties it into the circuit's accumulator, against its spring and only until it is full. A monitor cuts the power of
+valves and pump for good once a valve does not follow its command, which leaves plain braking.
 
 A wheel whose pressure or torque is commanded is braked by wire: its pressure follows the command with a lag, as fast as
-the same orifices allow from a supply at full pressure, whatever pedal and valves say.
+the same orifices allow from a supply at full pressure and to a reservoir, whatever pedal and valves say. There a
+stuck valve is found at once, and the pedal takes over.
 """
 
 import math
 
+from fmu_components.brakes.variables import Accumulator, Channel, Circuit, Disc, Pump
+from fmu_components.core.caliper import after_flow, pressure_at, volume_at
 from fmu_components.core.component import OK, Component
-from fmu_components.core.declaration import Input, InputPort, Output, Parameter, State, Struct
+from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.ports import Valves
-from fmu_components.core.vectors import clamp
-
-_RATED_DROP = 100e5
-
-
-class Channel(Struct):
-    gain: float = Parameter(20e-5, "N.m/Pa", "Brake torque per pressure", minimum=0.0)
-    valves: Valves = InputPort()
-    pressure_command: float = Input(0.0, "Pa", "Caliper pressure wanted", optional=True)
-    torque_command: float = Input(0.0, "N.m", "Brake torque wanted, without sign", optional=True)
-    pressure_command_connected: float = Parameter(
-        0.0, "1", "1 brakes by the pressure command", minimum=0.0, maximum=1.0
-    )
-    torque_command_connected: float = Parameter(0.0, "1", "1 brakes by the torque command", minimum=0.0, maximum=1.0)
-    pressure: float = Output(0.0, "Pa", "Caliper pressure")
-    brake_capacity: float = Output(0.0, "N.m", "Largest torque the brake can give; it opposes rotation")
-    inlet_opening: float = State(1.0, "1", "Opening of the inlet valve")
-    outlet_opening: float = State(0.0, "1", "Opening of the outlet valve")
+from fmu_components.core.vectors import clamp, smoothstep
 
 
 class Brakes(Component):
@@ -45,52 +29,120 @@ class Brakes(Component):
     booster_time: float = Parameter(0.02, "s", "Lag of the master cylinder behind the pedal", above=0.0)
     valve_time: float = Parameter(0.002, "s", "Lag of a valve behind its command", above=0.0)
     servo_time: float = Parameter(0.005, "s", "Lag of a pressure behind a pressure or torque command", above=0.0)
-    build_rate: float = Parameter(900e5, "Pa/s", "Pressure rise through an open inlet at 100 bar drop", minimum=0.0)
-    dump_rate: float = Parameter(1400e5, "Pa/s", "Pressure fall through an open outlet at 100 bar", minimum=0.0)
+    build_rate: float = Parameter(
+        1000e5, "Pa/s", "Rise through an open inlet at 100 bar drop, slack aside", minimum=0.0
+    )
+    dump_rate: float = Parameter(1500e5, "Pa/s", "Fall through an open outlet at 100 bar drop, likewise", minimum=0.0)
+    slack: float = Parameter(25e5, "Pa", "Fluid for clearance, seals and hoses, over the compliance", minimum=0.0)
+    knee: float = Parameter(8e5, "Pa", "Pressure by which half of the slack is taken up", above=0.0)
     contact_pressure: float = Parameter(1e5, "Pa", "Pressure at which the pads touch the disc", minimum=0.0)
+    monitor_time: float = Parameter(0.02, "s", "How long a valve may disobey before the power is cut", above=0.0)
+    accumulator: Accumulator
+    pump: Pump
+    disc: Disc
     pedal: float = Input(0.0, "1", "Brake pedal: 0 released, 1 full")
     master_pressure: float = Output(0.0, "Pa", "Master cylinder pressure")
+    valve_fault: float = Output(0.0, "1", "1 once the monitor has cut the power of valves and pump")
     wheel: list[Channel]
+    circuit: list[Circuit]
+    time: float
+
+    @kernel
+    def initialize(self, m: Struct) -> int:
+        for wheel in self.wheel:
+            wheel.temperature = self.disc.start_temperature
+        return OK
 
     @kernel
     def step(self, m: Struct, dt: float) -> int:
+        self.time += dt
         before, demand = self.master_pressure, self.full_pressure * clamp(self.pedal, 0.0, 1.0)
         self.master_pressure = demand + (before - demand) * math.exp(-dt / self.booster_time)
         master = 0.5 * (before + self.master_pressure)
         follow, servo = 1.0 - math.exp(-dt / self.valve_time), 1.0 - math.exp(-dt / self.servo_time)
         for wheel in self.wheel:
-            if wheel.pressure_command_connected > 0.5 or wheel.torque_command_connected > 0.5:
+            gain = wheel.gain * _heat(self.disc, wheel, dt)
+            if max(wheel.pressure_command_connected, wheel.torque_command_connected) > 0.5 and not self.valve_fault:
                 _by_wire(self, wheel, servo, dt)
             else:
-                _by_valves(self, wheel, master, follow, dt)
-            wheel.brake_capacity = wheel.gain * max(wheel.pressure - self.contact_pressure, 0.0)
+                inlet, outlet = _move_valves(self, wheel, follow, dt)
+                inlet = inlet if master > wheel.pressure else 1.0
+                wheel.pressure = after_flow(wheel.pressure, master, dt * self.build_rate * inlet, self.slack, self.knee)
+                _dump(self, wheel, self.circuit[wheel.circuit], dt * self.dump_rate * outlet)
+            wheel.brake_capacity = gain * max(wheel.pressure - self.contact_pressure, 0.0)
+        _return_fluid(self, master, dt)
         return OK
 
 
 @kernel
-def _by_valves(d: Brakes, wheel: Channel, master: float, follow: float, dt: float) -> None:
-    inlet_change = follow * (clamp(wheel.valves.inlet, 0.0, 1.0) - wheel.inlet_opening)
-    outlet_change = follow * (clamp(wheel.valves.outlet, 0.0, 1.0) - wheel.outlet_opening)
-    inlet, outlet = wheel.inlet_opening + 0.5 * inlet_change, wheel.outlet_opening + 0.5 * outlet_change
+def _heat(disc: Disc, wheel: Channel, dt: float) -> float:
+    """Returns the share of the gain that fade leaves. A turning wheel's brake gives its whole capacity."""
+    spin = abs(wheel.hub.spin)
+    cooling = (wheel.temperature - disc.air_temperature) * (1.0 + spin / disc.cooling_spin) / disc.cooling_time
+    wheel.temperature += dt * (wheel.brake_capacity * spin / wheel.heat_capacity - cooling)
+    return 1.0 - disc.fade * smoothstep((wheel.temperature - disc.fade_temperature) / disc.fade_range)
+
+
+@kernel
+def _blame(d: Brakes, wheel: Channel, time: float) -> None:
+    wheel.disobeyed += time
+    if wheel.disobeyed > d.monitor_time:
+        d.valve_fault = 1.0
+
+
+@kernel
+def _move_valves(d: Brakes, wheel: Channel, follow: float, dt: float) -> tuple[float, float]:
+    """Returns the mean openings over the step."""
+    powered = d.valve_fault < 0.5
+    inlet_change = follow * ((clamp(wheel.valves.inlet, 0.0, 1.0) if powered else 1.0) - wheel.inlet_opening)
+    outlet_change = follow * ((clamp(wheel.valves.outlet, 0.0, 1.0) if powered else 0.0) - wheel.outlet_opening)
+    due_inlet, due_outlet = wheel.inlet_opening + 0.5 * inlet_change, wheel.outlet_opening + 0.5 * outlet_change
     wheel.inlet_opening += inlet_change
     wheel.outlet_opening += outlet_change
-    pressure = _flow(wheel.pressure, master, dt * d.build_rate * (inlet if master > wheel.pressure else 1.0))
-    wheel.pressure = _flow(pressure, 0.0, dt * d.dump_rate * outlet)
+    inlet = wheel.stuck.inlet_at if d.time > wheel.stuck.inlet_from else due_inlet
+    outlet = wheel.stuck.outlet_at if d.time > wheel.stuck.outlet_from else due_outlet
+    _blame(d, wheel, dt * (abs(inlet - due_inlet) + abs(outlet - due_outlet)))
+    return inlet, outlet
+
+
+@kernel
+def _back_pressure(spring: Accumulator, circuit: Circuit) -> float:
+    return spring.empty_pressure + (spring.full_pressure - spring.empty_pressure) * circuit.stored / circuit.capacity
+
+
+@kernel
+def _dump(d: Brakes, wheel: Channel, circuit: Circuit, rated_change: float) -> None:
+    back = _back_pressure(d.accumulator, circuit)
+    if rated_change > 1e-6 and wheel.pressure > back:
+        volume = volume_at(wheel.pressure, d.slack, d.knee)
+        left = volume_at(after_flow(wheel.pressure, back, rated_change, d.slack, d.knee), d.slack, d.knee)
+        left = max(left, volume - max(circuit.capacity - circuit.stored, 0.0) / wheel.compliance)
+        circuit.stored += wheel.compliance * (volume - left)
+        wheel.pressure = pressure_at(left, d.slack, d.knee)
+
+
+@kernel
+def _return_fluid(d: Brakes, master: float, dt: float) -> None:
+    """The pump starts by itself, so that a controller needs to drive only the valves."""
+    pump = d.pump
+    pump.remaining = max(pump.remaining - dt, 0.0)
+    for circuit in d.circuit:
+        if circuit.stored > 0.0:
+            pump.remaining = pump.run_on + dt
+        drain = circuit.capacity / d.accumulator.drain_time if master < _back_pressure(d.accumulator, circuit) else 0.0
+        circuit.stored = max(circuit.stored - dt * (pump.speed * circuit.pump_flow + drain), 0.0)
+    is_on = pump.remaining > 0.0 and d.valve_fault < 0.5 and d.time <= pump.fails_from
+    pump.speed += dt / (dt + pump.start_time) * ((1.0 if is_on else 0.0) - pump.speed)
 
 
 @kernel
 def _by_wire(d: Brakes, wheel: Channel, servo: float, dt: float) -> None:
-    """If both are commanded, they add."""
+    """If both are commanded, they add. A torque is that of a cold brake."""
+    if d.time > min(wheel.stuck.inlet_from, wheel.stuck.outlet_from):
+        _blame(d, wheel, dt)
     target = max(wheel.pressure_command, 0.0) if wheel.pressure_command_connected > 0.5 else 0.0
     if wheel.torque_command_connected > 0.5 and wheel.torque_command > 0.0 and wheel.gain > 0.0:
         target = max(target, d.contact_pressure) + wheel.torque_command / wheel.gain
     wanted = wheel.pressure + servo * (min(target, d.full_pressure) - wheel.pressure)
-    highest = _flow(wheel.pressure, max(d.full_pressure, wheel.pressure), dt * d.build_rate)
-    wheel.pressure = clamp(wanted, _flow(wheel.pressure, 0.0, dt * d.dump_rate), highest)
-
-
-@kernel
-def _flow(pressure: float, source: float, rated_change: float) -> float:
-    """The pressure after flow from a constant source. Exact: the root of the drop falls linearly, to zero."""
-    root = max(math.sqrt(abs(source - pressure)) - 0.5 * rated_change / math.sqrt(_RATED_DROP), 0.0)
-    return source - math.copysign(root * root, source - pressure) if rated_change > 0.0 else pressure
+    highest = after_flow(wheel.pressure, max(d.full_pressure, wheel.pressure), dt * d.build_rate, d.slack, d.knee)
+    wheel.pressure = clamp(wanted, after_flow(wheel.pressure, 0.0, dt * d.dump_rate, d.slack, d.knee), highest)

@@ -84,6 +84,10 @@ class Assembly:
     def _body(self) -> Body:
         return self._builder.state.bodies[self._data.body]
 
+    def wheel_centres(self) -> dict[str, Vec3]:
+        """From the body's mass centre, in the design position."""
+        return {wheel.label: data.design for wheel, data in zip(self._chassis.wheel, self._data.wheels)}
+
     def prepared(self, *, flexible: bool) -> Prepared:
         """`flexible` gives the chassis a port at each attachment point."""
         builder, data = self._builder, self._data

@@ -10,6 +10,8 @@ from functools import partial
 from fmu_components.core.declaration import Signal, Struct
 from fmu_components.core.vectors import UNROTATED, Quat, Sym3, Vec3
 
+NEVER = 1e9
+"""In s: the time of a fault that does not happen."""
 _Extra = partial(Signal, recorded=False, optional=True)
 
 
@@ -73,7 +75,7 @@ class AttachmentMotion(Struct):
 
 
 class Valves(Struct):
-    """Controller to brakes. The start values give plain braking."""
+    """Controller to brakes. The start values give plain braking. A fraction stands for a pulse within a sample."""
 
     inlet: float = Signal(1.0, "1", "Inlet valve command: 1 open, 0 closed", optional=True)
     outlet: float = Signal(0.0, "1", "Outlet valve command: 1 open, 0 closed", optional=True)

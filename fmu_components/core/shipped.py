@@ -40,6 +40,7 @@ class FileKind(NamedTuple):
 
 
 SCENARIO = FileKind("scenario", "*.yaml mechanisms/*.yaml", includes=("vehicle",))
+STUDY = FileKind("study", "studies/*.yaml")
 VEHICLE = FileKind("vehicle", "vehicles/*.yaml")
 AXLE = FileKind("axle", "vehicles/axles/*.yaml")
 BODY = FileKind("body", "bodies/*.yaml")

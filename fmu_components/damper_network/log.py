@@ -7,15 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.columns import (
-    CLEAR_DECIMAL_COMMA,
-    HEADER_WITHIN,
-    MAX_BYTES,
-    UNIT_CELL,
-    split_cells,
-    split_rows,
-)
+from fmu_components.core.columns import CLEAR_DECIMAL_COMMA, MAX_BYTES, UNIT_CELL, split_rows
 from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.logs import bracketed, clock_seconds, header_candidates
 from fmu_components.core.numbers import parse_number
 from fmu_components.core.text import read_text
 from fmu_components.core.units import conversion, parse_unit
@@ -37,11 +31,6 @@ _UNITS = {
     **{"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "in": "inch", "inch": "inch", "inches": "inch"},
     **{"lb": "lbf", "lbs": "lbf", "lbf": "lbf", "kgf": "kgf", "v": "V", "mv": "mV", "volt": "V", "volts": "V"},
 }
-_BRACKETS = re.compile(r"(.*?)\s*[\[(]([^\])]*)[\])]", re.DOTALL)
-_CLOCK = re.compile(
-    r"(?:.*[\sT_])?(\d\d?):([0-5]\d):([0-5]\d)(?:[.,](\d+))?\s*([AP]M)?\s*(?:Z|UTC|[-+]\d\d:?\d\d)?", re.IGNORECASE
-)
-_DAY = 86400.0
 
 
 class Hints(NamedTuple):
@@ -72,18 +61,13 @@ class _Column(NamedTuple):
     unit: str
 
 
-def _bracketed(text: str) -> tuple[str, str]:
-    match = _BRACKETS.fullmatch(text := " ".join(text.lstrip("# ").split()))
-    return (match[1].lower(), match[2].strip()) if match else (text.lower(), "")
-
-
 def _words(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", name)
 
 
 def _column(place: int, title: str) -> _Column:
     """The unit is in brackets, or is the name's last word."""
-    name, unit = _bracketed(title)
+    name, unit = bracketed(title)
     if not unit and len(words := _words(name)) > 1 and words[-1] in _UNITS:
         unit = words[-1]
     return _Column(place, title.lstrip("# "), name, unit)
@@ -103,7 +87,7 @@ def _suits(unit: str, role: str) -> bool:
 
 def _named(columns: list[_Column], role: str, hint: str) -> list[_Column]:
     """The columns that could be meant, by name alone."""
-    name, unit = _bracketed(hint)
+    name, unit = bracketed(hint)
     if name:
         found = [each for each in columns if each.name == name]
         return [each for each in found if each.unit.lower() == unit.lower()] or found
@@ -119,10 +103,8 @@ def _find_header(lines: list[str], hints: dict[str, str], path: Path) -> tuple[i
         return len(set(found)), len(columns) > 1
 
     candidates = [
-        (number, delimiter, [_column(*cell) for cell in enumerate(split_cells(line, delimiter))])
-        for number, line in enumerate(lines[: 4 * HEADER_WITHIN], 1)
-        for delimiter in ",;\t| "
-        if len(line) < 20_000 and re.search(r"[^\W\d]", line)
+        (number, delimiter, [_column(*cell) for cell in enumerate(cells)])
+        for number, delimiter, cells in header_candidates(lines)
     ]
     if not candidates:
         raise InputError("has no header row that names its columns", Location(path))
@@ -133,7 +115,7 @@ def _find_header(lines: list[str], hints: dict[str, str], path: Path) -> tuple[i
 
 
 def _choose(columns: list[_Column], role: str, hint: str, first: list[str], where: Location) -> _Column:
-    found, unit = _named(columns, role, hint), _bracketed(hint)[1]
+    found, unit = _named(columns, role, hint), bracketed(hint)[1]
     if len(found) > 1:
         found = [each for each in found if _suits(each.unit.strip("-"), role)] or found
     if len(found) > 1 and role == "time":  # elapsed time before the wall clock
@@ -161,14 +143,7 @@ def _numbers(rows: list[Row], column: _Column, decimal_comma: bool) -> Series:
 
 
 def _clock(rows: list[Row], column: _Column) -> Series:
-    """Seconds from the time of day, counted on through midnight. The date is ignored, so its order cannot mislead."""
-    seconds = np.empty(len(rows))
-    for index, (where, cells) in enumerate(rows):
-        if not (match := _CLOCK.fullmatch(cells[column.place])):
-            raise InputError(f"{column.title}: '{cells[column.place][:40]}' has no time like 14:05:09.125", where)
-        hour = int(match[1]) % 12 + 12 * (match[5].upper() == "PM") if match[5] else int(match[1])
-        seconds[index] = 3600 * hour + 60 * int(match[2]) + float(f"{match[3]}.{match[4] or 0}")
-    return np.unwrap(seconds, period=_DAY)
+    return clock_seconds(((where, cells[column.place]) for where, cells in rows), column.title)
 
 
 def _unstated_unit(role: str, values: Series) -> str | None:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from fmu_components.road import iso8608
-from fmu_components.road.description import CleatSpec, RoadSpec
+from fmu_components.road.description import CleatSpec, RoadSpec, grip_of
 from fmu_components.road.features import FAR, Obstacle, Patch, index_of
 from fmu_components.road.grid import Grid, grid
+from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line
 from fmu_components.road.profiles import read_road_file
 from fmu_components.road.scan import lay
@@ -56,12 +57,13 @@ def _by_station(spec: RoadSpec, key: str, across: list[float]) -> Grid:
 
 def _patches(spec: RoadSpec) -> Iterator[Patch]:
     if split := spec.split:
-        yield Patch(s_from=split.start, v_from=0.0, friction=split.left)
-        yield Patch(s_from=split.start, v_to=0.0, friction=split.right)
+        yield Patch(s_from=split.start, v_from=0.0, grip=grip_of(split.left))
+        yield Patch(s_from=split.start, v_to=0.0, grip=grip_of(split.right))
     if spec.jump:
-        yield Patch(s_from=spec.jump.at, friction=spec.jump.friction)
+        yield Patch(s_from=spec.jump.at, grip=grip_of(spec.jump.friction))
     for patch in spec.patches:
-        yield Patch(s_from=patch.x[0], s_to=patch.x[1], v_from=patch.y[0], v_to=patch.y[1], friction=patch.friction)
+        (s_from, s_to), (v_from, v_to) = patch.x, patch.y
+        yield Patch(s_from=s_from, s_to=s_to, v_from=v_from, v_to=v_to, grip=grip_of(patch.friction))
 
 
 def _obstacles(spec: RoadSpec) -> Iterator[Obstacle]:
@@ -87,13 +89,15 @@ def _span(obstacle: Obstacle) -> tuple[float, float]:
 
 def build_road(spec: RoadSpec) -> tuple[Road, list[str]]:
     """Also returns the notes on its file."""
-    road, notes = Road(grade=spec.grade, friction=spec.friction), []
+    road, notes = Road(grade=spec.grade, grip=grip_of(spec.friction)), []
     if spec.file:
         scan = read_road_file(spec.file, spec.height_unit, spec.track_width)
         lay(scan, road, spec.start, repeats=spec.repeat)
-        road.friction, notes = spec.friction * scan.friction, scan.notes
+        road.grip, notes = road.grip._replace(friction=road.grip.friction * scan.friction), scan.notes
     elif spec.start or spec.repeat or spec.height_unit:
         raise spec.error("`start`, `repeat` and `height_unit` go with a `file`; roughness has its own `start`")
+    if spec.split and spec.split.start == -FAR and grip_of(spec.friction) != Grip():
+        notes.append("`road.friction` has no effect, because `split` covers the whole road")
     if spec.centre_line:
         if road.line.x and np.abs(road.line.y).max() > 1e-6:
             raise spec.error("the file has a curved centre line of its own", "centre_line")

@@ -4,8 +4,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Angle,
     Ascending,
@@ -18,9 +19,12 @@ from fmu_components.core.schema import (
     Schema,
     file_of,
     short_for,
+    validated,
 )
 from fmu_components.core.shipped import ROAD
+from fmu_components.core.units import to_si
 from fmu_components.road.features import FAR
+from fmu_components.road.grip import SURFACES, Grip
 
 
 def _rising(positions: tuple[float, ...]) -> tuple[float, ...]:
@@ -29,7 +33,31 @@ def _rising(positions: tuple[float, ...]) -> tuple[float, ...]:
     return positions
 
 
-Friction = Annotated[Number, Field(ge=0.01, le=3.0)]
+class SurfaceSpec(Schema):
+    scale: Annotated[Number, Field(ge=0.01, le=3.0)]
+    stiffness: Annotated[Number, Field(ge=0.05, le=3.0)] = 1.0
+    shape: Annotated[Number, Field(ge=0.5, le=1.2)] = 1.0
+
+
+def _friction(value: Any) -> str | float | SurfaceSpec:
+    if isinstance(value, Mapping):
+        return validated(SurfaceSpec, value)
+    if isinstance(value, str) and value[:1].isalpha():
+        if value.lower() not in SURFACES:
+            raise ValueError(f"'{value[:40]}' is neither a number nor one of {', '.join(SURFACES)}")
+        return value.lower()
+    if not 0.01 <= (scale := to_si(value, "1")) <= 3.0:
+        raise ValueError(f"should be from 0.01 to 3, not {scale:g}")
+    return scale
+
+
+def grip_of(friction: str | float | SurfaceSpec) -> Grip:
+    if isinstance(friction, SurfaceSpec):
+        return Grip(friction.scale, friction.stiffness, friction.shape)
+    return SURFACES[friction] if isinstance(friction, str) else Grip(friction)
+
+
+Friction = Annotated[str | float | SurfaceSpec, BeforeValidator(_friction)]
 Slope = Annotated[Number, Field(ge=-1.0, le=1.0)]
 Position = Annotated[Length, Field(ge=-FAR, le=FAR)]
 Span = Annotated[tuple[Position, Position], AfterValidator(_rising)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.road.grip import Grip
 
 FAR = 1e9
 _MOST_CELLS = 2000
@@ -15,7 +16,7 @@ class Patch(Struct):
     s_to: float = FAR
     v_from: float = -FAR
     v_to: float = FAR
-    friction: float
+    grip: Grip
 
 
 class Obstacle(Struct):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.road.grid import grid
+from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line
 from fmu_components.road.surface import Place, Road, height_near
 
@@ -44,7 +45,7 @@ def _line(stations: Array, corners: Array) -> Line:
 
 def as_stored(scan: Scan) -> Road:
     """In the file's own coordinates and heights."""
-    road = Road(friction=scan.friction)
+    road = Road(grip=Grip(scan.friction))
     _layers(scan, road, scan.stations, False)
     if scan.corners is not None:
         road.line = _line(scan.stations, scan.corners)

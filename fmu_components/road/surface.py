@@ -8,6 +8,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp, smoothstep
 from fmu_components.road.features import Index, Obstacle, Patch, items_near, obstacle_height
 from fmu_components.road.grid import Grid, grid_height
+from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line, locate
 
 
@@ -33,7 +34,7 @@ class Road(Struct):
     roughness: Roughness
     obstacles: list[Obstacle]
     obstacle_index: Index
-    friction: float = 1.0
+    grip: Grip = Grip()
     patches: list[Patch]
     patch_index: Index
 
@@ -105,12 +106,12 @@ def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
 
 
 @kernel
-def friction_at(road: Road, place: Place) -> float:
-    """The friction scale. Where patches overlap, the last holds."""
-    friction = road.friction
+def grip_at(road: Road, place: Place) -> Grip:
+    """Where patches overlap, the last holds."""
+    grip = road.grip
     if len(road.patches):
         for item in items_near(road.patch_index, place.s):
             patch = road.patches[item]
             if patch.s_from <= place.s < patch.s_to and patch.v_from <= place.v < patch.v_to:
-                friction = patch.friction
-    return friction
+                grip = patch.grip
+    return grip

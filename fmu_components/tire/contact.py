@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion
 from fmu_components.core.vectors import Y_AXIS, Mat3, Vec3, clamp, cross, dot, rotation, turned, unit
-from fmu_components.road.surface import friction_at, place_at
+from fmu_components.road.surface import grip_at, place_at
 from fmu_components.tire.carcass import contact_patch, effective_radius, elastic_load, free_radius
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import effective_plane
@@ -51,7 +51,8 @@ def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
     if len(m.cams.depths) and ahead > 0.0:
         d.pitching = (math.atan(forward) - math.atan(d.road_slope)) / ahead
     d.station, d.road_slope = place.s, forward
-    d.road_friction = d.friction * friction_at(m.road, place) * max(d.ground.friction, _LEAST_FRICTION)
+    d.grip = grip_at(m.road, place)
+    d.road_friction = d.friction * d.grip.friction * max(d.ground.friction, _LEAST_FRICTION)
     tilt = 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
     d.road_height = height + d.ground.height - ahead * dot(tilt, d.hub.velocity)
     d.plane = Plane(d.road_height, forward * cos - leftward * sin - tilt.x, forward * sin + leftward * cos - tilt.y)

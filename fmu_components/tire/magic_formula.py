@@ -32,6 +32,7 @@ class Scaling(NamedTuple):
     mu_y: float = 1.0
     K_x: float = 1.0
     K_y: float = 1.0
+    C_x: float = 1.0
     rolling: float = 1.0
     """1 rolling forward, -1 backward, fading through 0 at rest. It scales all that exists only because of rolling."""
 
@@ -119,7 +120,7 @@ def _longitudinal(c: Coefficients, s: Slip, k: Scaling) -> Curve:
     dfz, dp, mu_scale = load_increment(c, s.Fz), pressure_increment(c, s.pressure), c.LMUX * k.mu_x
     SH = (c.PHX1 + c.PHX2 * dfz) * c.LHX * k.rolling
     SV = s.Fz * (c.PVX1 + c.PVX2 * dfz) * c.LVX * mu_scale * k.rolling
-    C = c.PCX1 * c.LCX
+    C = c.PCX1 * c.LCX * k.C_x
     mu = (c.PDX1 + c.PDX2 * dfz) * (1.0 + c.PPX3 * dp + c.PPX4 * dp**2) * (1.0 - c.PDX3 * (s.gamma * c.LGAX) ** 2)
     D = mu * mu_scale * s.Fz
     E = (c.PEX1 + c.PEX2 * dfz + c.PEX3 * dfz**2) * (1.0 - c.PEX4 * _sign(s.kappa + SH)) * c.LEX

@@ -53,8 +53,9 @@ def evaluate(d: TireVariables, m: TireData, Fz: float, kappa: float, lateral: fl
     scaling = Scaling(
         d.road_friction * d.scale.longitudinal_friction,
         d.road_friction * d.scale.lateral_friction,
-        d.scale.slip_stiffness,
-        d.scale.cornering_stiffness,
+        d.grip.stiffness * d.scale.slip_stiffness,
+        d.grip.stiffness * d.scale.cornering_stiffness,
+        d.grip.shape,
         rolling_share(d.speed, c.VXLOW),
     )
     result = forces(c, slip, scaling)

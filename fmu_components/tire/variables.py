@@ -5,6 +5,7 @@ from typing import NamedTuple
 from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.ports import HubMotion, WheelLoad
 from fmu_components.core.vectors import Z_AXIS, Mat3, Vec3
+from fmu_components.road.grip import Grip
 from fmu_components.road.surface import Road
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import Cams
@@ -94,6 +95,7 @@ class TireVariables(Struct):
     contact: Contact
     last_step: float
     station: float
+    grip: Grip = Grip()
     plane: Plane
     pitching: float
     """How fast the effective plane's slope grows, in rad/s."""

@@ -19,6 +19,7 @@ ScenarioArgument = Annotated[str, typer.Argument(help="A scenario or SSP file, o
 ReportOption = Annotated[Path | None, typer.Option("--out", help="A new .html file. Default: named after the input.")]
 NamesArgument = Annotated[list[str] | None, typer.Argument(help="Which to run. Default: all.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+_FORMAT = typer.Option("--format", metavar="csv|mat|mf4", help="Write the signals in this format too. Repeatable.")
 
 
 @app.command()
@@ -28,13 +29,16 @@ def run(
     assignments: SetOption = None,
     realtime: Annotated[bool, typer.Option("--realtime", help="Pace the steps to the wall clock.")] = False,
     flavour: FlavourOption = None,
+    formats: Annotated[list[str] | None, _FORMAT] = None,
 ) -> None:
     """Simulate a scenario and write a run folder with signals, a summary and a report."""
     from rich.progress import BarColumn, Progress, TextColumn
 
     from orchestrator.results.digest import braking_lines, ride_lines, timing_lines
+    from orchestrator.results.formats import file_names
     from orchestrator.runner import execute
 
+    exports = file_names(formats or [])
     columns = TextColumn("{task.description}"), BarColumn()
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
         task = bar.add_task("Preparing", total=None)
@@ -50,9 +54,67 @@ def run(
     for note in summary["notes"]:
         out.print(f"note: {note}", soft_wrap=True)
     out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)
+    for name in exports:
+        out.print(f"Signals: {result.export(result.folder / name)}", soft_wrap=True)
     if result.status != "completed":
         kept = f" The signals so far are in {result.folder}." if summary["simulated_time"] else ""
         announce(f"error: {summary['message']}.{kept}")
+        raise typer.Exit(1)
+
+
+@app.command()
+def convert(
+    folder: Annotated[Path, typer.Argument(help="A run folder.")], formats: Annotated[list[str], _FORMAT]
+) -> None:
+    """Write the signals of an earlier run into its folder as CSV, MATLAB or MDF4 files, with units."""
+    from orchestrator.results.formats import file_names, refuse_existing
+    from orchestrator.results.result import load
+
+    paths, result = [folder / name for name in file_names(formats)], load(folder)
+    for path in paths:
+        refuse_existing(path)
+    for path in paths:
+        out.print(f"Signals: {result.export(path)}", soft_wrap=True)
+
+
+@app.command()
+def compare(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN_OR_LOG...", help="Run folders, and CSV or MDF logs. The first is the base."),
+    ],
+    report: Annotated[Path | None, typer.Option("--out", help="A new .html file. Default: comparison.html.")] = None,
+    channels: Annotated[
+        list[str] | None,
+        typer.Option("--channel", metavar="ROLE=NAME", help="A log's channel, as in 'speed=VehSpd(km/h)'. Repeatable."),
+    ] = None,
+    after: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0.0, help="Take each log's first stop this long after its start."),
+    ] = None,
+    patterns: Annotated[
+        list[str] | None, typer.Option("--signal", metavar="NAME", help="Plot this too; it may hold a *. Repeatable.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Overlay runs and measured logs from brake onset, and tabulate the differences in their metrics."""
+    from orchestrator.cli.compare import run_compare
+
+    run_compare(sources, channels or [], after, patterns or [], report, as_json)
+
+
+@app.command()
+def sweep(
+    study: Annotated[str, typer.Argument(help="A study file, or the name of a shipped study.")],
+    folder: Annotated[Path | None, typer.Option("--out", help="A new folder, or one to resume.")] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Local processes. Default: one for each core.")] = None,
+    assignments: SetOption = None,
+) -> None:
+    """Run the cases of a study, and write a table of their metrics and a report."""
+    from orchestrator.cli.sweep import run_sweep
+
+    if not run_sweep(study, assignments or [], folder, scheduler, workers):
         raise typer.Exit(1)
 
 
@@ -119,7 +181,7 @@ def list_shipped() -> None:
     from fmu_components.core.text import read_text
 
     rows = []
-    for kind in (shipped.SCENARIO, shipped.VEHICLE, shipped.AXLE, shipped.BODY, shipped.DAMPER):
+    for kind in (shipped.SCENARIO, shipped.STUDY, shipped.VEHICLE, shipped.AXLE, shipped.BODY, shipped.DAMPER):
         rows += [
             (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()
         ]

@@ -1,6 +1,7 @@
 """The FMUs of a plan, loaded into this process and driven by the compiled loop."""
 
 import ctypes
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from fmu_components.core.layout import offsets, pack, unpack
 from fmu_components.network.stepping import NOT_FINITE, TIME, Traffic
 from orchestrator.master import calls, loop
 from orchestrator.master.loaded import LOG, Loaded
-from orchestrator.master.plan import Plan, Status
+from orchestrator.master.plan import Outcome, Plan, Status
 from orchestrator.master.ring import SharedRing
 
 _CAUSES = {
@@ -101,3 +102,16 @@ class Ensemble:
             with self._calling(index):
                 loaded.fmu.terminate()
                 loaded.fmu.freeInstance()
+
+    def carry_out(self) -> Outcome:
+        """The whole plan, from loading the FMUs to freeing them."""
+        outcome = Outcome("completed", notes=self.notes)
+        try:
+            self.initialize()
+            self.ring.rows[:] = 0.0  # take the page faults before the clock starts
+            outcome.first_step_at = time.time()
+            outcome.status = self.run()
+            self.terminate()
+        except FmuError as failure:
+            outcome.status, outcome.message = "failed", str(failure)
+        return outcome

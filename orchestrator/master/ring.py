@@ -7,8 +7,6 @@ import numpy as np
 from fmu_components.core.layout import Block, items_at, offsets, pack
 from orchestrator.master.loop import ACTIVE, READ, WRITTEN, Ring
 
-_BYTES = 16_000_000
-
 
 class SharedRing:
     def __init__(self, path: Path) -> None:
@@ -20,12 +18,22 @@ class SharedRing:
         self.rows = self.block[first : first + count].reshape(-1, integers[place["width"]])
 
     @classmethod
-    def create(cls, path: Path, width: int) -> "SharedRing":
-        capacity = max(_BYTES // (8 * width), 16)
+    def create(cls, path: Path, width: int, size: int = 16_000_000) -> "SharedRing":
+        """`size` is in bytes."""
+        capacity = max(size // (8 * width), 16)
         ring = Ring(counters=[0] * 4, capacity=capacity, width=width, rows=np.zeros(capacity * width))
         ring.counters[ACTIVE] = -1
         pack(ring).tofile(path)
         return cls(path)
+
+    def moment(self, start_time: float, step: float) -> str:
+        """How far the run has come, for a message."""
+        written = int(self.counters[WRITTEN])
+        return f"at t = {start_time + (written - 1) * step:.6g} s" if written else "during initialization"
+
+    def caller(self, names: list[str]) -> str:
+        """Which of the FMUs was called last and has not returned well."""
+        return names[active] if (active := int(self.counters[ACTIVE])) >= 0 else "the master"
 
     def take(self) -> Block:
         """The rows written since the last call."""

@@ -36,6 +36,10 @@ def deferred_interrupts() -> Iterator[threading.Event]:
             signal.signal(kind, handler)
 
 
+def row_width(plan: Plan) -> int:
+    return len(plan.schedule.recorded) + len(loop.TIMING_COLUMNS) + len(plan.schedule.members)
+
+
 class Supervisor:
     """Starts the child at once, so that it imports while the parent prepares the FMUs in `scratch`."""
 
@@ -61,8 +65,7 @@ class Supervisor:
     def run(self, plan: Plan, consume: Callable[[Block], None], interrupted: threading.Event) -> Outcome:
         """`consume` gets the rows in order: the recorded signals, then `loop.TIMING_COLUMNS`, then each FMU's time."""
         schedule, outcome_path = plan.schedule, self.scratch / "outcome"
-        width = len(schedule.recorded) + len(loop.TIMING_COLUMNS) + len(schedule.members)
-        ring = SharedRing.create(self.scratch / "ring", width)
+        ring = SharedRing.create(self.scratch / "ring", row_width(plan))
         assert self._child.stdin
         with contextlib.suppress(BrokenPipeError):  # a child that is already dead is reported below
             pickle.dump((plan, loop.LIBRARY.path(), self.scratch / "ring", outcome_path), self._child.stdin)
@@ -83,17 +86,16 @@ class Supervisor:
         if outcome_path.exists():
             outcome: Outcome = pickle.loads(outcome_path.read_bytes())
         else:
-            outcome = Outcome("interrupted") if kill_at else Outcome("failed", _crash(self._child.returncode))
-        active, written = int(ring.counters[loop.ACTIVE]), int(ring.counters[loop.WRITTEN])
-        when = f"at t = {plan.start_time + (written - 1) * plan.step:.6g} s" if written else "during initialization"
+            outcome = Outcome("interrupted") if kill_at else Outcome("failed", crash_cause(self._child.returncode))
+        when = ring.moment(plan.start_time, plan.step)
         if outcome.status == "failed":
-            who = schedule.members[active].name if active >= 0 else "the master"
+            who = ring.caller([member.name for member in schedule.members])
             outcome.message = f"{who} failed {when}: {outcome.message}"
         elif outcome.status == "interrupted":
             outcome.message = f"interrupted {when}"
         return outcome
 
 
-def _crash(code: int) -> str:
+def crash_cause(code: int) -> str:
     cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
     return f"it crashed the stepping process ({cause})"

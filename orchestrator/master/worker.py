@@ -8,10 +8,8 @@ import os
 import pickle
 import sys
 import threading
-import time
 
-from orchestrator.master.ensemble import Ensemble, FmuError
-from orchestrator.master.plan import Outcome
+from orchestrator.master.ensemble import Ensemble
 from orchestrator.master.ring import SharedRing
 
 
@@ -27,16 +25,7 @@ def main() -> None:
     except EOFError:
         return
     threading.Thread(target=_exit_when_parent_does, daemon=True).start()
-    ensemble, outcome = Ensemble(plan, SharedRing(ring_path), library), Outcome("completed")
-    try:
-        ensemble.initialize()
-        ensemble.ring.rows[:] = 0.0  # take the page faults before the clock starts
-        outcome.first_step_at = time.time()
-        outcome.status = ensemble.run()
-        ensemble.terminate()
-    except FmuError as failure:
-        outcome.status, outcome.message = "failed", str(failure)
-    outcome.notes = ensemble.notes
+    outcome = Ensemble(plan, SharedRing(ring_path), library).carry_out()
     outcome_path.write_bytes(pickle.dumps(outcome))
     sys.stdout.flush()
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)

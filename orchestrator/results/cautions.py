@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fmu_components.abs_controller.component import SENSOR_FAULT, VALVE_FAULT
 from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
 from orchestrator.results.couplings import LARGEST_SHARE
@@ -12,6 +13,7 @@ from orchestrator.results.result import Result
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
 
+_FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
 _LARGEST_TURN = 0.05
 """In rad a step. Stiff joints can start to ring at about twice this."""
 
@@ -33,6 +35,13 @@ def cautions(result: Result, system: System) -> Iterator[str]:
             yield f"the step is too long for the coupling of {name}: at worst its error was {share}"
     if clamped := [c for c in corners(result.signals) if np.any(result.signals.get(f"tire.{c}.out_of_range", 0.0))]:
         yield f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
+    if (
+        failed := np.flatnonzero(result.signals.get("abs.fault", 0.0))
+    ).size and "abs.reference.speed" in result.signals:
+        cause = _FAULTS.get(result["abs.fault"][failed[0]], "it found a fault")
+        yield f"the ABS switched off at {result['time'][failed[0]]:g} s, because {cause}"
+    elif (cut := np.flatnonzero(result.signals.get("brakes.valve_fault", 0.0))).size:
+        yield f"the brakes fell back to plain braking at {result['time'][cut[0]]:g} s, because a valve was stuck"
     if result.status == "completed" and result.metrics.get("stopping_distance", 0.0) is None:
         yield "the vehicle was still moving when `duration` ran out"
     if "mechanism.fastest_turn" in result.signals:

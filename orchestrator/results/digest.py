@@ -1,32 +1,21 @@
 """A run's summary in words, for the terminal and the report."""
 
-import math
 from typing import Any
 
+from orchestrator.results.labels import LABELS
 
-def _figure(value: float | None, pattern: str, scale: float = 1.0) -> str:
-    return "not reached" if value is None else pattern.format(value * scale)
+_OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")
+_WHERE_KNOWN = ("longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
+_WHERE_STEERED = ("steering_2s", "steering_max")
 
 
 def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
     if not (metrics := summary["metrics"]):
         return {}
-    lines = {
-        "Braking from": f"{metrics['brake_speed'] * 3.6:.1f} km/h at {metrics['brake_time']:g} s",
-        "Stopping distance": _figure(metrics["stopping_distance"], "{:.2f} m"),
-        "Stopping time": _figure(metrics["stopping_time"], "{:.2f} s"),
-        "Mean fully developed deceleration": _figure(metrics["mfdd"], "{:.2f} m/s²"),
-        "Longest wheel lock": _figure(metrics["longest_lock"], "{:.3f} s"),
-        "Lateral drift": _figure(metrics["lateral_drift"], "{:+.2f} m"),
-        "Heading change": _figure(metrics["heading_change"], "{:+.2f}°", 180.0 / math.pi),
-    }
-    for key, label in (
-        ("longest_lock", "Longest wheel lock"),
-        ("lateral_drift", "Lateral drift"),
-        ("heading_change", "Heading change"),
-    ):
-        if metrics[key] is None:  # the user's chassis gives no such signal
-            del lines[label]
+    lines = {"Braking from": f"{LABELS['brake_speed'].show(metrics['brake_speed'])} at {metrics['brake_time']:g} s"}
+    known = [key for key in _WHERE_KNOWN if metrics[key] is not None]
+    for key in (*_OF_THE_STOP, *known, *filter(metrics.get, _WHERE_STEERED)):
+        lines[LABELS[key].text] = "not reached" if metrics[key] is None else LABELS[key].show(metrics[key])
     if rates := [f"{corner} {rate:.1f}" for corner, rate in metrics["cycle_rate"].items() if rate]:
         lines["ABS cycles per second"] = ", ".join(rates)
     return lines

@@ -13,6 +13,7 @@ from orchestrator.scenario.system import REST_SPEED
 Series = NDArray[np.float64]
 LOCK_SLIP = 0.9
 LOCK_SPEED = 15.0 / 3.6
+ESTIMATE_SPEED = 20.0 / 3.6
 
 
 def corners(signals: Mapping[str, Series]) -> list[str]:
@@ -48,6 +49,32 @@ def _cycle_rate(inlet: Series, outlet: Series, time: Series) -> float | None:
     dumping = outlet[acting] > 0.5
     starts = acting[1:][dumping[1:] & ~dumping[:-1]]
     return len(starts) / float(time[-1] - time[starts[0]]) if len(starts) > 1 else None
+
+
+def _largest(values: Series) -> float | None:
+    return float(np.abs(values).max()) if len(values) else None
+
+
+def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, float | None]:
+    """How well the ABS knew the speed, and what it took to keep the course."""
+
+    def during(name: str) -> Series:
+        return signals[name][span] if name in signals else np.zeros(0)
+
+    time, speed, steering = during("time"), during("chassis.speed"), during("driver.steering_angle")
+    estimate, fast, turned = during("abs.reference.speed"), speed > ESTIMATE_SPEED, steering - steering[:1]
+    forward, sideways = during("chassis.velocity.x"), during("chassis.velocity.y")
+    return {
+        "reference_error": _largest(estimate[fast] / speed[fast] - 1.0) if len(estimate) else None,
+        "steering_2s": _largest(turned[: np.searchsorted(time, time[0] + 2.0, "right")]),
+        "steering_max": _largest(turned),
+        "lane_offset": _largest(during("driver.path.error")),
+        "yaw_rate_max": _largest(during("chassis.yaw_rate")),
+        "sideslip_max": _largest(np.arctan2(sideways, forward * np.sign(forward[0]))[speed > LOCK_SPEED])
+        if len(forward) and len(sideways)
+        else None,
+        "abs_fault": _largest(during("abs.fault")),
+    }
 
 
 def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dict[str, Any]:
@@ -91,6 +118,7 @@ def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dic
         "longest_lock": float(max(locks) * step) if locks else None,
         "lateral_drift": drift,
         "heading_change": turn,
+        **_control_metrics(signals, span),
         "cycle_rate": rates,
     }
 

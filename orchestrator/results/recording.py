@@ -1,6 +1,6 @@
 """Tables on disk. Rows go to an Arrow stream, which stays readable if the writer is killed, and end as Parquet."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,18 @@ def _batches(stream: Path) -> Iterator[Any]:
 def read_unfinished(stream: Path) -> Any:
     batches = list(_batches(stream))
     return pa.Table.from_batches(batches) if batches else pa.table({"time": pa.array([], pa.float64())})
+
+
+def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
+    """In groups of rows, so that memory stays bounded."""
+    with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as parquet:
+        group, size = [], 0
+        for batch in batches:
+            group.append(batch)
+            if (size := size + batch.nbytes) > _GROUP_BYTES:
+                parquet.write_table(pa.Table.from_batches(group))
+                group, size = [], 0
+        parquet.write_table(pa.Table.from_batches(group, schema))
 
 
 class TableWriter:
@@ -64,12 +76,5 @@ class TableWriter:
             self._flush()
         self._stream.close()
         self._file.close()
-        with pq.ParquetWriter(self._path, self._schema, use_dictionary=False, write_statistics=False) as parquet:
-            group = []
-            for batch in _batches(self._path.with_suffix(STREAM)):
-                group.append(batch)
-                if sum(each.nbytes for each in group) > _GROUP_BYTES:
-                    parquet.write_table(pa.Table.from_batches(group))
-                    group = []
-            parquet.write_table(pa.Table.from_batches(group, self._schema))
+        write_parquet(self._path, self._schema, _batches(self._path.with_suffix(STREAM)))
         self._path.with_suffix(STREAM).unlink()

@@ -43,6 +43,17 @@ _PLOTS = (
     ),
     Plot("Longitudinal slip (-1 is locked)", "", 1.0, "tire.{}.slip_ratio", limits=(-1.05, 1.05)),
     Plot("Brake pressure", "bar", 1e-5, "brakes.wheel.{}.pressure", (("brakes.master_pressure", "master"),)),
+    Plot(
+        "ABS phase: 0 passive, 1 hold, 2 dump, 3 recover, 4 boost, 5 step, 6 distribute", "", 1.0, "abs.wheel.{}.phase"
+    ),
+    Plot("Slip as the ABS estimates it", "", -1.0, "abs.wheel.{}.estimated_slip", limits=(-1.05, 1.05)),
+    Plot(
+        "Friction scale, and the ABS's estimate", "", 1.0, "tire.{}.road_friction", (("abs.reference.friction", "ABS"),)
+    ),
+    Plot(
+        "Fluid in the accumulators", "cm³", 1e6, others=tuple((f"brakes.circuit.{each}.stored", each) for each in "ab")
+    ),
+    Plot("Disc temperature", "K", 1.0, "brakes.wheel.{}.temperature"),
     Plot("Longitudinal tire force", "kN", 1e-3, "tire.{}.force.x"),
     Plot("Vertical tire force", "kN", 1e-3, "tire.{}.force.z"),
     Plot("Lateral tire force", "kN", 1e-3, "tire.{}.force.y"),
@@ -50,7 +61,8 @@ _PLOTS = (
     Plot("Wheel travel (jounce is positive)", "mm", 1e3, "chassis.wheel.{}.travel"),
     Plot("Yaw rate", "°/s", _DEGREES, others=(("chassis.yaw_rate", "yaw rate"),)),
     Plot("Body angles", "°", _DEGREES, others=tuple((f"chassis.{name}", name) for name in ("yaw", "pitch", "roll"))),
-    Plot("Lateral position", "m", 1.0, others=(("chassis.position.y", "y"),)),
+    Plot("Hand-wheel angle", "°", _DEGREES, others=(("driver.steering_angle", "driver"),)),
+    Plot("Lateral position", "m", 1.0, others=(("chassis.position.y", "y"), ("driver.path.error", "from the path"))),
     Plot("Road height", "mm", 1e3, "tire.{}.road_height"),
 )
 

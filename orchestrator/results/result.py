@@ -21,8 +21,20 @@ class Table(Mapping[str, NDArray[np.float64]]):
     def __init__(self, path: Path) -> None:
         self._path, stream = path, path.with_suffix(STREAM)
         self._unfinished = read_unfinished(stream) if stream.exists() else None
-        schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
-        self.units: dict[str, str] = {field.name: (field.metadata or {}).get(b"unit", b"").decode() for field in schema}
+        self.schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
+        self.units, self.descriptions = self._metadata(b"unit"), self._metadata(b"description")
+
+    def _metadata(self, key: bytes) -> dict[str, str]:
+        return {field.name: (field.metadata or {}).get(key, b"").decode() for field in self.schema}
+
+    def batches(self, names: list[str]) -> Iterator[Any]:
+        """These columns as Arrow batches, from the first row to the last."""
+        if self._unfinished is not None:
+            yield from self._unfinished.select(names).to_batches()
+            return
+        with pq.ParquetFile(self._path) as file:
+            for group in range(file.num_row_groups):
+                yield from file.read_row_group(group, names, use_threads=False).select(names).to_batches()
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
         if name not in self.units:
@@ -72,6 +84,12 @@ class Result:
     def units(self) -> dict[str, str]:
         return self.signals.units
 
+    def export(self, path: str | os.PathLike[str]) -> Path:
+        """Write the signals with their units to a new file, whose name ends in `.csv`, `.mat` or `.mf4`."""
+        from orchestrator.results.formats import export
+
+        return export(self, Path(path))
+
 
 def load(folder: str | os.PathLike[str]) -> Result:
     """Open a run folder, even one whose run was killed."""
@@ -80,6 +98,8 @@ def load(folder: str | os.PathLike[str]) -> Result:
         summary = json.loads((path / "summary.json").read_text(encoding="utf-8"))
         if (version := summary["format_version"]) != FORMAT_VERSION:
             raise InputError(f"has format version {version}, and this Jounce reads {FORMAT_VERSION}", Location(path))
+        if "study" in summary:
+            raise InputError("is a study, not a run; its cases.csv has a command that runs each case", Location(path))
         return Result(path, summary)
     except (OSError, ValueError, KeyError, TypeError, pa.ArrowException) as error:
         raise InputError(f"is not a readable run folder: {error}", Location(path)) from error

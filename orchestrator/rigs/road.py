@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from fmu_components.road import iso8608
-from fmu_components.road.surface import Place, Road, friction_at, height_near, place_at
+from fmu_components.road.surface import Place, Road, grip_at, height_near, place_at
 from orchestrator.results.page import Figure, Series, figure, spectrum, trace, traces
 
 _MOST_SAMPLES = 40_000
@@ -101,7 +101,7 @@ def survey(road: Road, *, is_file: bool) -> tuple[dict[str, str], list[Figure]]:
             _map("Height, m", coarse, offsets, [_profile(road, coarse, v).tolist() for v in offsets.tolist()])
         )
     if road.patches:
-        grip = [[friction_at(road, place) for place in _places(road, coarse, v)] for v in offsets.tolist()]
+        grip = [[grip_at(road, place).friction for place in _places(road, coarse, v)] for v in offsets.tolist()]
         figures.append(_map("Friction", coarse, offsets, grip))
     if road.line.x:
         plan = traces([("centre line", np.array(road.line.x), np.array(road.line.y))])

@@ -1,29 +1,29 @@
 """The components that a scenario asks for, prepared and in stepping order."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
 from fmu_components.abs_controller.component import AbsController
-from fmu_components.brakes.component import Brakes, Channel
+from fmu_components.brakes.component import Brakes
 from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Component, Prepared
 from fmu_components.core.errors import suggestion
-from fmu_components.core.table import knots
 from fmu_components.damper.component import Damper
 from fmu_components.damper.prepare import prepare_damper
 from fmu_components.damper_network.prepare import prepare_network
-from fmu_components.driver.component import DrivenWheel, Driver, DriverData
+from fmu_components.driver.component import Driver
 from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.road.building import build_road
+from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
 from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
@@ -73,7 +73,7 @@ class _Parts:
         elif (model := getattr(slot, "model", "")) not in ("none", "rigid"):
             self.listed.append(Part(name, built_in(), slot, scope, self.offers | offers))
         elif slot.parameters:
-            raise slot.error(f"the model '{model}' has no parameters", "parameters")
+            raise slot.error(f"the model '{model}' has no parameters; in a study, `ignore` such a factor", "parameters")
 
     def add_extras(self, extras: dict[str, OwnSlot]) -> None:
         self.listed += [Part(name, self.own(slot), slot, offers=self.offers) for name, slot in extras.items()]
@@ -93,34 +93,9 @@ class _Parts:
         return [order[name] for name in names]
 
 
-def _driver(spec: VehicleScenario) -> Prepared:
-    wish, corners = spec.driver, spec.vehicle.corners()
-    total = sum(axle.drive_share for axle in corners.values())
-    driver = Driver(
-        hold={"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
-        target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
-        wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
-    )
-    data = DriverData(pedal=knots(wish.pedal), steering=knots(wish.steering), torque=knots(wish.torque))
-    for steering in filter(None, (axle.steering for axle in corners.values())):
-        for row, (_, angle) in enumerate(wish.steering):
-            if abs(angle) > steering.lock:
-                given, lock = math.degrees(angle), math.degrees(steering.lock)
-                cause = f"steering: {given:.0f}° is past the vehicle's lock of {lock:.0f}°; a bare number is in radians"
-                raise wish.error(cause, "steering", row)
-    undriven = not total and bool(wish.torque or (driver.hold and driver.target_speed))
-    notes = ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
-    return Prepared(driver, data, {"states": 1}, notes)
-
-
-def _brakes(spec: VehicleScenario) -> Prepared:
-    channels = [Channel(name, gain=axle.brake_gain) for name, axle in spec.vehicle.corners().items()]
-    return Prepared(Brakes(wheel=channels), size={"states": 1 + 3 * len(channels)})
-
-
-def _add_corners(parts: _Parts, scenario: Scenario, spec: VehicleScenario, assembly: Assembly) -> None:
-    road, notes = build_road(spec.road)
-
+def _add_corners(
+    parts: _Parts, scenario: Scenario, spec: VehicleScenario, assembly: Assembly, road: Road, notes: list[str]
+) -> None:
     @cache
     def tire(path: Path, dynamics: Dynamics, contact: ContactModel) -> Prepared:
         prepared = prepare_tire(path, road, dynamics, contact)
@@ -151,6 +126,7 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
     slots, corners = spec.components, spec.vehicle.corners()
     assembly = Assembly(spec.vehicle, None if isinstance(slots.chassis, OwnSlot) else slots.chassis)
+    road, notes = build_road(spec.road)
     body, points = slots.body, assembly.attachment_points
     flexible = isinstance(body, OwnSlot) or body.model == "flexible"
     labels = {
@@ -163,13 +139,13 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
         assert isinstance(body, BodySlot)
         return prepare_body(body.file, points, body.max_frequency, assembly.seat)
 
-    parts = _Parts(labels, {"rolling_radius": spec.vehicle.rolling_radius, "initial_speed": spec.initial.speed})
-    parts.add("driver", slots.driver, Driver, lambda: _driver(spec))
+    parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
+    parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road))
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
-    parts.add("abs", slots.abs, AbsController, lambda: Prepared(with_labels(AbsController(), labels)))
+    parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly))
     parts.add_extras(scenario.extras)
-    parts.add("brakes", slots.brakes, Brakes, lambda: _brakes(spec))
-    _add_corners(parts, scenario, spec, assembly)
+    parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
+    _add_corners(parts, scenario, spec, assembly, road, notes)
     parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible))
     parts.add("body", body, FlexibleBody, flexible_body)
     return parts

@@ -55,12 +55,13 @@ def as_assignments(overrides: dict[str, Any]) -> list[str]:
 
 
 def _override(assignment: str) -> Mapping:
+    """An assignment that is a `Text` was written in a file, which errors then name."""
     key, equals, text = assignment.partition("=")
-    where, path = Location(f"--set {key}"), key.strip().split(".")
+    where, path = getattr(assignment, "where", None) or Location(f"--set {key}"), key.strip().split(".")
     if not equals or not all(path):
         raise InputError("expected KEY=VALUE, such as initial.speed='80 km/h'", where)
     slot = PER_WHEEL.get(path[1].lower()) if len(path) > 2 and path[0].lower() == "components" else None
-    value = parse(text, where.source)
+    value = parse("\n" * ((where.line or 1) - 1) + text, where.source)
     is_corner = slot and path[2].lower() not in (*slot.model_fields, *OwnSlot.model_fields)
     if is_corner and (len(path) > 3 or isinstance(value, Mapping)):
         path[1:3] = [f"{path[1]}.{path[2]}"]

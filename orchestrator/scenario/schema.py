@@ -1,8 +1,9 @@
 """The scenario file."""
 
+import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.schema import (
@@ -30,7 +31,13 @@ def _speed_to_hold(value: Any) -> Any:
     return value.lower() if isinstance(value, str) and value.lower() in ("initial", "none") else _SPEED.func(value)
 
 
+def _or_path(value: Any, as_table: Any) -> Any:
+    return PATH if isinstance(value, str) and value.lower() == PATH else as_table(value)
+
+
+PATH: Any = "path"
 _SPEED: Any = unit("m/s")
+_AS_IT_IS = PlainSerializer(lambda value: value)
 
 
 class Initial(Schema):
@@ -44,8 +51,26 @@ class DriverSpec(Schema):
     pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], AsTable, Ascending] = Field(
         default_factory=list
     )
-    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending] = Field(default_factory=list)
+    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending, WrapValidator(_or_path), _AS_IT_IS] = Field(
+        default_factory=list
+    )
+    """Or the word `path`."""
     torque: Annotated[list[tuple[Time, Torque]], AsTable, Ascending] = Field(default_factory=list)
+
+
+def _patterns(value: Any) -> Any:
+    """One text may hold several, with commas between. A comma in an array's index is part of the name."""
+    return [each.strip() for each in re.split(r",(?![^\[]*\])", value)] if isinstance(value, str) else value
+
+
+class RecordSpec(Schema):
+    """What a finished run keeps. The default is every signal at every step."""
+
+    signals: Annotated[list[str], BeforeValidator(_patterns), Field(min_length=1)] = Field(
+        default_factory=lambda: ["*"]
+    )
+    rate: Annotated[Annotated[float, unit("Hz"), Field(ge=1e-6)] | None, OrNone] = None
+    interval: Annotated[Annotated[Time, Field(gt=0.0, le=1e6)] | None, OrNone] = None
 
 
 class RunSpec(Schema):
@@ -53,6 +78,7 @@ class RunSpec(Schema):
     duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
     flavour: Flavour = "native"
     inputs: Inputs = Field(default_factory=dict)
+    record: RecordSpec = Field(default_factory=RecordSpec)
 
 
 class SystemScenario(RunSpec):

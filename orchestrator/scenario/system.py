@@ -74,17 +74,25 @@ def fmu_members(
     )
 
 
-def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path) -> Iterator[Fmu]:
+def open_fmu(part: Part, scenario: Scenario, folder: Path) -> Fmu:
+    """Unpacked into `folder`, and packed beside it first unless it is a file already."""
+    if not isinstance(path := part.source, Path):
+        members = fmu_members(part, scenario, [host()], {}, portable=False)
+        write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
+    return Fmu(path, folder)
+
+
+Opener = Callable[[Part, Scenario, Path], Fmu]
+
+
+def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Opener) -> Iterator[Fmu]:
     """An FMU that allows one instance in a process is unpacked again for each."""
     opened: dict[tuple[int, bool], Fmu] = {}
     for number, part in enumerate(parts):
         fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
         interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
         if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
-            if not isinstance(path := part.source, Path):
-                members = fmu_members(part, scenario, [host()], {}, portable=False)
-                write_archive(path := own.with_suffix(".fmu"), members, compress=False)
-            fmu = opened[key] = Fmu(path, own)
+            fmu = opened[key] = opener(part, scenario, own)
         yield fmu
 
 
@@ -136,7 +144,13 @@ def _stop_at_rest(scenario: Scenario, plan: Plan, problems: list[InputError]) ->
 
 
 def build_system(
-    scenario: Scenario, folder: Path, announce: Callable[[str], None], *, to_run: bool = True, finished: bool = True
+    scenario: Scenario,
+    folder: Path,
+    announce: Callable[[str], None],
+    *,
+    to_run: bool = True,
+    finished: bool = True,
+    opener: Opener = open_fmu,
 ) -> System:
     """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
 
@@ -146,7 +160,7 @@ def build_system(
     parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
     platforms = [host()] if to_run and finished else []
-    fmus = _open_fmus(parts, scenario, folder)
+    fmus = _open_fmus(parts, scenario, folder, opener)
     instances = [make_instance(part, fmu, scenario, platforms, problems) for part, fmu in zip(parts, fmus)]
     by_name, start_time = (spec.match_names, spec.start_time) if isinstance(spec, SystemScenario) else (True, 0.0)
     connections = connect(instances, list(_shapings(scenario)), by_name=by_name)

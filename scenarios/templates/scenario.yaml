@@ -8,14 +8,14 @@ stop_at_rest: 1 s               # end once the car has stood this long
 initial: {speed: 100 km/h}
 
 road:
-  friction: 1.0                 # scales the tire's own friction
+  friction: dry                 # wet, snow, ice, or a scale on the tire's own friction
   roughness: {class: B, seed: 1}                # ISO 8608, or none
   # patches:
   #   - {friction: 0.5, x: [40 m, 60 m]}
 
 driver:                         # one value, or rows of [time, value]
   hold_speed: initial           # until the brake is touched
-  steering: 0 deg
+  steering: 0 deg               # or path, to follow the road
   pedal: [[1 s, 0], [1.15 s, 1]]
 
 components:                     # each takes `parameters`; jounce signals FILE --parameters lists them
@@ -30,6 +30,8 @@ components:                     # each takes `parameters`; jounce signals FILE -
   #     omega_*: sensors.wheel.*.sensed_speed
   #     inlet_*: brakes.wheel.*.valves.inlet
   #     outlet_*: brakes.wheel.*.valves.outlet
+
+# record: {signals: [chassis.*, tire.*.force.*], rate: 100 Hz}    # default: all, at every step
 
 # inputs:                       # replace, multiply or add to any input; jounce signals FILE --inputs lists them
 #   tire.*.ground.friction: [[2 s, 1], [2.1 s, 0.5]]

@@ -13,7 +13,7 @@ from fmu_components.road import iso8608, line
 from fmu_components.road.building import build_road
 from fmu_components.road.description import RoadSpec
 from fmu_components.road.grid import grid, grid_height
-from fmu_components.road.surface import friction_at, height_near, place_at
+from fmu_components.road.surface import grip_at, height_near, place_at
 from orchestrator.rigs.road import heights_at
 
 
@@ -28,7 +28,7 @@ def profile(surface, y, stations=None):
 
 
 def frictions(surface, *points):
-    return [friction_at(surface, place_at(surface, x, y, 1.0, 0.0, x)) for x, y in points]
+    return [grip_at(surface, place_at(surface, x, y, 1.0, 0.0, x)).friction for x, y in points]
 
 
 @pytest.mark.parametrize(("letter", "level"), [("A", 16e-6), ("B", 64e-6), ("D", 1024e-6)])

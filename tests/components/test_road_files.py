@@ -197,7 +197,10 @@ MU = 0.7
 def test_an_rdf_file_has_a_left_and_a_right_track_and_its_friction(tmp_path):
     (path := tmp_path / "two.rdf").write_text(RDF)
     road = as_stored(read_road_file(path))
-    assert (heights_at(road, [(0, 0.7), (9, -0.7)]), road.friction) == (pytest.approx([0.015, -0.005], abs=1e-8), 0.7)
+    assert (heights_at(road, [(0, 0.7), (9, -0.7)]), road.grip.friction) == (
+        pytest.approx([0.015, -0.005], abs=1e-8),
+        0.7,
+    )
     path.write_text(RDF.replace("2D", "3D_SPLINE"))
     with pytest.raises(InputError, match=r"two.rdf:4: METHOD '3d_spline' is not supported"):
         read_road_file(path)

@@ -86,7 +86,11 @@ def test_outputs_are_declared_free_of_feedthrough_and_are(dist, rig, name):
         ("brakes", {"pedal": 0.5}, "wheel.fl.pressure"),
         ("tire", {"hub.velocity.x": 5.0, "hub.spin": 16.0}, "force.x"),
         ("chassis", {"wheel.fl.drive_torque": 5.0}, "wheel.fl.hub.spin"),
-        ("abs_controller", {"wheel.fl.sensed_speed": 50.0}, "reference.speed"),
+        (
+            "abs_controller",
+            {f"wheel.{corner}.sensed_speed": 50.0 for corner in ("fl", "fr", "rl", "rr")},
+            "reference.speed",
+        ),
     ],
 )
 def test_constant_inputs_give_one_answer_at_any_communication_step(dist, rig, name, inputs, output):

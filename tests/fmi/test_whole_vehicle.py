@@ -46,11 +46,12 @@ def test_left_alone_the_plants_valves_give_plain_braking(plant):
 
 def test_the_abs_fmu_closes_the_loop_outside_with_a_step_of_delay(plant, dist, rig):
     """As Simulink would step the two. The delay may cost a few per cent."""
-    car, speeds = rig(plant), [f"wheel.{corner}.sensed_speed" for corner in CORNERS]
-    controller = rig(dist / "abs_controller.fmu", **{name: car[f"sensors.{name}"] for name in speeds})
+    car, sensed = rig(plant), [*(f"wheel.{c}.sensed_speed" for c in CORNERS), "sensed_acceleration.x"]
+    sources = {name: f"sensors.{name}" for name in sensed} | {"master_pressure": "brakes.master_pressure"}
+    controller = rig(dist / "abs_controller.fmu", **{name: car[source] for name, source in sources.items()})
     while car["chassis.speed"] > 0.1 and car.time < 9:
         valves = {f"abs.{name}": value for name, value in controller.read().items() if ".valves." in name}
-        controller.step(**{name: car[f"sensors.{name}"] for name in speeds})
+        controller.step(**{name: car[source] for name, source in sources.items()})
         car.step(**valves)
     distance = car["chassis.distance"] - simulate()["chassis.distance"][2500]
     assert distance == pytest.approx(simulate().metrics["stopping_distance"], rel=0.04)

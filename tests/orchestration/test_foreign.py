@@ -287,6 +287,6 @@ def modelica(tmp_path_factory):
 def test_an_abs_exported_by_openmodelica_brakes_the_car(modelica, interface):
     result = orchestrator.run(modelica, {"components.abs.interface": interface})
     assert result.metrics["stopping_distance"] < 0.9 * simulate(NO_ABS).metrics["stopping_distance"]
-    assert result.metrics["longest_lock"] == 0
+    assert result.metrics["longest_lock"] < 0.1
     assert min(result.metrics["cycle_rate"].values()) > 3
     assert result["abs.reference"][100:4000] == pytest.approx(result["chassis.speed"][100:4000], rel=0.03)

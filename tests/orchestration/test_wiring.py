@@ -19,7 +19,10 @@ def test_every_coupling_is_connected_and_the_abs_sees_only_the_sensors(system):
     assert all(any(word in each.name for word in spare) for each in system.connections.unconnected)
     assert controller.every == 5
     seen = [schedule.bus[place].name for place in controller.sources.values()]
-    assert seen == [f"sensors.wheel.{corner}.sensed_speed" for corner in ("fl", "fr", "rl", "rr")]
+    assert {name for name in seen if not name.startswith("sensors.")} == {
+        "brakes.master_pressure",
+        "brakes.valve_fault",
+    }
 
 
 def test_metrics_of_a_stop_with_known_answers():

@@ -1,0 +1,66 @@
+"""Following the road's centre line by single-point preview.
+
+The driver looks a distance L ahead along the car's course, sees the point there an offset e from the path, and
+wants the curvature -2 e / L² of the arc that ends on the path. The hand wheel gets the angle that such an arc needs in
+steady cornering, plus a proportional and an integral part of what the yaw rate still lacks. That reaches the hands
+after a delay, with a lag and a limit of speed. The start values are our estimates for an alert driver in a car.
+"""
+
+import math
+
+from fmu_components.core.declaration import Output, Parameter, Struct
+from fmu_components.core.delay import Delay, delayed
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import Vec3, clamp, smoothstep
+from fmu_components.road.line import Line, locate
+
+_SLOWEST = 3.0
+"""In m/s. Below this the yaw rate tells the driver less and less."""
+
+
+class PathFollower(Struct):
+    follow: float = Parameter(0.0, "1", "1 steers along the path, in place of the table", minimum=0.0, maximum=1.0)
+    hold_when_braking: float = Parameter(
+        0.0, "1", "1 holds the hand wheel from the first touch of the brake", minimum=0.0, maximum=1.0
+    )
+    offset: float = Parameter(0.0, "m", "Of the path from the centre line, positive to the left")
+    preview: float = Parameter(1.3, "s", "How far ahead the driver looks", above=0.0)
+    least_preview: float = Parameter(9.0, "m", "The same at low speed", above=0.0)
+    sideslip_time: float = Parameter(0.6, "s", "Lag with which the driver allows for sideslip", minimum=0.0)
+    delay: float = Parameter(0.15, "s", "Reaction time", minimum=0.0, maximum=2.0, tunable=False)
+    lag: float = Parameter(0.06, "s", "Lag of the arms", minimum=0.0)
+    max_rate: float = Parameter(12.0, "rad/s", "Fastest turn of the hand wheel", above=0.0)
+    lock: float = Parameter(3.0 * math.pi, "rad", "Largest hand-wheel angle", above=0.0)
+    gain: float = Parameter(44.0, "rad.m", "Hand-wheel angle per curvature: ratio times wheelbase", minimum=0.0)
+    characteristic_speed: float = Parameter(29.0, "m/s", "Speed at which understeer doubles that angle", above=0.0)
+    correction: float = Parameter(0.4, "1", "Share of a lack of curvature that is added at once", minimum=0.0)
+    learning: float = Parameter(1.0, "1/s", "Rate at which such a lack is integrated", minimum=0.0)
+    error: float = Output(0.0, "m", "Offset of the body's mass centre from the path, positive to the left")
+    station: float = Output(0.0, "m", "Station of the body's mass centre on the centre line, positive ahead")
+    learned: float
+    sideslip: float
+    reaction: Delay
+
+
+@kernel
+def find_place(path: PathFollower, line: Line, position: Vec3) -> None:
+    spot = locate(line, position.x, position.y, path.station)
+    path.station, path.error = spot.s, spot.v - path.offset
+
+
+@kernel
+def steer(
+    path: PathFollower, line: Line, position: Vec3, yaw: float, velocity: Vec3, yaw_rate: float, angle: float, dt: float
+) -> float:
+    """The hand-wheel angle after a step. `velocity` is in body axes, and the driver only drives forward."""
+    speed = max(velocity.x, _SLOWEST)
+    path.sideslip += dt / (dt + path.sideslip_time) * (math.atan(velocity.y / speed) - path.sideslip)
+    ahead, course = max(path.preview * speed, path.least_preview), yaw + path.sideslip
+    seen = locate(line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
+    wanted = -2.0 * (seen.v - path.offset) / ahead**2
+    gain = path.gain * (1.0 + (speed / path.characteristic_speed) ** 2)
+    lacking = gain * smoothstep(velocity.x / _SLOWEST) * (wanted - yaw_rate / speed)
+    path.learned = clamp(path.learned + dt * path.learning * lacking, -path.lock, path.lock)
+    aim = delayed(path.reaction, gain * wanted + path.correction * lacking + path.learned, path.delay, dt)
+    turn = dt / (dt + path.lag) * (clamp(aim, -path.lock, path.lock) - angle)
+    return angle + clamp(turn, -dt * path.max_rate, dt * path.max_rate)

@@ -1,0 +1,76 @@
+"""jounce sweep."""
+
+from pathlib import Path
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.studies import digest
+from orchestrator.studies.approval import verdict
+from orchestrator.studies.approval.battery import Battery
+from orchestrator.studies.design import design_of
+from orchestrator.studies.findings import Findings
+from orchestrator.studies.outputs import write_summary, write_table
+from orchestrator.studies.report import write_report
+from orchestrator.studies.schema import StudySpec, load_study
+from orchestrator.studies.session import Session
+
+_MAX_ROWS = 12
+_MAX_FAILURES = 5
+
+
+def _print_findings(name: str, findings: Findings) -> None:
+    out.print(f"{name}: {digest.headline(findings)}")
+    for paired in (False, True):
+        title, header, rows = digest.spread_sheet(findings, paired=paired)
+        header, *rows = ([*row[:5], row[6], row[-1]] for row in (header, *rows))  # no deviation or quantiles
+        title, header, rows = digest.Sheet(title, header, rows).trimmed(_MAX_ROWS)
+        if rows:
+            out.print(f"\n{title}")
+            print_table(rows, header)
+    out.print()
+    for note in findings.notes():
+        out.print(f"note: {note}", soft_wrap=True)
+    for number, status, cause, command in digest.failure_sheet(findings).rows[:_MAX_FAILURES]:
+        announce(f"case {number} {status}: {cause}\n  {command}")
+
+
+def _sweep_factors(name: str, study: StudySpec, assignments: list[str], session: Session) -> bool:
+    design = design_of(study, assignments)
+    findings = Findings(design, session.run(row.case for row in design.rows), study.metrics)
+    write_table(findings, session.folder)
+    write_summary(name, study.description, findings, session.folder)
+    report = write_report(name, study.description, findings, session.folder)
+    _print_findings(name, findings)
+    out.print(f"Table: {session.folder / 'cases.csv'}\nReport: {report}", soft_wrap=True)
+    return findings.statuses.keys() == {"completed"}
+
+
+def _approve(name: str, study: StudySpec, assignments: list[str], session: Session) -> bool:
+    assert study.approval
+    battery = Battery(study, study.approval, assignments, session)
+    checks = list(battery.checks())
+    report = verdict.write_verdict(name, study.description, battery, checks, session.folder)
+    for title, header, rows in verdict.sheets(battery, checks):
+        out.print(title)
+        print_table(rows, header)
+        out.print()
+    out.print(f"{name}: {verdict.headline(checks)}")
+    for note in (*verdict.DISCLAIMERS, *battery.notes):
+        out.print(f"note: {note}", soft_wrap=True)
+    out.print(f"Table: {session.folder / 'approval.csv'}\nReport: {report}", soft_wrap=True)
+    return all(check.passed for check in checks)
+
+
+def run_sweep(
+    study: str, assignments: list[str], folder: Path | None, scheduler: str | None, workers: int | None
+) -> bool:
+    """Returns whether every case completed, and every check of an approval passed."""
+    if scheduler and workers:
+        raise InputError("counts local processes, so it does not go with --scheduler", Location("--workers"))
+    name, spec = load_study(study)
+    with Session(folder or Path("runs", f"sweep-{name}"), scheduler, workers, spec.timeout) as session:
+        try:
+            return (_approve if spec.approval else _sweep_factors)(name, spec, assignments, session)
+        except KeyboardInterrupt:
+            announce("The finished cases are kept, and the same command goes on from there.")
+            raise

@@ -1,0 +1,1 @@
+"""Runs and measured logs, side by side."""

@@ -1,0 +1,130 @@
+"""Opening the sources of a comparison, and their metrics against those of the first."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from orchestrator.compare.channel import Channel
+from orchestrator.compare.log import as_source, open_log
+from orchestrator.compare.roles import NONE, Hints, parse_hints
+from orchestrator.compare.source import Source, read_run
+from orchestrator.results.labels import Label, label_of
+from orchestrator.results.page import COLOURS
+
+FORMAT_VERSION = 1
+
+
+def _refuse_unused(hints: Hints, logs: list[list[Channel]]) -> None:
+    titles = {channel.title.lower(): channel.title for channels in logs for channel in channels}
+    for role, given in hints.items():
+        for hint in given:
+            names = {hint.name.lower(), f"{hint.name}[{hint.unit}]".lower()}
+            if not logs:
+                raise InputError("is for logs, and only runs are given", Location(f"--channel {role}"))
+            if hint.name and hint.name != NONE and role != "time" and not names & titles.keys():
+                cause = f"no log has a channel '{hint.name}'; {suggestion(hint.name, titles.values())}"
+                raise InputError(cause, Location(f"--channel {role}"))
+
+
+def _labels(paths: list[Path]) -> list[str]:
+    """The shortest endings of the paths that tell them apart."""
+    parts = [Path(os.path.abspath(path)).parts for path in paths]  # noqa: PTH100  (a link keeps its own name)
+    labels = []
+    for own in parts:
+        counts = range(1, len(own) + 1)
+        count = next(n for n in counts if all(other == own or other[-n:] != own[-n:] for other in parts))
+        count += own[-1].startswith("signals.") and count == 1
+        labels.append(Path(*own[-count:]).as_posix())
+    return [f"{label} ({index + 1})" if labels.count(label) > 1 else label for index, label in enumerate(labels)]
+
+
+@contextmanager
+def open_sources(paths: list[Path], options: list[str], after: float | None) -> Iterator[dict[str, Source]]:
+    """By label. Their signals can be read until the context ends."""
+    hints, notes = parse_hints(options), [list[str]() for _ in paths]
+    if len(paths) > len(COLOURS):
+        raise InputError(f"up to {len(COLOURS)} runs and logs can be compared, and {len(paths)} are given")
+    with ExitStack() as stack:
+        logs = {
+            index: stack.enter_context(open_log(path, hints, notes[index]))
+            for index, path in enumerate(paths)
+            if not path.is_dir()
+        }
+        _refuse_unused(hints, list(logs.values()))
+        if after is not None and not logs:
+            raise InputError("is for logs, and only runs are given", Location("--after"))
+        yield {
+            label: as_source(path, logs[index], hints, after, notes[index]) if index in logs else read_run(path)
+            for index, (label, path) in enumerate(zip(_labels(paths), paths))
+        }
+
+
+def notes_on(sources: dict[str, Source]) -> list[str]:
+    notes = [f"{label}: {note}" for label, source in sources.items() for note in dict.fromkeys(source.notes)]
+    if any(source.brakes for source in sources.values()):
+        notes += [
+            f"{label}: no braking is found, so it is drawn from its start"
+            for label, each in sources.items()
+            if not each.brakes
+        ]
+    speeds = [source.metrics["brake_speed"] for source in sources.values() if source.brakes]
+    if speeds and max(speeds) > 1.005 * min(speeds):
+        share = 100.0 * ((max(speeds) / min(speeds)) ** 2 - 1.0)
+        notes.append(
+            f"the speeds at onset differ, which alone changes the stopping distance by up to about {share:.0f} %"
+        )
+    return notes
+
+
+def _names(sources: dict[str, Source]) -> list[str]:
+    """The metrics that some source has a value of. The onset is on each one's own clock, and is not compared."""
+    names = dict.fromkeys(name for source in sources.values() for name in source.metrics if name != "brake_time")
+    return [name for name in names if any(source.metrics.get(name) is not None for source in sources.values())]
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool)
+
+
+def _difference(value: Any, base: Any) -> float | None:
+    return value - base if _is_number(value) and _is_number(base) else None
+
+
+def _text(value: Any, shown: Label, sign: str = "") -> str:
+    if not _is_number(value):
+        return "-" if value is None else ("yes" if value else "no") if isinstance(value, bool) else str(value)
+    return format(value * shown.scale, f"{sign}z.4g" if shown.digits is None else f"{sign}z.{shown.digits}f")
+
+
+def metric_rows(sources: dict[str, Source]) -> list[list[str]]:
+    """A header, and for each metric its values, each but the first followed by its difference from the first."""
+    first, *others = sources
+    rows = [["Metric", "Unit", first, *(cell for label in others for cell in (label, "Difference"))]]
+    for name in _names(sources):
+        shown = label_of(name)
+        base, *values = (source.metrics.get(name) for source in sources.values())
+        rows.append([shown.text, shown.unit if shown.si_unit else "SI", _text(base, shown)])
+        for value in values:
+            text = _text(difference := _difference(value, base), shown, "+")
+            if difference is not None and base and base > 0.0 and not shown.signed:
+                text += f" ({100.0 * difference / base:+z.1f} %)"
+            rows[-1] += [_text(value, shown), text]
+    return rows
+
+
+def as_document(sources: dict[str, Source]) -> dict[str, Any]:
+    """In SI."""
+    base = next(iter(sources.values())).metrics
+    entries = [
+        {
+            "label": label,
+            "path": str(source.path),
+            "metrics": source.metrics,
+            "differences": {name: _difference(source.metrics.get(name), base.get(name)) for name in _names(sources)},
+        }
+        for label, source in sources.items()
+    ]
+    return {"format_version": FORMAT_VERSION, "sources": entries, "notes": notes_on(sources)}

@@ -1,0 +1,199 @@
+"""The channels of a CSV log. An empty cell is no sample, and each column runs on the time column to its left."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fmu_components.core.columns import CLEAR_DECIMAL_COMMA, UNIT_CELL, split_rows
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.logs import clock_seconds, header_candidates
+from fmu_components.core.numbers import parse_number
+from fmu_components.core.text import read_text
+from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, titled
+from orchestrator.compare.roles import Hints, is_known
+from orchestrator.results.page import Series
+
+MAX_BYTES = 250_000_000
+_LONGEST_HEADER = 130_000
+_CHUNK_ROWS = 2000
+_TIME = re.compile(r"((rel|abs|elapsed|date|log|run)?time(stamp)?s?|t|zeit|zeitstempel|elapsed|clock)\d*")
+_NO_SAMPLE = ["", "-", "--", "nan", "-nan", "na", "n/a", "#n/a", "#nv", "null", "none"]
+_STATES = {"off": "0", "on": "1", "false": "0", "true": "1", "falsch": "0", "wahr": "1"}
+_USUAL_INTERVALS = (1e-4, 0.25)
+"""In s. No such interval is usual in ms as well."""
+
+
+def _is_time(title: str) -> bool:
+    return bool(_TIME.fullmatch(re.sub(r"[\W_]", "", name_and_unit(title, "")[0])))
+
+
+def _named_time(title: str, hints: Hints) -> bool:
+    return any(each.name.lower() == title.lower() for each in hints.get("time", ()) if each.name)
+
+
+def _header(lines: list[str], hints: Hints, path: Path) -> tuple[int, str, list[tuple[str, str]]]:
+    """The line that names the most known channels; of equals the last, since titles come first."""
+
+    def score(candidate: tuple[int, str, list[str]]) -> tuple[bool, int, bool, int]:
+        number, delimiter, cells = candidate
+        titles = [titled(cell)[0] for cell in cells]
+        timed = len(cells) > 1 and any(_named_time(title, hints) or _is_time(title) for title in titles)
+        known = sum(is_known(title, hints) for title in titles)
+        return timed and delimiter != " ", timed + known, len(cells) > 1 and delimiter != " ", number * (timed + known)
+
+    if not (candidates := list(header_candidates(lines, _LONGEST_HEADER))):
+        raise InputError("has no header row that names its columns", Location(path))
+    number, delimiter, cells = max(candidates, key=score)
+    while len(cells) > 1 and not cells[-1]:
+        cells.pop()
+    return number, delimiter, [titled(cell) for cell in cells]
+
+
+def _own_time(title: str, following: str) -> bool:
+    """As `t_speed` is before `speed`."""
+    words, others = (set(re.findall(r"[^\W_]+", name_and_unit(each, "")[0])) for each in (title, following))
+    return bool(words & {"t", "time", "zeit"}) and words - {"t", "time", "zeit"} == others
+
+
+def _has_decimal_comma(column: Any) -> bool:
+    numbers = column.filter(pc.match_substring_regex(column, r"^[-+]?\d+,\d+$"))
+    return bool(pc.any(pc.match_substring_regex(numbers, CLEAR_DECIMAL_COMMA.pattern)).as_py())
+
+
+class _Table:
+    """The cells are kept as text, and a column becomes numbers only when it is read."""
+
+    def __init__(self, path: Path, hints: Hints, notes: list[str]) -> None:
+        lines = read_text(path, MAX_BYTES).split("\n")
+        header, delimiter, titles = _header(lines, hints, path)
+        self.path, self.where, self.notes = path, Location(path, header), notes
+        self.titles, self.units = [title for title, _ in titles], [unit for _, unit in titles]
+        self.time_places = self._time_places(hints)
+        self._time_hints = hints.get("time", ())
+        self.lines: list[int | None] = []
+        chunks: list[list[Any]] = []
+        rows = self._rows(split_rows(lines, header, delimiter, path), delimiter)
+        while chunk := list(itertools.islice(rows, _CHUNK_ROWS)):
+            chunks.append([pa.array(cells, pa.string()) for cells in zip(*chunk)])
+        if len(self.lines) < 2:
+            raise InputError("has fewer than two rows of numbers", self.where)
+        self.columns = [pa.chunked_array(each) for each in zip(*chunks)]
+        self.decimal_comma = any(map(_has_decimal_comma, self.columns))
+        self.time = cache(self._time)
+
+    def _time_places(self, hints: Hints) -> list[int]:
+        named = [place for place, title in enumerate(self.titles) if _named_time(title, hints)]
+        usual = [
+            place
+            for place, (title, following) in enumerate(zip(self.titles, [*self.titles[1:], ""]))
+            if _is_time(title) or _own_time(title, following)
+        ]
+        if not (places := named or usual):
+            hint = suggestion("time", [title[:40] for title in self.titles if title])
+            raise InputError(f"found no time column; name it as in --channel 'time=NAME[s]'; {hint}", self.where)
+        if not named and any(each.name for each in hints.get("time", ())):
+            self.notes.append(f"it has no time column that --channel names, so '{self.titles[places[0]]}' is taken")
+        return places
+
+    def _rows(self, rows: Iterator[tuple[Location, list[str]]], delimiter: str) -> Iterator[list[str]]:
+        """Takes the units from a row under the names. A remark or a row cut short may only close the file."""
+        width, closing = len(self.titles), None
+        ragged = delimiter != " " and any(np.diff(self.time_places) > 1)
+        for index, (where, cells) in enumerate(rows):
+            if index == 0 and all(UNIT_CELL.fullmatch(cell) or cell in ("1", "1/min") for cell in cells):
+                stated = dict(enumerate(cell.strip("[]()-") for cell in cells))
+                self.units = [stated.get(place) or unit for place, unit in enumerate(self.units)]
+                continue
+            problem = f"this row has {len(cells)} cells, and the header has {width}"
+            if any(cells[width:]):
+                raise InputError(problem, where)
+            if not any(re.search(r"\d", cell) for cell in cells):
+                closing = closing or InputError("this row has no numbers", where)
+            elif len(cells) < width and not ragged:
+                closing = closing or InputError(problem, where)
+                self.notes.append(f"line {where.line} has too few cells, and is left out")
+            elif closing:
+                raise closing
+            else:
+                self.lines.append(where.line)
+                yield cells[:width] + [""] * (width - len(cells))
+
+    def _at(self, row: int) -> Location:
+        return Location(self.path, self.lines[row])
+
+    def _numbers(self, place: int) -> Series:
+        """NaN where there is no sample."""
+        column = self.columns[place]
+        column = pc.if_else(pc.is_in(pc.utf8_lower(column), pa.array(_NO_SAMPLE)), None, column)
+        try:
+            values = np.array(column.cast(pa.float64()))
+        except pa.ArrowInvalid:
+            values = np.full(len(column), np.nan)
+            for row, cell in enumerate(column.to_pylist()):
+                try:
+                    if cell is not None:
+                        values[row] = parse_number(_STATES.get(cell.lower(), cell), decimal_comma=self.decimal_comma)
+                except ValueError as error:
+                    raise InputError(f"{self.titles[place]}: {error}", self._at(row)) from None
+        if len(wild := np.flatnonzero(np.abs(values) > 1e20)):
+            raise InputError(f"{self.titles[place]}: {values[wild[0]]:g} is no reading", self._at(wild[0]))
+        return values
+
+    def is_clock(self, place: int) -> bool:
+        return ":" in self.columns[place][0].as_py()
+
+    def _seconds(self, place: int) -> Series:
+        title = self.titles[place]
+        if self.is_clock(place):
+            cells, time = self.columns[place].to_pylist(), np.full(len(self.lines), np.nan)
+            filled = [row for row, cell in enumerate(cells) if cell]
+            time[filled] = clock_seconds(((self._at(row), cells[row]) for row in filled), title)
+            return time
+        time, fix = self._numbers(place), "give it as in --channel 'time=[ms]'"
+        given = {each.name.lower(): each.unit for each in self._time_hints}
+        if not (unit := given.get(title.lower()) or name_and_unit(title, self.units[place])[1] or given.get("")):
+            stamps = np.unique(time[np.isfinite(time)])
+            if len(stamps) < 2 or not _USUAL_INTERVALS[0] <= np.median(np.diff(stamps)) * 1.001 <= _USUAL_INTERVALS[1]:
+                raise InputError(f"'{title}' has no unit; {fix}", self.where)
+            self.notes.append(f"'{title}' has no unit, and is read in s; if that is wrong, {fix}")
+        try:
+            return time * factor(unit or "s", "s")
+        except ValueError as error:
+            raise InputError(f"{title}: {error}; {fix}", self.where) from None
+
+    def _time(self, place: int) -> Series:
+        time = self._seconds(place)
+        rows = np.flatnonzero(np.isfinite(time))
+        if len(back := np.flatnonzero(np.diff(time[rows]) < 0.0)):
+            raise InputError(f"{self.titles[place]}: the time goes back here", self._at(rows[back[0] + 1]))
+        return time
+
+    def read(self, place: int, time_place: int) -> Samples:
+        time, values = self.time(time_place), self._numbers(place)
+        if len(untimed := np.flatnonzero(np.isnan(time) & np.isfinite(values))):
+            raise InputError(f"this row has a value of {self.titles[place]} and no time", self._at(untimed[0]))
+        time, values = time[np.isfinite(values)], values[np.isfinite(values)]
+        stamps, first = np.unique(time, return_index=True)
+        if len(stamps) > 0.8 * len(time) or len(stamps) < 3:
+            return Samples(stamps, values[first])
+        self.notes.append("the clock is coarser than the sampling, so samples of one time are spread evenly")
+        rows = slice(first[1], first[-1] + 1)  # the first and last stamps may be partly logged
+        return Samples(np.interp(np.arange(len(time)), first, stamps)[rows], values[rows])
+
+
+def read_csv(path: Path, hints: Hints, notes: list[str]) -> list[Channel]:
+    table, channels = _Table(path, hints, notes), []
+    clock = table.time_places[0]
+    for place, (title, unit) in enumerate(zip(table.titles, table.units)):
+        if place not in table.time_places:
+            channels.append(Channel(title, unit, cache(partial(table.read, place, clock))))
+        elif place - 1 not in table.time_places or table.is_clock(clock):  # of neighbours, elapsed time is preferred
+            clock = place
+    return channels

@@ -1,0 +1,258 @@
+"""A log as the signals of a run: named as in Jounce, in SI, and on one even time base."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.units import parse_unit
+from orchestrator.compare import stop
+from orchestrator.compare.channel import Channel, Samples
+from orchestrator.compare.csv_log import read_csv
+from orchestrator.compare.mdf_log import MAGIC, open_mdf
+from orchestrator.compare.roles import (
+    CORNERS,
+    ONSET_ROLES,
+    ROLES,
+    Hints,
+    Reading,
+    are_signals,
+    find_roles,
+    is_signal_name,
+)
+from orchestrator.compare.source import Source, metrics_of
+from orchestrator.results.page import Series
+from orchestrator.scenario.system import REST_SPEED
+
+MAX_ROWS = 20_000_000
+_STEP = 0.001
+_MARGIN = 2.0
+"""Seconds of a measured log that are kept before and after its stop."""
+_FASTEST, _HARDEST = 150.0, 30.0
+"""In m/s and m/s². Beyond these a unit is wrong."""
+
+
+class _Signals(Mapping[str, Series]):
+    """Each is read, and interpolated linearly to `time`, when it is asked for."""
+
+    def __init__(self, time: Series) -> None:
+        self._readers: dict[str, Callable[[], Samples]] = {"time": lambda: Samples(time, time)}
+        self.time, self.units = time, {"time": "s"}
+
+    def offer(self, name: str, unit: str, read: Callable[[], Samples]) -> None:
+        self._readers[name], self.units[name] = read, unit
+
+    def put(self, name: str, unit: str, time: Series, values: Series) -> None:
+        self.offer(name, unit, lambda: Samples(time, values))
+
+    def __getitem__(self, name: str) -> Series:
+        time, values = self._readers[name]()
+        return np.interp(self.time, time, values) if len(time) else np.full(len(self.time), np.nan)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._readers
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._readers)
+
+    def __len__(self) -> int:
+        return len(self._readers)
+
+
+@contextmanager
+def open_log(path: Path, hints: Hints, notes: list[str]) -> Iterator[list[Channel]]:
+    try:
+        with path.open("rb") as file:
+            start = file.read(8)
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", Location(path)) from error
+    if start in MAGIC:
+        with open_mdf(path) as channels:
+            yield channels
+    elif path.suffix.lower() in (".mf4", ".mdf"):
+        raise InputError("does not start as an MDF file does", Location(path))
+    elif path.suffix.lower() in (".parquet", ".mat", ".json", ".yaml", ".html", ".xlsx", ".xls"):
+        raise InputError("cannot be compared; give a run folder, or a CSV or MDF log", Location(path))
+    else:
+        yield read_csv(path, hints, notes)
+
+
+def _in_si(channel: Channel, factor: float, offset: float) -> Samples:
+    time, values = channel.read()
+    return Samples(time, factor * values + offset)
+
+
+def _signals(time: Series, channels: list[Channel], readings: dict[str, Reading]) -> _Signals:
+    """Channels that are named like signals pass as those, unless a role has a better claim."""
+    signals = _Signals(time)
+    claimed = {name for key in readings for name in ROLES[key].signals} - {each.title for each in readings.values()}
+    for channel in (each for each in channels if is_signal_name(each.title) and each.title not in claimed):
+        with suppress(ValueError):
+            unit = parse_unit(channel.unit or "1")
+            name = channel.unit if (unit.factor, unit.offset) == (1.0, 0.0) else unit.si_name
+            signals.offer(channel.title, name, partial(_in_si, channel, unit.factor, unit.offset))
+    for key, reading in readings.items():
+        if ROLES[key].units and not key.startswith("wheel_speed"):
+            signals.put(ROLES[key].signals[0], reading.unit, *reading.samples)
+    return signals
+
+
+def _grid(start: float, end: float, node: float, step: float, where: Location) -> Series:
+    """Even times, of which one is `node`."""
+    if (end - start) / step > MAX_ROWS:
+        raise InputError(f"spans {end - start:g} s, which is over {MAX_ROWS:,} steps of {step:g} s", where)
+    return node + step * np.arange(-int((node - start) / step + 1e-6), int((end - node) / step + 1e-6) + 1)
+
+
+def _own_grid(time: Series, where: Location) -> Series:
+    if len(time) < 2:
+        raise InputError("has fewer than two samples", where)
+    step = float(np.median(intervals := np.diff(time)))
+    return time if np.ptp(intervals) < 1e-3 * step else _grid(time[0], time[-1], time[0], step, where)
+
+
+def _add_wheels(signals: _Signals, readings: dict[str, Reading], onset: float, notes: list[str]) -> None:
+    """Slips from wheel speeds. A spin becomes a speed by the radius that fits the half second before onset."""
+    if "chassis.speed" not in signals:
+        return
+    speed, before = signals["chassis.speed"], (signals.time <= onset) & (signals.time >= onset - 0.5)
+    for corner in CORNERS:
+        if not (reading := readings.get(f"wheel_speed.{corner}")) or f"tire.{corner}.slip_ratio" in signals:
+            continue
+        rolling, vehicle = np.abs(np.interp(signals.time, *reading.samples)), float(speed[before].mean())
+        ratio = float(rolling[before].mean()) / max(vehicle, REST_SPEED)
+        if reading.unit == "rad/s" and vehicle > stop.CREEP and ratio > 0.5:
+            notes.append(f"'{reading.title}' is a spin; the speed before onset gives a radius of {1.0 / ratio:.3f} m")
+            rolling /= ratio
+        elif reading.unit == "rad/s" or (vehicle > stop.CREEP and abs(ratio - 1.0) > 0.2):
+            notes.append(f"'{reading.title}' is left out: before onset it does not fit the speed; check their units")
+            continue
+        signals.put(f"tire.{corner}.rolling_speed", "m/s", signals.time, rolling)
+        signals.put(f"tire.{corner}.slip_ratio", "1", signals.time, (rolling - speed) / np.maximum(speed, stop.CREEP))
+
+
+def _gaps(readings: dict[str, Reading], start: float, end: float) -> Iterator[str]:
+    """A pedal or switch matters only at the onset."""
+    for key, reading in readings.items():
+        time, last = reading.samples.time, start if key in ("pedal", "switch") else end
+        edges = np.concatenate([[min(start, time[0])], time, [max(last, time[-1])]])
+        lengths = np.diff(edges) * ((edges[1:] > start) & (edges[:-1] <= last))
+        if lengths.max() > max(4.0 * float(np.median(np.diff(time))), 0.05):
+            since = edges[lengths.argmax()] - start
+            yield f"'{reading.title}' has no sample for {lengths.max():.3g} s, from {since:+.2f} s; the gap is bridged"
+
+
+def _missing(role: str, kinds: str, channels: list[Channel], where: Location) -> InputError:
+    hint = suggestion(role, [each.title[:40] for each in channels if each.title])
+    return InputError(f"found no {kinds} channel; name it as in --channel {role}=NAME; {hint}", where)
+
+
+def _chosen(found: list[stop.Application], start: float, after: float | None, notes: list[str]) -> stop.Application:
+    chosen = max(found, key=lambda each: each.speed_lost) if after is None else found[0]
+    if len(found) > 1 and after is None:
+        times = ", ".join(f"{each.onset - start:.1f}" for each in found[:10]) + (", ..." if len(found) > 10 else "")
+        taken = f"the one at {chosen.onset - start:.1f} s loses most speed and is taken"
+        notes.append(f"it brakes {times} s after its start; {taken}, and --after picks another")
+    return chosen
+
+
+def _measured(
+    channels: list[Channel], readings: dict[str, Reading], after: float | None, where: Location, notes: list[str]
+) -> tuple[_Signals, float]:
+    """The signals around the stop, with a pedal that is exactly zero until the onset; and the onset."""
+    logged = readings["speed"].samples
+    speed = stop.without_dropouts(Samples(logged.time, np.abs(logged.values)))
+    if len(speed.time) < 2 or speed.values.max() > _FASTEST:
+        cause = f"'{readings['speed'].title}' reaches {np.abs(logged.values).max() * 3.6:g} km/h"
+        raise InputError(f"{cause}; check its unit, and empty the cells that hold no reading", where)
+    if dropped := len(logged.time) - len(speed.time):
+        notes.append(
+            f"samples of '{readings['speed'].title}' that lie far from their neighbours are left out: {dropped}"
+        )
+    start = min(each.samples.time[0] for each in readings.values())
+    for key in (key for key in ONSET_ROLES if key in readings):
+        if found := stop.applications((brake := readings[key]).samples, speed):
+            break
+        cause = f"'{brake.title}' never rises from rest while the vehicle moves and then slows"
+        notes.append(f"{cause}; if it falls in braking, give --channel '{key}=-{brake.title}'")
+    if not (found := [each for each in found if each.onset >= max(speed.time[0], start + (after or 0.0))]):
+        if after is not None:
+            raise InputError(f"has no stop that begins {after:g} s or more after its start", where)
+        signals = _signals(_own_grid(speed.time, where), channels, readings)
+        for name in set(ROLES["pedal"].signals) & set(signals):
+            signals.put(name, "1", speed.time, np.zeros(len(speed.time)))
+        return signals, float(speed.time[0])
+
+    onset, released, rest, _ = _chosen(found, start, after, notes)
+    slow = speed.time[(speed.time > onset) & (speed.values <= stop.CREEP)]
+    following = min((each.onset for each in found if each.onset > onset), default=np.inf)
+    stands = len(slow) and slow[0] < min(released + _MARGIN, following)
+    end = slow[0] if stands else released
+    if not stands:
+        speed = Samples(*(each[speed.time <= min(released + _MARGIN, following)] for each in speed))
+    elif rested := stop.brought_to_rest(speed, onset, patience=0.1):
+        speed = rested
+        notes.append("the speed does not fall to zero; from 5 km/h its last deceleration is continued")
+    if (jump := stop.first_jump(speed, onset, end)) is not None:
+        notes.append(f"the speed jumps at {jump - onset:+.2f} s as no vehicle's can, so the metrics are in doubt")
+    if (extra := 0.5 * (held := stop.hold_time(speed, onset, end)) * float(np.interp(onset, *speed))) > 0.1:
+        cause = f"the speed repeats each value for {held:.2g} s"
+        notes.append(f"{cause}; if it is held between updates, that adds about {extra:.1f} m to the stopping distance")
+    if brake.unit == "Pa":
+        notes.append(f"the onset is that of '{brake.title}', which lags the pedal, so the stop seems shorter")
+    notes += _gaps(readings, onset, end)
+
+    standing = speed.time[(speed.time > onset) & (speed.values <= REST_SPEED)]
+    last = min((standing[0] if len(standing) else end) + _MARGIN, speed.time[-1])
+    signals = _signals(_grid(max(onset - _MARGIN, speed.time[0]), last, onset, _STEP, where), channels, readings)
+    signals.put("chassis.speed", "m/s", *speed)
+    pedal = np.interp(signals.time, *brake.samples) - rest
+    pedal /= 1.0 if key == "pedal" and brake.unit == "1" and pedal.max() < 1.5 else max(pedal.max(), 1e-12)
+    for name in ROLES["pedal"].signals:
+        signals.put(name, "1", signals.time, np.where(signals.time > onset, np.maximum(pedal, 1e-9), 0.0))
+    return signals, onset
+
+
+def _is_export(channels: list[Channel], readings: dict[str, Reading], after: float | None) -> bool:
+    """Whether it is a run's own signals, which are taken as they are."""
+    if not are_signals(channels):
+        return False
+    if "speed" not in readings or not any(key in readings for key in ONSET_ROLES):
+        return True
+    if after is not None or not (pedal := readings.get("pedal")) or pedal.title not in ROLES["pedal"].signals:
+        return False
+    speed, pressed = readings["speed"].samples, pedal.samples.time[pedal.samples.values > 0.0]
+    rested = stop.brought_to_rest(speed, pressed[0], patience=1.0) if len(pressed) else None
+    has_floor = rested is not None and rested.time[-2] < speed.time[-1]
+    return stop.is_simulated(pedal.samples) and not has_floor
+
+
+def as_source(path: Path, channels: list[Channel], hints: Hints, after: float | None, notes: list[str]) -> Source:
+    readings, problems = find_roles(channels, hints, where := Location(path), notes)
+    if _is_export(channels, readings, after):
+        time = readings["speed"].samples.time if "speed" in readings else channels[0].read().time
+        signals, origin = _signals(_own_grid(time, where), channels, readings), 0.0
+        pressed = np.flatnonzero(signals.get("brakes.pedal", signals.get("driver.pedal", np.zeros(0))) > 0.0)
+        onset = signals.time[max(pressed[0] - 1, 0) if len(pressed) else 0]
+        description = "signals of a run"
+    elif "speed" not in readings:
+        raise _missing("speed", "speed", channels, where)
+    elif not any(key in readings for key in ONSET_ROLES):
+        raise problems[0] if problems else _missing("pedal", "pedal, switch or pressure", channels, where)
+    else:
+        signals, onset = _measured(channels, readings, after, where, notes)
+        origin, description = onset, "log with " + ", ".join(f"{key}={each.title}" for key, each in readings.items())
+    _add_wheels(signals, readings, onset, notes)
+    metrics = metrics_of(signals)
+    if (metrics.get("mfdd") or 0.0) > _HARDEST:
+        raise InputError(f"it slows at {metrics['mfdd']:.0f} m/s²; check the units of its time and speed", where)
+    if metrics.get("stopping_time") and metrics.get("heading_change") is None and "chassis.yaw_rate" in signals:
+        during = (signals.time >= onset) & (signals.time <= onset + metrics["stopping_time"])
+        metrics["heading_change"] = float(np.trapezoid(signals["chassis.yaw_rate"][during], signals.time[during]))
+        notes.append("the heading change is the integral of the yaw rate, with any offset that it has")
+    if metrics.get("stopping_distance", 0.0) is None:
+        notes.append("the vehicle does not come to rest")
+    return Source(path, description, signals, signals.units, metrics, metrics.get("brake_time", origin), notes)

@@ -1,0 +1,122 @@
+"""The page of a comparison: the table of metrics, and each signal of all sources in one plot."""
+
+import html
+import itertools
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.integrate import cumulative_trapezoid
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.compare.comparison import metric_rows, notes_on
+from orchestrator.compare.source import Source
+from orchestrator.results.page import COLOURS, Figure, Series, figure, page, table, trace
+from orchestrator.results.selection import matching
+
+_MAX_CHOSEN = 40
+_MAX_MOVING = 12
+_LEAD = 1.0
+"""Seconds that are shown before the onset."""
+_DEGREES = 180.0 / math.pi
+
+
+class _Plot(NamedTuple):
+    title: str
+    signal: str
+    """A * stands for each corner."""
+    unit: str
+    scale: float = 1.0
+    limit: float = math.inf
+
+
+_PLOTS = (
+    _Plot("Vehicle speed", "chassis.speed", "km/h", 3.6),
+    _Plot("Longitudinal acceleration", "chassis.acceleration.x", "m/s²"),
+    _Plot("Pedal, or the channel that gave the onset", "driver.pedal", "share of full"),
+    _Plot("Master pressure", "brakes.master_pressure", "bar", 1e-5),
+    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", _DEGREES),
+    _Plot("Lateral position", "chassis.position.y", "m"),
+    _Plot("Steering angle", "driver.steering_angle", "°", _DEGREES),
+    _Plot("Wheel speed", "tire.*.rolling_speed", "km/h", 3.6),
+    _Plot("Longitudinal slip", "tire.*.slip_ratio", "-1 is locked", limit=1.05),
+    _Plot("Brake pressure", "brakes.wheel.*.pressure", "bar", 1e-5),
+)
+_SEAT = _Plot("Vertical acceleration of the seat", "chassis.seat_acceleration.z", "m/s²")
+
+
+def _usual_plots(names: list[str], braking: bool) -> Iterator[_Plot]:
+    for plot in _PLOTS if braking else (_SEAT, *_PLOTS):
+        before, star, after = plot.signal.partition("*")
+        for name in names:
+            if name == plot.signal:
+                yield plot
+            elif star and name.startswith(before) and name.endswith(after):
+                yield plot._replace(title=f"{plot.title}, {name.removeprefix(before).removesuffix(after)}", signal=name)
+
+
+def _plots(sources: list[Source], patterns: list[str]) -> list[_Plot]:
+    """Those asked for, then the usual ones. If there are neither, the first signals that all have and that move."""
+    units = {name: unit for source in sources for name, unit in source.units.items() if name != "time"}
+    chosen = matching([(pattern, Location("--signal")) for pattern in patterns], units)
+    if len(chosen) > _MAX_CHOSEN:
+        raise InputError(f"matches {len(chosen)} signals, and the limit is {_MAX_CHOSEN}", Location("--signal"))
+    usual = list(_usual_plots(list(units), any(source.brakes for source in sources)))
+    if not chosen and not usual:
+        shared = (name for name in units if all(name in source.signals for source in sources))
+        moving = (name for name in shared if np.any(np.abs(np.diff(sources[0].signals[name])) > 1e-9))
+        chosen = list(itertools.islice(moving, _MAX_MOVING))
+    return [*(_Plot(name, name, "" if units[name] == "1" else units[name]) for name in chosen), *usual]
+
+
+def _shown(source: Source, name: str) -> tuple[Series, Series]:
+    time, values = np.round(source.signals["time"] - source.origin, 9), source.signals[name]
+    kept = np.isfinite(values) & (time >= (-_LEAD if source.brakes else -math.inf))
+    return time[kept], values[kept]
+
+
+def _overlay(sources: dict[str, Source], plot: _Plot, against: str) -> Figure:
+    drawn = []
+    for (label, source), colour in zip(sources.items(), COLOURS):
+        if plot.signal in source.signals:
+            time, values = _shown(source, plot.signal)
+            drawn.append(trace(label, time, np.clip(plot.scale * values, -plot.limit, plot.limit), colour))
+    return figure(plot.title, plot.unit, drawn, against)
+
+
+def _over_distance(sources: dict[str, Source]) -> Figure:
+    drawn = []
+    for (label, source), colour in zip(sources.items(), COLOURS):
+        if source.brakes and "chassis.speed" in source.signals:
+            time, speed = _shown(source, "chassis.speed")
+            distance = cumulative_trapezoid(speed, time, initial=0.0) if len(time) else time
+            start = np.interp(0.0, time, distance) if len(time) else 0.0
+            drawn.append(trace(label, np.round(distance - start, 4)[time >= 0.0], 3.6 * speed[time >= 0.0], colour))
+    return figure("Speed over distance", "km/h", drawn, "distance from brake onset, m")
+
+
+def _metric_table(header: list[str], *rows: list[str]) -> str:
+    cell = '<td style="text-align: right; padding-left: 1.5rem; white-space: nowrap">{}</td>'
+    lines = ["<tr><th></th><th></th>" + "".join(cell.format(f"<b>{html.escape(each)}</b>") for each in header[2:])]
+    for label, unit, *values in ([html.escape(each) for each in row] for row in rows):
+        lines.append(f"<tr><th>{label}</th><th>{unit}</th>" + "".join(map(cell.format, values)))
+    return f"<table>{'</tr>'.join(lines)}</tr></table>" if rows else ""
+
+
+def source_lines(sources: dict[str, Source]) -> dict[str, str]:
+    return {
+        label: source.description + (f"; onset at {source.origin:.3f} s" if source.brakes else "")
+        for label, source in sources.items()
+    }
+
+
+def comparison_page(sources: dict[str, Source], patterns: list[str]) -> str:
+    braking = any(source.brakes for source in sources.values())
+    against = "time from brake onset, s" if braking else "time, s"
+    figures = [_overlay(sources, plot, against) for plot in _plots(list(sources.values()), patterns)]
+    figures.insert(1, _over_distance(sources))
+    aligned = "brake onset" if braking else "time 0"
+    heading = html.escape(f"Aligned at {aligned}. Differences are from {next(iter(sources))}.")
+    tables = _metric_table(*metric_rows(sources)) + table(source_lines(sources))
+    return page("Comparison", heading, tables, notes_on(sources), figures)

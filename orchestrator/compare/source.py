@@ -1,0 +1,72 @@
+"""One side of a comparison, and a run folder as one."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from orchestrator.results.metrics import braking_metrics, corners
+from orchestrator.results.page import Series
+from orchestrator.results.result import load
+from orchestrator.results.ride import ride_metrics
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    description: str
+    signals: Mapping[str, Series]
+    """In SI, by their names in Jounce, at the times `time`."""
+    units: Mapping[str, str]
+    metrics: dict[str, Any]
+    """Flat: a group's members are named like `cycle_rate.fl`."""
+    origin: float
+    """The time that is drawn as zero."""
+    notes: list[str]
+
+    @property
+    def brakes(self) -> bool:
+        return "brake_time" in self.metrics
+
+
+def flattened(metrics: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in metrics.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _rolling_radius(signals: Mapping[str, Series]) -> float:
+    """From the fastest moment. The metrics need it only for wheels that have a spin and no slip."""
+    spins = [name for corner in corners(signals) if (name := f"chassis.wheel.{corner}.hub.spin") in signals]
+    if not spins or "chassis.speed" not in signals:
+        return math.nan
+    fastest = int(np.argmax(signals["chassis.speed"]))
+    spin = float(np.median([abs(signals[name][fastest]) for name in spins]))
+    return float(signals["chassis.speed"][fastest]) / spin if spin else math.nan
+
+
+def metrics_of(signals: Mapping[str, Series]) -> dict[str, Any]:
+    """What a run's summary would hold."""
+    if len(signals["time"]) < 2:
+        return {}
+    has_seat = all(f"chassis.seat_acceleration.{axis}" in signals for axis in "xyz")
+    braking = braking_metrics(signals, _rolling_radius(signals))
+    return dict(flattened(braking or {"ride": ride_metrics(signals) if has_seat else {}}))
+
+
+def read_run(folder: Path) -> Source:
+    """The metrics are the summary's, which saw every step. Those of a killed run come from its signals."""
+    result = load(folder)
+    summary = result.summary
+    if "metrics" in summary:
+        metrics = dict(flattened({**summary["metrics"], "ride": summary.get("ride", {})}))
+    else:
+        metrics = metrics_of(result.signals)
+    notes = [] if result.status == "completed" else [f"the run is {result.status}: {summary.get('message')}"]
+    description = ": ".join(filter(None, [f"run of {summary.get('scenario')}", summary.get("description")]))
+    return Source(folder, description, result.signals, result.units, metrics, metrics.get("brake_time", 0.0), notes)

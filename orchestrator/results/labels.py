@@ -1,0 +1,52 @@
+"""What each metric is called, its SI unit, and how people read it."""
+
+import math
+from typing import NamedTuple
+
+_DEGREES = 180.0 / math.pi
+
+
+class Label(NamedTuple):
+    text: str
+    si_unit: str = ""
+    unit: str = ""
+    digits: int | None = None
+    scale: float = 1.0
+    """From SI to `unit`."""
+    signed: bool = False
+    """Whether it may lie either side of zero."""
+
+    def show(self, value: float) -> str:
+        number = f"{self.scale * value:{'+' * self.signed}.{self.digits}f}"
+        return number + self.unit if self.unit == "°" else f"{number} {self.unit}".strip()
+
+
+LABELS = {
+    "brake_time": Label("Brake onset", "s", "s", 3),
+    "brake_speed": Label("Braking from", "m/s", "km/h", 1, 3.6),
+    "stopping_distance": Label("Stopping distance", "m", "m", 2),
+    "stopping_time": Label("Stopping time", "s", "s", 3),
+    "mfdd": Label("Mean fully developed deceleration", "m/s2", "m/s²", 2),
+    "longest_lock": Label("Longest wheel lock", "s", "s", 3),
+    "lateral_drift": Label("Lateral drift", "m", "m", 2, signed=True),
+    "heading_change": Label("Heading change", "rad", "°", 2, _DEGREES, signed=True),
+    "lane_offset": Label("Largest offset from the path", "m", "m", 2),
+    "steering_2s": Label("Steering in the first 2 s", "rad", "°", 0, _DEGREES),
+    "steering_max": Label("Steering in all", "rad", "°", 0, _DEGREES),
+    "yaw_rate_max": Label("Largest yaw rate", "rad/s", "°/s", 1, _DEGREES),
+    "sideslip_max": Label("Largest sideslip", "rad", "°", 1, _DEGREES),
+    "reference_error": Label("Largest error of the ABS's speed", "1", "%", 1, 100.0),
+    "abs_fault": Label("ABS fault", "1", "", 0),
+    "cycle_rate": Label("ABS cycles", "Hz", "1/s", 1),
+    "ride.rms": Label("Seat acceleration RMS", "m/s2", "m/s²", 3),
+    "ride.weighted_rms": Label("Weighted seat acceleration", "m/s2", "m/s²", 3),
+    "ride.total": Label("Weighted total", "m/s2", "m/s²", 3),
+}
+
+
+def label_of(metric: str) -> Label:
+    """A name such as `cycle_rate.fl` has the label of its group. An unknown one stands as it is, in SI."""
+    group, _, member = metric.rpartition(".")
+    if metric not in LABELS and group in LABELS:
+        return LABELS[group]._replace(text=f"{LABELS[group].text}, {member}")
+    return LABELS.get(metric, Label(metric))

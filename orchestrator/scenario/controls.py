@@ -1,0 +1,63 @@
+"""The built-in driver, ABS and brakes, fitted to a scenario's vehicle."""
+
+import math
+
+from fmu_components.abs_controller.prepare import Axle, prepare_abs
+from fmu_components.brakes.prepare import prepare_brakes
+from fmu_components.chassis.prepare import Assembly
+from fmu_components.core.component import Prepared
+from fmu_components.core.table import knots
+from fmu_components.driver.component import DrivenWheel, Driver, DriverData
+from fmu_components.road.surface import Road
+from fmu_components.tire.carcass import effective_radius
+from fmu_components.tire.tir import read_tir
+from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.schema import PATH, VehicleScenario
+from orchestrator.scenario.slots import OwnSlot
+
+
+def driver_for(spec: VehicleScenario, road: Road) -> Prepared:
+    wish, corners = spec.driver, spec.vehicle.corners()
+    total = sum(axle.drive_share for axle in corners.values())
+    driver = Driver(
+        hold={"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
+        target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
+        wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
+    )
+    driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
+    data = DriverData(pedal=knots(wish.pedal), steering=knots(angles), torque=knots(wish.torque), line=road.line)
+    for steering in filter(None, (axle.steering for axle in corners.values())):
+        driver.path.lock = steering.lock
+        for row, (_, angle) in enumerate(angles):
+            if abs(angle) > steering.lock:
+                given, lock = math.degrees(angle), math.degrees(steering.lock)
+                cause = f"steering: {given:.0f}° is past the vehicle's lock of {lock:.0f}°; a bare number is in radians"
+                raise wish.error(cause, "steering", row)
+    undriven = not total and bool(wish.torque or (driver.hold and driver.target_speed))
+    notes = ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
+    return Prepared(driver, data, {"states": 1}, notes)
+
+
+def coded_radius(scenario: Scenario, spec: VehicleScenario) -> float:
+    """The rolling radius that controllers are told. Tires of clearly another size are coded in, as in a workshop."""
+    nominal, slots = spec.vehicle.rolling_radius, [scenario.slot("tire", corner) for corner in scenario.corners()]
+    if any(isinstance(slot, OwnSlot) for slot in slots):
+        return nominal
+    tires = [read_tir(path)[0] for path in dict.fromkeys(slot.file for slot in slots)]
+    actual = sum(effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES) for c in tires) / len(tires)
+    return nominal if math.isclose(actual, nominal, rel_tol=0.02) else actual
+
+
+def abs_for(spec: VehicleScenario, assembly: Assembly) -> Prepared:
+    """Axles behind the middle of the wheelbase count as rear ones."""
+    centres, axles = assembly.wheel_centres(), []
+    middle = 0.5 * (max(each.x for each in centres.values()) + min(each.x for each in centres.values()))
+    for axle in spec.vehicle.axles.values():
+        centre, per_pressure = centres[axle.corners[0]], spec.vehicle.rolling_radius * axle.brake_gain
+        inertia = axle.side.wheel.spin_inertia / per_pressure if per_pressure else 0.0
+        axles.append(Axle(axle.corners, abs(centre.y), inertia, centre.x < middle))
+    return prepare_abs(axles)
+
+
+def brakes_for(spec: VehicleScenario) -> Prepared:
+    return prepare_brakes({name: axle.brake_gain for name, axle in spec.vehicle.corners().items()})

@@ -1,0 +1,68 @@
+"""The pass table, for the terminal and for the study's folder."""
+
+import html
+import json
+from pathlib import Path
+
+from orchestrator.results.page import page
+from orchestrator.studies.approval.battery import OURS, QUOTED, REMEMBERED, Battery, Check
+from orchestrator.studies.digest import Sheet
+from orchestrator.studies.job import code_version
+from orchestrator.studies.outputs import FORMAT_VERSION, replace_file, write_rows
+from orchestrator.studies.report import sheets_html
+
+DISCLAIMERS = (
+    "this is a simulation in the style of UN R13-H, and no type approval",
+    f"limits marked '{REMEMBERED}', and the procedures, are from memory: check them against the regulation",
+    f"'{QUOTED}' limits are as others quote the regulation, and '{OURS}' stand where it gives no number",
+)
+
+
+def _limit(check: Check) -> str:
+    if check.low is not None and check.high is not None:
+        return f"{check.low:.3g} to {check.high:.3g}"
+    return f"at most {check.high:.3g}" if check.low is None else f"at least {check.low:.3g}"
+
+
+def headline(checks: list[Check]) -> str:
+    return f"{sum(check.passed for check in checks)} of {len(checks)} checks passed"
+
+
+def sheets(battery: Battery, checks: list[Check]) -> list[Sheet]:
+    adhesion = [[*key, f"{k.front:.3f}", f"{k.rear:.3f}", f"{k.transfer:.3f}"] for key, k in battery.adhesion.items()]
+    verdicts = [
+        [
+            check.load,
+            check.test,
+            check.quantity,
+            "not reached" if check.value is None else f"{check.value:.3g} {check.unit}".strip(),
+            str(check.stops),
+            _limit(check),
+            check.source,
+            "pass" if check.passed else "FAIL",
+        ]
+        for check in checks
+    ]
+    return [
+        Sheet("Adhesion, by the single-axle procedure", ["Load", "Surface", "k front", "k rear", "h/E"], adhesion),
+        Sheet("Tests", ["Load", "Test", "Quantity", "Worst", "Stops", "Limit", "Source", "Result"], verdicts),
+    ]
+
+
+def write_verdict(name: str, description: str, battery: Battery, checks: list[Check], folder: Path) -> Path:
+    """approval.csv, summary.json and the report, whose path is returned."""
+    notes = [*DISCLAIMERS, *battery.notes]
+    write_rows(folder / "approval.csv", [["passed", *Check._fields], *([each.passed, *each] for each in checks)])
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "jounce": code_version(),
+        "study": name,
+        "passed": all(check.passed for check in checks),
+        "adhesion": [{"load": load, "surface": on, **k._asdict()} for (load, on), k in battery.adhesion.items()],
+        "checks": [check._asdict() | {"passed": check.passed} for check in checks],
+        "notes": notes,
+    }
+    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
+    heading, tables = html.escape(f"{description} ({headline(checks)})"), sheets_html(sheets(battery, checks))
+    replace_file(folder / "report.html", page(name, heading, tables, notes, []))
+    return folder / "report.html"

@@ -1,0 +1,85 @@
+"""A study's findings as tables of text, for the terminal and the report."""
+
+from typing import NamedTuple
+
+from orchestrator.results.labels import label_of
+from orchestrator.studies.assignments import run_command
+from orchestrator.studies.findings import Findings, Group
+from orchestrator.studies.statistics import Spread
+
+
+class Sheet(NamedTuple):
+    title: str
+    header: list[str]
+    rows: list[list[str]]
+
+    def trimmed(self, most: int) -> "Sheet":
+        """Without empty columns, and with no more rows than `most`."""
+        kept = [index for index in range(len(self.header)) if any(row[index] for row in self.rows)]
+        header, *rows = ([row[index] for index in kept] for row in (self.header, *self.rows[:most]))
+        return Sheet(self.title + (f" (the first {most} of {len(self.rows)})" * (len(self.rows) > most)), header, rows)
+
+
+def shown_unit(metric: str) -> tuple[str, float]:
+    """The unit in which people read it, and the factor from SI."""
+    return label_of(metric).unit, label_of(metric).scale
+
+
+def titled(metric: str) -> str:
+    return ", ".join(filter(None, [metric, shown_unit(metric)[0]]))
+
+
+def headline(findings: Findings) -> str:
+    count = len(findings.results)
+    return f"{count} case{'s' * (count > 1)}, " + ", ".join(f"{n} {status}" for status, n in findings.statuses.items())
+
+
+def condition_keys(findings: Findings) -> str:
+    return ", ".join(each.key for each in findings.design.factors if not (each.is_sampled or each.is_seed))
+
+
+def _estimate(value: float, margin: float | None, sign: str = "") -> str:
+    return f"{value:{sign}.4g}" + ("" if margin is None else f" ± {margin:.2g}")
+
+
+def _spread_row(findings: Findings, metric: str, group: Group, each: Spread, sign: str) -> list[str]:
+    scale, size = shown_unit(metric)[1], findings.sizes[group]
+    mean = _estimate(scale * each.mean, each.margin and scale * each.margin, sign)
+    scatter = [f"{scale * each.deviation:.2g}", *(f"{scale * v:.4g}" for v in each[4:])] if each.deviation else [""] * 6
+    return [titled(metric), *group, f"{each.cases} of {size}" if each.cases < size else str(size), mean, *scatter]
+
+
+def spread_sheet(findings: Findings, *, paired: bool) -> Sheet:
+    rows = [
+        _spread_row(findings, metric, group, each, "+" if paired else "")
+        for metric in findings.shown
+        for group, each in (findings.metrics[metric].paired if paired else findings.metrics[metric].spreads).items()
+    ]
+    title = f"Paired differences from {next(iter(findings.design.variants))}" if paired else "Statistics"
+    mean = "Mean, 95 % confidence" if findings.is_random else "Mean"
+    header = ["Metric", "Variant", condition_keys(findings), "Pairs" if paired else "Cases", mean, "Deviation"]
+    return Sheet(title, [*header, "Least", "5 %", "Median", "95 %", "Most"], rows)
+
+
+def sensitivity_sheet(findings: Findings) -> Sheet:
+    rows, units = [], {factor.key: factor.unit for factor in findings.design.factors}
+    for metric in findings.shown:
+        scale = shown_unit(metric)[1]
+        for variant, (found, left) in findings.metrics[metric].effects.items():
+            for key, each in sorted(found.items(), key=lambda item: -item[1].share):
+                slope = ""
+                if each.slope is not None:
+                    slope = _estimate(scale * each.slope, each.margin and scale * each.margin, "+")
+                    slope += f" per {units[key]}" if units[key] else ""
+                rows.append([titled(metric), variant, key, f"{100.0 * each.share:.0f} %", slope])
+            rows.append([titled(metric), variant, "seeds and the rest", f"{100.0 * left:.0f} %", ""])
+    return Sheet("Sensitivities", ["Metric", "Variant", "Factor", "Share of variance", "Slope, 95 % confidence"], rows)
+
+
+def failure_sheet(findings: Findings) -> Sheet:
+    rows = [
+        [str(number), result.status, result.message, run_command(row.case)]
+        for number, (row, result) in enumerate(zip(findings.design.rows, findings.results), 1)
+        if result.status != "completed"
+    ]
+    return Sheet("Cases that did not complete", ["Case", "Status", "Cause", "To run it alone"], rows)

@@ -1,0 +1,94 @@
+"""What the results of a study say, metric by metric."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fmu_components.core.errors import suggestion
+from orchestrator.results.labels import label_of
+from orchestrator.studies.case import CaseResult
+from orchestrator.studies.design import Design, Row
+from orchestrator.studies.statistics import Effect, Spread, effects, spread
+
+_USUAL = ("stopping_distance", "mfdd", "longest_lock", "lateral_drift", "heading_change", "ride.total")
+
+
+def unit_of(metric: str) -> str:
+    return label_of(metric).si_unit
+
+
+class Group(NamedTuple):
+    variant: str
+    condition: str
+    """The values of the grid that its cases share, or nothing if the whole grid is taken together."""
+
+
+class Analysis(NamedTuple):
+    values: dict[Group, dict[int, float]]
+    """By point."""
+    differences: dict[Group, dict[int, float]]
+    """From the baseline, at the points where both have a value."""
+    spreads: dict[Group, Spread]
+    paired: dict[Group, Spread]
+    effects: dict[str, tuple[dict[str, Effect], float]]
+    """By variant."""
+
+
+class Findings:
+    def __init__(self, design: Design, results: list[CaseResult], wanted: list[str]) -> None:
+        self.design, self.results = design, results
+        self.is_random = any(factor.is_sampled or factor.is_seed for factor in design.factors)
+        """If so, each condition of the grid is a sample of its own."""
+        self.points = {row.point: row.levels for row in design.rows}
+        self.groups = [self._group(row) for row in design.rows]
+        self.sizes = Counter(self.groups)
+        self.statuses = Counter(result.status for result in results)
+        names = dict.fromkeys(name for result in results for name in result.metrics)
+        self.metrics = {name: self._analysis(name) for name in names}
+        self._unknown = [name for name in wanted if name.lower() not in names]
+        chosen = [name for name in map(str.lower, wanted or _USUAL) if name in names]
+        self.shown = list(dict.fromkeys(chosen)) or list(names)[: len(_USUAL)]
+        """The metrics for the report and the terminal."""
+
+    def _group(self, row: Row) -> Group:
+        fixed = (level for f, level in zip(self.design.factors, row.levels) if not (f.is_sampled or f.is_seed))
+        return Group(row.variant, ", ".join(level.label for level in fixed) if self.is_random else "")
+
+    def _effects(self, variant: str, values: dict[int, float]) -> tuple[dict[str, Effect], float] | None:
+        columns = {
+            factor.key: [level.number if factor.is_numeric else level.label for level in levels]
+            for factor, levels in zip(self.design.factors, zip(*(self.points[point] for point in values)))
+            if not factor.is_seed and factor.key not in self.design.variants[variant]
+        }
+        return effects(columns, np.array(list(values.values())))
+
+    def _analysis(self, metric: str) -> Analysis:
+        values, differences, by_variant = (defaultdict[Any, dict[int, float]](dict) for _ in range(3))
+        baseline = next(iter(self.design.variants))
+        for row, group, result in zip(self.design.rows, self.groups, self.results):
+            if (value := result.metrics.get(metric)) is not None:
+                values[group][row.point] = by_variant[row.variant][row.point] = value
+                if row.variant != baseline and row.point in by_variant[baseline]:
+                    differences[group][row.point] = value - by_variant[baseline][row.point]
+        spreads, paired = (
+            {group: spread([*each[group].values()], is_random=self.is_random) for group in self.sizes if group in each}
+            for each in (values, differences)
+        )
+        fits = {variant: self._effects(variant, by_variant[variant]) for variant in self.design.variants}
+        return Analysis(values, differences, spreads, paired, {name: fit for name, fit in fits.items() if fit})
+
+    def notes(self) -> Iterator[str]:
+        for name in self._unknown:
+            yield f"no case has a metric '{name}'; {suggestion(name, self.metrics)}"
+        if self.statuses["completed"] and not self.metrics:
+            yield "no case gave metrics: they need a vehicle that brakes, or rides a rough road"
+        for name in self.shown:
+            if missing := len(self.results) - sum(map(len, self.metrics[name].values.values())):
+                yield f"{missing} of {len(self.results)} cases have no {name}, and its statistics leave them out"
+        counts = Counter(note for result in self.results for note in result.notes)
+        for note, count in counts.most_common(10):
+            yield f"in {count} of {len(self.results)} cases, {note}"
+        if len(counts) > 10:
+            yield f"{len(counts) - 10} other notes are in cases.csv"

@@ -1,0 +1,36 @@
+"""Running jobs on this machine's cores."""
+
+import os
+from collections.abc import Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from itertools import islice
+
+from orchestrator.studies.case import CaseResult
+from orchestrator.studies.job import Job, Parcel
+from orchestrator.studies.process import Pool
+
+
+def core_count() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Local:
+    def __init__(self, workers: int) -> None:
+        self._workers, self._pool, self._threads = workers, Pool(), ThreadPoolExecutor(workers)
+
+    def run(
+        self, jobs: Iterator[Job], parcels: Mapping[str, Parcel], timeout: float
+    ) -> Iterator[tuple[str, CaseResult]]:
+        """Each job's key and result, as they finish."""
+        running: dict[Future[CaseResult], str] = {}
+        while True:
+            for job in islice(jobs, self._workers - len(running)):
+                running[self._threads.submit(self._pool.run, job, parcels, timeout)] = job.key
+            if not running:
+                return
+            for future in wait(running, 1.0, FIRST_COMPLETED).done:  # on Windows, Ctrl-C cannot end an endless wait
+                yield running.pop(future), future.result()
+
+    def close(self) -> None:
+        self._pool.close()
+        self._threads.shutdown()

@@ -1,0 +1,81 @@
+"""The metrics and cautions of a case, from signals in memory. They are those of `jounce run`, to the last bit."""
+
+import math
+from collections.abc import Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from fmu_components.core.layout import Block
+from orchestrator.master.plan import Plan
+from orchestrator.results.cautions import cautions
+from orchestrator.results.couplings import coupling_summary, find_couplings
+from orchestrator.results.metrics import Series, braking_metrics
+from orchestrator.results.result import Result
+from orchestrator.results.ride import ride_metrics
+from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.system import System
+from orchestrator.studies.case import Measure, Metrics
+
+
+class Signals(Mapping[str, Series]):
+    """Columns of the rows that the master recorded, each gathered when it is asked for."""
+
+    def __init__(self, plan: Plan, chunks: list[Block]) -> None:
+        self._plan, self._chunks = plan, chunks
+        self._columns = {"time": -1} | {each.signal.name: index for index, each in enumerate(plan.schedule.recorded)}
+
+    def __getitem__(self, name: str) -> Series:
+        plan, column = self._plan, self._columns[name]
+        if name == "time":
+            return np.round(plan.start_time + np.arange(sum(map(len, self._chunks)), dtype=np.float64) * plan.step, 12)
+        recorded = plan.schedule.recorded[column]
+        return np.concatenate([chunk[:, column] for chunk in self._chunks]) * recorded.factor + recorded.offset
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._columns
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._columns)
+
+    def __len__(self) -> int:
+        return len(self._columns)
+
+
+class _Unwritten(Result):
+    """A result without a folder."""
+
+    def __init__(self, signals: Any, summary: dict[str, Any]) -> None:
+        self.signals, self.summary = signals, summary
+
+
+def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
+    """The numbers among them. One that is not finite counts as missing."""
+    flat: Metrics = {}
+    for name, value in figures.items():
+        if isinstance(value, Mapping):
+            flat |= flattened(value, f"{prefix}{name}.")
+        elif value is None or isinstance(value, Real | np.bool_):
+            flat[prefix + name] = float(value) if value is not None and math.isfinite(value) else None
+    return flat
+
+
+def _standard_metrics(signals: Signals, system: System) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those of braking and of ride, chosen as `RunWriter.finish` does."""
+    spec = system.scenario.spec
+    braking = braking_metrics(signals, spec.vehicle.rolling_radius) if isinstance(spec, VehicleScenario) else {}
+    return braking, {} if braking else ride_metrics(signals)
+
+
+def measured(signals: Signals, system: System, measure: Measure | None) -> tuple[Metrics, list[str]]:
+    braking, ride = _standard_metrics(signals, system)
+    own = measure(signals, system.scenario) if measure else {}
+    couplings = find_couplings(system) if len(signals["time"]) > 1 else []
+    summary = {
+        "status": "completed",
+        "step": system.plan.step,
+        "metrics": braking,
+        "couplings": {each.name: coupling_summary(each, signals) for each in couplings},
+    }
+    return flattened({**braking, "ride": ride, **own}), list(cautions(_Unwritten(signals, summary), system))

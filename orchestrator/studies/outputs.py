@@ -1,0 +1,103 @@
+"""The table and the summary of a study. The ledger holds all that they are made from, so they may be replaced."""
+
+import contextlib
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from fmu_components.core.errors import JounceError
+from orchestrator.studies.assignments import run_command
+from orchestrator.studies.factors import Factor, Level
+from orchestrator.studies.findings import Findings, unit_of
+from orchestrator.studies.job import code_version
+from orchestrator.studies.statistics import CONFIDENCE
+
+FORMAT_VERSION = 1
+
+
+def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
+    scratch = path.with_name(f"{path.name}.part")
+    try:
+        scratch.write_text(content, encoding=encoding, errors="replace", newline="")
+        scratch.replace(path)
+    except OSError as error:
+        with contextlib.suppress(OSError):
+            scratch.unlink()
+        raise JounceError(f"cannot write {path}: {error.strerror}. If a program has it open, close that.") from error
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would take text that starts like this for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def _heading(name: str, unit: str) -> str:
+    return f"{name} [{unit}]" if unit else name
+
+
+def _cell(factor: Factor, level: Level) -> float | str:
+    if level.number is None:
+        return level.label
+    number = float(f"{level.number * si.factor + si.offset:.15g}") if (si := factor.si) else level.number
+    return int(number) if number.is_integer() and abs(number) < 1e15 else number
+
+
+def _lines(findings: Findings) -> Iterator[list[Any]]:
+    design = findings.design
+    factors = [_heading(each.key, each.si.si_name if each.si else each.unit) for each in design.factors]
+    metrics = [_heading(name, unit_of(name)) for name in findings.metrics]
+    yield ["case", "variant", "point", *factors, "status", *metrics, "message", "notes", "command"]
+    for number, (row, result) in enumerate(zip(design.rows, findings.results), 1):
+        ignored = design.variants[row.variant]
+        cells = [None if f.key in ignored else _cell(f, level) for f, level in zip(design.factors, row.levels)]
+        words = result.message, "; ".join(result.notes), run_command(row.case)
+        yield [
+            number,
+            row.variant,
+            row.point + 1,
+            *cells,
+            result.status,
+            *map(result.metrics.get, findings.metrics),
+            *words,
+        ]
+
+
+def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    csv.writer(text := io.StringIO()).writerows(map(_inert, row) for row in rows)
+    replace_file(path, text.getvalue(), "utf-8-sig")  # the mark tells Excel the encoding
+
+
+def write_table(findings: Findings, folder: Path) -> None:
+    write_rows(folder / "cases.csv", _lines(findings))
+
+
+def write_summary(name: str, description: str, findings: Findings, folder: Path) -> None:
+    metrics = {
+        metric: {
+            "unit": unit_of(metric),
+            "statistics": [group._asdict() | each._asdict() for group, each in analysis.spreads.items()],
+            "paired_differences": [group._asdict() | each._asdict() for group, each in analysis.paired.items()],
+            "sensitivities": [
+                {"variant": variant, "unexplained": left, "factors": {key: e._asdict() for key, e in found.items()}}
+                for variant, (found, left) in analysis.effects.items()
+            ],
+        }
+        for metric, analysis in findings.metrics.items()
+    }
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "jounce": code_version(),
+        "study": name,
+        "description": description,
+        "cases": len(findings.results),
+        "statuses": findings.statuses,
+        "variants": list(findings.design.variants),
+        "factor_units": {factor.key: factor.unit for factor in findings.design.factors},
+        "confidence": CONFIDENCE,
+        "metrics": metrics,
+        "notes": list(findings.notes()),
+    }
+    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")

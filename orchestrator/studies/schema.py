@@ -1,0 +1,137 @@
+"""The study file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from fmu_components.core.document import Mapping, load
+from fmu_components.core.errors import Location
+from fmu_components.core.schema import Description, OrNone, Schema, Speed, Time, file_of, validated
+from fmu_components.core.shipped import SCENARIO, STUDY
+from fmu_components.road.grip import SURFACES
+from orchestrator.studies.session import TIMEOUT
+
+MAX_CASES = 50_000
+Count = Annotated[int, Field(ge=1, le=MAX_CASES)]
+ScenarioFile = Annotated[Path, file_of(SCENARIO)]
+
+
+def _section(value: Any) -> Any:
+    """Without the entries that `none` takes back from an extended study."""
+    if not isinstance(value, Mapping):
+        return {} if value is None else value
+    return {key: each for key, each in value.items() if not (isinstance(each, str) and each.lower() == "none")}
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def _grid_entry(value: Any) -> Any:
+    if isinstance(value, Mapping):
+        return validated(RangeSpec, value)
+    if not isinstance(value, list) or not value:
+        raise ValueError("expected a list of values in [ ], or {from: ..., to: ..., step: ...}")
+    return value
+
+
+def _distribution(value: Any) -> Any:
+    if not isinstance(value, Mapping):
+        raise ValueError("expected a distribution, such as {uniform: [0.5, 1]} or {choice: [a, b]}")
+    return value
+
+
+Overrides = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class RangeSpec(Schema):
+    first: str = Field(alias="from")
+    to: str
+    step: Annotated[str | None, OrNone] = None
+    count: Annotated[Count | None, OrNone] = None
+
+
+class NormalSpec(Schema):
+    mean: str
+    deviation: str
+    min: Annotated[str | None, OrNone] = None
+    max: Annotated[str | None, OrNone] = None
+
+
+class DistributionSpec(Schema):
+    uniform: Annotated[tuple[str, str] | None, OrNone] = None
+    normal: Annotated[NormalSpec | None, OrNone] = None
+    choice: Annotated[Annotated[list[Any], Field(min_length=1)] | None, OrNone] = None
+    integers: Annotated[tuple[int, int] | None, OrNone] = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(value is not None for _, value in self) != 1:
+            raise ValueError("give one of uniform, normal, choice and integers; `none` takes back an inherited one")
+        return self
+
+
+class SampleSpec(Schema):
+    method: Literal["latin_hypercube", "monte_carlo"] = "latin_hypercube"
+    count: Count
+    seed: Annotated[int, Field(ge=0)] = 1
+    factors: Annotated[
+        dict[str, Annotated[DistributionSpec, BeforeValidator(_distribution)]],
+        Field(min_length=1),
+        BeforeValidator(_section),
+    ]
+
+
+class VariantSpec(Schema):
+    scenario: ScenarioFile | None = None
+    overrides: Overrides = Field(default_factory=dict, alias="set")
+    ignore: Names = Field(default_factory=list)
+    """Factors that do not apply to it."""
+
+
+def _surface(value: Any) -> str:
+    if (name := str(value).lower()) not in SURFACES:
+        raise ValueError(f"'{name[:40]}' is not one of {', '.join(SURFACES)}")
+    return name
+
+
+Surface = Annotated[str, BeforeValidator(_surface)]
+
+
+class ApprovalSpec(Schema):
+    high: Surface = "dry"
+    low: Annotated[list[Surface], BeforeValidator(_listed), Field(min_length=1)] = Field(
+        default_factory=lambda: ["snow"]
+    )
+    top_speed: Annotated[Speed, Field(ge=14.0, le=150.0)] = 50.0
+    repeats: Annotated[int, Field(ge=1, le=100)] = 3
+    laden: Annotated[Overrides, OrNone] = Field(default_factory=dict)
+
+
+class StudySpec(Schema):
+    description: Description = ""
+    scenario: ScenarioFile
+    overrides: Overrides = Field(default_factory=dict, alias="set")
+    variants: Annotated[dict[str, VariantSpec], BeforeValidator(_section)] = Field(default_factory=dict)
+    grid: Annotated[dict[str, Annotated[Any, BeforeValidator(_grid_entry)]], BeforeValidator(_section)] = Field(
+        default_factory=dict
+    )
+    sample: Annotated[SampleSpec | None, OrNone] = None
+    metrics: Names = Field(default_factory=list)
+    timeout: Annotated[Time, Field(gt=0.0, le=1e6)] = TIMEOUT
+    approval: Annotated[ApprovalSpec | None, OrNone] = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if self.approval and (self.variants or self.grid or self.sample or self.metrics):
+            raise ValueError("`approval` chooses its own cases, so it takes no variants, grid, sample or metrics")
+        return self
+
+
+def load_study(reference: str) -> tuple[str, StudySpec]:
+    """Its name and its content."""
+    document = load(path := STUDY.find(reference), STUDY)
+    document.where = Location(path)
+    return path.stem, validated(StudySpec, document)

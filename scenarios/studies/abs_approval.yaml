@@ -1,0 +1,13 @@
+format_version: 1
+description: ABS tests in the style of UN R13-H
+scenario: abs_dry
+approval:
+  high: dry
+  low: [snow, ice]
+  top_speed: 200 km/h
+  repeats: 20                 # stops for each utilisation and each split; the worst counts
+  laden:
+    vehicle.payloads:
+      front_passenger: {at: [-1.5, -0.38, 0.6], mass: 75 kg}
+      rear_passengers: {at: [-2.3, 0, 0.62], mass: 225 kg}
+      luggage: {mass: 100 kg}
