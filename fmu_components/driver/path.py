@@ -2,8 +2,9 @@
 
 The driver looks a distance L ahead along the car's course, sees the point there an offset e from the path, and
 wants the curvature -2 e / L² of the arc that ends on the path. The hand wheel gets the angle that such an arc needs in
-steady cornering, plus a proportional and an integral part of what the yaw rate still lacks. That reaches the hands
-after a delay, with a lag and a limit of speed. The start values are our estimates for an alert driver in a car.
+steady cornering, plus a proportional and an integral part of what the yaw rate still lacks. These two fade above
+the characteristic speed, where the car's yaw is lightly damped. The angle reaches the hands after a delay, with a lag
+and a limit of speed. The start values are our estimates for an alert driver in a car.
 """
 
 import math
@@ -59,7 +60,8 @@ def steer(
     seen = locate(line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
     wanted = -2.0 * (seen.v - path.offset) / ahead**2
     gain = path.gain * (1.0 + (speed / path.characteristic_speed) ** 2)
-    lacking = gain * smoothstep(velocity.x / _SLOWEST) * (wanted - yaw_rate / speed)
+    gentleness = smoothstep(velocity.x / _SLOWEST) * min((path.characteristic_speed / speed) ** 2, 1.0)
+    lacking = gain * gentleness * (wanted - yaw_rate / speed)
     path.learned = clamp(path.learned + dt * path.learning * lacking, -path.lock, path.lock)
     aim = delayed(path.reaction, gain * wanted + path.correction * lacking + path.learned, path.delay, dt)
     turn = dt / (dt + path.lag) * (clamp(aim, -path.lock, path.lock) - angle)
