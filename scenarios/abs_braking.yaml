@@ -14,7 +14,7 @@ driver:
   pedal: [[2.5 s, 0], [2.65 s, 1]]
 components:
   chassis: {model: multibody}
-  body: {model: flexible, file: sedan_frame}
+  body: {model: flexible}
   tire: {file: 205_60R15, dynamics: transient, contact: point}
   damper: {model: table, file: sedan}
   abs: {model: threshold}

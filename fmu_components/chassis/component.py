@@ -19,7 +19,7 @@ _LEAST_PAYLOAD = 1e-4
 
 
 class Chassis(ChassisVariables, Component):
-    """Multibody chassis: rigid bodies on nonlinear bushings, integrated by a linearly implicit scheme."""
+    """Multibody chassis: rigid and flexible bodies on nonlinear bushings, integrated by a linearly implicit scheme."""
 
     identifier = "chassis"
     max_step = 0.0025

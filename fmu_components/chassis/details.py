@@ -15,8 +15,9 @@ SWITCHES: dict[Detail, str] = {
 
 
 class Details(Schema):
-    """All are off by default."""
+    """All are off by default, except that the vehicle's flexible parts are flexible."""
 
+    parts: Literal["flexible", "rigid"] = "flexible"
     joint_friction: Literal["none", "dynamic"] = "none"
     engine_mounts: Literal["static", "dynamic"] = "static"
     bushings: Literal["static", "dynamic"] = "static"

@@ -21,6 +21,7 @@ from fmu_components.multibody.blocks import angular, join, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, stroke
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
 from fmu_components.multibody.model import Mechanism
+from fmu_components.multibody.probes import read_modes
 
 _STEER_IN = 0.2
 
@@ -85,6 +86,8 @@ def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
 
 @kernel
 def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
+    if m.seat_probe >= 0:
+        return d.probe[m.seat_probe].acceleration
     body = d.mechanism.bodies[m.body]
     lever, w = body.R @ m.seat, angular(body.velocity)
     rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
@@ -125,6 +128,7 @@ def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
 def report(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
     show_states(mechanism, d.body)
+    read_modes(m.readings, d.probe, d.mode, mechanism)
     _report_body(m, d)
     _report_wheels(m, d)
     for damper, line in zip(d.damper, m.dampers):

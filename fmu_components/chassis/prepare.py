@@ -23,6 +23,8 @@ from fmu_components.multibody.description import BushingSpec, JointSpec, LineSpe
 from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
+from fmu_components.multibody.structures import Structure, structure_of
+from fmu_components.structure.description import FlexibleSpec
 
 _SPECTRAL_RADIUS = 0.6
 _CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
@@ -60,12 +62,19 @@ def _require_body_first(scope: Scope) -> None:
 class Assembly:
     """A vehicle as a mechanism, with the chassis's ports and parameters."""
 
-    def __init__(self, vehicle: VehicleSpec, details: Details | None = None) -> None:
+    def __init__(self, vehicle: VehicleSpec, details: Details | None = None, body: FlexibleSpec | None = None) -> None:
+        """`body` is the car body's structure if the chassis is to solve its modes."""
         if "body" not in vehicle.bodies:
             raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
-        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT, (details or Details()).switched_off())
+        details, described = details or Details(), vehicle.bodies["body"]
+        if body or described.centre:
+            bodies = vehicle.bodies | {"body": described.model_copy(update={"flexible": body})}
+            vehicle = vehicle.model_copy(update={"bodies": bodies})
+        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT, details.switched_off())
         scopes = _scopes(vehicle)
-        self._builder.add_parts(scopes)
+        self._builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
+        self._builder.add_connections(scopes)
+        self._root = scopes[0]
         self._chassis = Chassis(drag_area=vehicle.drag_area)
         self._data = ChassisData(body=self._builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
         self._refuse_loose_bodies(vehicle)
@@ -79,6 +88,11 @@ class Assembly:
         self.seat = scopes[0].point(vehicle.seat, vehicle, "seat") if vehicle.seat else None
         if self.seat:
             self._data.seat = self.seat - self._body.position
+            if self._builder.flexer.is_flexible(self._data.body):
+                self._builder.flexer.watch(self._data.body, "seat", self.seat, vehicle, "seat")
+
+    def body_structure(self, spec: FlexibleSpec) -> Structure:
+        return structure_of(self._root, "body", self._root.parts.bodies["body"], spec)
 
     @property
     def _body(self) -> Body:
@@ -100,16 +114,19 @@ class Assembly:
         data.seat_yields = flexible and self.seat is not None
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
-        dof = 6 * (len(builder.bodies) - 1 - len(data.payloads)) + len(data.wheels)
-        size = {"dof": dof, "states": 2 * dof + builder.details.states}
+        data.readings, self._chassis.probe, self._chassis.mode = builder.flexer.readings()
+        if self.seat and "body.seat" in builder.flexer.probes:
+            data.seat_probe = list(builder.flexer.probes).index("body.seat")
+        size = builder.size(len(data.wheels) - 6 * len(data.payloads))
         notes = tuple(
             f"`{SWITCHES[key]}` has no effect, since no part of the vehicle has `{key}`"
             for key in builder.details.absent()
         )
-        return Prepared(self._chassis, data, size, notes, builder.failures())
+        return Prepared(self._chassis, data, size, (*builder.notes, *notes), builder.failures())
 
     def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
         pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]
+        pairs += map(set, self._builder.flexer.frames_and_nodes())
         reached = {self._data.body}
         while joined := set().union(*(pair - reached for pair in pairs if pair & reached)):
             reached |= joined
@@ -147,10 +164,8 @@ class Assembly:
 
     def _add_wheel(self, scope: Scope, side: SideSpec, reaction: int) -> None:
         spec, builder = side.wheel, self._builder
-        carrier, centre = (
-            builder.body_index(scope, spec.carrier, spec, "carrier"),
-            scope.point(spec.centre, spec, "centre"),
-        )
+        centre = scope.point(spec.centre, spec, "centre")
+        carrier = builder.flexer.holder(builder.body_index(scope, spec.carrier, spec, "carrier"), centre, spec)
         if spec.spin_inertia > 2.0 * spec.transverse_inertia:
             raise spec.error("a wheel's spin inertia can be at most twice its transverse inertia", "spin_inertia")
         cambered = turned(UNROTATED, -scope.mirror * spec.camber * X_AXIS)

@@ -5,6 +5,7 @@ from fmu_components.core.ports import AttachmentLoad, AttachmentMotion, HubMotio
 from fmu_components.core.vectors import Quat, Vec3
 from fmu_components.multibody.exposed import BodyMotion, Spring
 from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.probes import Probe, RawMode, ReadingData
 
 
 class Energy(Struct):
@@ -81,7 +82,10 @@ class ChassisData(Struct):
     seat: Vec3
     """From the body's mass centre, in body axes."""
     seat_yields: bool
-    """Whether the seat is on a flexible body."""
+    """Whether the seat is on the body FMU."""
+    seat_probe: int = -1
+    """Which of the probes it is, if the body's modes are in the chassis."""
+    readings: ReadingData
     rolling_radius: float
     wheels: list[WheelData]
     attachments: list[AttachmentData]
@@ -126,6 +130,8 @@ class ChassisVariables(Struct):
     spring: list[Spring]
     bar: list[Bar]
     payload: list[Payload]
+    probe: list[Probe]
+    mode: list[RawMode]
     mechanism: Mechanism
     start_steering: float
     time: float

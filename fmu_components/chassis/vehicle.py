@@ -15,6 +15,7 @@ from fmu_components.core.schema import (
     NotNegative,
     Number,
     OrNone,
+    Point,
     Position,
     Positive,
     Schema,
@@ -22,7 +23,7 @@ from fmu_components.core.schema import (
     unit,
 )
 from fmu_components.core.shipped import AXLE
-from fmu_components.multibody.description import LineSpec, Parts, Point
+from fmu_components.multibody.description import LineSpec, Parts
 
 
 def _plausible_gain(gain: float) -> float:

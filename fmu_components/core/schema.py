@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
 import pydantic
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from fmu_components.core.document import Mapping, extended, load
 from fmu_components.core.errors import InputError, Location, suggestion
@@ -146,6 +146,14 @@ def _identifier(name: str) -> str:
     return name
 
 
+def _point(value: Any) -> Any:
+    if isinstance(value, str):
+        return str(value)
+    if not isinstance(value, list | tuple) or len(value) != 3:
+        raise ValueError("expected the name of a point, or [x, y, z]")
+    return tuple(to_si(coordinate, "m") for coordinate in value)
+
+
 def _ascending(rows: list[tuple[float, float]]) -> list[tuple[float, float]]:
     for number, (before, after) in enumerate(pairwise(rows), 2):
         if after[0] <= before[0]:
@@ -175,4 +183,5 @@ AngularStiffness = Annotated[float, unit("N.m/rad"), NotNegative]
 Damping = Annotated[float, unit("N.s/m"), NotNegative]
 Inertia = Annotated[float, unit("kg.m2")]
 Position = tuple[Length, Length, Length]
+Point = Annotated[str | tuple[float, float, float], PlainValidator(_point)]
 Direction = tuple[Number, Number, Number]

@@ -7,16 +7,16 @@ from fmu_components.mechanism.driving import apply_loads, apply_motion
 from fmu_components.mechanism.readings import report
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import ZERO6
-from fmu_components.multibody.bodies import Weights, generalized_alpha, predict_body
+from fmu_components.multibody.bodies import Weights, generalized_alpha
 from fmu_components.multibody.details import relax_details
-from fmu_components.multibody.engine import assemble, correct, predict, solve_loads
+from fmu_components.multibody.engine import assemble, correct, predict, predict_motion, solve_loads
 from fmu_components.multibody.exposed import apply_springs, derive_motion, take_states
 from fmu_components.multibody.sparse import GROUND
 from fmu_components.multibody.statics import MAX_ITERATIONS, settle_once
 
 
 class MechanismRig(RigVariables, Component):
-    """A mechanism of rigid bodies, joints and springs, integrated by a linearly implicit scheme."""
+    """A mechanism of rigid and flexible bodies, joints and springs, integrated by a linearly implicit scheme."""
 
     identifier = "mechanism"
 
@@ -69,6 +69,9 @@ def _go_to_start(d: MechanismRig, m: RigData) -> None:
         body.velocity, body.acceleration, body.filtered = start.velocity, ZERO6, ZERO6
     for joint in d.mechanism.joints:
         joint.angle, joint.load.force = 0.0, ZERO
+    for flexible in d.mechanism.flexibles:
+        for mode in flexible.modes:
+            mode.amplitude = mode.rate = mode.acceleration = mode.filtered = 0.0
 
 
 @kernel
@@ -93,11 +96,13 @@ def _find_accelerations(d: MechanismRig, m: RigData) -> None:
     h, mechanism = m.first_step, d.mechanism
     apply_motion(m, d, h, 1.0, 0.0)
     for _ in range(3):
-        for body in mechanism.bodies:
-            predict_body(body, generalized_alpha(0.5, h))
+        predict_motion(mechanism, generalized_alpha(0.5, h))
         apply_loads(m, d, h)
         assemble(m.mechanism, mechanism, Weights(1.0, h, 0.5 * h * h))
         solve_loads(m.mechanism, mechanism)
+        predict_motion(mechanism, generalized_alpha(0.5, -h))
         for body, change in zip(mechanism.bodies, mechanism.system.rhs):
-            predict_body(body, generalized_alpha(0.5, -h))
             body.acceleration = body.filtered = body.acceleration + change
+        for flexible in mechanism.flexibles:
+            for mode in flexible.modes:
+                mode.acceleration = mode.filtered = mode.acceleration + mode.change

@@ -14,6 +14,7 @@ from fmu_components.core.schema import (
     Name,
     NotNegative,
     Number,
+    Point,
     Positive,
     Schema,
     Speed,
@@ -22,7 +23,7 @@ from fmu_components.core.schema import (
     unit,
 )
 from fmu_components.core.units import GRAVITY
-from fmu_components.multibody.description import Parts, Point
+from fmu_components.multibody.description import Parts
 
 Value = TypeVar("Value")
 Rate = TypeVar("Rate")
@@ -50,10 +51,11 @@ class LoadSpec(Schema):
     follows: bool = False
     """Whether the direction turns with the body."""
     reaction: str = "ground"
+    at: Point | None = None
 
 
 class ForceSpec(LoadSpec, LawSpec[Force, Annotated[float, unit("N/s")]]):
-    at: Point | None = None
+    pass
 
 
 class TorqueSpec(LoadSpec, LawSpec[Torque, Annotated[float, unit("N.m/s")]]):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
 from fmu_components.core.table import knots
-from fmu_components.core.vectors import IDENTITY, Vec3, norm, transpose, unit
+from fmu_components.core.vectors import IDENTITY, ZERO, Vec3, norm, transpose, unit
 from fmu_components.mechanism.component import MechanismRig
 from fmu_components.mechanism.description import (
     ForceSpec,
@@ -38,7 +39,13 @@ from fmu_components.mechanism.variables import (
     Sine,
     Translation,
 )
-from fmu_components.mechanism.velocities import Condition, consistent_velocities, distance_terms, joint_terms
+from fmu_components.mechanism.velocities import (
+    Condition,
+    consistent_velocities,
+    distance_terms,
+    joint_terms,
+    node_terms,
+)
 from fmu_components.multibody.blocks import Vec6
 from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.description import BushingSpec
@@ -124,16 +131,26 @@ class _Preparation:
                 yield MotionData(law=law, joint=self.builder.joints[joint])
 
     def _place(self, spec: ForceSpec | TorqueSpec | SensorSpec) -> tuple[int, Vec3]:
-        index, at = self.builder.body_index(self.scope, spec.body, spec, "body"), getattr(spec, "at", None)
-        centre = self.bodies[index].position
-        return index, (self.scope.point(at, spec, "at") if at else centre) - centre
+        """Without `at` it is the mass centre, and on a flexible body its frame."""
+        index = self.builder.body_index(self.scope, spec.body, spec, "body")
+        if not spec.at:
+            return self._whole(index, spec, "body"), ZERO
+        point = self.scope.point(spec.at, spec, "at")
+        index = self.builder.flexer.holder(index, point, spec)
+        return index, point - self.bodies[index].position
+
+    def _whole(self, index: int, spec: ForceSpec | TorqueSpec | SensorSpec, key: str) -> int:
+        if self.builder.flexer.is_segmented(index):
+            cause = "so say where with `at`" if key == "body" else "so it cannot take a reaction"
+            raise spec.error(f"'{getattr(spec, key)}' is in segments, {cause}", key)
+        return index
 
     def load_data(self, name: str, spec: ForceSpec | TorqueSpec) -> LoadData:
         if not norm(Vec3(*spec.direction)):
             raise spec.error(f"the direction of '{name}' has zero length", "direction")
         body, arm = self._place(spec)
-        reaction = self.builder.body_index(self.scope, spec.reaction, spec, "reaction")
-        if body == reaction:
+        reaction = self._whole(self.builder.body_index(self.scope, spec.reaction, spec, "reaction"), spec, "reaction")
+        if self.builder.body_index(self.scope, spec.body, spec, "body") == reaction:
             raise spec.error(f"'{name}' and its reaction are both on '{spec.body}', so it would do nothing", "body")
         direction = unit(Vec3(*spec.direction))
         return LoadData(
@@ -142,7 +159,7 @@ class _Preparation:
 
     def sensor_data(self, spec: SensorSpec) -> SensorData:
         body, arm = self._place(spec)
-        described = self.spec.bodies.get(list(self.builder.bodies)[body])
+        described = self.spec.bodies.get(self.scope.full_name("bodies", spec.body, spec, "body"))
         return SensorData(body=body, arm=arm, axes=transpose(body_axes(described)) if described else IDENTITY)
 
     def _joint_conditions(self) -> Iterator[Condition]:
@@ -155,6 +172,9 @@ class _Preparation:
         for name in self.spec.distances:
             terms = distance_terms(builder.data.lines[builder.lines[name]].ends, self.bodies)
             yield Condition(terms, 0.0, f"distance '{name}'")
+        for (frame, node), direction in product(builder.flexer.frames_and_nodes(), range(6)):
+            terms = node_terms(frame, node, self.bodies, direction)
+            yield Condition(terms, 0.0, f"the undeformed start of '{list(builder.bodies)[frame]}'")
 
     def _given_conditions(self) -> Iterator[Condition]:
         start, builder = self.spec.start, self.builder
@@ -191,13 +211,13 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
         tolerance=spec.solver.joint_tolerance,
         held=preparation.held_directions(),
         distances=[builder.lines[name] for name in spec.distances],
-        starts=preparation.starts(),
         forces=[preparation.load_data(*item) for item in spec.forces.items()],
         torques=[preparation.load_data(*item) for item in spec.torques.items()],
         translations=list(preparation.motion_data(_ALONG)),
         rotations=list(preparation.motion_data(_ABOUT)),
         sensors=[preparation.sensor_data(sensor) for sensor in spec.sensors.values()],
     )
+    data.starts = preparation.starts()  # once loads and sensors have their nodes
     rig = MechanismRig(
         spring=builder.springs,
         force=[AppliedForce(name) for name in spec.forces],
@@ -210,6 +230,5 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
         body=builder.motions(),
     )
     data.mechanism, rig.mechanism = builder.finish()
-    dof = 6 * len(rig.body)
-    size = {"dof": dof, "states": 2 * dof + builder.details.states}
-    return Prepared(rig, data, size, tuple(preparation.notes()), preparation.failures(), step)
+    data.readings, rig.probe, rig.mode = builder.flexer.readings()
+    return Prepared(rig, data, builder.size(), (*builder.notes, *preparation.notes()), preparation.failures(), step)

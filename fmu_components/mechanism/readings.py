@@ -6,6 +6,8 @@ from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import angular, linear, point_motion
 from fmu_components.multibody.connections import joint_motion, line_energy, span, stroke
 from fmu_components.multibody.exposed import show_states
+from fmu_components.multibody.modal import modal_energy
+from fmu_components.multibody.probes import read_modes
 
 JOINT_APART, DISTANCE_APART = 300_000, 400_000
 """Failure statuses, to which the index of the joint or line is added."""
@@ -57,13 +59,18 @@ def report(m: RigData, d: RigVariables) -> int:
     """Returns 0, or the status of the joint or distance that is furthest past the tolerance."""
     show_states(d.mechanism, d.body)
     _read_sensors(m, d)
+    read_modes(m.readings, d.probe, d.mode, d.mechanism)
     kinetic = gravity = fastest = 0.0
+    elastic = _read_connections(m, d)
+    for data, flexible in zip(m.mechanism.flexibles, d.mechanism.flexibles):
+        of_motion, of_strain = modal_energy(data.modes, flexible.modes, d.mechanism.bodies[data.frame])
+        kinetic, elastic = kinetic + of_motion, elastic + of_strain
     for body in d.mechanism.bodies:
         v, w_B = linear(body.velocity), combine(angular(body.velocity), body.R)
         kinetic += 0.5 * (body.mass * dot(v, v) + dot(w_B, body.inertia @ w_B))
         gravity -= body.mass * dot(m.mechanism.gravity, body.position)
         fastest = max(fastest, norm(w_B))
     energy, d.fastest_turn = d.energy, fastest
-    energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, _read_connections(m, d)
+    energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, elastic
     energy.total = kinetic + gravity + energy.elastic
     return d.gap_status if d.widest_gap > m.tolerance else 0

@@ -6,6 +6,7 @@ from fmu_components.core.vectors import UNROTATED, Mat3, Quat, Vec3
 from fmu_components.multibody.blocks import Vec6
 from fmu_components.multibody.exposed import BodyMotion, Spring
 from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.probes import Probe, RawMode, ReadingData
 
 
 class Sine(Struct):
@@ -60,6 +61,7 @@ class RigData(Struct):
     translations: list[MotionData]
     rotations: list[MotionData]
     sensors: list[SensorData]
+    readings: ReadingData
 
 
 class AppliedForce(Struct):
@@ -108,7 +110,7 @@ class LineReading(Struct):
 class Energy(Struct):
     kinetic: float = Output(0.0, "J", "Kinetic energy")
     gravity: float = Output(0.0, "J", "Potential energy of gravity, zero at the origin")
-    elastic: float = Output(0.0, "J", "Energy in springs, bushings and joints, zero in the design position")
+    elastic: float = Output(0.0, "J", "Energy in springs, joints and flexible bodies, zero in the design position")
     total: float = Output(0.0, "J", "Kinetic, gravity and elastic energy together")
 
 
@@ -121,6 +123,8 @@ class RigVariables(Struct):
     sensor: list[Sensor]
     joint: list[JointReading]
     line: list[LineReading]
+    probe: list[Probe]
+    mode: list[RawMode]
     energy: Energy
     fastest_turn: float = Output(0.0, "rad/s", "Largest angular speed of any body")
     body: list[BodyMotion]

@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.vectors import ZERO, Vec3, unit
+from fmu_components.core.vectors import IDENTITY, ZERO, Vec3, unit
 from fmu_components.multibody.blocks import Vec6, at_lever, join
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, JointData
+from fmu_components.multibody.sparse import Pair
 
 _PASSES = 20
 _SOFTNESS = 1e-9
@@ -41,6 +42,13 @@ def joint_terms(joint: JointData, bodies: list[Body], direction: int) -> dict[in
 def distance_terms(ends: Ends, bodies: list[Body]) -> dict[int, Vec6]:
     gap = bodies[ends.bodies.b].position + ends.arm_b - bodies[ends.bodies.a].position - ends.arm_a
     return _between(ends, bodies, unit(gap), ZERO)
+
+
+def node_terms(frame: int, node: int, bodies: list[Body], direction: int) -> dict[int, Vec6]:
+    """The rate at which a flexible body's node leaves its frame."""
+    axis = IDENTITY[direction % 3]
+    ends = Ends(bodies=Pair(a=frame, b=node))
+    return _between(ends, bodies, *((axis, ZERO) if direction < 3 else (ZERO, axis)))
 
 
 def consistent_velocities(bodies: list[Body], conditions: list[Condition]) -> list[Vec6]:

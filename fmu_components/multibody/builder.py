@@ -1,7 +1,7 @@
 """From described parts to the engine's data and state."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from fmu_components.core.schema import Schema
 from fmu_components.core.table import knots
@@ -22,14 +22,24 @@ from fmu_components.core.vectors import (
 )
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, Joint, JointData, Line, LineData
-from fmu_components.multibody.description import BushingSpec, DistanceSpec, JointSpec, LineSpec, LinkSpec, SpringSpec
+from fmu_components.multibody.description import (
+    BodySpec,
+    BushingSpec,
+    DistanceSpec,
+    JointSpec,
+    LineSpec,
+    LinkSpec,
+    SpringSpec,
+)
 from fmu_components.multibody.detailing import Detail, Detailer
 from fmu_components.multibody.engine import DIVERGED, NO_EQUILIBRIUM
 from fmu_components.multibody.exposed import BodyMotion, Spring
+from fmu_components.multibody.flexing import Flexer, rigid_body
 from fmu_components.multibody.inertia import described_body, rod
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pair, Pattern
+from fmu_components.multibody.structures import structure_of
 
 MAX_BODIES = 2000
 
@@ -64,6 +74,8 @@ class Builder:
         self.data = MechanismData(gravity=gravity, spectral_radius=spectral_radius)
         self.state = Mechanism(bodies=[Body("ground")])
         self.details = Detailer(self.data, self.state, omitted)
+        self.flexer = Flexer(self.data, self.state, self.add_body)
+        self.notes: list[str] = []
         self.bodies = {"ground": 0}
         self.joints: dict[str, int] = {}
         self.lines: dict[str, int] = {}
@@ -73,16 +85,30 @@ class Builder:
         """Joints and directions that prescribed motion constrains. To be filled before the parts are added."""
         self.constrained: dict[str, tuple[int, ...]] = {}
 
-    def add_parts(self, scopes: list[Scope]) -> None:
-        self.add_bodies(scopes)
-        self.add_connections(scopes)
-
-    def add_bodies(self, scopes: list[Scope]) -> None:
+    def add_bodies(self, scopes: list[Scope], is_flexible: Callable[[str], bool] = lambda _: True) -> None:
+        """A body with a structure that is not `is_flexible`, or has no modes, is rigid with that structure's mass."""
         for scope in scopes:
-            for name, body in scope.parts.bodies.items():
-                self.add_body(scope.qualified(name), described_body(scope, name, body), body)
-            for name, link in scope.parts.links.items():
-                self.add_body(scope.qualified(name), rod(link.mass, *self._two_points(scope, link), link.radius), link)
+            parts: list[tuple[str, BodySpec | LinkSpec]] = [*scope.parts.bodies.items(), *scope.parts.links.items()]
+            for name, part in parts:
+                full_name = scope.qualified(name)
+                if not (flexible := part.flexible):
+                    self.add_body(full_name, self._described(scope, name, part), part)
+                    continue
+                structure = structure_of(scope, name, part, flexible)
+                body = rigid_body(structure)
+                if part.mass and abs(body.mass / part.mass - 1.0) > 0.02:
+                    self.notes.append(
+                        f"'{name}' has the {body.mass:.4g} kg of its file, not its `mass` of {part.mass:g} kg"
+                    )
+                if is_flexible(full_name) and (flexible.modes or flexible.outputs):
+                    self.flexer.add(full_name, structure)
+                else:
+                    self.add_body(full_name, body, part)
+
+    def _described(self, scope: Scope, name: str, part: BodySpec | LinkSpec) -> Body:
+        if isinstance(part, BodySpec):
+            return described_body(scope, name, part)
+        return rod(part.mass, *self._two_points(scope, part), part.radius)
 
     def add_connections(self, scopes: list[Scope]) -> None:
         for scope in scopes:
@@ -140,7 +166,9 @@ class Builder:
 
     def add_line(self, scope: Scope, name: str, spec: LineSpec) -> int:
         start, end = self._two_points(scope, spec)
-        data = LineData(ends=self.ends(*self._two_bodies(scope, name, spec), start, end), length=norm(end - start))
+        data = LineData(
+            ends=self._attached(*self._two_bodies(scope, name, spec), start, end, spec), length=norm(end - start)
+        )
         line = Line()
         if isinstance(spec, SpringSpec):
             if spec.free_length is not None and spec.preload:
@@ -174,15 +202,27 @@ class Builder:
         bodies = self.state.bodies
         return Ends(bodies=Pair(a=a, b=b), arm_a=point_a - bodies[a].position, arm_b=point_b - bodies[b].position)
 
+    def _attached(self, a: int, b: int, point_a: Vec3, point_b: Vec3, spec: Schema) -> Ends:
+        return self.ends(self.flexer.holder(a, point_a, spec), self.flexer.holder(b, point_b, spec), point_a, point_b)
+
     def all_ends(self) -> list[Ends]:
         return [joint.ends for joint in self.data.joints] + [line.ends for line in self.data.lines]
 
     def finish(self) -> tuple[MechanismData, Mechanism]:
-        pattern = Pattern(len(self.bodies), [(ends.bodies.a, ends.bodies.b) for ends in self.all_ends()])
+        edges = [(ends.bodies.a, ends.bodies.b) for ends in self.all_ends()]
+        pattern = Pattern(len(self.bodies), edges + self.flexer.edges())
+        self.flexer.finish(pattern, self.constraint)
         for ends in self.all_ends():
             ends.bodies = pattern.pair(ends.bodies.a, ends.bodies.b)
         self.data.pivots, self.state.system = pattern.pivots, pattern.system()
         return self.data, self.state
+
+    def size(self, more_dof: int = 0) -> dict[str, int]:
+        """Once finished. The nodes of flexible bodies only follow the modes, so they do not count."""
+        modes = sum(len(flexible.modes) for flexible in self.data.flexibles)
+        nodes = {node for _, node in self.flexer.frames_and_nodes()}
+        dof = 6 * (len(self.bodies) - 1 - len(nodes)) + modes + more_dof
+        return {"dof": dof, "states": 2 * dof + self.details.states, "modes": modes}
 
     def motions(self) -> list[BodyMotion]:
         return [BodyMotion(name) for name, index in self.bodies.items() if index]
@@ -225,7 +265,7 @@ class Builder:
             cause = f"the initial positions violate joint '{name}': its points are {norm(violation) * 1e3:.4g} mm apart"
             raise spec.error(cause, "points")
         free = scope.spec("bushings", spec.bushing, spec, "bushing") if spec.bushing else BushingSpec()
-        ends = self.ends(*self._two_bodies(scope, name, spec), on_a + violation, on_b)
+        ends = self._attached(*self._two_bodies(scope, name, spec), on_a + violation, on_b, spec)
         self.add_joint(scope.qualified(name), ends, axes, constrained, free, spec)
 
     def _add_link_joints(self, scope: Scope, name: str, spec: LinkSpec) -> None:
@@ -234,7 +274,7 @@ class Builder:
         axes = _axes(cross(x, Z_AXIS if abs(x.z) < 0.9 else X_AXIS), x)
         for end, body, point, bushing in zip("ab", self._two_bodies(scope, name, spec), points, spec.bushings):
             rates = scope.spec("bushings", bushing, spec, "bushings")
-            ends = self.ends(body, link, point, point)
+            ends = self._attached(body, link, point, point, spec)
             self.add_joint(scope.qualified(f"{name}_{end}"), ends, axes, CONSTRAINED["bushing"], rates, spec)
 
     def _two_bodies(self, scope: Scope, name: str, spec: JointSpec | LineSpec) -> tuple[int, int]:

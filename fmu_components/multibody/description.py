@@ -1,8 +1,8 @@
 """How users describe bodies and what connects them. Points and axes are those of the design position."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import Field, model_validator
 
 from fmu_components.core.schema import (
     Angle,
@@ -18,6 +18,7 @@ from fmu_components.core.schema import (
     NotNegative,
     Number,
     OrNone,
+    Point,
     Position,
     Positive,
     Schema,
@@ -27,18 +28,8 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
-from fmu_components.core.units import to_si
+from fmu_components.structure.description import FlexibleSpec
 
-
-def _point(value: Any) -> Any:
-    if isinstance(value, str):
-        return str(value)
-    if not isinstance(value, list | tuple) or len(value) != 3:
-        raise ValueError("expected the name of a point, or [x, y, z]")
-    return tuple(to_si(coordinate, "m") for coordinate in value)
-
-
-Point = Annotated[str | tuple[float, float, float], PlainValidator(_point)]
 ROD_RADIUS = 0.015
 Range = Annotated[Length, NotNegative]
 DampingTime = Annotated[Time, NotNegative]
@@ -46,12 +37,12 @@ Frequency = Annotated[float, unit("Hz"), Field(gt=0.0, le=1e5)]
 
 
 class BodySpec(Schema):
-    """Give `centre` and `inertia`, `centre` alone for a point mass, or `rod`.
+    """Give `mass` with `centre` and `inertia`, with `centre` alone for a point mass, or with `rod`; or `flexible`.
 
     Inertia, `points` and coordinates given as numbers are in the body's own frame, which `origin` and `rotation` place.
     """
 
-    mass: Annotated[Mass, Positive]
+    mass: Annotated[Annotated[Mass, Positive] | None, OrNone] = None
     origin: Point = (0.0, 0.0, 0.0)
     rotation: tuple[Angle, Angle, Angle] = (0.0, 0.0, 0.0)
     """About x, then the new y, then the new z."""
@@ -63,6 +54,7 @@ class BodySpec(Schema):
     rod: tuple[Point, Point] | None = None
     radius: Annotated[Length, Positive] | None = None
     """Of the rod, or of a solid ball."""
+    flexible: Annotated[FlexibleSpec | None, OrNone] = None
 
 
 class FrictionSpec(Schema):
@@ -146,6 +138,7 @@ class LinkSpec(LineSpec):
     mass: Annotated[Mass, Positive]
     bushings: tuple[str, str]
     radius: Annotated[Length, Positive] = ROD_RADIUS
+    flexible: Annotated[FlexibleSpec | None, OrNone] = None
 
 
 class DistanceSpec(LineSpec):

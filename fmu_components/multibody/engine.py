@@ -13,6 +13,8 @@ from fmu_components.multibody.connections import (
     put_support_in_series,
 )
 from fmu_components.multibody.details import add_details, advance_details, predict_details
+from fmu_components.multibody.flexible import add_flexible, evaluate_flexible, solve_modes
+from fmu_components.multibody.modal import correct_mode, predict_mode
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rotors import add_rotor, correct_rotor, predict_rotor
 from fmu_components.multibody.sparse import System, clear, solve
@@ -36,8 +38,14 @@ def evaluate_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 
 
 @kernel
+def evaluate_flexibles(m: MechanismData, d: Mechanism, weights: Weights) -> None:
+    for data, flexible in zip(m.flexibles, d.flexibles):
+        evaluate_flexible(data, flexible, d.bodies, weights)
+
+
+@kernel
 def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    """Add to the system matrix, and set the unbalanced loads, once the elements are evaluated."""
+    """Add to the system matrix, and set the unbalanced loads, once the elements and flexible bodies are evaluated."""
     system, bodies = d.system, d.bodies
     for index, body in enumerate(bodies):
         inertia, system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
@@ -51,6 +59,8 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
         add_load(line_data.ends.bodies, line.load, system)
     for rotor_data, rotor in zip(m.rotors, d.rotors):
         add_rotor(rotor_data, rotor, bodies[rotor_data.carrier], weights, system)
+    for flexible_data, flexible in zip(m.flexibles, d.flexibles):
+        add_flexible(flexible_data, flexible, bodies[flexible_data.frame], system)
 
 
 @kernel
@@ -58,6 +68,7 @@ def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     clear(d.system)
     evaluate_elements(m, d, weights)
     add_details(m, d, weights)
+    evaluate_flexibles(m, d, weights)
     add_elements(m, d, weights)
 
 
@@ -69,6 +80,8 @@ def solve_loads(m: MechanismData, d: Mechanism) -> None:
         correct_load(joint_data.ends, joint.load, d.bodies[joint_data.ends.bodies.a], d.system.rhs)
     for line_data, line in zip(m.lines, d.lines):
         correct_load(line_data.ends, line.load, d.bodies[line_data.ends.bodies.a], d.system.rhs)
+    for data, flexible in zip(m.flexibles, d.flexibles):
+        solve_modes(data, flexible, d.bodies[data.frame], d.system.rhs)
 
 
 @kernel
@@ -83,10 +96,18 @@ def largest_change(system: System) -> tuple[float, int]:
 
 
 @kernel
-def predict(m: MechanismData, d: Mechanism, scheme: Scheme) -> None:
-    """The first half of a step. Loads that depend on the position are best applied after it."""
+def predict_motion(d: Mechanism, scheme: Scheme) -> None:
     for body in d.bodies:
         predict_body(body, scheme)
+    for flexible in d.flexibles:
+        for mode in flexible.modes:
+            predict_mode(mode, scheme)
+
+
+@kernel
+def predict(m: MechanismData, d: Mechanism, scheme: Scheme) -> None:
+    """The first half of a step. Loads that depend on the position are best applied after it."""
+    predict_motion(d, scheme)
     for data, rotor in zip(m.rotors, d.rotors):
         predict_rotor(data, rotor, scheme)
     predict_details(m, d, scheme.dt)
@@ -102,6 +123,9 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
         correct_body(body, scheme, change)
     for data, rotor in zip(m.rotors, d.rotors):
         correct_rotor(rotor, scheme, d.system.rhs[data.carrier])
+    for flexible in d.flexibles:
+        for mode in flexible.modes:
+            correct_mode(mode, scheme)
     advance_details(m, d)
     size, body_index = largest_change(d.system)
     return 0 if weights.stiffness * size < _LARGEST_CORRECTION else DIVERGED + body_index

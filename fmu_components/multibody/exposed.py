@@ -69,9 +69,15 @@ def derive_motion(m: MechanismData, d: Mechanism, motions: list[BodyMotion]) -> 
     """The accelerations from the equations of motion alone, with no time step in them."""
     for body in d.bodies:
         body.acceleration = ZERO6
+    for flexible in d.flexibles:
+        for mode in flexible.modes:
+            mode.acceleration = 0.0
     assemble(m, d, Weights(1.0, 0.0, 0.0))
     solve_loads(m, d)
     derive_details(m, d)
+    for flexible in d.flexibles:
+        for mode in flexible.modes:
+            mode.amplitude_rate, mode.acceleration = mode.rate, mode.change
     for index, motion in enumerate(motions):
         body = d.bodies[index + 1]
         body.acceleration = d.system.rhs[index + 1]

@@ -22,6 +22,8 @@ def rod(mass: float, start: Vec3, end: Vec3, radius: float) -> Body:
 
 
 def described_body(scope: Scope, name: str, spec: BodySpec) -> Body:
+    if not spec.mass:
+        raise spec.error(f"body '{name}' needs a `mass`")
     if any(spec.products) and not spec.inertia:
         raise spec.error(f"body '{name}' has `products` without `inertia`", "products")
     if spec.radius and spec.inertia:

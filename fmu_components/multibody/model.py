@@ -4,6 +4,7 @@ from fmu_components.core.declaration import Struct
 from fmu_components.core.vectors import Vec3
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Joint, JointData, Line, LineData
+from fmu_components.multibody.flexible import Flexible, FlexibleData
 from fmu_components.multibody.hydromount import Hydromount, HydromountData
 from fmu_components.multibody.hysteresis import Bumper, BumperData, Friction, FrictionData
 from fmu_components.multibody.rotors import Rotor, RotorData
@@ -22,6 +23,7 @@ class MechanismData(Struct):
     hydromounts: list[HydromountData]
     frictions: list[FrictionData]
     bumpers: list[BumperData]
+    flexibles: list[FlexibleData]
 
 
 class Mechanism(Struct):
@@ -36,3 +38,4 @@ class Mechanism(Struct):
     hydromounts: list[Hydromount]
     frictions: list[Friction]
     bumpers: list[Bumper]
+    flexibles: list[Flexible]

@@ -10,7 +10,15 @@ from fmu_components.core.vectors import IDENTITY, ZERO_MATRIX, Mat3, Vec3, along
 from fmu_components.multibody.blocks import angular, block_diagonal, dot6, linear
 from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.multibody.connections import add_tangent, span
-from fmu_components.multibody.engine import NO_EQUILIBRIUM, add_elements, evaluate_elements, largest_change, solve_loads
+from fmu_components.multibody.engine import (
+    NO_EQUILIBRIUM,
+    add_elements,
+    evaluate_elements,
+    evaluate_flexibles,
+    largest_change,
+    solve_loads,
+)
+from fmu_components.multibody.flexible import world_load
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.sparse import System, clear
 
@@ -46,6 +54,10 @@ def _add_geometric_stiffness(m: MechanismData, d: Mechanism) -> None:
         _add_alignment(d.system, pair.b, load.lever_b, load.force)
         load.Z = max(-dot(load.force, gap), 0.0) / dot(gap, gap) * _across(gap)  # a taut line resists sideways motion
         add_tangent(pair, load, d.system)
+    for flexible_data, flexible in zip(m.flexibles, d.flexibles):
+        for node in flexible.nodes:
+            force = linear(world_load(node, d.bodies[flexible_data.frame]))
+            _add_alignment(d.system, flexible_data.frame, node.lever, force)
 
 
 @kernel
@@ -57,6 +69,7 @@ def _assemble(m: MechanismData, d: Mechanism, pinned: int, first: bool) -> None:
         rotor.stuck = True
     weights = Weights(d.settling_weight, 0.0, 1.0)
     evaluate_elements(m, d, weights)
+    evaluate_flexibles(m, d, Weights(0.0, 0.0, 1.0))  # a mode needs no mass to hold it
     add_elements(m, d, weights)
     for index in range(len(d.bodies)):
         x, y, z, u, v, w = d.system.blocks[index]
@@ -94,6 +107,9 @@ def settle_once(m: MechanismData, d: Mechanism, pinned: int, iteration: int) -> 
         before += dot6(body.settled_by, body.settled_by)
         body.settled_by = share * change
         displace(body, body.settled_by)
+    for flexible in d.flexibles:
+        for mode in flexible.modes:
+            mode.amplitude += share * mode.change
     size, body_index = largest_change(d.system)
     settled = size * max(d.settling_weight, 1.0) < _TOLERANCE
     swinging = iteration > 0 and onward < -0.5 * before

@@ -1,1 +1,1 @@
-"""Finite-element beam frames and their Craig-Bampton reduction."""
+"""Elastic structures: beam frames, their reduction, and the reduced body."""

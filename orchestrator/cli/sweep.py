@@ -4,11 +4,14 @@ from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
 from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.results.folder import claim, refuse_used
 from orchestrator.studies import digest
 from orchestrator.studies.approval import verdict
 from orchestrator.studies.approval.battery import Battery
 from orchestrator.studies.design import design_of
 from orchestrator.studies.findings import Findings
+from orchestrator.studies.modes import outputs as selection
+from orchestrator.studies.modes.trials import Selector
 from orchestrator.studies.outputs import write_summary, write_table
 from orchestrator.studies.report import write_report
 from orchestrator.studies.schema import StudySpec, load_study
@@ -61,13 +64,36 @@ def _approve(name: str, study: StudySpec, assignments: list[str], session: Sessi
     return all(check.passed for check in checks)
 
 
+def _select_modes(name: str, study: StudySpec, assignments: list[str], folder: Path | None) -> bool:
+    assert study.modes
+    if folder:
+        refuse_used(folder)
+    selector = Selector(study, study.modes, assignments)
+    trials = selector.trials()
+    folder = claim(folder or Path("runs", f"sweep-{name}"), numbered=folder is None)
+    selection.write_selection(name, study.description, selector, trials, folder)
+    _, header, rows = selection.sheet(selector, trials)
+    print_table(rows, header)
+    for note in selection.notes(selector, trials):
+        out.print(f"note: {note}", soft_wrap=True)
+    if (scenario := folder / "selected.yaml").exists():
+        out.print(f"Scenario with the selected set: {scenario}", soft_wrap=True)
+    out.print(f"Table: {folder / 'sets.csv'}\nReport: {folder / 'report.html'}", soft_wrap=True)
+    return selector.meets_its_aim(trials)
+
+
 def run_sweep(
     study: str, assignments: list[str], folder: Path | None, scheduler: str | None, workers: int | None
 ) -> bool:
-    """Returns whether every case completed, and every check of an approval passed."""
+    """Returns whether every case completed, every check of an approval passed, and a selection met its aim."""
     if scheduler and workers:
         raise InputError("counts local processes, so it does not go with --scheduler", Location("--workers"))
     name, spec = load_study(study)
+    if spec.modes:
+        if scheduler or workers:
+            cause = "a selection of modes times its runs, so they take turns on this machine"
+            raise InputError(cause, Location("--scheduler" if scheduler else "--workers"))
+        return _select_modes(name, spec, assignments, folder)
     with Session(folder or Path("runs", f"sweep-{name}"), scheduler, workers, spec.timeout) as session:
         try:
             return (_approve if spec.approval else _sweep_factors)(name, spec, assignments, session)

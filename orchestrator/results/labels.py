@@ -38,6 +38,7 @@ LABELS = {
     "reference_error": Label("Largest error of the ABS's speed", "1", "%", 1, 100.0),
     "abs_fault": Label("ABS fault", "1", "", 0),
     "cycle_rate": Label("ABS cycles", "Hz", "1/s", 1),
+    "torque_pulsation": Label("Brake torque pulsation", "N.m", "N·m", 0),
     "ride.rms": Label("Seat acceleration RMS", "m/s2", "m/s²", 3),
     "ride.weighted_rms": Label("Weighted seat acceleration", "m/s2", "m/s²", 3),
     "ride.total": Label("Weighted total", "m/s2", "m/s²", 3),

@@ -102,9 +102,12 @@ def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dic
 
     begin, end = (_distance_at(speed, distance, share * speed[0]) for share in (0.8, 0.1))
     fast, step = speed > LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
-    locks, rates = [], {}
+    locks, rates, pulsation = [], {}, {}
+    developed = fast & (speed < 0.8 * speed[0])
     for corner in corners(signals):
         locks.append(_longest_run((_slip(signals, corner, rolling_radius)[span] < -LOCK_SLIP) & fast))
+        if developed.any() and (torque := f"chassis.wheel.{corner}.brake_torque") in signals:
+            pulsation[corner] = float(signals[torque][span][developed].std())
         valves = f"abs.wheel.{corner}.valves"
         if f"{valves}.inlet" in signals and f"{valves}.outlet" in signals:
             inlet, outlet = (signals[f"{valves}.{valve}"][span][fast] for valve in ("inlet", "outlet"))
@@ -120,6 +123,7 @@ def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dic
         "heading_change": turn,
         **_control_metrics(signals, span),
         "cycle_rate": rates,
+        "torque_pulsation": pulsation,
     }
 
 

@@ -24,6 +24,7 @@ from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
 from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
 from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for
+from orchestrator.scenario.flexible import body_spec
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
@@ -70,10 +71,10 @@ class _Parts:
         if isinstance(slot, OwnSlot):
             usual = with_labels(kind(), self.labels)
             self.listed.append(Part(name, self.own(slot), slot, scope, self.offers | offers, usual))
-        elif (model := getattr(slot, "model", "")) not in ("none", "rigid"):
+        elif getattr(slot, "model", "") != "none":
             self.listed.append(Part(name, built_in(), slot, scope, self.offers | offers))
         elif slot.parameters:
-            raise slot.error(f"the model '{model}' has no parameters; in a study, `ignore` such a factor", "parameters")
+            raise slot.error("the model 'none' has no parameters; in a study, `ignore` such a factor", "parameters")
 
     def add_extras(self, extras: dict[str, OwnSlot]) -> None:
         self.listed += [Part(name, self.own(slot), slot, offers=self.offers) for name, slot in extras.items()]
@@ -125,10 +126,12 @@ def _add_corners(
 def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
     slots, corners = spec.components, spec.vehicle.corners()
-    assembly = Assembly(spec.vehicle, None if isinstance(slots.chassis, OwnSlot) else slots.chassis)
+    body, structure = slots.body, body_spec(spec)
+    is_inside = isinstance(body, BodySlot) and body.model == "in_chassis"
+    details = None if isinstance(slots.chassis, OwnSlot) else slots.chassis
+    assembly = Assembly(spec.vehicle, details, structure if is_inside else None)
     road, notes = build_road(spec.road)
-    body, points = slots.body, assembly.attachment_points
-    flexible = isinstance(body, OwnSlot) or body.model == "flexible"
+    points, flexible = assembly.attachment_points, isinstance(body, OwnSlot) or bool(structure and not is_inside)
     labels = {
         "wheel": list(corners),
         "damper": [name for name, axle in corners.items() if axle.side.damper],
@@ -136,8 +139,8 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     }
 
     def flexible_body() -> Prepared:
-        assert isinstance(body, BodySlot)
-        return prepare_body(body.file, points, body.max_frequency, assembly.seat)
+        assert structure
+        return prepare_body(assembly.body_structure(structure), points, assembly.seat)
 
     parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
     parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road))
@@ -147,7 +150,11 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
     _add_corners(parts, scenario, spec, assembly, road, notes)
     parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible))
-    parts.add("body", body, FlexibleBody, flexible_body)
+    if flexible:
+        parts.add("body", body, FlexibleBody, flexible_body)
+    elif body.parameters:
+        cause = "only the body FMU has parameters; in a study, `ignore` such a factor"
+        raise body.error(f"{cause}. The vehicle gives the `damping_ratio` of a body in the chassis", "parameters")
     return parts
 
 

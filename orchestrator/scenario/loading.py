@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -68,6 +69,11 @@ def _override(assignment: str) -> Mapping:
     for name in reversed(path):
         value = section_of(name, value, where)
     return extended(value, SCENARIO)
+
+
+def overrides_of(assignments: Iterable[str]) -> Mapping:
+    """As the sections of a file that would do the same."""
+    return reduce(merged, map(_override, assignments), Mapping(None))
 
 
 def _take_per_wheel(document: Mapping) -> dict[str, tuple[Any, Location | None]]:

@@ -1,6 +1,8 @@
 """Writing a scenario out in full, so that a run folder can be run again without the files it came from."""
 
 import shutil
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -8,23 +10,39 @@ import yaml
 
 from fmu_components.core.document import FORMAT_VERSION, load
 from fmu_components.core.scripts import script_files
-from fmu_components.core.shipped import BODY, DAMPER, FileKind
+from fmu_components.core.shipped import DAMPER, FileKind
+from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario
 
 _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; parameters are in their own units.\n"
+
+
+def slot_file_kind(key: str, path: Path) -> FileKind | None:
+    """Of a slot's file, if that is YAML."""
+    return {"body": body_kind(path), "damper": DAMPER}.get(key.partition(".")[0])
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return str(value) if isinstance(value, str) else value
+
+
+def as_yaml(document: dict[str, Any]) -> str:
+    """With the format's version."""
+    content, dumper = (
+        {"format_version": FORMAT_VERSION, **_plain(document)},
+        getattr(yaml, "CSafeDumper", yaml.SafeDumper),
+    )
+    return yaml.dump(content, Dumper=dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
 
 
 class _Writer:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.copies: dict[Path, str] = {}
-
-    def plain(self, value: Any) -> Any:
-        if isinstance(value, dict):
-            return {str(key): self.plain(item) for key, item in value.items()}
-        if isinstance(value, list | tuple):
-            return [self.plain(item) for item in value]
-        return str(value) if isinstance(value, str) else value
 
     def copy(self, path: Path, kind: FileKind | None) -> str:
         """A YAML file, which has a `kind`, is written with what it extends merged in."""
@@ -50,12 +68,7 @@ class _Writer:
         return self.copies[path]
 
     def write(self, name: str, document: dict[str, Any]) -> None:
-        content = {"format_version": FORMAT_VERSION, **self.plain(document)}
-        dumper = getattr(yaml, "CSafeDumper", yaml.SafeDumper)
-        text = yaml.dump(
-            content, Dumper=dumper, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120
-        )
-        (self.folder / name).write_text(_HEADING + text, encoding="utf-8")
+        (self.folder / name).write_text(_HEADING + as_yaml(document), encoding="utf-8")
 
 
 def write_resolved(scenario: Scenario, folder: Path) -> None:
@@ -64,8 +77,12 @@ def write_resolved(scenario: Scenario, folder: Path) -> None:
         _Writer(folder),
         scenario.spec.model_dump(by_alias=True, warnings=False, exclude={"components", "inputs"}),
     )
+    for part in flexible_parts(scenario.spec):
+        if part.spec.file:
+            copy = writer.copy(part.spec.file, body_kind(part.spec.file))
+            reduce(getitem, part.keys, document)["file"] = copy.removeprefix("inputs/" * ("vehicle" in document))
     if "vehicle" in document:
-        (folder / "inputs").mkdir()
+        (folder / "inputs").mkdir(exist_ok=True)
         writer.write("inputs/vehicle.yaml", document["vehicle"])
         document["vehicle"] = "inputs/vehicle.yaml"
         if road := document["road"]["file"]:
@@ -75,7 +92,7 @@ def write_resolved(scenario: Scenario, folder: Path) -> None:
     }
     for key, slot in document["components"].items():
         if "file" in slot:
-            slot["file"] = writer.copy(slot["file"], {"body": BODY, "damper": DAMPER}.get(key.partition(".")[0]))
+            slot["file"] = writer.copy(slot["file"], slot_file_kind(key, slot["file"]))
         if "fmu" in slot:
             slot["fmu"] = writer.copy(slot["fmu"], None)
         if "python" in slot:

@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator
+from pydantic import BeforeValidator, Field, WrapValidator
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.schema import (
@@ -24,7 +24,7 @@ from fmu_components.core.schema import (
 from fmu_components.core.shipped import VEHICLE
 from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
-from orchestrator.scenario.slots import Components, Flavour, Inputs, Slot
+from orchestrator.scenario.slots import AS_IT_IS, Components, Flavour, Inputs, Slot
 
 
 def _speed_to_hold(value: Any) -> Any:
@@ -37,7 +37,6 @@ def _or_path(value: Any, as_table: Any) -> Any:
 
 PATH: Any = "path"
 _SPEED: Any = unit("m/s")
-_AS_IT_IS = PlainSerializer(lambda value: value)
 
 
 class Initial(Schema):
@@ -51,7 +50,7 @@ class DriverSpec(Schema):
     pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], AsTable, Ascending] = Field(
         default_factory=list
     )
-    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending, WrapValidator(_or_path), _AS_IT_IS] = Field(
+    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending, WrapValidator(_or_path), AS_IT_IS] = Field(
         default_factory=list
     )
     """Or the word `path`."""

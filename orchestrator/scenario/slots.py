@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator, model_validator
 
 from fmu_components.chassis.details import Details
 from fmu_components.core.document import Mapping
@@ -14,6 +14,7 @@ from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TABLE, TIR
 
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
+AS_IT_IS = PlainSerializer(lambda value: value)
 OPERATIONS = ("replace", "multiply", "add")
 
 
@@ -93,10 +94,15 @@ class ChassisSlot(Slot, Details):
     model: Literal["multibody"] = "multibody"
 
 
+def _or_unlimited(value: Any, as_number: Any) -> Any:
+    return "none" if isinstance(value, str) and value.lower() == "none" else as_number(value)
+
+
 class BodySlot(Slot):
-    model: Literal["flexible", "rigid"] = "flexible"
-    file: Annotated[Path, file_of(BODY)] = Field(default="sedan_frame", validate_default=True)
-    max_frequency: Annotated[float, unit("Hz"), Positive] = 150.0
+    model: Literal["flexible", "in_chassis", "rigid"] = "flexible"
+    file: Annotated[Path, file_of(BODY)] | None = None
+    """In place of the structure that the vehicle gives its body."""
+    max_frequency: Annotated[Annotated[float, unit("Hz"), Positive], WrapValidator(_or_unlimited), AS_IT_IS] = 150.0
 
 
 class TireSlot(Slot):

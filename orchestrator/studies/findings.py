@@ -47,8 +47,9 @@ class Findings:
         self.statuses = Counter(result.status for result in results)
         names = dict.fromkeys(name for result in results for name in result.metrics)
         self.metrics = {name: self._analysis(name) for name in names}
-        self._unknown = [name for name in wanted if name.lower() not in names]
-        chosen = [name for name in map(str.lower, wanted or _USUAL) if name in names]
+        found = {key: [name for name in names if f"{name}.".startswith(f"{key.lower()}.")] for key in wanted or _USUAL}
+        self._unknown = [key for key in wanted if not found[key]]
+        chosen = [name for each in found.values() for name in each]
         self.shown = list(dict.fromkeys(chosen)) or list(names)[: len(_USUAL)]
         """The metrics for the report and the terminal."""
 

@@ -17,13 +17,14 @@ from fmu_components.core.cache import digest
 from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.scripts import load_script
-from fmu_components.core.shipped import BODY, DAMPER, SHIPPED, FileKind
+from fmu_components.core.shipped import SHIPPED, FileKind
+from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario, load_scenario
+from orchestrator.scenario.resolved import slot_file_kind
 from orchestrator.studies.case import Case, Measure
 
 Parcel = dict[str, bytes]
 """The files of one input by their relative paths. The first is the one that the scenario names."""
-_KINDS = {"body": BODY, "damper": DAMPER}
 _WATCHING: list[list[str]] = []
 
 
@@ -103,8 +104,10 @@ class Packer:
         for key, slot in slots.items():
             for field in ("file", "python"):
                 if path := slot.get(field):
-                    kind = _KINDS.get(key.partition(".")[0]) if field == "file" else None
-                    self._digest(path, kind, field == "python")
+                    self._digest(path, slot_file_kind(key, path) if field == "file" else None, field == "python")
+        for part in flexible_parts(scenario.spec):
+            if part.spec.file:
+                self._digest(part.spec.file, body_kind(part.spec.file), False)
 
         def content_of(path: Path) -> str:
             return named.setdefault(path, self._digest(path, None, False))

@@ -7,7 +7,18 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from fmu_components.core.document import Mapping, load
 from fmu_components.core.errors import Location
-from fmu_components.core.schema import Description, OrNone, Schema, Speed, Time, file_of, validated
+from fmu_components.core.schema import (
+    Description,
+    Number,
+    OrNone,
+    Positive,
+    Schema,
+    Speed,
+    Time,
+    file_of,
+    unit,
+    validated,
+)
 from fmu_components.core.shipped import SCENARIO, STUDY
 from fmu_components.road.grip import SURFACES
 from orchestrator.studies.session import TIMEOUT
@@ -110,6 +121,38 @@ class ApprovalSpec(Schema):
     laden: Annotated[Overrides, OrNone] = Field(default_factory=dict)
 
 
+Share = Annotated[Number, Field(gt=0.0, lt=1.0)]
+
+
+class ModeSetSpec(Schema):
+    participation: Share | None = None
+    only: Literal["static", "dynamic"] | None = None
+    count: Annotated[int, Field(ge=0, le=100_000)] | None = None
+    max_frequency: Annotated[float, unit("Hz"), Positive] | None = None
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if sum(value is not None for _, value in self) != 1:
+            raise ValueError("give one of participation, only, count and max_frequency")
+        return self
+
+
+class ModesSpec(Schema):
+    signals: Annotated[Names, Field(min_length=1)]
+    sets: Annotated[dict[str, ModeSetSpec], Field(max_length=50), BeforeValidator(_section)] = Field(
+        default_factory=dict
+    )
+    tolerance: Annotated[Share | None, OrNone] = None
+    rti: Annotated[Annotated[Number, Positive] | None, OrNone] = None
+    repeats: Annotated[int, Field(ge=1, le=20)] = 3
+
+    @model_validator(mode="after")
+    def _one_aim(self) -> Self:
+        if self.tolerance and self.rti:
+            raise ValueError("give `tolerance` or `rti`, and leave the other out or set it to none")
+        return self
+
+
 class StudySpec(Schema):
     description: Description = ""
     scenario: ScenarioFile
@@ -122,11 +165,15 @@ class StudySpec(Schema):
     metrics: Names = Field(default_factory=list)
     timeout: Annotated[Time, Field(gt=0.0, le=1e6)] = TIMEOUT
     approval: Annotated[ApprovalSpec | None, OrNone] = None
+    modes: Annotated[ModesSpec | None, OrNone] = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.approval and (self.variants or self.grid or self.sample or self.metrics):
-            raise ValueError("`approval` chooses its own cases, so it takes no variants, grid, sample or metrics")
+        if self.approval and self.modes:
+            raise ValueError("a study takes `approval` or `modes`, not both")
+        if (self.approval or self.modes) and (self.variants or self.grid or self.sample or self.metrics):
+            key = "approval" if self.approval else "modes"
+            raise ValueError(f"`{key}` chooses its own cases, so it takes no variants, grid, sample or metrics")
         return self
 
 

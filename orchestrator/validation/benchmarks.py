@@ -6,11 +6,20 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.special import ellipj, ellipk
 
-from fmu_components.core.columns import read_columns
-from fmu_components.core.shipped import SHIPPED
 from fmu_components.core.units import GRAVITY
 from orchestrator.results.result import Result
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, Source, position_check, simulate
+from orchestrator.validation.outcome import (
+    Check,
+    Curve,
+    Findings,
+    Plot,
+    Series,
+    Source,
+    position_check,
+    sensor_path,
+    simulate,
+    stored_path,
+)
 
 _ANDREWS = {  # at 0 and at 0.03 s, from the Test Set for IVP Solvers (solver PSIDE, tolerance 1e-14)
     "beta": (-0.0617138900142764496, 15.81077119629904),
@@ -23,21 +32,11 @@ _ANDREWS = {  # at 0 and at 0.03 s, from the Test Set for IVP Solvers (solver PS
 }
 
 
-def _path(result: Result, sensor: str, axes: str, time: Series) -> Series:
-    return np.array([np.interp(time, result["time"], result[f"mechanism.sensor.{sensor}.position.{a}"]) for a in axes])
-
-
-def _stored(name: str, axes: str) -> tuple[Series, Series]:
-    rows = read_columns(SHIPPED / "mechanisms" / "references" / f"{name}.csv", {"time": "s"} | dict.fromkeys(axes, "m"))
-    table = np.array([values for _, values in rows]).T
-    return table[0], table[1:]
-
-
 def _compare(
     run: tuple[Result, float], sensor: str, axes: str, source: Source, time: Series, reference: Series, what: str = ""
 ) -> Findings:
     result, seconds = run
-    ours = _path(result, sensor, axes, time)
+    ours = sensor_path(result, sensor, axes, time)
     motion = [Curve(axis, result["time"], result[f"mechanism.sensor.{sensor}.position.{axis}"]) for axis in axes]
     motion += [Curve("reference", time, column, "reference") for column in reference]
     error = Curve("error", time, 1e3 * np.linalg.norm(ours - reference, axis=0))
@@ -75,18 +74,22 @@ def double_four_bar() -> Findings:
 
 
 def bricard() -> Findings:
-    return _compare(simulate("bricard"), "hinge3", "xyz", "computed", *_stored("bricard", "xyz"))
+    return _compare(simulate("bricard"), "hinge3", "xyz", "computed", *stored_path("bricard", "xyz"))
 
 
 def flyball_governor() -> Findings:
-    return _compare(simulate("flyball_governor"), "slider", "z", "computed", *_stored("flyball_governor", "z"))
+    return _compare(simulate("flyball_governor"), "slider", "z", "computed", *stored_path("flyball_governor", "z"))
 
 
 def slider_crank() -> Findings:
     midway = simulate("slider_crank")
-    findings = _compare(midway, "slider", "x", "computed", *_stored("slider_crank", "x"), "slider, crank mass midway")
+    findings = _compare(
+        midway, "slider", "x", "computed", *stored_path("slider_crank", "x"), "slider, crank mass midway"
+    )
     at_hinge = simulate("slider_crank", {"mechanism.bodies.crank.centre": "A"})
-    other = _compare(at_hinge, "slider", "x", "computed", *_stored("slider_crank_a", "x"), "slider, crank mass at A")
+    other = _compare(
+        at_hinge, "slider", "x", "computed", *stored_path("slider_crank_a", "x"), "slider, crank mass at A"
+    )
     findings.checks += other.checks
     return findings
 

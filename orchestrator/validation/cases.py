@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from orchestrator.validation import benchmarks, gyro, iltis, integrators
+from orchestrator.validation import benchmarks, flexible, gyro, iltis, integrators
 from orchestrator.validation.outcome import Findings
 
 CASES: dict[str, Callable[[], Findings]] = {
@@ -16,6 +16,10 @@ CASES: dict[str, Callable[[], Findings]] = {
         benchmarks.slider_crank,
         gyro.cardan_gyro,
         iltis.iltis,
+        flexible.flexible_four_bar,
+        flexible.princeton_beam,
+        flexible.spinning_beam,
+        flexible.body_fmu,
         integrators.integrators,
     )
 }

@@ -6,6 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fmu_components.core.columns import read_columns
+from fmu_components.core.shipped import SHIPPED
 from orchestrator.results.result import Result
 from orchestrator.runner import run
 
@@ -57,6 +59,16 @@ def simulate(scenario: str, overrides: dict[str, Any] | None = None) -> tuple[Re
     """A shipped scenario, run as `jounce run` would, and the seconds spent stepping it."""
     result = run(scenario, overrides)
     return result, float(result.step_times["step"].sum())
+
+
+def sensor_path(result: Result, sensor: str, axes: str, time: Series) -> Series:
+    return np.array([np.interp(time, result["time"], result[f"mechanism.sensor.{sensor}.position.{a}"]) for a in axes])
+
+
+def stored_path(name: str, axes: str) -> tuple[Series, Series]:
+    rows = read_columns(SHIPPED / "mechanisms" / "references" / f"{name}.csv", {"time": "s"} | dict.fromkeys(axes, "m"))
+    table = np.array([values for _, values in rows]).T
+    return table[0], table[1:]
 
 
 def position_check(what: str, source: Source, ours: Series, reference: Series, cpu_time: float) -> Check:

@@ -3,6 +3,9 @@
 # Light diagonals stand in for the shear stiffness of panels and glass.
 format_version: 1
 description: Beam frame of the sedan's trimmed body
+symmetric: true
+elements_per_beam: 2
+dynamic_modes: 150
 
 nodes:
   nose: [0.72, 0.42, 0.45]

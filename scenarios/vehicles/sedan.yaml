@@ -42,6 +42,7 @@ bodies:
     centre: [-1.566, 0, 0.583]
     inertia: [521, 1324, 1569]
     products: [0, -39, 0]
+    flexible: {file: sedan_frame, damping_ratio: 0.03}
   engine:   # with gearbox
     mass: 190
     centre: [-0.2, 0, 0.48]

@@ -1,0 +1,67 @@
+"""The flexible bodies of a scenario."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from fmu_components.core.schema import validated
+from fmu_components.core.shipped import BODY, FileKind
+from fmu_components.multibody.description import Parts
+from fmu_components.structure.description import FlexibleSpec
+from fmu_components.structure.storage import is_body_file
+from orchestrator.scenario.schema import MechanismScenario, RunSpec, VehicleScenario
+from orchestrator.scenario.slots import BodySlot, section_of
+
+_BODY_DAMPING = 0.03
+_KEPT = ("damping_ratio", "modes", "max_frequency", "outputs", "record_modes")
+"""What holds of the vehicle's section when the slot names another file."""
+
+
+class FlexiblePart(NamedTuple):
+    keys: tuple[str, ...]
+    """From the top of the scenario to its `flexible` section."""
+    names: list[str]
+    """Of its bodies, of which a vehicle's side has two."""
+    spec: FlexibleSpec
+
+
+def _among(parts: Parts, keys: tuple[str, ...], prefixes: list[str]) -> Iterator[FlexiblePart]:
+    for section in ("bodies", "links"):
+        for name, part in getattr(parts, section).items():
+            if part.flexible:
+                names = [prefix + name for prefix in prefixes]
+                yield FlexiblePart((*keys, section, name, "flexible"), names, part.flexible)
+
+
+def flexible_parts(spec: RunSpec) -> Iterator[FlexiblePart]:
+    if isinstance(spec, MechanismScenario):
+        yield from _among(spec.mechanism, ("mechanism",), [""])
+    if isinstance(spec, VehicleScenario):
+        yield from _among(spec.vehicle, ("vehicle",), [""])
+        for name, axle in spec.vehicle.axles.items():
+            keys = ("vehicle", "axles", name)
+            yield from _among(axle, keys, [f"{name}."])
+            yield from _among(axle.side, (*keys, "side"), [f"{corner}." for corner in axle.corners])
+
+
+def body_kind(path: Path) -> FileKind | None:
+    """For a frame in YAML, which may extend another."""
+    return None if is_body_file(path) else BODY
+
+
+def body_spec(spec: VehicleScenario) -> FlexibleSpec | None:
+    """The car body's structure and modes, as the vehicle gives them and the body's slot changes them."""
+    slot, body = spec.components.body, spec.vehicle.bodies.get("body")
+    if not isinstance(slot, BodySlot) or slot.model == "rigid" or not body:
+        return None
+    given = body.flexible
+    if slot.file:
+        swapped = validated(FlexibleSpec, section_of("file", slot.file.resolve(), slot.where("file")))
+        kept = {key: getattr(given, key) for key in _KEPT} if given else {"damping_ratio": _BODY_DAMPING}
+        given = swapped.model_copy(update=kept)
+    if not given:
+        if slot.model == "in_chassis":
+            raise slot.error("the vehicle's body has no `flexible` section, so give a `file` here", "model")
+        return None
+    limits = [limit for limit in (given.max_frequency, slot.max_frequency) if isinstance(limit, float)]
+    return given.model_copy(update={"max_frequency": min(limits, default=None)})

@@ -1,0 +1,107 @@
+"""The table, the report and the selected scenario of a mode selection."""
+
+import html
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from fmu_components.core.shipped import SCENARIO
+from orchestrator.results.page import COLOURS, Figure, figure, page, traces
+from orchestrator.scenario.loading import overrides_of
+from orchestrator.scenario.resolved import as_yaml
+from orchestrator.studies.digest import Sheet
+from orchestrator.studies.job import code_version
+from orchestrator.studies.modes.trials import Selector, Trial
+from orchestrator.studies.outputs import FORMAT_VERSION, replace_file, write_rows
+from orchestrator.studies.report import sheets_html
+
+_MAX_COLUMNS = 4
+_MAX_PLOTS = 12
+METHOD = (
+    "error is the mean absolute difference from the run with all modes, over that run's peak",
+    "CPU time is that of the quickest run, stepping only; the saving is per simulated second",
+)
+
+
+def sheet(selector: Selector, trials: list[Trial]) -> Sheet:
+    """With a column for each signal if they are few, and else for the worst."""
+    names = list(selector.reference) if len(selector.reference) <= _MAX_COLUMNS else []
+    rows = []
+    for trial in trials:
+        cells = ["failed", *[""] * (2 + max(len(names), 1))]
+        if not trial.failure:
+            errors = [trial.errors[name] for name in names] or [trial.error]
+            cells = [
+                f"{min(trial.seconds):.3g} s",
+                f"{trial.rti:.3f}",
+                f"{100 * (1 - trial.rti / trials[0].rti):.0f} %",
+            ]
+            cells += [f"{100 * error:.2f} %" for error in errors]
+        rows.append([trial.label, str(trial.modes), *cells])
+    headings = [f"Error of {name.partition('.')[2]}" for name in names] or ["Largest error"]
+    return Sheet("Sets of modes", ["Set", "Modes", "CPU time", "RTI", "Saved", *headings], rows)
+
+
+def notes(selector: Selector, trials: list[Trial]) -> list[str]:
+    failures = [f"'{trial.label}' failed: {trial.failure}" for trial in trials if trial.failure]
+    missed = ["no set meets the study's `tolerance` or `rti`"] * (not failures and not selector.meets_its_aim(trials))
+    return [*failures, *missed, *selector.notes, *METHOD]
+
+
+def _figures(selector: Selector, trials: list[Trial]) -> Iterator[Figure]:
+    bars = [
+        {
+            "type": "bar",
+            "name": html.escape(" and ".join(part.names)),
+            "x": [rank + 1 for rank, mode in enumerate(selector.ranked) if mode.part == index],
+            "y": [100.0 * mode.participation for mode in selector.ranked if mode.part == index],
+            "hovertext": [html.escape(mode.name) for mode in selector.ranked if mode.part == index],
+            "marker": {"color": COLOURS[index % len(COLOURS)]},
+        }
+        for index, part in enumerate(selector.parts)
+    ]
+    ranking = figure("Modal participation", "%", bars, "rank", type="log", exponentformat="power", dtick=1)
+    ranking["layout"]["barmode"] = "overlay"
+    yield ranking
+    for name in list(selector.reference)[:_MAX_PLOTS]:
+        curves = [(each.label, each.signals[name][: len(selector.time)]) for each in trials if not each.failure]
+        yield figure(name, selector.units[name], traces((label, selector.time[: len(y)], y) for label, y in curves))
+
+
+def _selected_scenario(name: str, selector: Selector, trial: Trial) -> str:
+    path = selector.scenario
+    document = {
+        "extends": path.stem if SCENARIO.shipped().get(path.stem) == path else path.absolute().as_posix(),
+        "description": f"{path.stem} with the {trial.modes} modes that the study {name} selected",
+    }
+    return as_yaml(document | overrides_of([*selector.fixed, *trial.assignments]))
+
+
+def write_selection(name: str, description: str, selector: Selector, trials: list[Trial], folder: Path) -> None:
+    """sets.csv, participation.csv, summary.json, report.html, and selected.yaml if a set was to be selected."""
+    sets = [
+        {"set": each.label, "modes": each.modes}
+        | ({} if each.failure else {"cpu_time": min(each.seconds), "rti": each.rti, "errors": each.errors})
+        for each in trials
+    ]
+    header = ["set", "modes", "cpu_time [s]", "rti", *(f"error of {signal}" for signal in selector.reference)]
+    rows = [
+        [each.label, each.modes, *(() if each.failure else (min(each.seconds), each.rti, *each.errors.values()))]
+        for each in trials
+    ]
+    write_rows(folder / "sets.csv", [header, *rows])
+    modes = [[" and ".join(selector.parts[mode.part].names), *mode[1:]] for mode in selector.ranked]
+    write_rows(folder / "participation.csv", [["part", "mode", "peak [m]", "participation"], *modes])
+    remarks = notes(selector, trials)
+    summary = {
+        "format_version": FORMAT_VERSION,
+        "jounce": code_version(),
+        "study": name,
+        "sets": sets,
+        "notes": remarks,
+    }
+    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
+    if selector.spec.tolerance or selector.spec.rti:
+        replace_file(folder / "selected.yaml", _selected_scenario(name, selector, trials[-1]))
+    tables, figures = sheets_html([sheet(selector, trials)]), _figures(selector, trials)
+    replace_file(folder / "report.html", page(name, html.escape(description), tables, remarks, figures))
