@@ -69,9 +69,11 @@ def _go_to_start(d: MechanismRig, m: RigData) -> None:
         body.velocity, body.acceleration, body.filtered = start.velocity, ZERO6, ZERO6
     for joint in d.mechanism.joints:
         joint.angle, joint.load.force = 0.0, ZERO
+    index = 0
     for flexible in d.mechanism.flexibles:
         for mode in flexible.modes:
-            mode.amplitude = mode.rate = mode.acceleration = mode.filtered = 0.0
+            mode.amplitude = mode.acceleration = mode.filtered = 0.0
+            mode.rate, index = m.mode_rates[index], index + 1
 
 
 @kernel

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator
-from itertools import product
 from typing import Any
 
 import numpy as np
@@ -44,7 +43,7 @@ from fmu_components.mechanism.velocities import (
     consistent_velocities,
     distance_terms,
     joint_terms,
-    node_terms,
+    node_conditions,
 )
 from fmu_components.multibody.blocks import Vec6
 from fmu_components.multibody.builder import CONSTRAINED, Builder
@@ -172,9 +171,7 @@ class _Preparation:
         for name in self.spec.distances:
             terms = distance_terms(builder.data.lines[builder.lines[name]].ends, self.bodies)
             yield Condition(terms, 0.0, f"distance '{name}'")
-        for (frame, node), direction in product(builder.flexer.frames_and_nodes(), range(6)):
-            terms = node_terms(frame, node, self.bodies, direction)
-            yield Condition(terms, 0.0, f"the undeformed start of '{list(builder.bodies)[frame]}'")
+        yield from node_conditions(builder.data.flexibles, self.bodies, list(builder.bodies))
 
     def _given_conditions(self) -> Iterator[Condition]:
         start, builder = self.spec.start, self.builder
@@ -188,15 +185,16 @@ class _Preparation:
                 joint = builder.data.joints[builder.joints[self.scope.full_name("joints", name, start, key)]]
                 yield Condition(joint_terms(joint, self.bodies, direction), value, f"the {key} of '{name}'")
 
-    def starts(self) -> list[BodyStart]:
-        """A start in equilibrium is at rest."""
+    def starts(self) -> tuple[list[BodyStart], list[float]]:
+        """With the rates of all modes, once the mechanism is finished. A start in equilibrium is at rest."""
         given = list(self._given_conditions())
         conditions = [] if self.spec.start.equilibrium else [*given, *self._joint_conditions()]
+        frequencies = [mode.stiffness**0.5 for flexible in self.builder.data.flexibles for mode in flexible.modes]
         try:
-            velocities = consistent_velocities(self.bodies, conditions)
+            velocities, rates = consistent_velocities(self.bodies, frequencies, conditions)
         except InputError as error:
             raise self.spec.error(str(error), "start") from None
-        return [BodyStart(position=body.position, velocity=v) for body, v in zip(self.bodies, velocities)]
+        return [BodyStart(position=body.position, velocity=v) for body, v in zip(self.bodies, velocities)], rates
 
 
 def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
@@ -217,7 +215,6 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
         rotations=list(preparation.motion_data(_ABOUT)),
         sensors=[preparation.sensor_data(sensor) for sensor in spec.sensors.values()],
     )
-    data.starts = preparation.starts()  # once loads and sensors have their nodes
     rig = MechanismRig(
         spring=builder.springs,
         force=[AppliedForce(name) for name in spec.forces],
@@ -230,5 +227,6 @@ def prepare_mechanism(spec: MechanismSpec, step: float) -> Prepared:
         body=builder.motions(),
     )
     data.mechanism, rig.mechanism = builder.finish()
+    data.starts, data.mode_rates = preparation.starts()
     data.readings, rig.probe, rig.mode = builder.flexer.readings()
     return Prepared(rig, data, builder.size(), (*builder.notes, *preparation.notes()), preparation.failures(), step)

@@ -56,6 +56,8 @@ class RigData(Struct):
     """For each joint, 1 in the directions that must stay within the tolerance."""
     distances: list[int]
     starts: list[BodyStart]
+    mode_rates: list[float]
+    """At the start, for the modes of one flexible body after another."""
     forces: list[LoadData]
     torques: list[LoadData]
     translations: list[MotionData]
