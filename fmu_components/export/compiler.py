@@ -18,6 +18,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
 from fmu_components.core.component import data_type
 from fmu_components.core.errors import BuildError
@@ -77,12 +78,18 @@ def _refuse_foreign_symbols(module: Any, names: str) -> None:
             raise BuildError(f"{names} needs '{item.name}', which is not in the C runtime")
 
 
+def _skip_machine_code() -> None:
+    """numba would spend a third of its time on machine code for this process, in which no kernel runs."""
+    JITCodeLibrary._finalize_specific = lambda _: None
+    JITCodeLibrary.get_pointer_to_function = lambda library, _: library._ensure_finalized() or 0
+    JITCPUCodegen.set_env = lambda *_: None
+
+
 def lower_kernels(source: str, entries: dict[str, str]) -> bytes:
     python = load_script(Path(source)).module if source.endswith(".py") else importlib.import_module(source)
     found = {symbol: _find(python, name) for symbol, name in entries.items()}
     lowering.register_marked_functions()
-    for function in EXTERNALS:  # numba links what it compiles, although nothing runs in this process
-        llvm.add_symbol(function.__name__, 1)
+    _skip_machine_code()
     module, *others = (_lower(symbol, *kernel) for symbol, kernel in found.items())
     for other in others:
         module.link_in(other)

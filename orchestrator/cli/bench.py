@@ -85,6 +85,16 @@ def _abs_braking() -> list[Measurement]:
     ]
 
 
+def _flexible() -> list[Measurement]:
+    targets = {"abs_braking_flexible": 1.0, "abs_braking_selected": 0.3}
+    _run("abs_braking_flexible")  # fills the cache
+    rounds = [[_run(scenario).timing["rti"] for scenario in targets] for _ in range(_REPEATS)]
+    return [
+        Measurement(f"real-time index, {scenario}", "", list(samples), target)
+        for (scenario, target), samples in zip(targets.items(), zip(*rounds))
+    ]
+
+
 def _first_build() -> list[Measurement]:
     return [
         Measurement("command to first step, empty cache", "s", [_run("abs_braking", cold=True).to_first_step], 240.0)
@@ -217,6 +227,7 @@ _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "abs_braking": _abs_braking,
     "chain": _chain,
     "components": _components,
+    "flexible": _flexible,
     "master": _master,
     "sweep": _sweep,
     "first_build": _first_build,

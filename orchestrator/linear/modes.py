@@ -16,6 +16,7 @@ _STILL = 0.03
 _NOISE = 2e-12
 """So does one that a change of this share in the entries of A could move to zero, which stiff joints make possible."""
 _BODY_STATE = re.compile(r"\w+\.body\.(.+)\.(position|velocity|turn|angular_velocity)\.([xyz])")
+_MODAL = re.compile(r"\.modes?\[")
 _VEHICLE_WORDS = {"along x": "surge", "along y": "sway", "along z": "heave"}
 _VEHICLE_WORDS |= {"about x": "roll", "about y": "pitch", "about z": "yaw"}
 
@@ -44,6 +45,8 @@ def _coordinate(state: str, vehicle: bool) -> str:
         return f"{match[1]} {_VEHICLE_WORDS[motion] if vehicle else motion}"
     if match := re.fullmatch(r"(\w+)\.mode\[(\d+)\]\.\w+", state):
         return f"{match[1]} elastic mode {match[2]}"
+    if match := re.fullmatch(r"\w+\.mechanism\.flexibles\.(.+)\.modes\[(\d+)\]\.\w+", state):
+        return f"{match[1]} elastic mode {match[2]}"
     return state.removeprefix("chassis.wheel.").replace(".", " ")
 
 
@@ -57,7 +60,7 @@ def find_modes(model: LinearModel, max_frequency: float, vehicle: bool) -> list[
     inverted, left, right = scipy.linalg.eig(shifted_solve(model.A, np.eye(len(model.A))), left=True)
     eigenvalues = SHIFT + 1.0 / np.where(inverted == 0.0, 1e-300, inverted)
     coordinates = [_coordinate(state.name, vehicle) for state in model.states]
-    displacement = np.array([state.unit in ("m", "rad") and ".mode[" not in state.name for state in model.states])
+    displacement = np.array([state.unit in ("m", "rad") and not _MODAL.search(state.name) for state in model.states])
     spread, modes = np.abs(model.A) @ np.abs(right), []
     for index in np.argsort(np.abs(eigenvalues), kind="stable"):
         value, shape = complex(eigenvalues[index]), right[:, index]

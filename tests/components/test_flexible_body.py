@@ -11,51 +11,57 @@ from fmu_components.core.shipped import BODY
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, FlexibleBody, Mode, Point
 from fmu_components.flexible_body.prepare import prepare_body
-from fmu_components.structure.craig_bampton import reduce
 from fmu_components.structure.description import FrameSpec
-from fmu_components.structure.frame import assemble
+from fmu_components.structure.frame import frame_of
+from fmu_components.structure.frame_reduction import matrices_of, reduce_frame
+from fmu_components.structure.modes import orthogonal_modes
 from orchestrator.scenario.loading import load_scenario
 
 FRAME = BODY.find("sedan_frame")
 SEDAN = load_scenario("abs_braking").spec.vehicle
+STRUCTURE = Assembly(SEDAN).body_structure(SEDAN.bodies["body"].flexible)
 
 
 @pytest.fixture(scope="module")
 def frame():
-    return assemble(validated(FrameSpec, load(FRAME, BODY)))
+    return frame_of(validated(FrameSpec, load(FRAME, BODY)))
 
 
 @pytest.fixture(scope="module")
 def full_modes(frame):
-    squares, shapes = scipy.linalg.eigh(frame.stiffness.toarray(), frame.mass.toarray(), subset_by_index=(6, 25))
+    K, M, _ = matrices_of(frame)
+    squares, shapes = scipy.linalg.eigh(K.toarray(), M.toarray(), subset_by_index=(6, 25))
     return np.sqrt(squares) / (2 * np.pi), shapes
 
 
 def test_a_reduced_free_beam_has_the_textbook_frequencies():
-    """Oracle: free-free bending (βL = 4.730, 7.853), torsion and extension of a uniform tube, set askew."""
+    """Oracle: free-free bending (βL = 4.730, 7.853), torsion and extension of a slender tube, set askew."""
     text = """
-    elements_per_beam: 30
-    nodes: {a: [0, 0, 0], b: [2.4, 0, 1.8]}
+    elements_per_beam: 50
+    dynamic_modes: 290
+    nodes: {a: [0, 0, 0], b: [24, 0, 18]}
     sections: {tube: {width: 0.05, height: 0.1, wall: 0.002}}
     beams: [{section: tube, nodes: [a, b]}]
     """
-    ours = reduce(assemble(validated(FrameSpec, parse(text, "test"))), [0, 1], 150).frequencies
+    ours = orthogonal_modes(
+        reduce_frame(frame_of(validated(FrameSpec, parse(text, "test"))), [0, 1], {}, "")
+    ).frequencies
     area, moments = (
         0.05 * 0.1 - 0.046 * 0.096,
         np.array([0.1 * 0.05**3 - 0.096 * 0.046**3, 5e-5 - 0.046 * 0.096**3]) / 12,
     )
     bending = np.outer(np.square([4.73004, 7.85320]), np.sqrt(210e9 * moments / (7850 * area))).ravel() / (
-        2 * np.pi * 9
+        2 * np.pi * 900
     )
     bredt = 4 * (0.048 * 0.098) ** 2 * 0.002 / (2 * (0.048 + 0.098))
-    torsion, extension = np.sqrt(210e9 / 2.6 * bredt / (7850 * moments.sum())) / 6, np.sqrt(210e9 / 7850) / 6
+    torsion, extension = np.sqrt(210e9 / 2.6 * bredt / (7850 * moments.sum())) / 60, np.sqrt(210e9 / 7850) / 60
     assert ours[0] == pytest.approx(bending.min(), rel=1e-4)
     for expected in (*bending, torsion, extension):
         assert np.abs(ours / expected - 1).min() < 1e-3
 
 
 def test_the_reduced_body_keeps_the_full_models_frequencies(full_modes):
-    reduced = prepare_body(FRAME, Assembly(SEDAN).attachment_points, 150.0).data.angular_frequencies
+    reduced = prepare_body(STRUCTURE, Assembly(SEDAN).attachment_points).data.angular_frequencies
     assert np.array(reduced[:20]) / (2 * np.pi) == pytest.approx(full_modes[0], rel=0.005)
 
 
@@ -77,8 +83,9 @@ def test_the_frame_has_the_rigid_bodys_mass_properties(frame):
     rigid = rigid.reshape(-1, 6)
     expected = np.diag([*[body.mass] * 3, *body.inertia])
     expected[3, 5] = expected[5, 3] = -body.products[1]
-    assert rigid.T @ frame.mass @ rigid == pytest.approx(expected, abs=1.0)
-    assert np.abs(frame.stiffness @ rigid).max() < 1e-3
+    K, M, _ = matrices_of(frame)
+    assert rigid.T @ M @ rigid == pytest.approx(expected, abs=1.0)
+    assert np.abs(K @ rigid).max() < 1e-3
 
 
 def one_mode(rig):
@@ -105,5 +112,5 @@ def test_the_port_predicts_the_next_deflection_exactly(rig):
 
 
 def test_an_attachment_far_from_the_frame_is_refused():
-    with pytest.raises(InputError, match=r"sedan_frame.yaml:\d+: the vehicle's attachment 'hitch' is 1.\d+ m from"):
-        prepare_body(FRAME, {"hitch": Vec3(-5.0, 0.0, 0.5)}, 150.0)
+    with pytest.raises(InputError, match=r"sedan.yaml:\d+: the vehicle's attachment 'hitch' is 1.\d+ m from"):
+        prepare_body(STRUCTURE, {"hitch": Vec3(-5.0, 0.0, 0.5)})

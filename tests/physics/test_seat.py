@@ -8,14 +8,13 @@ from scipy.spatial.transform import Rotation
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import BODY
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, FlexibleBody, Mode, Point
 from fmu_components.flexible_body.prepare import prepare_body
 from orchestrator.scenario.loading import load_scenario
 
 SEDAN = load_scenario("abs_braking").spec.vehicle
-FRAME = BODY.find("sedan_frame")
+STRUCTURE = Assembly(SEDAN).body_structure(SEDAN.bodies["body"].flexible)
 SWERVE = {"duration": 1.5, "road.roughness.start": 0, "driver.steering": [[0.2, 0], [0.5, 0.6]]}
 
 
@@ -65,11 +64,11 @@ def test_the_elastic_part_is_that_of_a_forced_oscillator(rig, omega):
 
 def test_a_seat_at_an_attachment_moves_with_it_and_changes_no_mode():
     points = Assembly(SEDAN).attachment_points
-    bare, seated = (prepare_body(FRAME, points, 150.0, seat).data for seat in (None, points["gearbox_mount"]))
-    assert seated.seat == seated.shapes[list(points).index("gearbox_mount")]
+    bare, seated = (prepare_body(STRUCTURE, points, seat).data for seat in (None, points["fl.top_mount"]))
+    assert np.array(seated.seat) == pytest.approx(np.array(seated.shapes[list(points).index("fl.top_mount")]), abs=1e-9)
     assert seated.angular_frequencies == pytest.approx(bare.angular_frequencies)
 
 
 def test_a_seat_far_from_the_frame_is_refused():
-    with pytest.raises(InputError, match=r"the vehicle's seat is 0.\d+ m from the nearest node"):
-        prepare_body(FRAME, Assembly(SEDAN).attachment_points, 150.0, Vec3(-1.5, 0.3, 0.8))
+    with pytest.raises(InputError, match=r"the vehicle's seat is 0.\d+ m from the nearest point"):
+        prepare_body(STRUCTURE, Assembly(SEDAN).attachment_points, Vec3(-1.5, 0.3, 0.8))

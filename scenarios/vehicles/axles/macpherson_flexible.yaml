@@ -35,7 +35,7 @@ side:
       flexible:
         dynamic_modes: 8
         nodes: {middle: [-0.3, 0, 0.3], bend: [-0.3, 0.5, 0.3]}
-        sections: {bar: {diameter: 21 mm}}
+        sections: {bar: {diameter: 20 mm}}
         beams: [{section: bar, nodes: [middle, bar_mount, bend, bar_end]}]
   links:
     tie_rod: {flexible: {section: {diameter: 16 mm}}}
