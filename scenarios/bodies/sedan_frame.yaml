@@ -38,6 +38,7 @@ sections:
   pillar: {width: 80 mm, height: 90 mm, wall: 1.8 mm}
   roof: {width: 70 mm, height: 65 mm, wall: 1.6 mm}
   cross: {width: 90 mm, height: 90 mm, wall: 1.4 mm}
+  brace: {width: 90 mm, height: 90 mm, wall: 1.4 mm}
   panel: {width: 40 mm, height: 40 mm, wall: 0.3 mm}
 
 beams:
@@ -57,7 +58,9 @@ beams:
   - {section: roof, nodes: [shelf, tail_top, tail]}
   - {section: cross, nodes: [nose, right.nose]}
   - {section: cross, nodes: [cowl, right.cowl]}
-  - {section: cross, nodes: [gearbox, front_floor, centre_foot, centre_floor, heel]}
+  - {section: cross, nodes: [gearbox, front_floor, centre_foot, centre_floor]}
+  - {section: panel, nodes: [centre_floor, heel]}   # the floor, which counts only without the brace
+  - {section: brace, nodes: [centre_floor, heel]}   # from the tunnel to the rear subframe's front mounts
   - {section: cross, nodes: [spring_seat, right.spring_seat]}
   - {section: cross, nodes: [shelf, right.shelf]}
   - {section: cross, nodes: [tail, right.tail]}
