@@ -1,5 +1,6 @@
 """jounce sweep."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
@@ -21,12 +22,17 @@ _MAX_ROWS = 12
 _MAX_FAILURES = 5
 
 
-def _print_findings(name: str, findings: Findings) -> None:
-    out.print(f"{name}: {digest.headline(findings)}")
+def _short_statistics(findings: Findings) -> Iterator[digest.Sheet]:
     for paired in (False, True):
         title, header, rows = digest.spread_sheet(findings, paired=paired)
         header, *rows = ([*row[:5], row[6], row[-1]] for row in (header, *rows))  # no deviation or quantiles
-        title, header, rows = digest.Sheet(title, header, rows).trimmed(_MAX_ROWS)
+        yield digest.Sheet(title, header, rows)
+
+
+def _print_findings(name: str, findings: Findings) -> None:
+    out.print(f"{name}: {digest.headline(findings)}")
+    for sheet in digest.side_by_side(findings) if digest.fits_side_by_side(findings) else _short_statistics(findings):
+        title, header, rows = sheet.trimmed(_MAX_ROWS)
         if rows:
             out.print(f"\n{title}")
             print_table(rows, header)
@@ -90,7 +96,7 @@ def run_sweep(
         raise InputError("counts local processes, so it does not go with --scheduler", Location("--workers"))
     name, spec = load_study(study)
     if spec.modes:
-        if scheduler or workers:
+        if scheduler or (workers or 1) > 1:
             cause = "a selection of modes times its runs, so they take turns on this machine"
             raise InputError(cause, Location("--scheduler" if scheduler else "--workers"))
         return _select_modes(name, spec, assignments, folder)

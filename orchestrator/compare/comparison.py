@@ -104,7 +104,8 @@ def metric_rows(sources: dict[str, Source]) -> list[list[str]]:
     first, *others = sources
     rows = [["Metric", "Unit", first, *(cell for label in others for cell in (label, "Difference"))]]
     for name in _names(sources):
-        shown = label_of(name)
+        if (shown := label_of(name)).is_spectrum:
+            continue
         base, *values = (source.metrics.get(name) for source in sources.values())
         rows.append([shown.text, shown.unit if shown.si_unit else "SI", _text(base, shown)])
         for value in values:

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from orchestrator.results.metrics import braking_metrics, corners
+from orchestrator.results.manoeuvres import metric_sections, named_metrics
+from orchestrator.results.metrics import corners
 from orchestrator.results.page import Series
 from orchestrator.results.result import load
-from orchestrator.results.ride import ride_metrics
 
 
 @dataclass(frozen=True)
@@ -54,19 +54,14 @@ def metrics_of(signals: Mapping[str, Series]) -> dict[str, Any]:
     """What a run's summary would hold."""
     if len(signals["time"]) < 2:
         return {}
-    has_seat = all(f"chassis.seat_acceleration.{axis}" in signals for axis in "xyz")
-    braking = braking_metrics(signals, _rolling_radius(signals))
-    return dict(flattened(braking or {"ride": ride_metrics(signals) if has_seat else {}}))
+    return dict(flattened(named_metrics(metric_sections(signals, _rolling_radius(signals)))))
 
 
 def read_run(folder: Path) -> Source:
     """The metrics are the summary's, which saw every step. Those of a killed run come from its signals."""
     result = load(folder)
     summary = result.summary
-    if "metrics" in summary:
-        metrics = dict(flattened({**summary["metrics"], "ride": summary.get("ride", {})}))
-    else:
-        metrics = metrics_of(result.signals)
+    metrics = dict(flattened(named_metrics(summary))) if "metrics" in summary else metrics_of(result.signals)
     notes = [] if result.status == "completed" else [f"the run is {result.status}: {summary.get('message')}"]
     description = ": ".join(filter(None, [f"run of {summary.get('scenario')}", summary.get("description")]))
     return Source(folder, description, result.signals, result.units, metrics, metrics.get("brake_time", 0.0), notes)

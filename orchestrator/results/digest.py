@@ -21,6 +21,13 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
     return lines
 
 
+def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
+    found = (
+        (LABELS[f"{name}.{key}"], value) for name, each in summary["handling"].items() for key, value in each.items()
+    )
+    return {label.text: "no steady value" if value is None else label.show(value) for label, value in found}
+
+
 def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
     if not (ride := summary["ride"]):
         return {}

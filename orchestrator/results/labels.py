@@ -15,6 +15,8 @@ class Label(NamedTuple):
     """From SI to `unit`."""
     signed: bool = False
     """Whether it may lie either side of zero."""
+    is_spectrum: bool = False
+    """Whether it is a group whose members are named by their frequency in Hz."""
 
     def show(self, value: float) -> str:
         number = f"{self.scale * value:{'+' * self.signed}.{self.digits}f}"
@@ -42,12 +44,32 @@ LABELS = {
     "ride.rms": Label("Seat acceleration RMS", "m/s2", "m/s²", 3),
     "ride.weighted_rms": Label("Weighted seat acceleration", "m/s2", "m/s²", 3),
     "ride.total": Label("Weighted total", "m/s2", "m/s²", 3),
+    **{
+        f"ride.third_octaves.{axis}": Label(
+            f"Seat acceleration in {axis}, RMS in third octaves", "m/s2", "m/s²", 4, is_spectrum=True
+        )
+        for axis in "xyz"
+    },
+    "step_steer.lateral_acceleration": Label("Steady lateral acceleration", "m/s2", "m/s²", 2, signed=True),
+    "step_steer.yaw_gain": Label("Steady yaw rate per hand-wheel angle", "1/s", "1/s", 4),
+    "step_steer.yaw_response_time": Label("Response time of the yaw rate", "s", "ms", 1, 1e3),
+    "step_steer.yaw_overshoot": Label("Overshoot of the yaw rate", "1", "%", 1, 100.0),
+    "step_steer.lateral_response_time": Label("Response time of the lateral acceleration", "s", "ms", 1, 1e3),
+    "step_steer.lateral_overshoot": Label("Overshoot of the lateral acceleration", "1", "%", 1, 100.0),
+    "step_steer.roll_angle": Label("Steady roll angle", "rad", "°", 2, _DEGREES, signed=True),
+    "step_steer.axle_lag": Label("Lag of the rear axle's lateral force", "s", "ms", 1, 1e3),
 }
+
+
+def group_of(metric: str) -> tuple[str, str]:
+    """The labelled group that it is in and its name there, or else itself and nothing."""
+    group = next((name for name in LABELS if metric.startswith(f"{name}.")), metric)
+    return group, metric[len(group) + 1 :]
 
 
 def label_of(metric: str) -> Label:
     """A name such as `cycle_rate.fl` has the label of its group. An unknown one stands as it is, in SI."""
-    group, _, member = metric.rpartition(".")
-    if metric not in LABELS and group in LABELS:
+    group, member = group_of(metric)
+    if member:
         return LABELS[group]._replace(text=f"{LABELS[group].text}, {member}")
     return LABELS.get(metric, Label(metric))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from orchestrator.results.couplings import Coupling
-from orchestrator.results.digest import braking_lines, ride_lines, timing_lines
+from orchestrator.results.digest import braking_lines, handling_lines, ride_lines, timing_lines
 from orchestrator.results.metrics import Series, corners
 from orchestrator.results.page import COLOURS, Figure, figure, page, spectrum, table, trace, traces
 from orchestrator.results.result import Result
@@ -175,7 +175,7 @@ def write_report(result: Result, couplings: list[Coupling], own_signals: list[st
         figures += [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
         figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
     outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'
-    tables = "".join(table(lines(summary)) for lines in (braking_lines, ride_lines, timing_lines))
+    tables = "".join(table(lines(summary)) for lines in (braking_lines, handling_lines, ride_lines, timing_lines))
     heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
     content = page(summary["scenario"], heading, tables, summary["notes"], figures)
     (result.folder / "report.html").write_text(content, encoding="utf-8")

@@ -13,10 +13,10 @@ from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.metrics import braking_metrics, timing_summary
+from orchestrator.results.manoeuvres import metric_sections
+from orchestrator.results.metrics import timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
-from orchestrator.results.ride import ride_metrics
 from orchestrator.scenario.resolved import write_resolved
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
@@ -72,13 +72,12 @@ class RunWriter:
             message=outcome.message,
             first_step_at=datetime.fromtimestamp(began, UTC).isoformat() if began else None,
             simulated_time=self.simulated_time,
-            metrics=braking_metrics(result.signals, spec.vehicle.rolling_radius)
-            if isinstance(spec, VehicleScenario)
-            else {},
+            **metric_sections(
+                result.signals, spec.vehicle.rolling_radius if isinstance(spec, VehicleScenario) else None
+            ),
             couplings={each.name: coupling_summary(each, result.signals) for each in couplings},
             timing=timing_summary(result.step_times, self._step),
         )
-        self._summary["ride"] = {} if self._summary["metrics"] else ride_metrics(result.signals)
         self._summary["notes"] += [*outcome.notes, *cautions(result, self._system)]
         self._write_summary()
         return result

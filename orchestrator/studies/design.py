@@ -25,8 +25,14 @@ class Row(NamedTuple):
 class Design:
     factors: list[Factor]
     variants: dict[str, set[str]]
-    """With the factors that each ignores. The first is the baseline, and a study without variants has one named ''."""
+    """With the factors that each ignores. A study without variants has one named ''."""
     rows: list[Row]
+    baselines: dict[str, str]
+    """For each variant the one that it is compared with, which for a baseline is itself."""
+
+    def families(self) -> dict[str, list[str]]:
+        """By baseline: itself, then the variants that are compared with it."""
+        return {base: [name for name, own in self.baselines.items() if own == base] for base in self.baselines.values()}
 
 
 def refuse_overruled(assignments: Iterable[str], keys: Iterable[str], by: str) -> None:
@@ -68,4 +74,7 @@ def design_of(study: StudySpec, assignments: Sequence[str] = ()) -> Design:
         for name, variant in variants.items():
             own = (level.assignment for factor, level in zip(factors, levels) if factor.key not in ignored[name])
             rows.append(Row(name, point, levels, Case(variant.scenario or study.scenario, (*fixed[name], *own))))
-    return Design(factors, ignored, rows)
+    baselines, base = {}, next(iter(variants))
+    for name, variant in variants.items():
+        baselines[name] = base = name if variant.baseline else base
+    return Design(factors, ignored, rows, baselines)

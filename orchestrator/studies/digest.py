@@ -7,6 +7,8 @@ from orchestrator.studies.assignments import run_command
 from orchestrator.studies.findings import Findings, Group
 from orchestrator.studies.statistics import Spread
 
+_MAX_SIDE_BY_SIDE = 5
+
 
 class Sheet(NamedTuple):
     title: str
@@ -34,6 +36,10 @@ def headline(findings: Findings) -> str:
     return f"{count} case{'s' * (count > 1)}, " + ", ".join(f"{n} {status}" for status, n in findings.statuses.items())
 
 
+def fits_side_by_side(findings: Findings) -> bool:
+    return len(findings.points) == 1 and max(map(len, findings.design.families().values())) <= _MAX_SIDE_BY_SIDE
+
+
 def condition_keys(findings: Findings) -> str:
     return ", ".join(each.key for each in findings.design.factors if not (each.is_sampled or each.is_seed))
 
@@ -55,10 +61,33 @@ def spread_sheet(findings: Findings, *, paired: bool) -> Sheet:
         for metric in findings.shown
         for group, each in (findings.metrics[metric].paired if paired else findings.metrics[metric].spreads).items()
     ]
-    title = f"Paired differences from {next(iter(findings.design.variants))}" if paired else "Statistics"
+    title = f"Paired differences from {' or '.join(findings.design.families())}" if paired else "Statistics"
     mean = "Mean, 95 % confidence" if findings.is_random else "Mean"
     header = ["Metric", "Variant", condition_keys(findings), "Pairs" if paired else "Cases", mean, "Deviation"]
     return Sheet(title, [*header, "Least", "5 %", "Median", "95 %", "Most"], rows)
+
+
+def _beside(metric: str, value: float | None, base: float | None) -> list[str]:
+    """A value, and its difference from the baseline's."""
+    scale = shown_unit(metric)[1]
+    if value is None or base is None:
+        return ["" if value is None else f"{scale * value:z.4g}", ""]
+    share = f" ({100.0 * (value / base - 1.0):+z.3g} %)" if base > 0.0 and not label_of(metric).signed else ""
+    return [f"{scale * value:z.4g}", f"{scale * (value - base):+z.3g}{share}"]
+
+
+def side_by_side(findings: Findings) -> list[Sheet]:
+    """In place of statistics for a study of one point: a sheet for each baseline, with a column for each variant."""
+    sheets = []
+    for base, family in findings.design.families().items():
+        rows = []
+        for metric in findings.shown:
+            values = {group.variant: each.mean for group, each in findings.metrics[metric].spreads.items()}
+            cells = [cell for name in family for cell in _beside(metric, values.get(name), values.get(base))]
+            rows += [[titled(metric), cells[0], *cells[2:]]] if any(cells) else []
+        header = ["Metric", base or "Value", *(cell for name in family[1:] for cell in (name, "Difference"))]
+        sheets.append(Sheet(f"Compared with {base}" if family[1:] else base or "Metrics", header, rows))
+    return sheets
 
 
 def sensitivity_sheet(findings: Findings) -> Sheet:

@@ -7,12 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import suggestion
-from orchestrator.results.labels import label_of
+from orchestrator.results.labels import group_of, label_of
+from orchestrator.results.manoeuvres import HANDLING
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.design import Design, Row
 from orchestrator.studies.statistics import Effect, Spread, effects, spread
 
-_USUAL = ("stopping_distance", "mfdd", "longest_lock", "lateral_drift", "heading_change", "ride.total")
+_USUAL = ("stopping_distance", "mfdd", "longest_lock", "lateral_drift", "heading_change", "ride.total", *HANDLING)
+_MAX_UNASKED = 6
 
 
 def unit_of(metric: str) -> str:
@@ -50,8 +52,14 @@ class Findings:
         found = {key: [name for name in names if f"{name}.".startswith(f"{key.lower()}.")] for key in wanted or _USUAL}
         self._unknown = [key for key in wanted if not found[key]]
         chosen = [name for each in found.values() for name in each]
-        self.shown = list(dict.fromkeys(chosen)) or list(names)[: len(_USUAL)]
+        chosen = list(dict.fromkeys(chosen)) or list(names)[:_MAX_UNASKED]
+        self.shown = [name for name in chosen if not label_of(name).is_spectrum]
         """The metrics for the report and the terminal."""
+        self.spectra: dict[str, dict[float, Analysis]] = {}
+        """Those that the report draws as curves, by group and frequency."""
+        for name in (name for name in chosen if name not in self.shown):
+            group, frequency = group_of(name)
+            self.spectra.setdefault(group, {})[float(frequency)] = self.metrics[name]
 
     def _group(self, row: Row) -> Group:
         fixed = (level for f, level in zip(self.design.factors, row.levels) if not (f.is_sampled or f.is_seed))
@@ -67,10 +75,10 @@ class Findings:
 
     def _analysis(self, metric: str) -> Analysis:
         values, differences, by_variant = (defaultdict[Any, dict[int, float]](dict) for _ in range(3))
-        baseline = next(iter(self.design.variants))
         for row, group, result in zip(self.design.rows, self.groups, self.results):
             if (value := result.metrics.get(metric)) is not None:
                 values[group][row.point] = by_variant[row.variant][row.point] = value
+                baseline = self.design.baselines[row.variant]
                 if row.variant != baseline and row.point in by_variant[baseline]:
                     differences[group][row.point] = value - by_variant[baseline][row.point]
         spreads, paired = (
@@ -80,14 +88,21 @@ class Findings:
         fits = {variant: self._effects(variant, by_variant[variant]) for variant in self.design.variants}
         return Analysis(values, differences, spreads, paired, {name: fit for name, fit in fits.items() if fit})
 
+    def _expected(self, metric: str) -> int:
+        """How many cases should have it: all that share a baseline with one that reports it."""
+        baselines = [self.design.baselines[row.variant] for row in self.design.rows]
+        reporting = {base for base, result in zip(baselines, self.results) if metric in result.metrics}
+        return sum(base in reporting for base in baselines)
+
     def notes(self) -> Iterator[str]:
         for name in self._unknown:
             yield f"no case has a metric '{name}'; {suggestion(name, self.metrics)}"
         if self.statuses["completed"] and not self.metrics:
-            yield "no case gave metrics: they need a vehicle that brakes, or rides a rough road"
+            yield "no case gave metrics: they need a vehicle that brakes, steers a step, or rides a rough road"
         for name in self.shown:
-            if missing := len(self.results) - sum(map(len, self.metrics[name].values.values())):
-                yield f"{missing} of {len(self.results)} cases have no {name}, and its statistics leave them out"
+            expected = self._expected(name)
+            if missing := expected - sum(map(len, self.metrics[name].values.values())):
+                yield f"{missing} of {expected} cases have no {name}, and its statistics leave them out"
         counts = Counter(note for result in self.results for note in result.notes)
         for note, count in counts.most_common(10):
             yield f"in {count} of {len(self.results)} cases, {note}"

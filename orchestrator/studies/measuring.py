@@ -11,9 +11,9 @@ from fmu_components.core.layout import Block
 from orchestrator.master.plan import Plan
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.metrics import Series, braking_metrics
+from orchestrator.results.manoeuvres import metric_sections, named_metrics
+from orchestrator.results.metrics import Series
 from orchestrator.results.result import Result
-from orchestrator.results.ride import ride_metrics
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
 from orchestrator.studies.case import Measure, Metrics
@@ -61,21 +61,15 @@ def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
     return flat
 
 
-def _standard_metrics(signals: Signals, system: System) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Those of braking and of ride, chosen as `RunWriter.finish` does."""
-    spec = system.scenario.spec
-    braking = braking_metrics(signals, spec.vehicle.rolling_radius) if isinstance(spec, VehicleScenario) else {}
-    return braking, {} if braking else ride_metrics(signals)
-
-
 def measured(signals: Signals, system: System, measure: Measure | None) -> tuple[Metrics, list[str]]:
-    braking, ride = _standard_metrics(signals, system)
+    spec = system.scenario.spec
+    sections = metric_sections(signals, spec.vehicle.rolling_radius if isinstance(spec, VehicleScenario) else None)
     own = measure(signals, system.scenario) if measure else {}
     couplings = find_couplings(system) if len(signals["time"]) > 1 else []
     summary = {
         "status": "completed",
         "step": system.plan.step,
-        "metrics": braking,
+        **sections,
         "couplings": {each.name: coupling_summary(each, signals) for each in couplings},
     }
-    return flattened({**braking, "ride": ride, **own}), list(cautions(_Unwritten(signals, summary), system))
+    return flattened({**named_metrics(sections), **own}), list(cautions(_Unwritten(signals, summary), system))

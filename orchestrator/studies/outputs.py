@@ -95,6 +95,7 @@ def write_summary(name: str, description: str, findings: Findings, folder: Path)
         "cases": len(findings.results),
         "statuses": findings.statuses,
         "variants": list(findings.design.variants),
+        "baselines": findings.design.baselines,
         "factor_units": {factor.key: factor.unit for factor in findings.design.factors},
         "confidence": CONFIDENCE,
         "metrics": metrics,

@@ -9,6 +9,7 @@ from orchestrator.results.page import COLOURS, Figure, figure, page
 from orchestrator.studies import digest
 from orchestrator.studies.findings import Findings, Group
 from orchestrator.studies.outputs import replace_file
+from orchestrator.studies.spectra import spectrum_figures
 
 _MAX_ROWS = 200
 _MAX_BOXES = 40
@@ -20,8 +21,9 @@ _STYLE = (
 )
 _METHOD = (
     "Intervals are for the mean, by Student's t. Sensitivities come from an additive fit with a parabola in each "
-    "numeric factor. cases.csv has every case, with the command that runs it alone."
+    "numeric factor."
 )
+_CASES = "cases.csv has every case, with the command that runs it alone."
 
 
 def _table(sheet: digest.Sheet) -> str:
@@ -99,8 +101,10 @@ class _Plots:
     def all(self) -> Iterator[Figure]:
         if len({value for values in self.analysis.values.values() for value in values.values()}) < 2:
             return
+        baselines = self.findings.design.baselines
+        bases = " or ".join(dict.fromkeys(baselines[group.variant] for group in self.analysis.differences))
         yield self.boxes(f"{self.metric}: distribution", self.analysis.values)
-        yield self.boxes(f"{self.metric}: paired difference from {self.variants[0]}", self.analysis.differences)
+        yield self.boxes(f"{self.metric}: paired difference from {bases}", self.analysis.differences)
         yield self.shares()
         fits = [found for found, _ in self.analysis.effects.values()]
         weights = {
@@ -114,13 +118,15 @@ class _Plots:
 def write_report(name: str, description: str, findings: Findings, folder: Path) -> Path:
     status = "completed" if findings.statuses.keys() == {"completed"} else "failed"
     heading = f'<span class="{status}">{digest.headline(findings)}.</span> {html.escape(description)}'
-    sheets = (
-        digest.failure_sheet(findings).trimmed(20),
-        digest.spread_sheet(findings, paired=False),
-        digest.spread_sheet(findings, paired=True),
-        digest.sensitivity_sheet(findings),
-    )
-    figures = (each for metric in findings.shown for each in _Plots(findings, metric).all())
-    content = page(name, heading, sheets_html(sheets), [*findings.notes(), _METHOD], figures)
+    sheets, figures = [digest.failure_sheet(findings).trimmed(20)], list(spectrum_figures(findings))
+    notes = list(findings.notes())
+    if digest.fits_side_by_side(findings):
+        sheets += digest.side_by_side(findings)
+    else:
+        sheets += [digest.spread_sheet(findings, paired=paired) for paired in (False, True)]
+        sheets.append(digest.sensitivity_sheet(findings))
+        figures += [each for metric in findings.shown for each in _Plots(findings, metric).all()]
+        notes.append(_METHOD)
+    content = page(name, heading, sheets_html(sheets), [*notes, _CASES], figures)
     replace_file(folder / "report.html", content)
     return folder / "report.html"

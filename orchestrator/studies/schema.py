@@ -100,6 +100,8 @@ class VariantSpec(Schema):
     overrides: Overrides = Field(default_factory=dict, alias="set")
     ignore: Names = Field(default_factory=list)
     """Factors that do not apply to it."""
+    baseline: bool = False
+    """Whether the variants that follow are compared with this one. The first is always a baseline."""
 
 
 def _surface(value: Any) -> str:
@@ -150,6 +152,8 @@ class ModesSpec(Schema):
     def _one_aim(self) -> Self:
         if self.tolerance and self.rti:
             raise ValueError("give `tolerance` or `rti`, and leave the other out or set it to none")
+        if taken := [name for name in self.sets if name.lower() in ("all", "selected")]:
+            raise ValueError(f"the study makes the set '{taken[0]}' itself; give yours another name")
         return self
 
 

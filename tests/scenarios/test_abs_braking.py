@@ -96,7 +96,8 @@ def test_every_shipped_vehicle_scenario_stays_within_physical_bounds(name):
     result = simulate({}, name)
     assert result.status == "completed"
     assert result.summary["notes"] == []
-    window = np.full(50, 1 / 50) if name in ("abs_rough", "abs_cleat") else [1]  # jolts, and a wheel may hop
+    steps = {"abs_rough": 50, "abs_cleat": 50, "kerb_drop": 100}.get(name, 1)  # jolts, and a wheel may hop or fall
+    window = np.full(steps, 1 / steps)
     horizontal = np.hypot(result["chassis.acceleration.x"], result["chassis.acceleration.y"])
     assert np.convolve(horizontal, window).max() < 1.5 * G
     assert all(np.convolve(result[f"tire.{corner}.force.z"], window, "valid").min() > 0 for corner in CORNERS)

@@ -17,10 +17,24 @@ from orchestrator.studies.report import sheets_html
 
 _MAX_COLUMNS = 4
 _MAX_PLOTS = 12
+_SHOWN_DECADES = (-3.0, 2.1)
 METHOD = (
     "error is the mean absolute difference from the run with all modes, over that run's peak",
-    "CPU time is that of the quickest run, stepping only; the saving is per simulated second",
+    "CPU time sums each step's least time over the repeats, and the saving is in that per simulated second",
+    "RTI is that of the quickest whole run",
 )
+
+
+def _saving(trial: Trial, whole: Trial) -> float:
+    return 1.0 - (trial.cpu_time / trial.simulated) / (whole.cpu_time / whole.simulated)
+
+
+def _short(names: list[str]) -> list[str]:
+    """Without the leading parts that they share, but for the last two."""
+    parts = [name.split(".") for name in names]
+    while all(len(each) > 2 and each[0] == parts[0][0] for each in parts):
+        parts = [each[1:] for each in parts]
+    return [".".join(each) for each in parts]
 
 
 def sheet(selector: Selector, trials: list[Trial]) -> Sheet:
@@ -32,20 +46,27 @@ def sheet(selector: Selector, trials: list[Trial]) -> Sheet:
         if not trial.failure:
             errors = [trial.errors[name] for name in names] or [trial.error]
             cells = [
-                f"{min(trial.seconds):.3g} s",
+                f"{trial.cpu_time:.3g} s",
                 f"{trial.rti:.3f}",
-                f"{100 * (1 - trial.rti / trials[0].rti):.0f} %",
+                f"{100 * _saving(trial, trials[0]):z.0f} %",
             ]
             cells += [f"{100 * error:.2f} %" for error in errors]
         rows.append([trial.label, str(trial.modes), *cells])
-    headings = [f"Error of {name.partition('.')[2]}" for name in names] or ["Largest error"]
+    headings = [f"Error of {name}" for name in _short(names)] if names else ["Largest error"]
     return Sheet("Sets of modes", ["Set", "Modes", "CPU time", "RTI", "Saved", *headings], rows)
 
 
 def notes(selector: Selector, trials: list[Trial]) -> list[str]:
     failures = [f"'{trial.label}' failed: {trial.failure}" for trial in trials if trial.failure]
     missed = ["no set meets the study's `tolerance` or `rti`"] * (not failures and not selector.meets_its_aim(trials))
-    return [*failures, *missed, *selector.notes, *METHOD]
+    totals = [[float(times.sum()) for times in each.step_times] for each in trials if len(each.step_times) > 1]
+    scatter = max((max(each) / min(each) - 1.0 for each in totals), default=None)
+    noise = (
+        []
+        if scatter is None
+        else [f"repeats of one set differed by up to {100 * scatter:.0f} % in time; read savings against that"]
+    )
+    return [*failures, *missed, *noise, *selector.notes, *METHOD]
 
 
 def _figures(selector: Selector, trials: list[Trial]) -> Iterator[Figure]:
@@ -60,12 +81,14 @@ def _figures(selector: Selector, trials: list[Trial]) -> Iterator[Figure]:
         }
         for index, part in enumerate(selector.parts)
     ]
-    ranking = figure("Modal participation", "%", bars, "rank", type="log", exponentformat="power", dtick=1)
+    ranking = figure("Modal participation", "%", bars, "rank", type="log", dtick=1, range=_SHOWN_DECADES)
     ranking["layout"]["barmode"] = "overlay"
     yield ranking
     for name in list(selector.reference)[:_MAX_PLOTS]:
         curves = [(each.label, each.signals[name][: len(selector.time)]) for each in trials if not each.failure]
-        yield figure(name, selector.units[name], traces((label, selector.time[: len(y)], y) for label, y in curves))
+        drawn = traces((label, selector.time[: len(y)], y) for label, y in curves)
+        drawn[0]["line"] = {"color": "#bbb", "width": 4}  # the reference shows from under the others
+        yield figure(name, selector.units[name], drawn)
 
 
 def _selected_scenario(name: str, selector: Selector, trial: Trial) -> str:
@@ -81,12 +104,12 @@ def write_selection(name: str, description: str, selector: Selector, trials: lis
     """sets.csv, participation.csv, summary.json, report.html, and selected.yaml if a set was to be selected."""
     sets = [
         {"set": each.label, "modes": each.modes}
-        | ({} if each.failure else {"cpu_time": min(each.seconds), "rti": each.rti, "errors": each.errors})
+        | ({} if each.failure else {"cpu_time": each.cpu_time, "rti": each.rti, "errors": each.errors})
         for each in trials
     ]
     header = ["set", "modes", "cpu_time [s]", "rti", *(f"error of {signal}" for signal in selector.reference)]
     rows = [
-        [each.label, each.modes, *(() if each.failure else (min(each.seconds), each.rti, *each.errors.values()))]
+        [each.label, each.modes, *(() if each.failure else (each.cpu_time, each.rti, *each.errors.values()))]
         for each in trials
     ]
     write_rows(folder / "sets.csv", [header, *rows])

@@ -3,8 +3,9 @@
 import math
 import tempfile
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,6 +23,8 @@ from orchestrator.studies.assignments import assignment, set_by
 from orchestrator.studies.progress import announce
 from orchestrator.studies.schema import ModeSetSpec, ModesSpec, StudySpec
 
+_TIE = 1e-6
+
 
 class RawMode(NamedTuple):
     part: int
@@ -37,7 +40,8 @@ class Trial:
     assignments: tuple[str, ...]
     modes: int = 0
     """Of the whole model."""
-    seconds: list[float] = field(default_factory=list)
+    step_times: list[Series] = field(default_factory=list)
+    """Of each run."""
     simulated: float = 0.0
     signals: dict[str, Series] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
@@ -45,7 +49,12 @@ class Trial:
 
     @property
     def rti(self) -> float:
-        return math.inf if self.failure else min(self.seconds) / self.simulated
+        return math.inf if self.failure else float(min(map(np.sum, self.step_times))) / self.simulated
+
+    @property
+    def cpu_time(self) -> float:
+        """The runs do the same work, so each step's least time is the one that other processes disturbed least."""
+        return float(np.min(self.step_times, axis=0).sum())
 
     @property
     def error(self) -> float:
@@ -71,6 +80,11 @@ class Selector:
             for part in flexible_parts(run)
             if part.spec.segments == 1 and not (is_outside and part.names == ["body"])
         ]
+        if not self.parts:
+            raise spec.error(
+                "the scenario has no modes to select. Those of `flexible` parts in one piece count, and of the car "
+                "body if components.body.model is in_chassis"
+            )
         announce("Running with all modes, to find their participation.")
         with tempfile.TemporaryDirectory(prefix="jounce-modes-") as scratch:
             result = self._execute((*self._set("modes", "all"), *self._set("record_modes", "true")), scratch)
@@ -82,11 +96,15 @@ class Selector:
             peaks = [self._peaks(part, result) for part in self.parts]
         if not (largest := max((peak for each in peaks for peak in each.values()), default=0.0)):
             raise spec.error(
-                "the scenario has no modes that move. Those of `flexible` parts in one piece count, and of the car "
-                "body if components.body.model is in_chassis"
+                "no mode moves in this scenario; are its flexible parts loaded, and not switched to rigid?"
             )
         modes = [RawMode(i, name, peak, peak / largest) for i, each in enumerate(peaks) for name, peak in each.items()]
         self.ranked = sorted(modes, key=lambda mode: -mode.peak)
+        self._other_modes = result.summary["model"]["modes"] - self._size(len(modes))
+
+    def _size(self, count: int) -> int:
+        """How many modes the model has for this many of the leading ones."""
+        return sum(len(self.parts[mode.part].names) for mode in self.ranked[:count])
 
     @staticmethod
     def _peaks(part: FlexiblePart, result: Result) -> dict[str, float]:
@@ -130,42 +148,49 @@ class Selector:
             if result.status != "completed":
                 trial.failure = result.summary["message"]
                 return trial
-            trial.seconds.append(float(result.step_times["step"].sum()))
+            trial.step_times.append(result.step_times["step"][1:])
             trial.simulated, trial.signals = result.summary["simulated_time"], {n: result[n] for n in self.reference}
         trial.errors = {name: mean_error(trial.signals[name], values) for name, values in self.reference.items()}
         return trial
 
-    def _first(self, holds: Callable[[Trial], bool], tries: int) -> int:
-        """By bisection, the least count of the leading modes for which something holds. One too many if for none."""
+    def _tried(self, count: int) -> Trial:
+        trial = self.run(Trial("", self._keeping(self.ranked[:count])))
+        announce(f"Tried {trial.modes} modes: " + (trial.failure or f"error {trial.error:.2%}, RTI {trial.rti:.3f}"))
+        return trial
 
-        def holds_for(count: int) -> bool:
-            trial = Trial("", self._keeping(self.ranked[:count]))
-            found = all(holds(self.run(trial)) for _ in range(tries))
-            announce(
-                f"Tried {trial.modes} modes: " + (trial.failure or f"error {trial.error:.2%}, RTI {trial.rti:.3f}")
-            )
-            return found
+    def _counts(self) -> list[int]:
+        """Where the ranking may be cut: not between modes whose peaks differ only by rounding, as mirrored ones do."""
+        pairs = enumerate(pairwise(mode.peak for mode in self.ranked), 1)
+        return [0, *(count for count, (last, after) in pairs if after < (1.0 - _TIE) * last), len(self.ranked)]
 
-        return bisect_left(range(len(self.ranked) + 1), True, key=holds_for)
+    def _within_tolerance(self, tolerance: float, known: list[Trial]) -> tuple[str, ...]:
+        """More modes can raise the error, so the bisection stays below the smallest known set that is good enough."""
+        best = min((each for each in known if each.error <= tolerance), key=lambda each: each.modes, default=known[0])
+        counts = [count for count in self._counts() if self._size(count) < best.modes - self._other_modes]
+        first = bisect_left(counts, True, key=lambda count: self._tried(count).error <= tolerance)
+        return self._keeping(self.ranked[: counts[first]]) if first < len(counts) else best.assignments
 
-    def _selected(self) -> Iterator[Trial]:
-        """With a budget the search leaves a tenth of it to spare, since timings scatter."""
-        if tolerance := self.spec.tolerance:
-            count = self._first(lambda trial: trial.error <= tolerance, 1)
-        elif budget := self.spec.rti:
-            count = max(self._first(lambda trial: trial.rti > 0.9 * budget, self.spec.repeats) - 1, 0)
-        else:
-            return
-        yield Trial("selected", self._keeping(self.ranked[:count]))
+    def _within_budget(self, budget: float) -> tuple[str, ...]:
+        """The search leaves a tenth of it to spare, since timings scatter."""
+
+        def is_too_slow(count: int) -> bool:
+            return all(self._tried(count).rti > 0.9 * budget for _ in range(self.spec.repeats))
+
+        counts = self._counts()
+        return self._keeping(self.ranked[: counts[max(bisect_left(counts, True, key=is_too_slow) - 1, 0)]])
 
     def trials(self) -> list[Trial]:
         """All modes first, then the study's sets, then the selected one if there is a tolerance or a budget."""
-        described = [self._described(*each) for each in self.spec.sets.items()]
-        trials = [Trial("all", self._set("modes", "all")), *described, *self._selected()]
-        for number in range(self.spec.repeats):
-            announce(f"Timing {len(trials)} sets, round {number + 1} of {self.spec.repeats}.")
+        spec = self.spec
+        trials = [Trial("all", self._set("modes", "all")), *(self._described(*each) for each in spec.sets.items())]
+        for number in range(spec.repeats):
+            announce(f"Timing the sets, round {number + 1} of {spec.repeats}.")
             for trial in trials:
                 self.run(trial)
+            if not number and spec.tolerance:
+                trials.append(self.run(Trial("selected", self._within_tolerance(spec.tolerance, trials))))
+            elif not number and spec.rti:
+                trials.append(self.run(Trial("selected", self._within_budget(spec.rti))))
         return trials
 
     def meets_its_aim(self, trials: list[Trial]) -> bool:
