@@ -3,7 +3,14 @@
 import math
 
 from fmu_components.chassis.equilibrium import find_equilibrium
-from fmu_components.chassis.exchange import apply_body_motion, apply_inputs, report, seat_acceleration, support_of
+from fmu_components.chassis.exchange import (
+    apply_body_motion,
+    apply_inputs,
+    read_steering,
+    report,
+    seat_acceleration,
+    support_of,
+)
 from fmu_components.chassis.metering import meter_couplings
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.component import OK, Component
@@ -13,6 +20,7 @@ from fmu_components.multibody.details import relax_details
 from fmu_components.multibody.engine import correct, predict
 from fmu_components.multibody.exposed import derive_motion, take_states
 from fmu_components.multibody.rotors import spin_change
+from fmu_components.vehicle.steering import derive_hand_wheel, turn_hand_wheel
 
 _LEAST_PAYLOAD = 1e-4
 """In kg. A body without mass would have no acceleration to derive."""
@@ -28,7 +36,9 @@ class Chassis(ChassisVariables, Component):
     def initialize(self, m: ChassisData) -> int:
         for payload, body in zip(self.payload, m.payloads):
             self.mechanism.bodies[body].mass = max(payload.mass, _LEAST_PAYLOAD)
-        self.start_steering = self.steering_angle
+        turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, 0.0, 0.0)
+        self.steering.rack = self.steering.grip = 0.0
+        self.speed = abs(self.initial_speed)
         apply_inputs(m, self)
         status = find_equilibrium(m, self)
         relax_details(m.mechanism, self.mechanism)
@@ -43,6 +53,7 @@ class Chassis(ChassisVariables, Component):
         meter_couplings(m, self, dt)
         seat_before = seat_acceleration(m, self)
         self.time += dt
+        turn_hand_wheel(m.steering, self.steering, self.steering_angle, self.steering_torque, self.time, dt)
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)
         predict(m.mechanism, self.mechanism, scheme)
@@ -57,6 +68,9 @@ class Chassis(ChassisVariables, Component):
     def derive(self, m: ChassisData) -> int:
         """A turning wheel's brake slips. A standing wheel is held if its brake has any capacity to speak of."""
         take_states(self.mechanism, self.body)
+        turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, max(self.time, 1e-12), 0.0)
+        read_steering(m, self)
+        derive_hand_wheel(m.steering, self.steering, self.steering_torque)
         apply_inputs(m, self)
         for attachment, data in zip(self.attachment, m.attachments):
             support = support_of(data, self.mechanism)

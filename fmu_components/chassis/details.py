@@ -18,6 +18,7 @@ class Details(Schema):
     """All are off by default, except that the vehicle's flexible parts are flexible."""
 
     parts: Literal["flexible", "rigid"] = "flexible"
+    steering_input: Literal["angle", "torque"] = "angle"
     joint_friction: Literal["none", "dynamic"] = "none"
     engine_mounts: Literal["static", "dynamic"] = "static"
     bushings: Literal["static", "dynamic"] = "static"

@@ -6,7 +6,6 @@ from fmu_components.chassis.variables import AttachmentData, ChassisData, Chassi
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import LineLoad, WheelLoad
 from fmu_components.core.vectors import (
-    ZERO,
     Vec3,
     clamp,
     combine,
@@ -14,16 +13,15 @@ from fmu_components.core.vectors import (
     counted_on,
     cross,
     norm,
-    smoothstep,
     to_mat3,
 )
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
-from fmu_components.multibody.connections import Drive, Support, stroke
+from fmu_components.multibody.connections import Drive, Support, joint_deflection, stroke
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
 from fmu_components.multibody.model import Mechanism
 from fmu_components.multibody.probes import read_modes
-
-_STEER_IN = 0.2
+from fmu_components.vehicle.aerodynamics import air_loads
+from fmu_components.vehicle.steering import rack_load, read_rack
 
 
 @kernel
@@ -48,8 +46,27 @@ def support_of(data: AttachmentData, mechanism: Mechanism) -> Support:
 def apply_body_loads(m: ChassisData, d: ChassisVariables) -> None:
     apply_external_loads(d.body, d.mechanism)
     body = d.mechanism.bodies[m.body]
-    velocity = linear(body.velocity)
-    body.applied += join(-0.5 * d.air_density * d.drag_area * norm(velocity) * velocity, ZERO)
+    air_loads(m.aero, d.aero, body.R, linear(body.velocity), d.time)
+    body.applied += join(body.R @ d.aero.force, body.R @ d.aero.moment)
+
+
+@kernel
+def read_steering(m: ChassisData, d: ChassisVariables) -> None:
+    if len(m.racks):
+        data, joint = m.mechanism.joints[m.racks[0].joint], d.mechanism.joints[m.racks[0].joint]
+        a, b = d.mechanism.bodies[data.ends.bodies.a], d.mechanism.bodies[data.ends.bodies.b]
+        read_rack(m.steering, d.steering, joint_deflection(data, joint, a, b)[0].z + joint.slide.value, d.speed)
+
+
+@kernel
+def apply_steering(m: ChassisData, d: ChassisVariables) -> None:
+    for index, rack in enumerate(m.racks):
+        joint = d.mechanism.joints[rack.joint]
+        if index == 0:
+            force, joint.slide_stiffness = rack_load(m.steering, d.steering, d.speed)
+            joint.slide = Drive(d.steering.rack + force / joint.slide_stiffness, 0.0)
+        else:
+            joint.slide = Drive(rack.travel * d.steering.angle, 0.0)
 
 
 @kernel
@@ -64,10 +81,7 @@ def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
         mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
-    # The start is straight running, whatever the hand wheel says.
-    steering = d.steering_angle - (1.0 - smoothstep(d.time / _STEER_IN)) * d.start_steering
-    for rack in m.racks:
-        mechanism.joints[rack.joint].slide = Drive(rack.travel * steering, 0.0)
+    apply_steering(m, d)
     apply_body_loads(m, d)
 
 
@@ -131,6 +145,7 @@ def report(m: ChassisData, d: ChassisVariables) -> None:
     read_modes(m.readings, d.probe, d.mode, mechanism)
     _report_body(m, d)
     _report_wheels(m, d)
+    read_steering(m, d)
     for damper, line in zip(d.damper, m.dampers):
         data = m.mechanism.lines[line]
         a, b = mechanism.bodies[data.ends.bodies.a], mechanism.bodies[data.ends.bodies.b]

@@ -13,18 +13,21 @@ from fmu_components.chassis.variables import (
     Wheel,
     WheelData,
 )
-from fmu_components.chassis.vehicle import AxleSpec, SideSpec, VehicleSpec, WheelSpec
+from fmu_components.chassis.vehicle import AxleSpec, SideSpec, SteeringSpec, VehicleSpec, WheelSpec
 from fmu_components.core.component import Prepared
 from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.builder import CONSTRAINED, Builder
+from fmu_components.multibody.connections import JointData
 from fmu_components.multibody.description import BushingSpec, JointSpec, LineSpec
 from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.structures import Structure, structure_of
 from fmu_components.structure.description import FlexibleSpec
+from fmu_components.vehicle.description import WindSpec
+from fmu_components.vehicle.prepare import prepare_aero, prepare_steering, sphere
 
 _SPECTRAL_RADIUS = 0.6
 _CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
@@ -74,8 +77,8 @@ class Assembly:
         scopes = _scopes(vehicle)
         self._builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
         self._builder.add_connections(scopes)
-        self._root = scopes[0]
-        self._chassis = Chassis(drag_area=vehicle.drag_area)
+        self._root, self._details = scopes[0], details
+        self._chassis = Chassis()
         self._data = ChassisData(body=self._builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
         self._refuse_loose_bodies(vehicle)
         for scope in scopes:
@@ -85,6 +88,12 @@ class Assembly:
         self.attachment_points = self._find_attachments()
         """Where something is joined to the body, by name."""
         self._add_payloads(scopes[0], vehicle)
+        if vehicle.aerodynamics and vehicle.drag_area:
+            raise vehicle.error("give `drag_area` or `aerodynamics`; `none` takes back an inherited one", "drag_area")
+        self._aero = aero = vehicle.aerodynamics or sphere(vehicle.drag_area)
+        self._aero_point = scopes[0].point(aero.at, aero, "at") if aero.at else self._body.position
+        if details.steering_input == "torque" and not self._data.racks:
+            raise details.error("no axle of the vehicle has `steering`", "steering_input")
         self.seat = scopes[0].point(vehicle.seat, vehicle, "seat") if vehicle.seat else None
         if self.seat:
             self._data.seat = self.seat - self._body.position
@@ -98,11 +107,16 @@ class Assembly:
     def _body(self) -> Body:
         return self._builder.state.bodies[self._data.body]
 
+    @property
+    def mass(self) -> float:
+        """Without the payloads."""
+        return sum(body.mass for body in self._builder.state.bodies)
+
     def wheel_centres(self) -> dict[str, Vec3]:
         """From the body's mass centre, in the design position."""
         return {wheel.label: data.design for wheel, data in zip(self._chassis.wheel, self._data.wheels)}
 
-    def prepared(self, *, flexible: bool) -> Prepared:
+    def prepared(self, *, flexible: bool, wind: WindSpec | None = None) -> Prepared:
         """`flexible` gives the chassis a port at each attachment point."""
         builder, data = self._builder, self._data
         for name in self.attachment_points if flexible else ():
@@ -111,6 +125,9 @@ class Assembly:
             (builder.data.lines[index] if is_line else builder.data.joints[index]).ends.yields = True
             self._chassis.attachment.append(Attachment(name))
             data.attachments.append(AttachmentData(is_line=is_line, element=index))
+        data.aero, self._chassis.aero = prepare_aero(
+            self._aero, wind or WindSpec(), self._aero_point - self._body.position
+        )
         data.seat_yields = flexible and self.seat is not None
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
@@ -137,6 +154,8 @@ class Assembly:
         builder = self._builder
         if axle.steering:
             joint = builder.joints[scope.full_name("joints", axle.steering.joint, axle.steering, "joint")]
+            if not self._data.racks:
+                self._add_column(axle.steering, builder.data.joints[joint])
             self._data.racks.append(Rack(joint=joint, travel=axle.steering.travel))
         if axle.bar:
             joint = builder.joints[scope.full_name("joints", axle.bar, axle, "bar")]
@@ -147,6 +166,17 @@ class Assembly:
             if axle.side.damper:
                 self._data.dampers.append(builder.add_line(side, "damper", axle.side.damper))
                 self._chassis.damper.append(DamperMount(side.label))
+
+    def _add_column(self, spec: SteeringSpec, joint: JointData) -> None:
+        """The column takes the place of the joint's spring along its axis."""
+        if not (stiffness := spec.column_stiffness or joint.stiffness.z * spec.travel**2) and spec.travel:
+            raise spec.error("give a `column_stiffness`, or the joint a spring along its axis", "joint")
+        by_torque, has_friction = self._details.steering_input == "torque", self._details.joint_friction == "dynamic"
+        self._data.steering, self._chassis.steering = prepare_steering(
+            spec, stiffness, by_torque=by_torque, has_friction=has_friction
+        )
+        joint.stiffness = joint.stiffness._replace(z=0.0)
+        joint.damping += spec.damping / spec.travel**2 * Z_AXIS
 
     def remove_belt(self, corner: str, mass: float, transverse: float, spin: float, wheel: WheelSpec) -> None:
         """Take off a wheel what its tire carries itself. The rim must keep enough spin inertia to bear the sidewall."""

@@ -6,6 +6,8 @@ from fmu_components.core.vectors import Quat, Vec3
 from fmu_components.multibody.exposed import BodyMotion, Spring
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.probes import Probe, RawMode, ReadingData
+from fmu_components.vehicle.aerodynamics import Aero, AeroData
+from fmu_components.vehicle.steering import Steering, SteeringData
 
 
 class Energy(Struct):
@@ -89,7 +91,10 @@ class ChassisData(Struct):
     rolling_radius: float
     wheels: list[WheelData]
     attachments: list[AttachmentData]
+    steering: SteeringData
+    aero: AeroData
     racks: list[Rack]
+    """The first is on the column. The others follow the hand wheel through their own springs."""
     dampers: list[int]
     bars: list[int]
     payloads: list[int]
@@ -97,10 +102,11 @@ class ChassisData(Struct):
 
 class ChassisVariables(Struct):
     initial_speed: float = Parameter(0.0, "m/s", "Speed at the start, along +x", tunable=False)
-    drag_area: float = Parameter(0.0, "m2", "Drag coefficient times frontal area", minimum=0.0)
-    air_density: float = Parameter(1.2, "kg/m3", "Density of the still air", minimum=0.0)
     steering_angle: float = Input(
         0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s", optional=True
+    )
+    steering_torque: float = Input(
+        0.0, "N.m", "Driver's torque on the hand wheel, positive left, if that is the steering's input", optional=True
     )
     seat_elastic_acceleration: Vec3 = Input(
         0.0, "m/s2", "Elastic part of the seat point's acceleration, in body axes", optional=True
@@ -121,6 +127,8 @@ class ChassisVariables(Struct):
     pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y, positive with the nose falling")
     yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
     road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
+    steering: Steering
+    aero: Aero
     flexing: Flexing
 
     body: list[BodyMotion]
@@ -133,5 +141,4 @@ class ChassisVariables(Struct):
     probe: list[Probe]
     mode: list[RawMode]
     mechanism: Mechanism
-    start_steering: float
     time: float

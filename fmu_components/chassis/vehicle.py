@@ -1,6 +1,5 @@
 """The vehicle file: parts on the centre line, and any number of axles with a left and a mirrored right side."""
 
-import math
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, Field
@@ -15,6 +14,7 @@ from fmu_components.core.schema import (
     NotNegative,
     Number,
     OrNone,
+    Parameters,
     Point,
     Position,
     Positive,
@@ -24,6 +24,7 @@ from fmu_components.core.schema import (
 )
 from fmu_components.core.shipped import AXLE
 from fmu_components.multibody.description import LineSpec, Parts
+from fmu_components.vehicle.description import AeroSpec, ColumnSpec
 
 
 def _plausible_gain(gain: float) -> float:
@@ -51,12 +52,9 @@ class SideSpec(Parts):
     damper: Annotated[LineSpec | None, OrNone] = None
 
 
-class SteeringSpec(Schema):
+class SteeringSpec(ColumnSpec):
     joint: str
-    """A joint that is held along its axis at `travel` times the hand-wheel angle."""
-    travel: Annotated[float, unit("m/rad")]
-    lock: Annotated[Angle, Positive] = 3.0 * math.pi
-    """The largest hand-wheel angle that a scenario may ask for."""
+    """The rack's, which slides along its axis. Without a `column_stiffness`, its spring stands for the column."""
 
 
 class AxleSpec(Parts):
@@ -81,9 +79,12 @@ class VehicleSpec(Parts):
     """The body named `body` is the one whose motion is reported."""
 
     description: Description = ""
+    parameters: Parameters = Field(default_factory=dict)
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
+    """In place of `aerodynamics`."""
+    aerodynamics: Annotated[AeroSpec | None, OrNone] = None
     seat: Annotated[Point | None, OrNone] = None
     """The point on the body at which `seat_acceleration` is taken."""
     payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)

@@ -22,6 +22,9 @@ _EXACT = ("parameters", "connect", "units")
 """The sections whose keys are an FMU's variables, among which `k` and `K` may be two."""
 
 
+_OF_TABLES = {"gain", "offset", "interpolation"}
+
+
 class Text(str):
     where: Location | None = None
 
@@ -131,16 +134,27 @@ def _choice(section: Mapping) -> tuple[str, str] | None:
     return None
 
 
+def _adjusts(section: Any) -> bool:
+    """Whether it only changes a table that is given elsewhere."""
+    return isinstance(section, Mapping) and {key.lower() for key in section} <= _OF_TABLES and bool(section)
+
+
 def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
     """Mappings merge key by key, and anything else is replaced.
 
-    So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file.
+    So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file, and so is
+    a table that goes over to or from a file.
     """
     exact = section in _EXACT
     new, old_choice = _choice(override), _choice(base)
     if new and new != old_choice and (old_choice or new[0] != "model") and not exact:
         return override
     result = Mapping(override.where)
+    if any(
+        {key.lower() for key in one} >= {"file", "column"} and other.spelling("values") in other
+        for one, other in ((base, override), (override, base))
+    ):
+        return override
     for key, value in base.items():
         result.put(key, value, base.places[key])
     for own_key, value in override.items():
@@ -149,6 +163,9 @@ def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
         if section == "components" and isinstance(old, str) and isinstance(value, Mapping):  # short for its model
             old = Mapping(result.places[key])
             old.put("model", result[key], old.where)
+        if _adjusts(value) and isinstance(old, list | str):
+            old = Mapping(result.places[key])
+            old.put("values", result[key], old.where)
         both = isinstance(old, Mapping) and isinstance(value, Mapping) and value.spelling("extends") not in value
         if both:
             value = merged(old, value, key.lower())  # type: ignore[arg-type]

@@ -3,7 +3,6 @@
 import re
 import typing
 from collections.abc import Callable
-from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -154,21 +153,13 @@ def _point(value: Any) -> Any:
     return tuple(to_si(coordinate, "m") for coordinate in value)
 
 
-def _ascending(rows: list[tuple[float, float]]) -> list[tuple[float, float]]:
-    for number, (before, after) in enumerate(pairwise(rows), 2):
-        if after[0] <= before[0]:
-            raise ValueError(f"the first column must rise, but row {number} has {after[0]:g} after {before[0]:g}")
-    return rows
-
-
-AsTable = BeforeValidator(lambda value: value if isinstance(value, list) else [[0.0, value]])
-"""A single value is constant in time."""
 OrNone = BeforeValidator(_none)
-Ascending = AfterValidator(_ascending)
 Positive = Field(gt=0)
 NotNegative = Field(ge=0)
 
 Name = Annotated[str, AfterValidator(_identifier)]
+Parameters = Annotated[dict[Name, str], Field(max_length=1000), BeforeValidator(lambda section: section or {})]
+"""Named values, as they are written."""
 Description = Annotated[str, BeforeValidator(lambda text: text or "")]
 Number = Annotated[float, unit("1")]
 Length = Annotated[float, unit("m")]

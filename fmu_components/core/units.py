@@ -3,6 +3,8 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Callable
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -114,10 +116,16 @@ def conversion(given: str, unit: str) -> float:
     return source.factor / target.factor
 
 
+EXPRESSIONS: ContextVar[Callable[[str], tuple[float, str] | None] | None] = ContextVar("expressions", default=None)
+"""While a scenario is read: gives an expression's number and unit, or None for text that is no expression."""
+
+
 def split_quantity(value: object, unit: str) -> tuple[float, str]:
     """The number and the unit as written, which may be empty. `unit` is what an error says was expected."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value), ""
+    if isinstance(value, str) and (evaluate := EXPRESSIONS.get()) and (found := evaluate(value)):
+        return found
     if isinstance(value, str) and len(value) < 100 and (match := _QUANTITY.fullmatch(value.strip())):
         return parse_number(match[1]), match[2]
     shown = f"'{value[:40]}'" if isinstance(value, str) else "nothing" if value is None else "something else"

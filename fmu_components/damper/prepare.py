@@ -3,20 +3,18 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import Field
-
 from fmu_components.core.component import Prepared
 from fmu_components.core.document import load
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import Ascending, Description, Force, Schema, Speed, validated
+from fmu_components.core.schema import Description, Schema, validated
 from fmu_components.core.shipped import DAMPER
-from fmu_components.core.table import knots
+from fmu_components.core.tabulated import Axis, Curve, curve_of, knots
 from fmu_components.damper.component import Damper, DamperData
 
 
 class DamperSpec(Schema):
     description: Description = ""
-    curve: Annotated[list[tuple[Speed, Force]], Field(min_length=2), Ascending]
+    curve: Annotated[Curve, curve_of(Axis("speed", "m/s"), "N")]
 
 
 def prepare_damper(path: Path) -> Prepared:
@@ -26,7 +24,7 @@ def prepare_damper(path: Path) -> Prepared:
             "this is a damper network, not a table; set the damper's model to network", document.places[key]
         )
     spec = validated(DamperSpec, document)
-    if spec.curve[0][0] >= 0.0 or spec.curve[-1][0] <= 0.0:
+    if not spec.curve or spec.curve[0][0] >= 0.0 or spec.curve[-1][0] <= 0.0:
         raise spec.error("curve: give both compression (negative speeds) and rebound (positive speeds)", "curve")
     for row, (speed, force) in enumerate(spec.curve):
         if speed * force < 0.0:

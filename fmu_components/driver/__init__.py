@@ -1,1 +1,1 @@
-"""The open-loop driver with speed holding."""
+"""The driver: open-loop controls, speed control and path following."""

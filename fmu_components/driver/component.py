@@ -1,4 +1,4 @@
-"""A driver who follows tables in time or the road's centre line, and holds a speed until first touching the brake."""
+"""A driver who follows tables in time or a path, and who follows a speed or holds one until touching the brake."""
 
 import math
 
@@ -7,15 +7,23 @@ from fmu_components.core.declaration import Input, Output, Parameter, State, Str
 from fmu_components.core.kernel import kernel
 from fmu_components.core.table import Knot, held_value
 from fmu_components.core.vectors import Vec3, clamp
-from fmu_components.driver.path import PathFollower, find_place, steer
-from fmu_components.road.line import Line
+from fmu_components.driver.path import PathData, PathFollower, find_place, steer
+from fmu_components.driver.speed import SpeedData, SpeedFollower, is_following, split_torque, wanted_motion
+
+_BRAKING = 1e4
+"""In Pa at the master cylinder."""
 
 
 class DriverData(Struct):
     pedal: list[Knot]
     steering: list[Knot]
     torque: list[Knot]
-    line: Line
+    steering_torque: list[Knot]
+    throttle: list[Knot]
+    clutch: list[Knot]
+    gear: list[Knot]
+    speed: SpeedData
+    path: PathData
 
 
 class Spin(Struct):
@@ -48,9 +56,16 @@ class Driver(Component):
     yaw: float = Input(0.0, "rad", "Heading, positive to the left", optional=True)
     yaw_rate: float = Input(0.0, "rad/s", "Yaw rate, positive to the left", optional=True)
     road_load: float = Input(0.0, "N.m", "Total drive torque that holds the initial speed", optional=True)
+    master_pressure: float = Input(0.0, "Pa", "Tells that something else has pressed the pedal", optional=True)
     pedal: float = Output(0.0, "1", "Brake pedal: 0 released, 1 full")
     steering_angle: float = Output(0.0, "rad", "Hand-wheel angle, positive to the left")
+    steering_torque: float = Output(0.0, "N.m", "Torque on the hand wheel, positive to the left")
+    throttle: float = Output(0.0, "1", "Accelerator from its table: 0 released, 1 full")
+    clutch: float = Output(0.0, "1", "Clutch pedal: 0 released, 1 fully pressed")
+    gear: float = Output(0.0, "1", "Gear from its table: -1 reverse, 0 neutral")
+    drive_demand: float = Output(0.0, "N.m", "Total torque that the driver wants at the wheels")
     integral: float = State(0.0, "N.m", "Integral part of the speed control")
+    follow: SpeedFollower
     path: PathFollower
     wheel: list[DrivenWheel]
     start_speed: float
@@ -61,36 +76,55 @@ class Driver(Component):
     def initialize(self, m: DriverData) -> int:
         self.integral = clamp(self.road_load, -self.max_torque, self.max_torque)
         self.start_speed = math.copysign(self.speed, self.velocity.x)
-        _act(self, m, self.integral)
+        _act(self, m, self.integral + _aim(self, m))
         return OK
 
     @kernel
     def step(self, m: DriverData, dt: float) -> int:
         self.time += dt
-        target = self.start_speed if self.hold > 1.5 else self.target_speed
-        proportional = self.speed_gain * (target - math.copysign(self.speed, self.velocity.x))
-        if abs(proportional + self.integral) < self.max_torque:
+        ahead = _aim(self, m)
+        proportional = self.speed_gain * (self.follow.target - math.copysign(self.speed, self.velocity.x))
+        least = -self.max_torque - (
+            self.follow.brake_torque if is_following(m.speed) and self.velocity.x > 0.0 else 0.0
+        )
+        if least < ahead + proportional + self.integral < self.max_torque:
             self.integral += dt * proportional / self.integral_time
         racing = 0.0
         for wheel in self.wheel:
             racing = max(racing, self.rolling_radius * abs(wheel.hub.spin) - 1.2 * self.speed)
         eased = max(1.0 - racing / self.wheelspin, 0.0)
-        _act(self, m, eased * clamp(proportional + self.integral, -self.max_torque, self.max_torque))
+        _act(self, m, eased * clamp(ahead + proportional + self.integral, least, self.max_torque))
         path = self.path
         if path.follow > 0.5 and not (self.has_braked and path.hold_when_braking > 0.5):
             angle = self.steering_angle
-            self.steering_angle = steer(path, m.line, self.position, self.yaw, self.velocity, self.yaw_rate, angle, dt)
+            self.steering_angle = steer(path, m.path, self.position, self.yaw, self.velocity, self.yaw_rate, angle, dt)
         return OK
 
 
 @kernel
-def _act(d: Driver, m: DriverData, holding_torque: float) -> None:
+def _aim(d: Driver, m: DriverData) -> float:
+    """Set the target speed. Returns the torque that its change needs."""
+    if not is_following(m.speed):
+        d.follow.target = d.start_speed if d.hold > 1.5 else d.target_speed
+        return 0.0
+    d.follow.target, acceleration = wanted_motion(m.speed, d.time, d.path.station, d.speed)
+    return d.follow.inertia * acceleration
+
+
+@kernel
+def _act(d: Driver, m: DriverData, controlling_torque: float) -> None:
     time = math.floor(d.time * 1e9 + 0.5) / 1e9  # to the nanosecond, so that summed steps meet a table's corners
-    d.pedal = held_value(m.pedal, time)
-    find_place(d.path, m.line, d.position)
+    d.pedal, d.steering_torque = held_value(m.pedal, time), held_value(m.steering_torque, time)
+    d.throttle, d.clutch, d.gear = held_value(m.throttle, time), held_value(m.clutch, time), held_value(m.gear, time)
+    find_place(d.path, m.path, d.position)
     if d.path.follow < 0.5:
         d.steering_angle = held_value(m.steering, time)
-    d.has_braked = d.has_braked or d.pedal > 0.0
-    torque = held_value(m.torque, time) + (holding_torque if d.hold > 0.5 and not d.has_braked else 0.0)
+    d.has_braked |= d.pedal > 0.0 or (d.master_pressure > _BRAKING and not is_following(m.speed))
+    d.drive_demand = held_value(m.torque, time)
+    if d.hold > 0.5 and not d.has_braked:
+        if is_following(m.speed):
+            speed = math.copysign(d.speed, d.velocity.x)
+            controlling_torque, d.pedal = split_torque(d.follow, controlling_torque, speed)
+        d.drive_demand += controlling_torque
     for wheel in d.wheel:
-        wheel.drive_torque = wheel.share * torque
+        wheel.drive_torque = wheel.share * d.drive_demand

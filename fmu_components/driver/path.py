@@ -12,11 +12,18 @@ import math
 from fmu_components.core.declaration import Output, Parameter, Struct
 from fmu_components.core.delay import Delay, delayed
 from fmu_components.core.kernel import kernel
+from fmu_components.core.table import Knot, held_value
 from fmu_components.core.vectors import Vec3, clamp, smoothstep
 from fmu_components.road.line import Line, locate
 
 _SLOWEST = 3.0
 """In m/s. Below this the yaw rate tells the driver less and less."""
+
+
+class PathData(Struct):
+    line: Line
+    offsets: list[Knot]
+    """Of the path from the line, against station."""
 
 
 class PathFollower(Struct):
@@ -44,21 +51,28 @@ class PathFollower(Struct):
 
 
 @kernel
-def find_place(path: PathFollower, line: Line, position: Vec3) -> None:
-    spot = locate(line, position.x, position.y, path.station)
-    path.station, path.error = spot.s, spot.v - path.offset
+def find_place(path: PathFollower, m: PathData, position: Vec3) -> None:
+    spot = locate(m.line, position.x, position.y, path.station)
+    path.station, path.error = spot.s, spot.v - path.offset - held_value(m.offsets, spot.s)
 
 
 @kernel
 def steer(
-    path: PathFollower, line: Line, position: Vec3, yaw: float, velocity: Vec3, yaw_rate: float, angle: float, dt: float
+    path: PathFollower,
+    m: PathData,
+    position: Vec3,
+    yaw: float,
+    velocity: Vec3,
+    yaw_rate: float,
+    angle: float,
+    dt: float,
 ) -> float:
     """The hand-wheel angle after a step. `velocity` is in body axes, and the driver only drives forward."""
     speed = max(velocity.x, _SLOWEST)
     path.sideslip += dt / (dt + path.sideslip_time) * (math.atan(velocity.y / speed) - path.sideslip)
     ahead, course = max(path.preview * speed, path.least_preview), yaw + path.sideslip
-    seen = locate(line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
-    wanted = -2.0 * (seen.v - path.offset) / ahead**2
+    seen = locate(m.line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
+    wanted = -2.0 * (seen.v - path.offset - held_value(m.offsets, seen.s)) / ahead**2
     gain = path.gain * (1.0 + (speed / path.characteristic_speed) ** 2)
     gentleness = smoothstep(velocity.x / _SLOWEST) * min((path.characteristic_speed / speed) ** 2, 1.0)
     lacking = gain * gentleness * (wanted - yaw_rate / speed)

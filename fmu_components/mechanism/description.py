@@ -6,8 +6,6 @@ from pydantic import Field
 
 from fmu_components.core.schema import (
     Angle,
-    Ascending,
-    AsTable,
     Direction,
     Force,
     Length,
@@ -22,6 +20,7 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
+from fmu_components.core.tabulated import TIME, Curve, curve_of, no_curve
 from fmu_components.core.units import GRAVITY
 from fmu_components.multibody.description import Parts
 
@@ -40,7 +39,7 @@ class SineSpec(Schema, Generic[Value]):
 class LawSpec(Schema, Generic[Value, Rate]):
     """A function of time: a value or table, plus a steady rate, plus sines."""
 
-    value: Annotated[list[tuple[Time, Value]], AsTable, Ascending] = Field(default_factory=list)
+    value: Annotated[Curve, curve_of(TIME, "1")] = no_curve()
     rate: Rate | None = None
     sines: list[SineSpec[Value]] = Field(default_factory=list)
 
@@ -55,18 +54,20 @@ class LoadSpec(Schema):
 
 
 class ForceSpec(LoadSpec, LawSpec[Force, Annotated[float, unit("N/s")]]):
-    pass
+    value: Annotated[Curve, curve_of(TIME, "N")] = no_curve()
 
 
 class TorqueSpec(LoadSpec, LawSpec[Torque, Annotated[float, unit("N.m/s")]]):
-    pass
+    value: Annotated[Curve, curve_of(TIME, "N.m")] = no_curve()
 
 
 class TranslationSpec(LawSpec[Length, Speed]):
+    value: Annotated[Curve, curve_of(TIME, "m")] = no_curve()
     joint: str
 
 
 class RotationSpec(LawSpec[Angle, AngularSpeed]):
+    value: Annotated[Curve, curve_of(TIME, "rad")] = no_curve()
     joint: str
 
 

@@ -3,7 +3,7 @@
 import math
 
 from fmu_components.core.kernel import kernel
-from fmu_components.core.table import held_value, value_and_slope
+from fmu_components.core.table import held_value_and_slope
 from fmu_components.core.vectors import ZERO
 from fmu_components.mechanism.variables import Law, RigData, RigVariables
 from fmu_components.multibody.blocks import at_lever, join
@@ -13,9 +13,8 @@ from fmu_components.multibody.exposed import apply_external_loads
 
 @kernel
 def evaluate(law: Law, time: float) -> Drive:
-    value, rate = held_value(law.table, time) + law.rate * time, law.rate
-    if len(law.table) > 1 and law.table[0].x <= time < law.table[len(law.table) - 1].x:
-        rate += value_and_slope(law.table, time)[1]
+    value, rate = held_value_and_slope(law.table, time)
+    value, rate = value + law.rate * time, rate + law.rate
     for sine in law.sines:
         angle = sine.angular_frequency * time + sine.phase
         value += sine.amplitude * math.sin(angle)

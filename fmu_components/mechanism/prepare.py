@@ -8,7 +8,7 @@ import numpy as np
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
-from fmu_components.core.table import knots
+from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import IDENTITY, ZERO, Vec3, norm, transpose, unit
 from fmu_components.mechanism.component import MechanismRig
 from fmu_components.mechanism.description import (

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Collection
 
 from fmu_components.core.schema import Schema
-from fmu_components.core.table import knots
+from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import (
     IDENTITY,
     X_AXIS,

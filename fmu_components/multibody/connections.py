@@ -93,6 +93,8 @@ class Drive(NamedTuple):
 
 class Joint(Struct):
     angular_stiffness: Vec3
+    slide_stiffness: float
+    """Along z, beside the constant one."""
     slide: Drive
     """The displacement along z at which the joint is unloaded."""
     twist: Drive
@@ -171,8 +173,8 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
     deflection, speed = axes @ gap - joint.slide.value * Z_AXIS, axes @ rate - joint.slide.rate * Z_AXIS
     relative = times(data.progression, deflection)
     hardening = times(relative, relative)
-    elastic = times(times(data.stiffness, _ONES + hardening), deflection)
-    tangent = times(data.stiffness, _ONES + 3.0 * hardening)
+    elastic = times(times(data.stiffness, _ONES + hardening) + joint.slide_stiffness * Z_AXIS, deflection)
+    tangent = times(data.stiffness, _ONES + 3.0 * hardening) + joint.slide_stiffness * Z_AXIS
     load.force = -combine(elastic + times(data.damping, speed), axes)
     load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
     if data.resists_turning:

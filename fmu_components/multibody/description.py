@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from fmu_components.core.schema import (
     Angle,
     AngularStiffness,
-    Ascending,
     Damping,
     Direction,
     Force,
@@ -22,12 +21,12 @@ from fmu_components.core.schema import (
     Position,
     Positive,
     Schema,
-    Speed,
     Stiffness,
     Time,
     Torque,
     unit,
 )
+from fmu_components.core.tabulated import Axis, Curve, curve_of, no_curve
 from fmu_components.structure.description import FlexibleSpec
 
 ROD_RADIUS = 0.015
@@ -153,8 +152,8 @@ class SpringSpec(LineSpec):
     free_length: Range | None = None
     """In place of `preload`."""
     damping: Damping = 0.0
-    curve: Annotated[list[tuple[Length, Force]], Ascending] = Field(default_factory=list)
-    damping_curve: Annotated[list[tuple[Speed, Force]], Ascending] = Field(default_factory=list)
+    curve: Annotated[Curve, curve_of(Axis("compression", "m"), "N")] = no_curve()
+    damping_curve: Annotated[Curve, curve_of(Axis("speed", "m/s"), "N")] = no_curve()
     hysteresis: Annotated[HysteresisSpec | None, OrNone] = None
 
 

@@ -54,7 +54,7 @@ def _function(operation: int, a: float) -> float:
 
 
 @kernel
-def _evaluate(operation: int, a: float, b: float, c: float) -> float:
+def evaluate(operation: int, a: float, b: float, c: float) -> float:
     if operation == LINEAR:
         return a * b + c
     if operation == ADD:
@@ -92,4 +92,4 @@ def run_program(program: list[Instruction], tables: list[list[Knot]], bus: list[
         if operation == TABLE:
             bus[result] = held_value(tables[int(bus[b])], bus[a])
         else:
-            bus[result] = _evaluate(operation, bus[a], bus[b], bus[c])
+            bus[result] = evaluate(operation, bus[a], bus[b], bus[c])

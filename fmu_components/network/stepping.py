@@ -33,6 +33,8 @@ class Link(Struct):
     parts: int = 1
     step: float
     program: list[Instruction]
+    after: list[Instruction]
+    """Overwrites outputs."""
     sources: list[int]
     first_output: int
     output_count: int
@@ -43,6 +45,10 @@ class Network(Struct):
     step: float
     links: list[Link]
     tables: list[list[Knot]]
+    watch: list[Instruction]
+    """Runs once all have been visited."""
+    triggers: list[Instruction]
+    """Likewise, but only after a step."""
 
 
 class Traffic(Struct):
@@ -69,6 +75,8 @@ def _visit(m: Network, d: Traffic, index: int, stage: int, exchange: Any, owner:
     status: int = exchange(owner, index, link, d, stage)
     if status != OK:
         return status
+    if len(link.after):
+        run_program(link.after, m.tables, d.bus)
     for place in range(link.first_output, link.first_output + link.output_count):
         if not math.isfinite(d.bus[place]):
             d.culprit = place
@@ -77,13 +85,23 @@ def _visit(m: Network, d: Traffic, index: int, stage: int, exchange: Any, owner:
 
 
 @kernel
+def _time_at(m: Network, tick: int) -> float:
+    return m.start + math.floor(tick * m.step * 1e12 + 0.5) / 1e12  # so that ticks meet a table's corners
+
+
+@kernel
 def _visit_all(m: Network, d: Traffic, tick: int, stage: int, exchange: Any, owner: Any) -> int:
-    d.bus[TIME] = m.start + math.floor(tick * m.step * 1e12 + 0.5) / 1e12  # so that ticks meet a table's corners
+    d.bus[TIME] = _time_at(m, tick)
     for index, link in enumerate(m.links):
         if link.every == 1 or tick % link.every == 0:
             status = _visit(m, d, index, stage, exchange, owner)
             if status != OK:
                 return status
+    if len(m.watch) + len(m.triggers):
+        d.bus[TIME] = _time_at(m, tick + 1 if stage == STEPPING else tick)
+        run_program(m.watch, m.tables, d.bus)
+        if stage == STEPPING:
+            run_program(m.triggers, m.tables, d.bus)
     return OK
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fmu_components.core.table import held_value
+from fmu_components.core.tabulated import knots
 from fmu_components.road import iso8608
 from fmu_components.road.description import CleatSpec, RoadSpec, grip_of
 from fmu_components.road.features import FAR, Obstacle, Patch, index_of
@@ -43,15 +45,19 @@ def _centre_line(spec: RoadSpec) -> Line:
 
 
 def _by_station(spec: RoadSpec, key: str, across: list[float]) -> Grid:
-    """A smooth curve through the rows that does not overshoot them."""
+    """By default a smooth curve through the rows that does not overshoot them."""
     from scipy.interpolate import PchipInterpolator
 
-    stations, values = np.array(getattr(spec, key)).T
+    stations, values = np.array(curve := getattr(spec, key)).T
     if np.ptp(stations) > MAX_LENGTH:
         raise spec.error(f"{key}: the stations may span up to {MAX_LENGTH / 1e3:g} km", key)
-    if len(stations) > 2:
+    if len(stations) > (1 if curve.interpolation else 2):
         fine = np.linspace(stations[0], stations[-1], math.ceil(np.ptp(stations) / _SPACING) + 1)
-        stations, values = fine, PchipInterpolator(stations, values)(fine)
+        table = knots(curve)
+        values = (
+            [held_value(table, s) for s in fine] if curve.interpolation else PchipInterpolator(stations, values)(fine)
+        )
+        stations = fine
     return grid(stations, across, np.outer(values, np.ones(len(across))))
 
 

@@ -9,8 +9,6 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Angle,
-    Ascending,
-    AsTable,
     Length,
     NotNegative,
     Number,
@@ -22,6 +20,7 @@ from fmu_components.core.schema import (
     validated,
 )
 from fmu_components.core.shipped import ROAD
+from fmu_components.core.tabulated import STATION, Curve, curve_of, no_curve
 from fmu_components.core.units import to_si
 from fmu_components.road.features import FAR
 from fmu_components.road.grip import SURFACES, Grip
@@ -146,8 +145,8 @@ class RoadSpec(Schema):
 
     centre_line: list[tuple[Position, Position]] = Field(default_factory=list, max_length=20_000)
     grade: Annotated[Number, Field(ge=-0.5, le=0.5)] = 0.0
-    elevation: Annotated[list[tuple[Position, Length]], Ascending] = Field(default_factory=list)
-    banking: Annotated[list[tuple[Position, Slope]], AsTable, Ascending] = Field(default_factory=list)
+    elevation: Annotated[Curve, curve_of(STATION, "m")] = no_curve()
+    banking: Annotated[Curve, curve_of(STATION, "1", -1.0, 1.0)] = no_curve()
     tables: list[TableSpec] = Field(default_factory=list, max_length=10)
     grid: Annotated[TableSpec | None, OrNone] = None
     cleats: list[CleatSpec] = _MANY

@@ -9,6 +9,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, combine, dot
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.contact import pitching_slip, rim_ahead, sense_road, slip_velocities, touch
+from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.slips import damped, evaluate, held_share, publish, roll_steadily
 from fmu_components.tire.variables import Relaxation, TireData, TireVariables
@@ -27,6 +28,7 @@ class Tire(TireVariables, Component):
     @kernel
     def step(self, m: TireData, dt: float) -> int:
         _catch_up(self, m.coefficients)
+        twist_patch(self, dt)
         _predict_load(self, m, dt)
         self.last_step = dt
         return OK

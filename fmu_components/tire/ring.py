@@ -33,6 +33,7 @@ from fmu_components.core.vectors import (
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.contact import Rim, pitching_slip, rim_ahead, sense_road, slip_velocities, touch
 from fmu_components.tire.magic_formula import pressure_increment
+from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.slips import damped, evaluate, held_share, roll_steadily
 from fmu_components.tire.variables import Plane, TireData, TireVariables
@@ -108,6 +109,7 @@ class RingTire(TireVariables, Component):
             spinning_up = 1.0 / self.last_step * (rim.turning - self.last.turning)
         _set_sidewall(self, c, rim)
         force, moment = _sidewall_load(self, c, rim, self.belt.velocity, self.belt.momentum)
+        twist_patch(self, dt)
         end = _extrapolated(rim, acceleration, spinning_up, dt)
         sense_road(self, m, end, dt)
         count = max(math.ceil(dt / m.inner_step - 1e-6), 1)

@@ -61,6 +61,7 @@ def evaluate(d: TireVariables, m: TireData, Fz: float, kappa: float, lateral: fl
     result = forces(c, slip, scaling)
     d.force = times(Vec3(1.0, mirror, 1.0), result.force)
     d.moment = times(Vec3(mirror, rolling_share(d.rolling_speed, c.VXLOW), mirror), result.moment)
+    d.moment += d.parking_moment * Z_AXIS
     d.out_of_range = 1.0 if Fz > 0.0 and within_ranges(c, slip) != slip else 0.0
 
     length_x, length_y = relaxation_lengths(c, slip, result)

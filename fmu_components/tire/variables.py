@@ -42,6 +42,7 @@ class Scales(Struct):
     lateral_friction: float = Parameter(1.0, "1", "Factor on LMUY", above=0.0)
     slip_stiffness: float = Parameter(1.0, "1", "Factor on LKX", above=0.0)
     cornering_stiffness: float = Parameter(1.0, "1", "Factor on LKY", above=0.0)
+    parking_moment: float = Parameter(1.0, "1", "Factor on the moment that resists steering at rest", minimum=0.0)
 
 
 class Ground(Struct):
@@ -99,6 +100,9 @@ class TireVariables(Struct):
     plane: Plane
     pitching: float
     """How fast the effective plane's slope grows, in rad/s."""
+    twist: float
+    """Of the patch at low speed, as a share of that at which it slides."""
+    parking_moment: float
     samples: list[float]
     """Room for the road under the cams."""
     sidewall: Vec3

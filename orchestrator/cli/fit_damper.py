@@ -10,7 +10,8 @@ from fmpy.fmi2 import FMU2Slave
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.table import knots, value_and_slope
+from fmu_components.core.table import value_and_slope
+from fmu_components.core.tabulated import knots
 from fmu_components.damper_network.log import Hints, Series, read_log
 from fmu_components.damper_network.lolimot import fit_network
 from fmu_components.damper_network.prepare import network_text, prepare_network

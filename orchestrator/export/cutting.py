@@ -41,6 +41,7 @@ def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> 
         opened += [inputs[name] for name, _ in fitting]
     feeds |= {target: replace(target, causality="output") for target in opened}
     shaped = [target for target in system.connections.shaped if target not in opened]
-    connections = replace(system.connections, feeds=feeds, shaped=shaped)
+    overwritten = {each: tree for each, tree in system.connections.overwritten.items() if each.instance not in gone}
+    connections = replace(system.connections, feeds=feeds, shaped=shaped, overwritten=overwritten)
     mark_connected(instances, connections)
     return Cut([system.parts[index] for index in kept], instances, connections)

@@ -16,7 +16,7 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform
 from orchestrator.export.cutting import Cut
 from orchestrator.export.formulas import formulas_blueprint
-from orchestrator.master.expressions import linear_form
+from orchestrator.master.expressions import linear_form, signals_in
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance
 from orchestrator.master.plan import Pin
@@ -137,6 +137,12 @@ def ssp_members(
     system: System, cut: Cut, platforms: list[Platform], announce: Callable[[str], None]
 ) -> tuple[dict[str, bytes], float]:
     """The archive's content and its step. What only components that are left out would feed stays unconnected."""
+    spec, used = system.scenario.spec, {each for tree in cut.connections.feeds.values() for each in signals_in(tree)}
+    if any(event.settings for event in spec.events.values()) or used & {
+        *cut.connections.watched,
+        *cut.connections.triggers,
+    }:
+        raise spec.error("an SSP cannot hold `events` or `outputs` that drive something; export one .fmu", "events")
     step, kept = _communication_step(system, cut), [instance.name for instance in cut.instances]
     forms = {target: linear_form(tree) for target, tree in cut.connections.feeds.items()}
     wires = [(form[0], target, *form[1:]) for target, form in forms.items() if form and form[0].instance in kept]

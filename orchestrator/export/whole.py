@@ -55,10 +55,10 @@ def not_finite_causes(bus: Bus) -> dict[int, str]:
 def _outside_signals(cut: Cut, bus: Bus) -> list[Terminal]:
     """Each starts at the start value of the input it feeds."""
     inside = {each for instance in cut.instances for each in instance.terminals.values()}
-    found: dict[Terminal, None] = {}
+    inside |= {*cut.connections.watched, *cut.connections.triggers}
+    found = dict.fromkeys(each for tree in cut.connections.trees() for each in signals_in(tree) if each not in inside)
     for target, tree in cut.connections.feeds.items():
         for signal in (each for each in signals_in(tree) if each not in inside):
-            found[signal] = None
             if (form := linear_form(tree)) and form[1]:
                 bus.schedule.start[bus.place(signal)] = (float(target.start or 0.0) - form[2]) / form[1]
     return list(found)
@@ -124,8 +124,8 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
             (index + 1) * STATUSES + status: f"{instance.name}: {cause}" for status, cause in own.failures.items()
         }
         for variable in (each for each in started.variables if each.causality == "parameter"):
-            if variable.name == "sample_time":  # it is part of the schedule
-                continue
+            if variable.name == "sample_time" or instance.terminals[variable.name] in cut.connections.feeds:
+                continue  # it is part of the schedule, or an event's
             parameters.append((plain_name(f"{instance.name}.{variable.name}"), variable))
             data.settings.append(Setting(index, variable.slot))
             assembly.parameters.append(variable.start)

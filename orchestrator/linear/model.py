@@ -26,7 +26,7 @@ from orchestrator.scenario.system import System, build_system
 Matrix = NDArray[np.float64]
 MAX_STATES = 4000
 
-_ON_REQUEST = (".external.", "ground.normal.", "ground.friction", ".anticipated")
+_ON_REQUEST = (".external.", "ground.normal.", "ground.friction", ".anticipated", "aero.wind.")
 """Inputs that the model has only where something drives them."""
 _METERS = (".energy.error", ".energy.exchanged")
 _AT_REST = ("mechanism.start.equilibrium=true",)
@@ -125,6 +125,7 @@ def linearize(
         raise InputError("only a vehicle or a mechanism can be linearized", spec.where())
     is_mechanism = isinstance(spec, MechanismScenario)
     scenario = load_scenario(reference, [*assignments, *(_AT_REST if is_mechanism else _STRAIGHT_RUNNING)])
+    scenario = replace(scenario, spec=scenario.spec.model_copy(update={"events": {}, "outputs": {}}))
     if isinstance(scenario.spec, VehicleScenario):
         road = scenario.spec.road
         smooth = RoadSpec(

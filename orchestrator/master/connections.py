@@ -7,15 +7,18 @@ multiplies or adds to what arrives. Problems are collected, so that they can be 
 
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from fmu_components.core.document import text_at
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.units import Unit
 from fmu_components.network import program as op
 from orchestrator.master.expressions import Tree, formula, linear, linear_form, signals_in, term
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance, Shaping, Tie, look_up, matches
+from orchestrator.master.parameters import Parameters
 
 _PLAIN = Unit({})
 _BY_NAME = Tie("", "")
@@ -33,22 +36,62 @@ class Connections:
     shaped: list[Terminal] = field(default_factory=list)
     renamed: dict[Terminal, Tree] = field(default_factory=dict)
     """The usual signals of a slot that its FMU gives under other names."""
+    watched: dict[Terminal, Tree] = field(default_factory=dict)
+    """The scenario's own outputs, worked out in this order after each step and at the start."""
+    triggers: dict[Terminal, Tree] = field(default_factory=dict)
+    """The states of its events, likewise after each step."""
+    overwritten: dict[Terminal, Tree] = field(default_factory=dict)
+    """Outputs of FMUs that events take over."""
+    stops: list[Terminal] = field(default_factory=list)
     unconnected: list[Terminal] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    def trees(self) -> list[Tree]:
+        return [tree for each in (self.feeds, self.watched, self.triggers, self.overwritten) for tree in each.values()]
 
-def _in_si(tree: Tree, unit: Unit | None) -> Tree:
+
+def in_si(tree: Tree, unit: Unit | None) -> Tree:
     return linear(tree, unit.factor, unit.offset) if unit else tree
 
 
-def _from_si(tree: Tree, unit: Unit | None) -> Tree:
+def from_si(tree: Tree, unit: Unit | None) -> Tree:
     return linear(tree, 1.0 / unit.factor, -unit.offset / unit.factor) if unit else tree
 
 
-def _start(terminal: Terminal, instance: Instance) -> float:
+def start_of(terminal: Terminal, instance: Instance) -> float:
     value = instance.values.get(terminal.variable, terminal.start or 0.0)
     return float({"true": 1.0, "false": 0.0}.get(str(value), value))
+
+
+def si_name(terminal: Terminal) -> str:
+    return (terminal.unit or _PLAIN).si_name
+
+
+def with_star(given: Any, star: str) -> Any:
+    """A formula whose `.*.` stands for what the star in its key has matched."""
+    if not isinstance(given, str) or star == "*":
+        return given
+    return text_at(re.sub(r"(?<=\w[.\[])\*(?=[.\]])", lambda _: star, given), getattr(given, "where", None))
+
+
+class Names:
+    """What the names in a formula stand for."""
+
+    def __init__(self, signals: Iterable[Terminal], parameters: Parameters) -> None:
+        self._signals, self._parameters = {each.name: each for each in signals}, parameters
+
+    def __call__(self, name: str) -> Tree:
+        """In SI. Raises ValueError."""
+        if name in self._parameters:
+            return self._parameters[name]
+        if output := look_up(name, self._signals):
+            return in_si(output, output.unit)
+        if "." in name:
+            raise ValueError(f"there is no signal '{name}'; {suggestion(name, self._signals)}")
+        raise ValueError(
+            f"'{name}' is not known; use time, pi, a parameter, or a signal's full name such as chassis.speed"
+        )
 
 
 def _listed(names: list[str]) -> str:
@@ -56,8 +99,8 @@ def _listed(names: list[str]) -> str:
 
 
 class _Connector:
-    def __init__(self, instances: list[Instance], by_name: bool) -> None:
-        self.instances, self.by_name, self.result = instances, by_name, Connections()
+    def __init__(self, instances: list[Instance], names: Names, by_name: bool) -> None:
+        self.instances, self.names, self.by_name, self.result = instances, names, by_name, Connections()
         self.inputs = {each.name: each for instance in instances for each in instance.signals("input")}
         self.outputs = {each.name: each for instance in instances for each in instance.signals("output")}
         self.wanted = {i.scope + each.variable for i in instances for each in i.signals("input")}
@@ -133,7 +176,7 @@ class _Connector:
         output, tie = source
         tree: Tree = output
         if tie.converts and self.units_fit(output, target, tie.where or where) and output.unit and target.unit:
-            tree = output if output.unit == target.unit else _from_si(_in_si(output, output.unit), target.unit)
+            tree = output if output.unit == target.unit else from_si(in_si(output, output.unit), target.unit)
         mapped = tree
         for given, meant in tie.mapping:
             mapped = term(op.SELECT, term(op.EQUAL, tree, given), meant, mapped)
@@ -141,21 +184,13 @@ class _Connector:
 
     def shape(self, target: Terminal, tree: Tree) -> Tree:
         shaping, star = self.shapings[target]
-
-        def signal(name: str) -> Tree:
-            if not (output := look_up(name, self.outputs)):
-                raise ValueError(f"there is no signal '{name}'; {suggestion(name, self.outputs)}")
-            return _in_si(output, output.unit)
-
-        tree = _in_si(tree, target.unit)
+        tree = in_si(tree, target.unit)
         for key, operation in ("replace", None), ("multiply", op.MULTIPLY), ("add", op.ADD):
             if key not in shaping.formulas:
                 continue
-            given = shaping.formulas[key]
-            if isinstance(given, str) and star != "*":
-                given = re.sub(r"(?<=\w[.\[])\*(?=[.\]])", lambda _: star, given)
+            given, unit = with_star(shaping.formulas[key], star), "1" if key == "multiply" else si_name(target)
             try:
-                value = formula(given, "1" if key == "multiply" else (target.unit or _PLAIN).si_name, signal)
+                value = formula(given, unit, self.names, shaping.pattern)
             except ValueError as error:
                 self.problem(f"{shaping.pattern}: {error}", getattr(given, "where", shaping.where))
                 continue
@@ -163,7 +198,7 @@ class _Connector:
                 self.units_fit(output, target, shaping.where)
             tree = value if operation is None else term(operation, tree, value)
         self.result.shaped.append(target)
-        return _from_si(tree, target.unit)
+        return from_si(tree, target.unit)
 
     def feed_inputs(self, instance: Instance) -> None:
         loose = []
@@ -177,7 +212,7 @@ class _Connector:
                 where = sources[0].tie.where or sources[1].tie.where or self.where_of(sources)
                 self.problem(f"{target.name} is driven by both {first} and {second}; {way_out}", where)
             where = instance.where or self.where_of(sources)
-            tree = self.arriving(sources[0], target, where) if sources else _start(target, instance)
+            tree = self.arriving(sources[0], target, where) if sources else start_of(target, instance)
             if target in self.shapings:
                 if not sources:
                     self.refuse_shaping_of_nothing(target, instance)
@@ -197,7 +232,7 @@ class _Connector:
     def refuse_shaping_of_nothing(self, target: Terminal, instance: Instance) -> None:
         """A product with 0, or a command that would take over from a source which this input never had."""
         shaping = self.shapings[target][0]
-        is_idle = "multiply" in shaping.formulas and _start(target, instance) == 0.0
+        is_idle = "multiply" in shaping.formulas and start_of(target, instance) == 0.0
         if "replace" not in shaping.formulas and (is_idle or f"{target.variable}_connected" in instance.terminals):
             cause = f"nothing drives {shaping.pattern}, so there is nothing to multiply or add to; use `replace`"
             self.problem(cause, shaping.where)
@@ -226,9 +261,9 @@ def _after(first: Tie, second: Tie) -> Tie:
     )
 
 
-def connect(instances: list[Instance], shapings: list[Shaping], *, by_name: bool = True) -> Connections:
+def connect(instances: list[Instance], shapings: list[Shaping], names: Names, *, by_name: bool = True) -> Connections:
     """Without `by_name` only ties connect, and any other input keeps its start value."""
-    connector = _Connector(instances, by_name)
+    connector = _Connector(instances, names, by_name)
     for instance in instances:
         connector.offer_outputs(instance)
     for shaping in shapings:

@@ -68,6 +68,7 @@ class Ensemble:
         plan, schedule = self.plan, self.plan.schedule
         state = loop.Loop(ticks=plan.ticks, paced=plan.paced, recorded=[each.place for each in schedule.recorded])
         state.network, state.traffic = schedule.network(plan.step, plan.start_time)
+        state.stops = schedule.stops
         if plan.rest:
             state.rest = loop.Rest(**plan.rest._asdict())
         for index, member in enumerate(schedule.members):

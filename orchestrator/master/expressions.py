@@ -1,17 +1,18 @@
 """Reading a constant, a table or an expression into a tree of operations. Nothing that a user wrote is executed."""
 
 import ast
+import keyword
 import math
 import re
 from collections.abc import Callable, Iterator
 from functools import reduce
 from itertools import pairwise
-from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
-from fmu_components.core.columns import read_columns
-from fmu_components.core.errors import InputError, suggestion
-from fmu_components.core.units import to_si
+from fmu_components.core.errors import suggestion
+from fmu_components.core.table import Knot
+from fmu_components.core.tabulated import TIME, knots, read_curve
+from fmu_components.core.units import conversion, parse_unit, to_si
 from fmu_components.network import program as op
 from orchestrator.master.fmu import Terminal
 
@@ -24,26 +25,33 @@ class Term(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Against time."""
+    knots: tuple[Knot, ...]
+    against: "Tree"
 
-    rows: tuple[tuple[float, float], ...]
+
+class Quantity(float):
+    """A number in SI whose dimension is known."""
+
+    exponents: dict[str, int]
+
+
+def quantity(number: float, exponents: dict[str, int]) -> Quantity:
+    (made := Quantity(number)).exponents = exponents
+    return made
 
 
 class Clock(NamedTuple):
     """The time."""
 
 
-class Column(NamedTuple):
-    """A table in a CSV file, against its column `time`."""
-
-    file: Path
-    name: str
-
-
 Tree: TypeAlias = float | Terminal | Term | Table | Clock
 
-_SIGNAL = re.compile(r"`([^`]+)`|(?<![\w.])([A-Za-z_]\w*(?:\[\d+(?:,\d+)*\]|\.[A-Za-z_]\w*)+)")
-_QUANTITY = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?\s*([^\W\d][\w/.^]*|[%°]\S*)?", re.IGNORECASE)
+_UNIT = r"(?!(?:if|else|and|or|not|in|is)\b)[A-Za-zµμ°][\w²³]*(?:[./][A-Za-zµμ][\w²³]*)*"
+_WORD = re.compile(  # a name in backquotes, a number that may have a unit, or a name
+    rf"`([^`]+)`|(?<![\w.])(?:((?>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?))(?:\s*({_UNIT}|%(?!\s*[\w(.])))?"
+    r"|([A-Za-z_]\w*(?:\[\d+(?:,\d+)*\]|\.[A-Za-z_]\w*)*))"
+)
+QUANTITY = re.compile(r"[-+]?[\d.,]+(e[-+]?\d+)?\s*([^\W\d][\w/.^]*|[%°]\S*)?", re.IGNORECASE)
 _NAMES: dict[str, Tree] = {"time": Clock(), "pi": math.pi, "true": 1.0, "false": 0.0}
 _BINARY = {
     ast.Add: op.ADD,
@@ -62,6 +70,8 @@ def term(operation: int, *operands: Tree) -> Term:
 
 
 def linear(tree: Tree, factor: float, offset: float) -> Tree:
+    if isinstance(tree, Quantity):
+        return quantity(factor * tree + offset, tree.exponents)
     if isinstance(tree, float):
         return factor * tree + offset
     if (form := linear_form(tree)) and form[0] is not tree:
@@ -83,23 +93,25 @@ def linear_form(tree: Tree) -> tuple[Terminal, float, float] | None:
 def signals_in(tree: Tree) -> Iterator[Terminal]:
     if isinstance(tree, Terminal):
         yield tree
+    elif isinstance(tree, Table):
+        yield from signals_in(tree.against)
     elif isinstance(tree, Term):
         for operand in tree.operands:
             yield from signals_in(operand)
 
 
-def _negated(tree: Tree) -> Term:
+def negated(tree: Tree) -> Term:
     return term(op.EQUAL, tree, 0.0)
 
 
-def _both(left: Tree, right: Tree) -> Term:
-    return term(op.SELECT, left, _negated(_negated(right)), 0.0)
+def both(left: Tree, right: Tree) -> Term:
+    return term(op.SELECT, left, negated(negated(right)), 0.0)
 
 
 def _compared(comparison: ast.cmpop, left: Tree, right: Tree) -> Term:
     if isinstance(comparison, ast.Eq | ast.NotEq):
         equal = term(op.EQUAL, left, right)
-        return equal if isinstance(comparison, ast.Eq) else _negated(equal)
+        return equal if isinstance(comparison, ast.Eq) else negated(equal)
     if not isinstance(comparison, ast.Lt | ast.LtE | ast.Gt | ast.GtE):
         raise ValueError("compare with <, <=, >, >=, == or !=")
     operands = (left, right) if isinstance(comparison, ast.Lt | ast.LtE) else (right, left)
@@ -120,15 +132,15 @@ def _tree(node: ast.expr, names: dict[str, Tree]) -> Tree:
         case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
             return linear(_tree(operand, names), -1.0 if isinstance(sign, ast.USub) else 1.0, 0.0)
         case ast.UnaryOp(op=ast.Not(), operand=operand):
-            return _negated(*inner(operand))
+            return negated(*inner(operand))
         case ast.BinOp(left, operator, right) if type(operator) in _BINARY:
             return term(_BINARY[type(operator)], *inner(left, right))
         case ast.BoolOp(ast.And(), values):
-            return reduce(_both, inner(*values))
+            return reduce(both, inner(*values))
         case ast.BoolOp(ast.Or(), values):
-            return _negated(reduce(_both, map(_negated, inner(*values))))
+            return negated(reduce(both, map(negated, inner(*values))))
         case ast.Compare(left, comparisons, others):
-            return reduce(_both, (_compared(c, *pair) for c, pair in zip(comparisons, pairwise(inner(left, *others)))))
+            return reduce(both, (_compared(c, *pair) for c, pair in zip(comparisons, pairwise(inner(left, *others)))))
         case ast.IfExp(test, body, otherwise):
             return term(op.SELECT, *inner(test, body, otherwise))
         case ast.Call(ast.Name(id=name), arguments, []):
@@ -142,46 +154,44 @@ def _tree(node: ast.expr, names: dict[str, Tree]) -> Tree:
     raise ValueError("an expression holds only numbers, signals, arithmetic, comparisons and functions")
 
 
-def _expression(text: str, signal: Callable[[str], Tree]) -> Tree:
+def expression(text: str, named: Callable[[str], Tree]) -> Tree:
+    """`named` gives what a name stands for. Both raise ValueError."""
     if len(text) > MAX_LENGTH:
         raise ValueError(f"the expression is longer than the limit of {MAX_LENGTH} characters")
     names = dict(_NAMES)
 
     def stand_in(match: re.Match[str]) -> str:
-        names[name := f"_{len(names)}"] = signal(match[1] or match[2])
+        quoted, number, unit, name = match.groups()
+        if name and (
+            name.lower() in names or keyword.iskeyword(name) or match.string[match.end() :].lstrip()[:1] == "("
+        ):
+            return name
+        if number and not unit:
+            return number
+        if unit:
+            own = parse_unit("m/s2" if unit == "g" else unit)
+            value: Tree = quantity(float(number) * conversion(unit, own.si_name), own.exponents)
+        else:
+            value = named(quoted or name)
+        names[name := f"_{len(names)}"] = value
         return name
 
-    plain = " ".join(_SIGNAL.sub(stand_in, text).replace("^", "**").replace("\u2212", "-").split())
+    plain = " ".join(_WORD.sub(stand_in, text.replace("\u2212", "-")).replace("^", "**").split())
     if "#" in plain:
         raise ValueError("'#' has no meaning in an expression")
     try:
         return _tree(ast.parse(plain, mode="eval").body, names)
     except SyntaxError as error:
-        raise ValueError(f"'{text[:80]}' is not an expression ({error.msg}); its numbers take no units") from None
+        raise ValueError(f"'{text[:80]}' is not an expression ({error.msg})") from None
     except (RecursionError, MemoryError, OverflowError):
         raise ValueError("the expression is nested too deeply, or a number in it is too large") from None
 
 
-def _table(rows: list[tuple[Any, Any]], unit: str) -> Table:
-    table = [(to_si(time, "s"), to_si(value, unit)) for time, value in rows]
-    for number, (before, after) in enumerate(pairwise(table), 2):
-        if after[0] <= before[0]:
-            raise ValueError(f"time must rise, but row {number} has {after[0]:g} after {before[0]:g}")
-    return Table(tuple(table))
+def formula(given: Any, unit: str, signal: Callable[[str], Tree], key: str, time: Tree = _NAMES["time"]) -> Tree:
+    """A value in the SI unit `unit`. `signal` gives a signal in SI, or a parameter, by its name.
 
-
-def _table_from_file(column: Column, unit: str) -> Table:
-    rows = read_columns(column.file, {"time": "s", column.name: unit})
-    for (_, before), (where, after) in pairwise(rows):
-        if after[0] <= before[0]:
-            raise InputError(f"time must rise, but {after[0]:g} follows {before[0]:g}", where)
-    return Table(tuple((time, value) for _, (time, value) in rows))
-
-
-def formula(given: str | list[tuple[Any, Any]] | Column, unit: str, signal: Callable[[str], Tree]) -> Tree:
-    """A value in the SI unit `unit`. `signal` gives a signal in SI by its name. Raises ValueError."""
-    if isinstance(given, Column):
-        return _table_from_file(given, unit)
-    if isinstance(given, list):
-        return _table(given, unit)
-    return to_si(given, unit) if _QUANTITY.fullmatch(given.strip()) else _expression(given, signal)
+    A table is against `time`. Raises ValueError, or InputError with `key` and a place.
+    """
+    if not isinstance(given, str):
+        return Table(tuple(knots(read_curve(key, given, TIME, unit))), time)
+    return to_si(given, unit) if QUANTITY.fullmatch(given.strip()) else expression(given, signal)

@@ -34,6 +34,7 @@ class Terminal:
     maximum: float = float("inf")
     mark: str = ""
     """`Optional` for an input that may stay unconnected, `Unrecorded` for an output."""
+    is_tunable: bool = False
 
     @property
     def name(self) -> str:
@@ -116,6 +117,7 @@ class Fmu:
                         float(low or "-inf"),
                         float(high or "inf"),
                         self._marks.get(each.name, ""),
+                        each.variability == "tunable",
                     )
         except ValueError as error:
             raise InputError(f"is corrupt: variable {each.name}: {error}", self.where) from error

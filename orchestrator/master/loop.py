@@ -57,6 +57,7 @@ class Loop(Struct):
     ticks: int
     paced: bool
     rest: Rest
+    stops: list[int]
     slaves: list[Slave]
     recorded: list[int]
     now: int
@@ -110,6 +111,14 @@ def _has_come_to_rest(rest: Rest, bus: list[float]) -> bool:
 
 
 @kernel
+def _is_stopped(loop: Loop) -> bool:
+    stopped = False
+    for place in loop.stops:
+        stopped |= loop.traffic.bus[place] != 0.0
+    return stopped
+
+
+@kernel
 def run(loop: Loop, ring: Ring) -> int:
     """Row 0 is the start. Paced, step k ends at an absolute deadline, so a late step is caught up; the wait spins."""
     _record_signals(loop, ring, 0)
@@ -138,7 +147,7 @@ def run(loop: Loop, ring: Ring) -> int:
         began = now
         if observe(ring.counters, STOP):
             return INTERRUPTED
-        if _has_come_to_rest(loop.rest, loop.traffic.bus):
+        if _has_come_to_rest(loop.rest, loop.traffic.bus) or _is_stopped(loop):
             break
     return OK
 

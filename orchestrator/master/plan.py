@@ -51,6 +51,7 @@ class Member:
     continuous: tuple[int, int] | None = None
     """For model exchange, the numbers of states and of event indicators."""
     program: list[Instruction] = field(default_factory=list)
+    after: list[Instruction] = field(default_factory=list)
     sources: dict[Pin, int] = field(default_factory=dict)
     """For each driven input, its place on the bus once the program has run."""
 
@@ -60,6 +61,7 @@ class Member:
             parts=self.parts,
             step=self.every * step / self.parts,
             program=self.program,
+            after=self.after,
             sources=list(self.sources.values()),
             first_output=self.first_output,
             output_count=len(self.outputs),
@@ -73,12 +75,18 @@ class Schedule:
     start: list[float]
     tables: list[list[Knot]]
     recorded: list[Recorded]
+    watch: list[Instruction] = field(default_factory=list)
+    triggers: list[Instruction] = field(default_factory=list)
+    stops: list[int] = field(default_factory=list)
+    """The places that end the run when they are not 0."""
 
     def network(self, step: float, start_time: float) -> tuple[Network, Traffic]:
         links = [member.link(step) for member in self.members]
         inputs = [0.0] * max((len(link.sources) for link in links), default=0)
         traffic = Traffic(bus=self.start, earlier=self.start, inputs=inputs)
-        return Network(start=start_time, step=step, links=links, tables=self.tables), traffic
+        network = Network(start=start_time, step=step, links=links, tables=self.tables)
+        network.watch, network.triggers = self.watch, self.triggers
+        return network, traffic
 
 
 class StopAtRest(NamedTuple):

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 
-from fmu_components.core.table import knots
 from fmu_components.network import program as op
 from fmu_components.network.stepping import TIME
 from orchestrator.master.connections import Connections
@@ -42,13 +41,18 @@ class Bus:
         if isinstance(tree, Clock):
             return TIME
         if isinstance(tree, Table):
-            self.schedule.tables.append(knots(tree.rows))
-            tree = Term(op.TABLE, (Clock(), float(len(self.schedule.tables) - 1)))
+            self.schedule.tables.append(list(tree.knots))
+            tree = Term(op.TABLE, (tree.against, float(len(self.schedule.tables) - 1)))
         if not isinstance(tree, Term):
-            return self._add(signal, tree)
+            return self._add(signal, float(tree))
         a, b, c, *_ = [*(self.compile(operand, target, program) for operand in tree.operands), TIME, TIME]
         program.append(op.Instruction(tree.operation, self._add(signal), a, b, c))
         return program[-1].result
+
+    def assign(self, tree: Tree, target: Terminal, program: list[op.Instruction]) -> None:
+        """Have `program` put the tree's value in the target's own place."""
+        value, one, zero = (self.compile(each, target, program) for each in (tree, 1.0, 0.0))
+        program.append(op.Instruction(op.LINEAR, self.place(target), value, one, zero))
 
     def record(self, terminal: Terminal, place: int, factor: float = 1.0, offset: float = 0.0) -> None:
         """The place, times `factor` plus `offset`, is in the terminal's unit."""
@@ -85,7 +89,7 @@ def wire(instances: list[Instance], connections: Connections, wanted: Iterable[T
     An output of an instance that is not among them gets a place that nothing writes to.
     """
     bus = Bus()
-    used = {signal for tree in connections.feeds.values() for signal in signals_in(tree)} | set(wanted)
+    used = {signal for tree in connections.trees() for signal in signals_in(tree)} | set(wanted)
     for instance in instances:
         outputs = _by_type(each for each in instance.signals("output") if each in used or each.mark != "Unrecorded")
         bus.schedule.members.append(_member(instance, len(bus.schedule.bus), outputs))
@@ -93,13 +97,21 @@ def wire(instances: list[Instance], connections: Connections, wanted: Iterable[T
             bus.place(output)
     for instance, member in zip(instances, bus.schedule.members):
         for output in instance.signals("output"):
+            if output in connections.overwritten and output in bus.places:
+                bus.assign(connections.overwritten[output], output, member.after)
             if output.mark != "Unrecorded":
                 bus.record(output, bus.place(output))
         for usual in instance.usual_signals.values():
             if form := linear_form(connections.renamed.get(usual, 0.0)):
                 bus.record(usual, bus.place(form[0]), *form[1:])
-        for target in _by_type(each for each in instance.signals("input") if each in connections.feeds):
+        for target in _by_type(each for each in instance.terminals.values() if each in connections.feeds):
             member.sources[target.pin] = bus.compile(connections.feeds[target], target, member.program)
             if target in connections.shaped:
                 bus.record(target, member.sources[target.pin])
+    for assigned, program in (connections.watched, bus.schedule.watch), (connections.triggers, bus.schedule.triggers):
+        for target, tree in assigned.items():
+            bus.assign(tree, target, program)
+            if target.mark != "Unrecorded":
+                bus.record(target, bus.place(target))
+    bus.schedule.stops = [bus.place(each) for each in connections.stops]
     return bus

@@ -27,7 +27,17 @@ def _past_the_road_file(result: Result, system: System) -> Iterator[str]:
             yield f"{spec.road.file.name} ended at {ends[0]:g} m, after {result['time'][past[0]]:g} s; see `repeat`"
 
 
+def _events(result: Result, system: System) -> Iterator[str]:
+    for name, event in system.scenario.spec.events.items():
+        fired = np.flatnonzero(result[f"event.{name}.fired"])
+        if not fired.size:
+            yield f"the event '{name}' never fired"
+        elif event.stop:
+            yield f"the event '{name}' ended the run at {result['time'][fired[0]]:g} s"
+
+
 def cautions(result: Result, system: System) -> Iterator[str]:
+    yield from _events(result, system)
     yield from _past_the_road_file(result, system)
     for name, coupling in result.summary["couplings"].items():
         if coupling["worst_share"] > LARGEST_SHARE:

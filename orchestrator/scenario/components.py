@@ -143,13 +143,13 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
         return prepare_body(assembly.body_structure(structure), points, assembly.seat)
 
     parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
-    parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road))
+    parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road, assembly.mass))
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
     parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly))
     parts.add_extras(scenario.extras)
     parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
     _add_corners(parts, scenario, spec, assembly, road, notes)
-    parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible))
+    parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible, wind=spec.wind))
     if flexible:
         parts.add("body", body, FlexibleBody, flexible_body)
     elif body.parameters:

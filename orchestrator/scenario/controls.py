@@ -3,11 +3,14 @@
 import math
 
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
+from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import prepare_brakes
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Prepared
-from fmu_components.core.table import knots
+from fmu_components.core.tabulated import Curve, knots
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
+from fmu_components.driver.path import PathData
+from fmu_components.driver.speed import SpeedData
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.tir import read_tir
@@ -16,16 +19,42 @@ from orchestrator.scenario.schema import PATH, VehicleScenario
 from orchestrator.scenario.slots import OwnSlot
 
 
-def driver_for(spec: VehicleScenario, road: Road) -> Prepared:
+def _refuse_conflicts(spec: VehicleScenario) -> None:
+    wish, by_torque = spec.driver, getattr(spec.components.chassis, "steering_input", "") == "torque"
+    if wish.speed and wish.speed_by_station:
+        raise wish.error("give `speed` or `speed_by_station`; `[]` takes back an inherited one", "speed")
+    if wish.steering_torque and not by_torque and not isinstance(spec.components.chassis, OwnSlot):
+        raise wish.error("`steering_torque` needs components.chassis.steering_input: torque", "steering_torque")
+    if by_torque and (wish.steering == PATH or any(angle for _, angle in wish.steering)):
+        raise wish.error("the steering's input is a torque, so give `steering_torque`, and 0 here", "steering")
+
+
+def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
+    _refuse_conflicts(spec)
     wish, corners = spec.driver, spec.vehicle.corners()
     total = sum(axle.drive_share for axle in corners.values())
     driver = Driver(
-        hold={"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
+        hold=1.0
+        if wish.speed or wish.speed_by_station
+        else {"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
         target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
     driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
-    data = DriverData(pedal=knots(wish.pedal), steering=knots(angles), torque=knots(wish.torque), line=road.line)
+    driver.follow.inertia = mass * spec.vehicle.rolling_radius
+    driver.follow.brake_torque = max(Brakes().full_pressure * sum(axle.brake_gain for axle in corners.values()), 1.0)
+    (gears := Curve(wish.gear)).interpolation = "step"
+    data = DriverData(
+        pedal=knots(wish.pedal),
+        steering_torque=knots(wish.steering_torque),
+        torque=knots(wish.torque),
+        throttle=knots(wish.throttle),
+        clutch=knots(wish.clutch),
+        steering=knots(angles),
+        gear=knots(gears),
+        speed=SpeedData(by_time=knots(wish.speed), by_station=knots(wish.speed_by_station)),
+        path=PathData(line=road.line, offsets=knots(wish.path_offset)),
+    )
     for steering in filter(None, (axle.steering for axle in corners.values())):
         driver.path.lock = steering.lock
         for row, (_, angle) in enumerate(angles):

@@ -5,15 +5,16 @@ import json
 import math
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import SCENARIO
+from fmu_components.core.schema import included, validated
+from fmu_components.core.shipped import SCENARIO, VEHICLE
+from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
 
@@ -32,6 +33,7 @@ class Scenario:
     extras: dict[str, OwnSlot] = field(default_factory=dict)
     """The user's components that fill no slot."""
     ssp: "Ssp | None" = None
+    parameters: Parameters = field(default_factory=Parameters)
 
     def slot(self, kind: str, corner: str) -> Any:
         return self.per_wheel.get(f"{kind}.{corner}") or getattr(self.spec.components, kind)
@@ -119,9 +121,26 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
     for assignment in assignments:
         document = merged(document, _override(assignment))
     document.where = Location(path)
+    with (parameters := _parameters(document)).in_force():
+        return replace(_scenario(path.stem, document, ssp), parameters=parameters)
+
+
+def _parameters(document: Mapping) -> Parameters:
+    """The scenario's hold over its vehicle's."""
+    written: dict[str, str] = {}
+    if (key := document.spelling("vehicle")) in document:
+        document[key] = included(document[key], VEHICLE)
+    for owner in (document.get(key), document):
+        if isinstance(owner, Mapping) and isinstance(section := owner.get(owner.spelling("parameters")), Mapping):
+            written |= {name.lower(): text for name, text in section.items() if isinstance(text, str)}
+    (parameters := Parameters(written)).check()
+    return parameters
+
+
+def _scenario(name: str, document: Mapping, ssp: "Ssp | None") -> Scenario:
     if document.spelling("mechanism") in document:
         extras = _take_extras(document, ["mechanism"])
-        return Scenario(path.stem, validated(MechanismScenario, document), extras=extras)
+        return Scenario(name, validated(MechanismScenario, document), extras=extras)
     if document.spelling("vehicle") not in document:
         for key in document:
             if difflib.get_close_matches(key.lower(), ["mechanism"]):
@@ -129,7 +148,7 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
         components = document.get(document.spelling("components"))
         if isinstance(components, Mapping) and any(map(is_own, components.values())):
             extras = _take_extras(document, [])
-            return Scenario(path.stem, validated(SystemScenario, document), extras=extras, ssp=ssp)
+            return Scenario(name, validated(SystemScenario, document), extras=extras, ssp=ssp)
     extras = _take_extras(document, list(Components.model_fields))
     taken = _take_per_wheel(document)
     spec = validated(VehicleScenario, document)
@@ -140,4 +159,4 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
         if corner not in corners:
             raise InputError(f"the vehicle has no corner '{corner}'; {suggestion(corner, corners.values())}", where)
         per_wheel[f"{kind}.{corners[corner]}"] = slot_of(PER_WHEEL[kind], section)
-    return Scenario(path.stem, spec, per_wheel, extras)
+    return Scenario(name, spec, per_wheel, extras)

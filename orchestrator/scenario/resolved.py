@@ -1,18 +1,20 @@
 """Writing a scenario out in full, so that a run folder can be run again without the files it came from."""
 
 import shutil
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from fmu_components.core.document import FORMAT_VERSION, load
+from fmu_components.core.document import FORMAT_VERSION, Mapping, load
+from fmu_components.core.schema import validated
 from fmu_components.core.scripts import script_files
 from fmu_components.core.shipped import DAMPER, FileKind
+from fmu_components.damper.prepare import DamperSpec
+from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.slots import is_table
 
 _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; parameters are in their own units.\n"
 
@@ -20,6 +22,15 @@ _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; par
 def slot_file_kind(key: str, path: Path) -> FileKind | None:
     """Of a slot's file, if that is YAML."""
     return {"body": body_kind(path), "damper": DAMPER}.get(key.partition(".")[0])
+
+
+def self_contained(path: Path, kind: FileKind) -> Mapping:
+    """With what it extends merged in, and a damper's table read from its file."""
+    document = load(path, kind)
+    if kind is DAMPER and is_table(document.get(key := document.spelling("curve"))):
+        curve = validated(DamperSpec, document).curve
+        document[key] = curve.like(curve).written()
+    return document
 
 
 def _plain(value: Any) -> Any:
@@ -40,8 +51,8 @@ def as_yaml(document: dict[str, Any]) -> str:
 
 
 class _Writer:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, parameters: Parameters) -> None:
+        self.folder, self.parameters = folder, parameters
         self.copies: dict[Path, str] = {}
 
     def copy(self, path: Path, kind: FileKind | None) -> str:
@@ -50,7 +61,8 @@ class _Writer:
             self.copies[path] = name = f"inputs/{len(self.copies) + 1}_{path.name}"
             (self.folder / "inputs").mkdir(exist_ok=True)
             if kind:
-                self.write(name, load(path, kind))
+                with self.parameters.in_force():
+                    self.write(name, self_contained(path, kind))
             else:
                 shutil.copyfile(path, self.folder / name)
         return self.copies[path]
@@ -68,25 +80,29 @@ class _Writer:
         return self.copies[path]
 
     def write(self, name: str, document: dict[str, Any]) -> None:
-        (self.folder / name).write_text(_HEADING + as_yaml(document), encoding="utf-8")
+        text = as_yaml(self._with_copies(document, "inputs/" * name.startswith("inputs/")))
+        (self.folder / name).write_text(_HEADING + text, encoding="utf-8")
+
+    def _with_copies(self, value: Any, folder: str) -> Any:
+        """With each path that is left leading to a copy, from a file in `folder`."""
+        if isinstance(value, dict):
+            return {key: self._with_copies(item, folder) for key, item in value.items()}
+        return self.copy(value, None).removeprefix(folder) if isinstance(value, Path) else value
 
 
 def write_resolved(scenario: Scenario, folder: Path) -> None:
     """scenario.yaml, and in inputs/ the vehicle and a copy of each data file."""
     writer, document = (
-        _Writer(folder),
+        _Writer(folder, scenario.parameters),
         scenario.spec.model_dump(by_alias=True, warnings=False, exclude={"components", "inputs"}),
     )
     for part in flexible_parts(scenario.spec):
         if part.spec.file:
-            copy = writer.copy(part.spec.file, body_kind(part.spec.file))
-            reduce(getitem, part.keys, document)["file"] = copy.removeprefix("inputs/" * ("vehicle" in document))
+            writer.copy(part.spec.file, body_kind(part.spec.file))
     if "vehicle" in document:
         (folder / "inputs").mkdir(exist_ok=True)
         writer.write("inputs/vehicle.yaml", document["vehicle"])
         document["vehicle"] = "inputs/vehicle.yaml"
-        if road := document["road"]["file"]:
-            document["road"]["file"] = writer.copy(road, None)
     document["components"] = {
         key: s.model_dump(by_alias=True, exclude_none=True) for key, s in scenario.slots().items()
     }
@@ -98,7 +114,4 @@ def write_resolved(scenario: Scenario, folder: Path) -> None:
         if "python" in slot:
             slot["python"] = writer.copy_script(slot["python"])
     document["inputs"] = {key: shaping.model_dump(exclude_none=True) for key, shaping in scenario.spec.inputs.items()}
-    for shaping in document["inputs"].values():
-        for column in (each for each in shaping.values() if isinstance(each, dict)):
-            column["file"] = writer.copy(column["file"], None)
     writer.write("scenario.yaml", document)

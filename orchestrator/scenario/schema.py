@@ -3,28 +3,27 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, WrapValidator
+from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.schema import (
-    Angle,
-    Ascending,
-    AsTable,
     Description,
-    Number,
     OrNone,
+    Parameters,
     Positive,
     Schema,
     Speed,
     Time,
-    Torque,
     included,
     unit,
 )
 from fmu_components.core.shipped import VEHICLE
+from fmu_components.core.tabulated import STATION, TIME, Curve, curve_of, no_curve
 from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
-from orchestrator.scenario.slots import AS_IT_IS, Components, Flavour, Inputs, Slot
+from fmu_components.vehicle.description import WindSpec
+from orchestrator.scenario.events import Events, Outputs
+from orchestrator.scenario.slots import Components, Flavour, Inputs, Slot
 
 
 def _speed_to_hold(value: Any) -> Any:
@@ -37,6 +36,8 @@ def _or_path(value: Any, as_table: Any) -> Any:
 
 PATH: Any = "path"
 _SPEED: Any = unit("m/s")
+_TABLE_OR_WORD = PlainSerializer(lambda value: value if value == PATH else value.written())
+Travel = Annotated[Curve, curve_of(TIME, "1", 0.0, 1.0)]
 
 
 class Initial(Schema):
@@ -44,17 +45,20 @@ class Initial(Schema):
 
 
 class DriverSpec(Schema):
-    """Each table is rows of [time, value]."""
+    """Tables are against time, unless they say otherwise."""
 
     hold_speed: Annotated[Literal["initial", "none"] | float, BeforeValidator(_speed_to_hold)] = "initial"
-    pedal: Annotated[list[tuple[Time, Annotated[Number, Field(ge=0.0, le=1.0)]]], AsTable, Ascending] = Field(
-        default_factory=list
-    )
-    steering: Annotated[list[tuple[Time, Angle]], AsTable, Ascending, WrapValidator(_or_path), AS_IT_IS] = Field(
-        default_factory=list
-    )
+    speed: Annotated[Curve, curve_of(TIME, "m/s", -30.0, 150.0)] = no_curve()
+    speed_by_station: Annotated[Curve, curve_of(STATION, "m/s", 0.0, 150.0)] = no_curve()
+    pedal: Travel = no_curve()
+    steering: Annotated[Curve, curve_of(TIME, "rad"), WrapValidator(_or_path), _TABLE_OR_WORD] = no_curve()
     """Or the word `path`."""
-    torque: Annotated[list[tuple[Time, Torque]], AsTable, Ascending] = Field(default_factory=list)
+    path_offset: Annotated[Curve, curve_of(STATION, "m")] = no_curve()
+    steering_torque: Annotated[Curve, curve_of(TIME, "N.m")] = no_curve()
+    torque: Annotated[Curve, curve_of(TIME, "N.m")] = no_curve()
+    throttle: Travel = no_curve()
+    clutch: Travel = no_curve()
+    gear: Annotated[Curve, curve_of(TIME, "1", -1.0, 30.0)] = no_curve()
 
 
 def _patterns(value: Any) -> Any:
@@ -76,7 +80,10 @@ class RunSpec(Schema):
     description: Description = ""
     duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
     flavour: Flavour = "native"
+    parameters: Parameters = Field(default_factory=dict)
     inputs: Inputs = Field(default_factory=dict)
+    outputs: Outputs = Field(default_factory=dict)
+    events: Events = Field(default_factory=dict)
     record: RecordSpec = Field(default_factory=RecordSpec)
 
 
@@ -105,5 +112,6 @@ class VehicleScenario(RunSpec):
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
     initial: Initial = Field(default_factory=Initial)
     road: RoadSpec = Field(default_factory=RoadSpec)
+    wind: WindSpec = Field(default_factory=WindSpec)
     driver: DriverSpec = Field(default_factory=DriverSpec)
     components: Components = Field(default_factory=Components)

@@ -10,7 +10,8 @@ from fmu_components.chassis.details import Details
 from fmu_components.core.document import Mapping
 from fmu_components.core.errors import Location
 from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
-from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TABLE, TIRE
+from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
+from fmu_components.core.tabulated import TableSpec
 
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
@@ -150,19 +151,19 @@ class Components(Schema):
 PER_WHEEL: dict[str, type[Slot]] = {"tire": TireSlot, "damper": DamperSlot}
 
 
-class ColumnSpec(Schema):
-    file: Annotated[Path, file_of(TABLE)]
-    column: str
+is_table = has_any("file", "values")
 
 
 def _formula(value: Any) -> Any:
     if isinstance(value, Mapping):
-        return validated(ColumnSpec, value)
+        return validated(TableSpec, value)
     if isinstance(value, str) or (
         isinstance(value, list) and value and all(isinstance(row, list) and len(row) == 2 for row in value)
     ):
         return value
-    raise ValueError("expected a value, an expression, rows of [time, value], or {file: ..., column: ...}")
+    raise ValueError(
+        "expected a value, an expression, rows of [time, value], or a table such as {file: ..., column: ...}"
+    )
 
 
 Formula = Annotated[Any, BeforeValidator(_formula)]
@@ -179,7 +180,7 @@ def _shapings(section: Any) -> Any:
     if not isinstance(section, Mapping):
         return {} if section is None else section
     found: dict[str, ShapingSpec] = {}
-    for path, value in leaves(section, has_any(*OPERATIONS, "file")):
+    for path, value in leaves(section, has_any(*OPERATIONS, "file", "values")):
         place: Any = section
         for key in path[:-1]:
             place = place[key]

@@ -13,8 +13,8 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from orchestrator.master import loop
-from orchestrator.master.connections import Connections, connect
-from orchestrator.master.expressions import Column
+from orchestrator.master.connections import Connections, Names, connect
+from orchestrator.master.events import Event, add_events, own_output
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.instance import Instance, Shaping
 from orchestrator.master.plan import Plan, StopAtRest
@@ -23,7 +23,6 @@ from orchestrator.scenario.components import Part, prepare_parts
 from orchestrator.scenario.instances import make_instance
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import SystemScenario, VehicleScenario
-from orchestrator.scenario.slots import ColumnSpec
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
@@ -43,9 +42,13 @@ class System:
     notes: list[str]
 
     def own_signals(self) -> list[str]:
-        """What is recorded of users' components, and the inputs that the scenario shapes."""
+        """What is recorded of users' components, the scenario's outputs, and what it shapes."""
         own = (each for instance in self.instances if instance.where for each in instance.signals("output"))
-        return [each.name for each in (*own, *self.connections.shaped) if each.mark != "Unrecorded"]
+        return [
+            each.name
+            for each in (*own, *self.connections.watched, *self.connections.shaped)
+            if each.mark != "Unrecorded"
+        ]
 
 
 def is_native(part: Part, scenario: Scenario) -> bool:
@@ -96,12 +99,23 @@ def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Open
         yield fmu
 
 
-def _shapings(scenario: Scenario) -> Iterator[Shaping]:
-    for pattern, spec in scenario.spec.inputs.items():
-        formulas = {
-            key: Column(v.file, v.column) if isinstance(v, ColumnSpec) else v for key, v in spec if v is not None
-        }
-        yield Shaping(pattern, formulas, spec.where())
+def _connect(scenario: Scenario, instances: list[Instance]) -> Connections:
+    spec = scenario.spec
+    shapings = [
+        Shaping(pattern, {key: given for key, given in each if given is not None}, each.where())
+        for pattern, each in spec.inputs.items()
+    ]
+    outputs = [own_output(name, o.value, o.unit, o.description, o.where()) for name, o in spec.outputs.items()]
+    events = [Event(name, each.when, each.settings, each.stop, each.where()) for name, each in spec.events.items()]
+    signals = [each for instance in instances for each in instance.signals("output")]
+    signals += [
+        *(each.terminal for each in outputs),
+        *(each for event in events for each in (event.fired, event.since)),
+    ]
+    names = Names(signals, scenario.parameters)
+    connections = connect(instances, shapings, names, by_name=not isinstance(spec, SystemScenario) or spec.match_names)
+    add_events(instances, outputs, events, names, connections)
+    return connections
 
 
 def mark_connected(instances: list[Instance], connections: Connections) -> None:
@@ -122,6 +136,8 @@ def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterat
 
 def _notes(parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario) -> Iterator[str]:
     yield from scenario.ssp.notes if scenario.ssp else ()
+    if unused := [name for name in scenario.spec.parameters if name.lower() not in scenario.parameters.used]:
+        yield f"nothing uses these `parameters`: {', '.join(unused)}"
     for part, instance in zip(parts, instances):
         yield from part.source.notes if isinstance(part.source, Prepared) else ()
         if part.usual and _DATA_OF.get(kind := part.name.partition(".")[0]) in scenario.spec.model_fields_set:
@@ -157,13 +173,15 @@ def build_system(
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
     connections may have problems.
     """
-    parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
+    with scenario.parameters.in_force():
+        parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
     platforms = [host()] if to_run and finished else []
     fmus = _open_fmus(parts, scenario, folder, opener)
-    instances = [make_instance(part, fmu, scenario, platforms, problems) for part, fmu in zip(parts, fmus)]
-    by_name, start_time = (spec.match_names, spec.start_time) if isinstance(spec, SystemScenario) else (True, 0.0)
-    connections = connect(instances, list(_shapings(scenario)), by_name=by_name)
+    with scenario.parameters.in_force():
+        instances = [make_instance(part, fmu, scenario, platforms, problems) for part, fmu in zip(parts, fmus)]
+        connections = _connect(scenario, instances)
+    start_time = spec.start_time if isinstance(spec, SystemScenario) else 0.0
     mark_connected(instances, connections)
     plan = Plan(wire(instances, connections).schedule, spec.step, scenario.ticks(spec.duration), start_time)
     _stop_at_rest(scenario, plan, problems)

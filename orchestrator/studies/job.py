@@ -8,19 +8,19 @@ import sys
 import zlib
 from dataclasses import replace
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import fmu_components
 import orchestrator
 from fmu_components.core.cache import digest
-from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.scripts import load_script
 from fmu_components.core.shipped import SHIPPED, FileKind
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario, load_scenario
-from orchestrator.scenario.resolved import slot_file_kind
+from orchestrator.scenario.resolved import self_contained, slot_file_kind
 from orchestrator.studies.case import Case, Measure
 
 Parcel = dict[str, bytes]
@@ -87,7 +87,7 @@ class Packer:
                     parcel = _script_parcel(path)
                 else:
                     parcel = {
-                        path.name: json.dumps(load(path, kind), ensure_ascii=False).encode()
+                        path.name: json.dumps(self_contained(path, kind), ensure_ascii=False).encode()
                         if kind
                         else path.read_bytes()
                     }
@@ -101,9 +101,9 @@ class Packer:
         """Raises InputError for a key or value that the scenario does not take."""
         scenario, named = load_scenario(case.scenario, case.assignments), dict[Path, str]()
         slots = {key: slot.model_dump(warnings=False) for key, slot in scenario.slots().items()}
-        for key, slot in slots.items():
-            for field in ("file", "python"):
-                if path := slot.get(field):
+        for (key, slot), field in product(slots.items(), ("file", "python")):
+            if path := slot.get(field):
+                with scenario.parameters.in_force():
                     self._digest(path, slot_file_kind(key, path) if field == "file" else None, field == "python")
         for part in flexible_parts(scenario.spec):
             if part.spec.file:

@@ -14,7 +14,8 @@ from scipy.spatial.transform import Rotation
 
 from fmu_components.core.columns import read_columns
 from fmu_components.core.shipped import SHIPPED
-from fmu_components.core.table import knots, value_and_slope
+from fmu_components.core.table import value_and_slope
+from fmu_components.core.tabulated import knots
 from orchestrator.linear.model import linearize
 from orchestrator.linear.modes import find_modes
 from orchestrator.results.result import Result

@@ -4,8 +4,18 @@
 format_version: 1
 description: Mid-size sedan with MacPherson front and five-link rear axle
 
+parameters: {wheelbase: 2.76 m}
+
 rolling_radius: 0.306
-drag_area: 0.65
+aerodynamics:   # about the body's mass centre
+  area: 2.24
+  length: wheelbase
+  drag: [[0, 0.29], [10 deg, 0.31], [20 deg, 0.34], [30 deg, 0.35], [60 deg, 0.2], [90 deg, 0]]
+  side: [[0, 0], [30 deg, 1.1], [60 deg, 1.7], [90 deg, 1.8]]
+  lift: [[0, 0], [10 deg, 0.08], [30 deg, 0.5], [90 deg, 0.6]]
+  roll: [[0, 0], [30 deg, -0.05], [90 deg, -0.08]]
+  pitch: [[0, 0], [30 deg, -0.02], [90 deg, 0]]
+  yaw: [[0, 0], [20 deg, 0.19], [30 deg, 0.22], [60 deg, 0.2], [90 deg, 0.1]]
 seat: [-1.5, 0.38, 0.3]   # the driver's seat rail
 
 bushings:
@@ -61,7 +71,7 @@ axles:
     brake_gain: 22 N.m/bar
   rear:
     extends: five_link
-    origin: [-2.76, 0, 0]
+    origin: [-wheelbase, 0, 0]
     corners: [rl, rr]
     brake_gain: 9 N.m/bar
     drive_share: 1

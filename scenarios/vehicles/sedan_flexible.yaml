@@ -10,7 +10,7 @@ axles:
     brake_gain: 22 N.m/bar
   rear:
     extends: five_link_flexible
-    origin: [-2.76, 0, 0]
+    origin: [-wheelbase, 0, 0]
     corners: [rl, rr]
     brake_gain: 9 N.m/bar
     drive_share: 1

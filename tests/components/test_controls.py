@@ -12,7 +12,7 @@ from scipy.spatial.transform import Rotation
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.core.component import Prepared
 from fmu_components.core.delay import Delay, delayed
-from fmu_components.core.table import knots
+from fmu_components.core.tabulated import knots
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.sensors.component import Sensors, WheelSensor
 from fmu_components.sensors.noise import noise

@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.table import held_value, integral, knots, value_and_slope
+from fmu_components.core.table import held_value, integral, value_and_slope
+from fmu_components.core.tabulated import knots
 from fmu_components.damper.prepare import prepare_damper
 
 

@@ -69,7 +69,7 @@ def test_a_coasting_car_slows_by_drag_and_rolling_resistance():
 
 def test_braking_moves_load_forward_by_m_a_h_over_l():
     mass, centre = mass_and_centre()
-    result = simulate(SMOOTH | {"driver.pedal": [[0, 0], [0.5, 0.2]], "duration": 3, "vehicle.drag_area": 0})
+    result = simulate(SMOOTH | {"driver.pedal": [[0, 0], [0.5, 0.2]], "duration": 3, "vehicle.aerodynamics": "none"})
     front, deceleration = total(result, "force.z", ("fl", "fr")), -np.diff(result["chassis.speed"])[-1] / 0.001
     assert deceleration > 3
     moment = (

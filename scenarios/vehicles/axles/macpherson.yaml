@@ -20,7 +20,6 @@ bushings:
     doubles_at: [6 mm, 6 mm, 6 mm]
     damping_time: 5 ms
     relaxation: {branches: [[2 Hz, 0.15], [20 Hz, 1.2]], damping_time: 0.5 ms}
-  column: {stiffness: [0, 0, 2.5e6], damping_time: 2 ms}
   bar: {angular_stiffness: [0, 0, 1000], damping_time: 0.1 ms}
 
 bodies:
@@ -28,10 +27,18 @@ bodies:
   rack: {mass: 4, rod: [[0.15, -0.34, 0.252], [0.15, 0.34, 0.252]]}
 
 joints:
-  rack: {type: prismatic, bodies: [subframe, rack], at: [0.15, 0, 0.252], axis: [0, 1, 0], bushing: column}
+  rack: {type: prismatic, bodies: [subframe, rack], at: [0.15, 0, 0.252], axis: [0, 1, 0]}
   bar: {type: revolute, bodies: [left.bar, right.bar], at: [-0.3, 0, 0.3], axis: [0, 1, 0], bushing: bar}
 
-steering: {joint: rack, travel: 8.6 mm/rad}
+steering:
+  joint: rack
+  travel: 8.6 mm/rad
+  column_stiffness: 75 N.m/rad
+  damping: 0.4 N.m.s/rad
+  friction: 0.8 N.m
+  assist:   # against the column's torque, at three speeds
+    columns: [0, 30 km/h, 100 km/h]
+    values: [[0, 0, 0, 0], [1, 3, 2, 1.2], [2, 10, 5, 2.8], [3, 24, 10, 5], [4, 45, 18, 8], [6, 80, 45, 18], [10, 90, 80, 50]]
 bar: bar
 drive_reaction: engine
 

@@ -1,0 +1,1 @@
+"""What every model of a chassis shares: steering and aerodynamics."""
