@@ -43,7 +43,7 @@ def test_a_spline_has_scipys_value_slope_and_integral_and_goes_on_straight(rows,
     table = knots(curve(f"{{values: {np.column_stack([x, y]).tolist()}, interpolation: spline}}"))
     oracle, at = CubicSpline(x, y, bc_type="natural"), share * x[-1]
     assert (*value_and_slope(table, at), integral(table, at)) == pytest.approx(
-        (oracle(at), oracle(at, 1), oracle.integrate(0, at)), abs=1e-9
+        np.array([oracle(at), oracle(at, 1), oracle.integrate(0, at)]), abs=1e-9
     )
     assert value_and_slope(table, x[-1] + 2)[0] == pytest.approx(y[-1] + 2 * oracle(x[-1], 1), abs=1e-9)
 
