@@ -10,9 +10,7 @@ from fmu_components.core.vectors import (
     clamp,
     combine,
     compose,
-    counted_on,
     cross,
-    norm,
     to_mat3,
 )
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
@@ -22,6 +20,7 @@ from fmu_components.multibody.model import Mechanism
 from fmu_components.multibody.probes import read_modes
 from fmu_components.vehicle.aerodynamics import air_loads
 from fmu_components.vehicle.steering import rack_load, read_rack
+from fmu_components.vehicle.variables import report_body
 
 
 @kernel
@@ -109,20 +108,6 @@ def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
 
 
 @kernel
-def _report_body(m: ChassisData, d: ChassisVariables) -> None:
-    body = d.mechanism.bodies[m.body]
-    R_WB = body.R
-    d.position = body.position
-    d.velocity = combine(linear(body.velocity), R_WB)
-    d.acceleration = combine(linear(body.acceleration), R_WB)
-    d.seat_acceleration = seat_acceleration(m, d)
-    d.speed = norm(d.velocity)
-    d.roll_rate, d.pitch_rate, d.yaw_rate = combine(angular(body.velocity), R_WB)
-    d.roll, d.pitch = math.atan2(R_WB.z.y, R_WB.z.z), math.asin(clamp(-R_WB.z.x, -1.0, 1.0))
-    d.yaw = counted_on(math.atan2(R_WB.y.x, R_WB.x.x), d.yaw)
-
-
-@kernel
 def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
     body = d.mechanism.bodies[m.body]
     for wheel, data, rotor, rotor_data in zip(d.wheel, m.wheels, d.mechanism.rotors, m.mechanism.rotors):
@@ -143,7 +128,9 @@ def report(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
     show_states(mechanism, d.body)
     read_modes(m.readings, d.probe, d.mode, mechanism)
-    _report_body(m, d)
+    body = mechanism.bodies[m.body]
+    report_body(d, body.R, body.position, linear(body.velocity), angular(body.velocity), linear(body.acceleration))
+    d.seat_acceleration = seat_acceleration(m, d)
     _report_wheels(m, d)
     read_steering(m, d)
     for damper, line in zip(d.damper, m.dampers):

@@ -7,10 +7,8 @@ from fmu_components.chassis.variables import (
     AttachmentData,
     Bar,
     ChassisData,
-    DamperMount,
     Payload,
     Rack,
-    Wheel,
     WheelData,
 )
 from fmu_components.chassis.vehicle import AxleSpec, SideSpec, SteeringSpec, VehicleSpec, WheelSpec
@@ -28,6 +26,7 @@ from fmu_components.multibody.structures import Structure, structure_of
 from fmu_components.structure.description import FlexibleSpec
 from fmu_components.vehicle.description import WindSpec
 from fmu_components.vehicle.prepare import prepare_aero, prepare_steering, sphere
+from fmu_components.vehicle.variables import DamperMount, Wheel
 
 _SPECTRAL_RADIUS = 0.6
 _CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)

@@ -1,11 +1,25 @@
 """Rigid motion and mass properties on numpy arrays."""
 
+import sys
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
+
+
+@cache
+def _thread_pools(has_scipy: bool) -> Any:
+    """scipy brings a pool of its own, so they are looked up again once it is loaded."""
+    return ThreadpoolController()
+
+
+def one_thread() -> Any:
+    """A context in which linear algebra gives the same bits whatever the number of cores."""
+    return _thread_pools("scipy.linalg" in sys.modules).limit(limits=1)
 
 
 def rigid_motion(lever: Array) -> Array:

@@ -7,7 +7,7 @@ from fmu_components.core.cache import cached, digest, source_digest
 from fmu_components.core.document import load
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY
-from fmu_components.structure.arrays import Array, MassProperties, mass_properties, nearest
+from fmu_components.structure.arrays import Array, MassProperties, mass_properties, nearest, one_thread
 from fmu_components.structure.body import ReducedBody
 from fmu_components.structure.description import FrameSpec
 from fmu_components.structure.frame import Frame, frame_of
@@ -42,7 +42,8 @@ class FrameSource:
             from fmu_components.structure.frame_reduction import reduce_frame
 
             named = {f"output{number}": position for number, position in enumerate(outputs)}
-            save_body(reduce_frame(frame, interface, named, "beam frame"), target)
+            with one_thread():
+                save_body(reduce_frame(frame, interface, named, "beam frame"), target)
 
         beams = [
             (beam.nodes, beam.axes.tolist(), beam.section, beam.youngs_modulus, beam.shear_modulus)

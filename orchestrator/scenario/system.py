@@ -12,6 +12,7 @@ from fmu_components.export.native import Library, build_missing, component_libra
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
+from fmu_components.structure.arrays import one_thread
 from orchestrator.master import loop
 from orchestrator.master.connections import Connections, Names, connect
 from orchestrator.master.events import Event, add_events, own_output
@@ -173,7 +174,7 @@ def build_system(
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
     connections may have problems.
     """
-    with scenario.parameters.in_force():
+    with scenario.parameters.in_force(), one_thread():
         parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
     platforms = [host()] if to_run and finished else []
