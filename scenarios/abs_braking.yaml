@@ -15,6 +15,6 @@ driver:
 components:
   chassis: {model: multibody}
   body: {model: flexible}
-  tire: {file: 205_60R15, dynamics: transient, contact: point}
-  damper: {model: table, file: sedan}
+  tire: {dynamics: transient, contact: point}
+  damper: {model: table}
   abs: {model: threshold}

@@ -7,7 +7,7 @@ A tire that gives a bare force is lent a stiffness above any real one, so each p
 of the way. Its wheel keeps the nominal rolling speed, and only its vertical force counts.
 """
 
-from fmu_components.chassis.exchange import apply_body_loads
+from fmu_components.chassis.exchange import apply_body_loads, apply_steering, read_steering
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import X_AXIS, ZERO, Sym3, Vec3, cross, dot, norm, to_mat3, unit
@@ -88,8 +88,23 @@ def _balance_wheels(m: ChassisData, d: ChassisVariables, direction: Vec3) -> flo
 
 
 @kernel
+def _settle_on_rig(m: ChassisData, d: ChassisVariables) -> int:
+    """Nothing moves, the brakes hold, and the hand wheel is at its angle. The initial speed only sets the assist."""
+    d.steering.angle, d.steering.rack, status = d.steering_angle, d.steering_angle * m.steering.travel, 0
+    for iteration in range(MAX_ITERATIONS):
+        apply_steering(m, d)
+        status = settle_once(m.mechanism, d.mechanism, m.body, iteration)
+        read_steering(m, d)
+        if status == 0 and iteration > 2:
+            break
+    return status
+
+
+@kernel
 def find_equilibrium(m: ChassisData, d: ChassisVariables) -> int:
     """Returns 0 or a failure status. With no load at its ports, the chassis stays in its design position."""
+    if m.held:
+        return _settle_on_rig(m, d)
     if not _on_tires(d):
         _set_motion(m, d, X_AXIS, 0.0)
         for rotor in d.mechanism.rotors:

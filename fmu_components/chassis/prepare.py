@@ -30,6 +30,7 @@ from fmu_components.vehicle.variables import DamperMount, Wheel
 
 _SPECTRAL_RADIUS = 0.6
 _CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
+_CLAMP = BushingSpec.model_construct(stiffness=(1e14,) * 3, angular_stiffness=(1e14,) * 3)
 
 
 def _scopes(vehicle: VehicleSpec) -> list[Scope]:
@@ -40,7 +41,7 @@ def _scopes(vehicle: VehicleSpec) -> list[Scope]:
         for side, corner, mirror in zip(("left", "right"), axle.corners, (1.0, -1.0)):
             if corner in vehicle.axles or any(scope.label == corner for scope in scopes):
                 raise axle.error(f"the name '{corner}' is already that of a corner or an axle", "corners")
-            centre.children[side] = Scope(axle.side, corner, centre, centre.origin, mirror)
+            centre.children[side] = Scope(axle.sides()[corner], corner, centre, centre.origin, mirror)
             scopes.append(centre.children[side])
     return scopes
 
@@ -107,6 +108,11 @@ class Assembly:
         return self._builder.state.bodies[self._data.body]
 
     @property
+    def body_centre(self) -> Vec3:
+        """The body's mass centre in the design position."""
+        return self._body.position
+
+    @property
     def mass(self) -> float:
         """Without the payloads."""
         return sum(body.mass for body in self._builder.state.bodies)
@@ -114,6 +120,12 @@ class Assembly:
     def wheel_centres(self) -> dict[str, Vec3]:
         """From the body's mass centre, in the design position."""
         return {wheel.label: data.design for wheel, data in zip(self._chassis.wheel, self._data.wheels)}
+
+    def hold_body(self, vehicle: VehicleSpec) -> None:
+        """Clamp the body to the ground, as on a suspension rig. The start is then the balance of the ports' loads."""
+        ends = self._builder.ends(0, self._data.body, self._body.position, self._body.position)
+        self._builder.add_joint("rig.clamp", ends, IDENTITY, CONSTRAINED["bushing"], _CLAMP, vehicle)
+        self._data.held = True
 
     def prepared(self, *, flexible: bool, wind: WindSpec | None = None) -> Prepared:
         """`flexible` gives the chassis a port at each attachment point."""
@@ -161,9 +173,10 @@ class Assembly:
             self._data.bars.append(joint)
             self._chassis.bar.append(Bar(scope.label, rate=builder.state.joints[joint].angular_stiffness.z))
         for side in scope.children.values():
-            self._add_wheel(side, axle.side, builder.body_index(scope, axle.drive_reaction, axle, "drive_reaction"))
-            if axle.side.damper:
-                self._data.dampers.append(builder.add_line(side, "damper", axle.side.damper))
+            parts = axle.sides()[side.label]
+            self._add_wheel(side, parts, builder.body_index(scope, axle.drive_reaction, axle, "drive_reaction"))
+            if parts.damper:
+                self._data.dampers.append(builder.add_line(side, "damper", parts.damper))
                 self._chassis.damper.append(DamperMount(side.label))
 
     def _add_column(self, spec: SteeringSpec, joint: JointData) -> None:

@@ -56,6 +56,8 @@ class ChassisData(Struct):
 
     mechanism: MechanismData
     body: int
+    held: bool
+    """Whether the body is clamped to a rig."""
     seat: Vec3
     """From the body's mass centre, in body axes."""
     seat_yields: bool

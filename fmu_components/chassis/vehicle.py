@@ -1,9 +1,11 @@
 """The vehicle file: parts on the centre line, and any number of axles with a left and a mirrored right side."""
 
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_serializer, field_validator
 
+from fmu_components.core.document import Mapping, merged
 from fmu_components.core.schema import (
     Angle,
     Description,
@@ -19,10 +21,11 @@ from fmu_components.core.schema import (
     Position,
     Positive,
     Schema,
+    file_of,
     included,
     unit,
 )
-from fmu_components.core.shipped import AXLE
+from fmu_components.core.shipped import AXLE, DAMPER, TIRE
 from fmu_components.multibody.description import LineSpec, Parts
 from fmu_components.vehicle.description import AeroSpec, ColumnSpec
 
@@ -57,17 +60,42 @@ class SteeringSpec(ColumnSpec):
     """The rack's, which slides along its axis. Without a `column_stiffness`, its spring stands for the column."""
 
 
+def _differences(own: Any, common: Any) -> Any:
+    if not (isinstance(own, dict) and isinstance(common, dict)):
+        return own
+    return {key: _differences(value, common.get(key)) for key, value in own.items() if value != common.get(key)}
+
+
 class AxleSpec(Parts):
     description: Description = ""
     origin: Position = (0.0, 0.0, 0.0)
     corners: tuple[Name, Name]
     side: SideSpec
+    left: Annotated[SideSpec | None, OrNone] = None
+    right: Annotated[SideSpec | None, OrNone] = None
+    """Written as changes to `side`, and like it with the coordinates of the left."""
     steering: Annotated[SteeringSpec | None, OrNone] = None
     bar: Annotated[str | None, OrNone] = None
     """The joint whose stiffness about its axis is the anti-roll bar's rate."""
     brake_gain: Annotated[float, unit("N.m/Pa"), NotNegative, AfterValidator(_plausible_gain)]
     drive_share: Annotated[Number, NotNegative] = 0.0
     drive_reaction: str = "body"
+
+    @field_validator("left", "right", mode="before")
+    @classmethod
+    def _over_side(cls, given: Any, info: ValidationInfo) -> Any:
+        side = info.data.get("side")
+        if side is None:
+            return None  # its own error is the one to report
+        return merged(side._source, given) if isinstance(given, Mapping) else given
+
+    @field_serializer("left", "right")
+    def _as_changes(self, own: SideSpec | None) -> Any:
+        return own and _differences(*(each.model_dump(by_alias=True, warnings=False) for each in (own, self.side)))
+
+    def sides(self) -> dict[str, SideSpec]:
+        """By corner, the left first."""
+        return {self.corners[0]: self.left or self.side, self.corners[1]: self.right or self.side}
 
 
 class PayloadSpec(Schema):
@@ -82,6 +110,9 @@ class VehicleSpec(Parts):
     parameters: Parameters = Field(default_factory=dict)
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
+    tire: Annotated[Annotated[Path, file_of(TIRE)] | None, OrNone, Field(exclude=True)] = None
+    damper: Annotated[Annotated[Path, file_of(DAMPER)] | None, OrNone, Field(exclude=True)] = None
+    """The files for a scenario that names none. They pass into its slots, so they are not written out here."""
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
     """In place of `aerodynamics`."""
     aerodynamics: Annotated[AeroSpec | None, OrNone] = None
@@ -94,3 +125,6 @@ class VehicleSpec(Parts):
 
     def corners(self) -> dict[str, AxleSpec]:
         return {corner: axle for axle in self.axles.values() for corner in axle.corners}
+
+    def sides(self) -> dict[str, SideSpec]:
+        return {corner: side for axle in self.axles.values() for corner, side in axle.sides().items()}

@@ -117,7 +117,7 @@ def _add_corners(
         choice = () if isinstance(slot, OwnSlot) else (slot.file, slot.dynamics, slot.contact)
         parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), f"wheel.{name}.", side=side)  # noqa: B023
         if choice and (belt := belt_inertia(tire(*choice))).mass:
-            assembly.remove_belt(name, *belt, axle.side.wheel)
+            assembly.remove_belt(name, *belt, axle.sides()[name].wheel)
     for name in parts.labels["damper"]:
         slot = scenario.slot("damper", name)
         parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.model, slot.file), f"damper.{name}.")  # noqa: B023
@@ -134,7 +134,7 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
     points, flexible = assembly.attachment_points, isinstance(body, OwnSlot) or bool(structure and not is_inside)
     labels = {
         "wheel": list(corners),
-        "damper": [name for name, axle in corners.items() if axle.side.damper],
+        "damper": [name for name, side in spec.vehicle.sides().items() if side.damper],
         "attachment": list(points) if flexible else [],
     }
 

@@ -83,7 +83,8 @@ def abs_for(spec: VehicleScenario, assembly: Assembly) -> Prepared:
     middle = 0.5 * (max(each.x for each in centres.values()) + min(each.x for each in centres.values()))
     for axle in spec.vehicle.axles.values():
         centre, per_pressure = centres[axle.corners[0]], spec.vehicle.rolling_radius * axle.brake_gain
-        inertia = axle.side.wheel.spin_inertia / per_pressure if per_pressure else 0.0
+        spin_inertia = 0.5 * sum(side.wheel.spin_inertia for side in axle.sides().values())
+        inertia = spin_inertia / per_pressure if per_pressure else 0.0
         axles.append(Axle(axle.corners, abs(centre.y), inertia, centre.x < middle))
     return prepare_abs(axles)
 

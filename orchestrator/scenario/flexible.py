@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from fmu_components.chassis.vehicle import AxleSpec
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY, FileKind
 from fmu_components.multibody.description import Parts
@@ -33,6 +34,18 @@ def _among(parts: Parts, keys: tuple[str, ...], prefixes: list[str]) -> Iterator
                 yield FlexiblePart((*keys, section, name, "flexible"), names, part.flexible)
 
 
+def _of_sides(axle: AxleSpec, keys: tuple[str, ...]) -> Iterator[FlexiblePart]:
+    """A part is listed under `side`, unless `left` or `right` changes its structure."""
+    common = {part.keys[-3:]: part._replace(names=[]) for part in _among(axle.side, (*keys, "side"), [])}
+    for key, (corner, side) in zip(("left", "right"), axle.sides().items()):
+        for part in _among(side, (*keys, key), [f"{corner}."]):
+            if (shared := common.get(part.keys[-3:])) and shared.spec == part.spec:
+                shared.names.extend(part.names)
+            else:
+                yield part
+    yield from (part for part in common.values() if part.names)
+
+
 def flexible_parts(spec: RunSpec) -> Iterator[FlexiblePart]:
     if isinstance(spec, MechanismScenario):
         yield from _among(spec.mechanism, ("mechanism",), [""])
@@ -41,7 +54,7 @@ def flexible_parts(spec: RunSpec) -> Iterator[FlexiblePart]:
         for name, axle in spec.vehicle.axles.items():
             keys = ("vehicle", "axles", name)
             yield from _among(axle, keys, [f"{name}."])
-            yield from _among(axle.side, (*keys, "side"), [f"{corner}." for corner in axle.corners])
+            yield from _of_sides(axle, keys)
 
 
 def body_kind(path: Path) -> FileKind | None:

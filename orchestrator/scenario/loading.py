@@ -159,4 +159,15 @@ def _scenario(name: str, document: Mapping, ssp: "Ssp | None") -> Scenario:
         if corner not in corners:
             raise InputError(f"the vehicle has no corner '{corner}'; {suggestion(corner, corners.values())}", where)
         per_wheel[f"{kind}.{corners[corner]}"] = slot_of(PER_WHEEL[kind], section)
-    return Scenario(name, spec, per_wheel, extras)
+    common = {kind: _fitted(kind, getattr(spec.components, kind), spec) for kind in PER_WHEEL}
+    per_wheel = {key: _fitted(key.partition(".")[0], slot, spec) for key, slot in per_wheel.items()}
+    return Scenario(
+        name, spec.model_copy(update={"components": spec.components.model_copy(update=common)}), per_wheel, extras
+    )
+
+
+def _fitted(kind: str, slot: Slot, spec: VehicleScenario) -> Slot:
+    """A tire or table damper that names no file takes the vehicle's."""
+    if isinstance(slot, OwnSlot) or "file" in slot.model_fields_set or getattr(slot, "model", "") == "network":
+        return slot
+    return slot.model_copy(update={"file": file}) if (file := getattr(spec.vehicle, kind)) else slot
