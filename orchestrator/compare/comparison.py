@@ -11,7 +11,8 @@ from orchestrator.compare.channel import Channel
 from orchestrator.compare.log import as_source, open_log
 from orchestrator.compare.roles import NONE, Hints, parse_hints
 from orchestrator.compare.source import Source, read_run
-from orchestrator.results.labels import Label, label_of
+from orchestrator.results.label import Label
+from orchestrator.results.labels import label_of
 from orchestrator.results.page import COLOURS
 
 FORMAT_VERSION = 1

@@ -12,6 +12,8 @@ from scipy.integrate import cumulative_trapezoid
 from fmu_components.core.errors import InputError, Location
 from orchestrator.compare.comparison import metric_rows, notes_on
 from orchestrator.compare.source import Source
+from orchestrator.results.diagrams import overlaid
+from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.page import COLOURS, Figure, Series, figure, page, table, trace
 from orchestrator.results.selection import matching
 
@@ -44,10 +46,25 @@ _PLOTS = (
     _Plot("Brake pressure", "brakes.wheel.*.pressure", "bar", 1e-5),
 )
 _SEAT = _Plot("Vertical acceleration of the seat", "chassis.seat_acceleration.z", "m/s²")
+_HANDLING_PLOTS = (
+    _Plot("Hand-wheel angle", "chassis.steering.angle", "°", _DEGREES),
+    _Plot("Hand-wheel torque", "chassis.steering.torque", "N·m"),
+    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", _DEGREES),
+    _Plot("Lateral acceleration", "chassis.acceleration.y", "m/s²"),
+    _Plot("Roll angle", "chassis.roll", "°", _DEGREES),
+    *_PLOTS[:2],
+)
 
 
-def _usual_plots(names: list[str], braking: bool) -> Iterator[_Plot]:
-    for plot in _PLOTS if braking else (_SEAT, *_PLOTS):
+def _kind_of_plots(sources: list[Source]) -> tuple[_Plot, ...]:
+    if any(source.brakes for source in sources):
+        return _PLOTS
+    is_handling = all(any(name.partition(".")[0] in MANOEUVRES for name in source.metrics) for source in sources)
+    return _HANDLING_PLOTS if is_handling and all(source.path.is_dir() for source in sources) else (_SEAT, *_PLOTS)
+
+
+def _usual_plots(names: list[str], plots: tuple[_Plot, ...]) -> Iterator[_Plot]:
+    for plot in plots:
         before, star, after = plot.signal.partition("*")
         for name in names:
             if name == plot.signal:
@@ -62,7 +79,7 @@ def _plots(sources: list[Source], patterns: list[str]) -> list[_Plot]:
     chosen = matching([(pattern, Location("--signal")) for pattern in patterns], units)
     if len(chosen) > _MAX_CHOSEN:
         raise InputError(f"matches {len(chosen)} signals, and the limit is {_MAX_CHOSEN}", Location("--signal"))
-    usual = list(_usual_plots(list(units), any(source.brakes for source in sources)))
+    usual = list(_usual_plots(list(units), _kind_of_plots(sources)))
     if not chosen and not usual:
         shared = (name for name in units if all(name in source.signals for source in sources))
         moving = (name for name in shared if np.any(np.abs(np.diff(sources[0].signals[name])) > 1e-9))
@@ -116,6 +133,7 @@ def comparison_page(sources: dict[str, Source], patterns: list[str]) -> str:
     against = "time from brake onset, s" if braking else "time, s"
     figures = [_overlay(sources, plot, against) for plot in _plots(list(sources.values()), patterns)]
     figures.insert(1, _over_distance(sources))
+    figures[:0] = overlaid({label: source.diagrams for label, source in sources.items()})
     aligned = "brake onset" if braking else "time 0"
     heading = html.escape(f"Aligned at {aligned}. Differences are from {next(iter(sources))}.")
     tables = _metric_table(*metric_rows(sources)) + table(source_lines(sources))

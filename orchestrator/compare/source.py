@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from orchestrator.results.manoeuvres import metric_sections, named_metrics
+from orchestrator.results.diagrams import Diagram, read_diagrams
 from orchestrator.results.metrics import corners
 from orchestrator.results.page import Series
 from orchestrator.results.result import load
+from orchestrator.results.sections import metric_sections, named_metrics
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Source:
     origin: float
     """The time that is drawn as zero."""
     notes: list[str]
+    diagrams: list[Diagram] = field(default_factory=list)
 
     @property
     def brakes(self) -> bool:
@@ -64,4 +66,5 @@ def read_run(folder: Path) -> Source:
     metrics = dict(flattened(named_metrics(summary))) if "metrics" in summary else metrics_of(result.signals)
     notes = [] if result.status == "completed" else [f"the run is {result.status}: {summary.get('message')}"]
     description = ": ".join(filter(None, [f"run of {summary.get('scenario')}", summary.get("description")]))
-    return Source(folder, description, result.signals, result.units, metrics, metrics.get("brake_time", 0.0), notes)
+    origin = metrics.get("brake_time", 0.0)
+    return Source(folder, description, result.signals, result.units, metrics, origin, notes, read_diagrams(folder))

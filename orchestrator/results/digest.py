@@ -3,6 +3,7 @@
 from typing import Any
 
 from orchestrator.results.labels import LABELS
+from orchestrator.results.manoeuvres import MANOEUVRES
 
 _OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")
 _WHERE_KNOWN = ("longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
@@ -22,10 +23,12 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
 
 
 def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
-    found = (
-        (LABELS[f"{name}.{key}"], value) for name, each in summary["handling"].items() for key, value in each.items()
-    )
-    return {label.text: "no steady value" if value is None else label.show(value) for label, value in found}
+    lines = {}
+    for name, metrics in summary["handling"].items():
+        for key, value in metrics.items():
+            label = LABELS[f"{name}.{key}"]
+            lines[label.text] = MANOEUVRES[name].missing if value is None else label.show(value)
+    return lines
 
 
 def ride_lines(summary: dict[str, Any]) -> dict[str, str]:

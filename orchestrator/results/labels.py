@@ -1,27 +1,7 @@
-"""What each metric is called, its SI unit, and how people read it."""
+"""The label of every metric."""
 
-import math
-from typing import NamedTuple
-
-_DEGREES = 180.0 / math.pi
-
-
-class Label(NamedTuple):
-    text: str
-    si_unit: str = ""
-    unit: str = ""
-    digits: int | None = None
-    scale: float = 1.0
-    """From SI to `unit`."""
-    signed: bool = False
-    """Whether it may lie either side of zero."""
-    is_spectrum: bool = False
-    """Whether it is a group whose members are named by their frequency in Hz."""
-
-    def show(self, value: float) -> str:
-        number = f"{self.scale * value:{'+' * self.signed}.{self.digits}f}"
-        return number + self.unit if self.unit == "°" else f"{number} {self.unit}".strip()
-
+from orchestrator.results.label import DEGREES, Label
+from orchestrator.results.manoeuvres import MANOEUVRES
 
 LABELS = {
     "brake_time": Label("Brake onset", "s", "s", 3),
@@ -31,12 +11,12 @@ LABELS = {
     "mfdd": Label("Mean fully developed deceleration", "m/s2", "m/s²", 2),
     "longest_lock": Label("Longest wheel lock", "s", "s", 3),
     "lateral_drift": Label("Lateral drift", "m", "m", 2, signed=True),
-    "heading_change": Label("Heading change", "rad", "°", 2, _DEGREES, signed=True),
+    "heading_change": Label("Heading change", "rad", "°", 2, DEGREES, signed=True),
     "lane_offset": Label("Largest offset from the path", "m", "m", 2),
-    "steering_2s": Label("Steering in the first 2 s", "rad", "°", 0, _DEGREES),
-    "steering_max": Label("Steering in all", "rad", "°", 0, _DEGREES),
-    "yaw_rate_max": Label("Largest yaw rate", "rad/s", "°/s", 1, _DEGREES),
-    "sideslip_max": Label("Largest sideslip", "rad", "°", 1, _DEGREES),
+    "steering_2s": Label("Steering in the first 2 s", "rad", "°", 0, DEGREES),
+    "steering_max": Label("Steering in all", "rad", "°", 0, DEGREES),
+    "yaw_rate_max": Label("Largest yaw rate", "rad/s", "°/s", 1, DEGREES),
+    "sideslip_max": Label("Largest sideslip", "rad", "°", 1, DEGREES),
     "reference_error": Label("Largest error of the ABS's speed", "1", "%", 1, 100.0),
     "abs_fault": Label("ABS fault", "1", "", 0),
     "cycle_rate": Label("ABS cycles", "Hz", "1/s", 1),
@@ -50,14 +30,7 @@ LABELS = {
         )
         for axis in "xyz"
     },
-    "step_steer.lateral_acceleration": Label("Steady lateral acceleration", "m/s2", "m/s²", 2, signed=True),
-    "step_steer.yaw_gain": Label("Steady yaw rate per hand-wheel angle", "1/s", "1/s", 4),
-    "step_steer.yaw_response_time": Label("Response time of the yaw rate", "s", "ms", 1, 1e3),
-    "step_steer.yaw_overshoot": Label("Overshoot of the yaw rate", "1", "%", 1, 100.0),
-    "step_steer.lateral_response_time": Label("Response time of the lateral acceleration", "s", "ms", 1, 1e3),
-    "step_steer.lateral_overshoot": Label("Overshoot of the lateral acceleration", "1", "%", 1, 100.0),
-    "step_steer.roll_angle": Label("Steady roll angle", "rad", "°", 2, _DEGREES, signed=True),
-    "step_steer.axle_lag": Label("Lag of the rear axle's lateral force", "s", "ms", 1, 1e3),
+    **{f"{name}.{key}": label for name, each in MANOEUVRES.items() for key, label in each.labels.items()},
 }
 
 

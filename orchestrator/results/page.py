@@ -44,7 +44,10 @@ def traces(curves: Iterable[tuple[str, Series, Series]]) -> list[dict[str, Any]]
 
 def figure(title: str, unit: str, data: list[dict[str, Any]], against: str = "time, s", **y_axis: Any) -> Figure:
     """Plots against the same quantity zoom together."""
-    layout = {"xaxis": {"title": {"text": against}}, "yaxis": {"title": {"text": html.escape(unit)}, **y_axis}}
+    layout = {
+        "xaxis": {"title": {"text": html.escape(against)}},
+        "yaxis": {"title": {"text": html.escape(unit)}, **y_axis},
+    }
     return {"title": title, "data": data, "layout": layout}
 
 

@@ -10,7 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from orchestrator.results.couplings import Coupling
+from orchestrator.results.diagrams import figure_of, read_diagrams
 from orchestrator.results.digest import braking_lines, handling_lines, ride_lines, timing_lines
+from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.metrics import Series, corners
 from orchestrator.results.page import COLOURS, Figure, figure, page, spectrum, table, trace, traces
 from orchestrator.results.result import Result
@@ -61,10 +63,17 @@ _PLOTS = (
     Plot("Wheel travel (jounce is positive)", "mm", 1e3, "chassis.wheel.{}.travel"),
     Plot("Yaw rate", "°/s", _DEGREES, others=(("chassis.yaw_rate", "yaw rate"),)),
     Plot("Body angles", "°", _DEGREES, others=tuple((f"chassis.{name}", name) for name in ("yaw", "pitch", "roll"))),
-    Plot("Hand-wheel angle", "°", _DEGREES, others=(("driver.steering_angle", "driver"),)),
+    Plot("Hand-wheel angle", "°", _DEGREES, others=(("chassis.steering.angle", "hand wheel"),)),
     Plot("Lateral position", "m", 1.0, others=(("chassis.position.y", "y"), ("driver.path.error", "from the path"))),
     Plot("Road height", "mm", 1e3, "tire.{}.road_height"),
 )
+_ON_REQUEST = (
+    Plot("Hand-wheel torque", "N·m", 1.0, others=(("chassis.steering.torque", "hand wheel"),)),
+    Plot("Roll and pitch", "°", _DEGREES, others=(("chassis.roll", "roll"), ("chassis.pitch", "pitch"))),
+    Plot("Slip angle", "°", _DEGREES, "tire.{}.slip_angle"),
+    Plot("Offset from the path", "m", 1.0, others=(("driver.path.error", "positive to the left"),)),
+)
+"""Only a manoeuvre's report has these, if it names them."""
 
 
 _MECHANISM_PLOTS = {
@@ -106,6 +115,13 @@ def _mechanism_plots(result: Result) -> list[Plot]:
             more = f" (the first {_MAX_CURVES})" if next(moving, None) else ""
             plots.append(Plot(title + more, result.units[shown[0][0]], 1.0, others=tuple(shown)))
     return plots
+
+
+def _usual_plots(result: Result) -> list[Plot]:
+    if "mechanism.energy.total" in result.signals:
+        return _mechanism_plots(result)
+    by_title = {plot.title: plot for plot in (*_PLOTS, *_ON_REQUEST)}
+    return [by_title[title] for name in result.summary["handling"] for title in MANOEUVRES[name].plots] or [*_PLOTS]
 
 
 def _own_plots(result: Result, names: list[str]) -> list[Plot]:
@@ -170,8 +186,8 @@ def write_report(result: Result, couplings: list[Coupling], own_signals: list[st
     summary, time = result.summary, result["time"]
     figures = []
     if len(time) > 1:
-        plots = _mechanism_plots(result) if "mechanism.energy.total" in result.signals else _PLOTS
-        figures = [_ride_figure(result)]
+        plots = _usual_plots(result)
+        figures = [*map(figure_of, read_diagrams(result.folder)), _ride_figure(result)]
         figures += [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
         figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
     outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'

@@ -13,12 +13,12 @@ from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.manoeuvres import metric_sections
+from orchestrator.results.diagrams import write_diagrams
 from orchestrator.results.metrics import timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
+from orchestrator.results.sections import assess
 from orchestrator.scenario.resolved import write_resolved
-from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import System
 
 
@@ -66,19 +66,19 @@ class RunWriter:
         self._signals.finish()
         self._timing.finish()
         result, began = Result(self._folder, self._summary), outcome.first_step_at
-        spec, couplings = self._system.scenario.spec, self.couplings if self.simulated_time else []
+        couplings = self.couplings if self.simulated_time else []
+        sections, diagrams, notes = assess(result.signals, self._system.scenario.spec)
+        write_diagrams(self._folder, diagrams)
         self._summary.update(
             status=outcome.status,
             message=outcome.message,
             first_step_at=datetime.fromtimestamp(began, UTC).isoformat() if began else None,
             simulated_time=self.simulated_time,
-            **metric_sections(
-                result.signals, spec.vehicle.rolling_radius if isinstance(spec, VehicleScenario) else None
-            ),
+            **sections,
             couplings={each.name: coupling_summary(each, result.signals) for each in couplings},
             timing=timing_summary(result.step_times, self._step),
         )
-        self._summary["notes"] += [*outcome.notes, *cautions(result, self._system)]
+        self._summary["notes"] += [*outcome.notes, *notes, *cautions(result, self._system)]
         self._write_summary()
         return result
 

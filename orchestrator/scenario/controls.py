@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import prepare_brakes
@@ -11,12 +13,17 @@ from fmu_components.core.tabulated import Curve, knots
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
+from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.tir import read_tir
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
 from orchestrator.scenario.slots import OwnSlot
+
+_RUN_IN = 10.0
+"""In m, the straight before a circle."""
+_LONGEST_CIRCLING = 20e3
 
 
 def _refuse_conflicts(spec: VehicleScenario) -> None:
@@ -27,6 +34,17 @@ def _refuse_conflicts(spec: VehicleScenario) -> None:
         raise wish.error("`steering_torque` needs components.chassis.steering_input: torque", "steering_torque")
     if by_torque and (wish.steering == PATH or any(angle for _, angle in wish.steering)):
         raise wish.error("the steering's input is a torque, so give `steering_torque`, and 0 here", "steering")
+
+
+def _circle(spec: VehicleScenario, radius: float) -> Line:
+    """Lap after lap, as far as the run can get, up to 20 km."""
+    if not 5.0 <= abs(radius) <= 1e4:
+        raise spec.driver.error("path_radius: give from 5 m to 10 km, or the negative to turn right", "path_radius")
+    spacing = min(abs(radius) / 100.0, 1.0)
+    stations = np.arange(0.0, min(100.0 * spec.duration + 200.0, _LONGEST_CIRCLING), spacing)
+    turned = np.maximum(stations - _RUN_IN, 0.0) / radius
+    x, y = np.minimum(stations, _RUN_IN) + radius * np.sin(turned), radius * (1.0 - np.cos(turned))
+    return Line(spacing=spacing, x=x.tolist(), y=y.tolist())
 
 
 def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
@@ -53,7 +71,10 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
         steering=knots(angles),
         gear=knots(gears),
         speed=SpeedData(by_time=knots(wish.speed), by_station=knots(wish.speed_by_station)),
-        path=PathData(line=road.line, offsets=knots(wish.path_offset)),
+        path=PathData(
+            line=road.line if wish.path_radius is None else _circle(spec, wish.path_radius),
+            offsets=knots(wish.path_offset),
+        ),
     )
     for steering in filter(None, (axle.steering for axle in corners.values())):
         driver.path.lock = steering.lock

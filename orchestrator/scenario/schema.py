@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.schema import (
     Description,
+    Length,
     OrNone,
     Parameters,
     Positive,
@@ -15,6 +16,7 @@ from fmu_components.core.schema import (
     Speed,
     Time,
     included,
+    short_for,
     unit,
 )
 from fmu_components.core.shipped import VEHICLE
@@ -23,6 +25,7 @@ from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
 from fmu_components.vehicle.description import WindSpec
 from orchestrator.scenario.events import Events, Outputs
+from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.slots import Components, Flavour, Inputs, Slot
 
 
@@ -53,6 +56,8 @@ class DriverSpec(Schema):
     pedal: Travel = no_curve()
     steering: Annotated[Curve, curve_of(TIME, "rad"), WrapValidator(_or_path), _TABLE_OR_WORD] = no_curve()
     """Or the word `path`."""
+    path_radius: Annotated[Length | None, OrNone] = None
+    """Of a circle to the left, which the driver follows in place of the road's centre line."""
     path_offset: Annotated[Curve, curve_of(STATION, "m")] = no_curve()
     steering_torque: Annotated[Curve, curve_of(TIME, "N.m")] = no_curve()
     torque: Annotated[Curve, curve_of(TIME, "N.m")] = no_curve()
@@ -110,6 +115,7 @@ class VehicleScenario(RunSpec):
     vehicle: Annotated[VehicleSpec, BeforeValidator(lambda value: included(value, VEHICLE))]
     step: Annotated[Time, Field(ge=1e-6, le=0.0025)] = 0.001
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
+    manoeuvre: Annotated[ManoeuvreSpec, short_for("name")] = Field(default_factory=ManoeuvreSpec)
     initial: Initial = Field(default_factory=Initial)
     road: RoadSpec = Field(default_factory=RoadSpec)
     wind: WindSpec = Field(default_factory=WindSpec)

@@ -8,12 +8,12 @@ import numpy as np
 
 from fmu_components.core.errors import suggestion
 from orchestrator.results.labels import group_of, label_of
-from orchestrator.results.manoeuvres import HANDLING
+from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.design import Design, Row
 from orchestrator.studies.statistics import Effect, Spread, effects, spread
 
-_USUAL = ("stopping_distance", "mfdd", "longest_lock", "lateral_drift", "heading_change", "ride.total", *HANDLING)
+_USUAL = ("stopping_distance", "mfdd", "longest_lock", "lateral_drift", "heading_change", "ride.total", *MANOEUVRES)
 _MAX_UNASKED = 6
 
 
@@ -98,7 +98,7 @@ class Findings:
         for name in self._unknown:
             yield f"no case has a metric '{name}'; {suggestion(name, self.metrics)}"
         if self.statuses["completed"] and not self.metrics:
-            yield "no case gave metrics: they need a vehicle that brakes, steers a step, or rides a rough road"
+            yield "no case gave metrics: they need a `manoeuvre`, a stop, a step steer or a rough road"
         for name in self.shown:
             expected = self._expected(name)
             if missing := expected - sum(map(len, self.metrics[name].values.values())):

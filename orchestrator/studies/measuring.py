@@ -11,10 +11,9 @@ from fmu_components.core.layout import Block
 from orchestrator.master.plan import Plan
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.manoeuvres import metric_sections, named_metrics
 from orchestrator.results.metrics import Series
 from orchestrator.results.result import Result
-from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.results.sections import assess, named_metrics
 from orchestrator.scenario.system import System
 from orchestrator.studies.case import Measure, Metrics
 
@@ -62,8 +61,7 @@ def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
 
 
 def measured(signals: Signals, system: System, measure: Measure | None) -> tuple[Metrics, list[str]]:
-    spec = system.scenario.spec
-    sections = metric_sections(signals, spec.vehicle.rolling_radius if isinstance(spec, VehicleScenario) else None)
+    sections, _, notes = assess(signals, system.scenario.spec)
     own = measure(signals, system.scenario) if measure else {}
     couplings = find_couplings(system) if len(signals["time"]) > 1 else []
     summary = {
@@ -72,4 +70,4 @@ def measured(signals: Signals, system: System, measure: Measure | None) -> tuple
         **sections,
         "couplings": {each.name: coupling_summary(each, signals) for each in couplings},
     }
-    return flattened({**named_metrics(sections), **own}), list(cautions(_Unwritten(signals, summary), system))
+    return flattened({**named_metrics(sections), **own}), [*notes, *cautions(_Unwritten(signals, summary), system)]

@@ -6,8 +6,8 @@ from rigs import simulate
 from scipy.optimize import brentq
 
 from orchestrator.results.digest import handling_lines
-from orchestrator.results.manoeuvres import metric_sections
-from orchestrator.results.step_steer import step_steer_metrics
+from orchestrator.results.manoeuvres.step_steer import step_steer_metrics
+from orchestrator.results.sections import metric_sections
 
 TIME = np.arange(6001) * 1e-3
 SINCE = np.maximum(TIME - 1.0005, 0.0)

@@ -5,7 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from orchestrator.results.label import DEGREES, Label
+from orchestrator.results.manoeuvres.base import ANGLE, Evaluation, Manoeuvre, Signals, UnsuitableError
 from orchestrator.results.metrics import Series, corners
+from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.system import REST_SPEED
 
 _SMALLEST_STEP = math.radians(1.0)
@@ -74,7 +77,7 @@ def step_steer_metrics(signals: Mapping[str, Series]) -> dict[str, float | None]
     time = signals["time"]
     if len(time) < 2 or "chassis.speed" not in signals:
         return {}
-    steering = _Response(time, signals.get("chassis.steering_angle", signals.get("driver.steering_angle")))
+    steering = _Response(time, signals.get(ANGLE, signals.get("driver.steering_angle")))
     if not steering.steady or not _is_step(steering) or signals["chassis.speed"][-1] <= REST_SPEED:
         return {}
     yaw, lateral, roll = (
@@ -91,3 +94,22 @@ def step_steer_metrics(signals: Mapping[str, Series]) -> dict[str, float | None]
         "roll_angle": roll.steady,
         "axle_lag": _axle_lag(signals),
     }
+
+
+def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
+    if not (metrics := step_steer_metrics(signals)):
+        raise UnsuitableError(f"the hand wheel must make one quick step, and then be held for {_SHORTEST_HOLD:g} s")
+    return Evaluation(metrics)
+
+
+_LABELS = {
+    "lateral_acceleration": Label("Steady lateral acceleration", "m/s2", "m/s²", 2, signed=True),
+    "yaw_gain": Label("Steady yaw rate per hand-wheel angle", "1/s", "1/s", 4),
+    "yaw_response_time": Label("Response time of the yaw rate", "s", "ms", 1, 1e3),
+    "yaw_overshoot": Label("Overshoot of the yaw rate", "1", "%", 1, 100.0),
+    "lateral_response_time": Label("Response time of the lateral acceleration", "s", "ms", 1, 1e3),
+    "lateral_overshoot": Label("Overshoot of the lateral acceleration", "1", "%", 1, 100.0),
+    "roll_angle": Label("Steady roll angle", "rad", "°", 2, DEGREES, signed=True),
+    "axle_lag": Label("Lag of the rear axle's lateral force", "s", "ms", 1, 1e3),
+}
+MANOEUVRE = Manoeuvre(_evaluate, _LABELS, ("chassis.speed",), missing="no steady value")
