@@ -30,7 +30,7 @@ def matrices_of(frame: Frame) -> Matrices:
     return Matrices(stiffness.tocsc(), mass.tocsc(), motion)
 
 
-def _output(frame: Frame, position: Array, basis: Array) -> tuple[Array, Array]:
+def beam_output(frame: Frame, position: Array, basis: Array) -> tuple[Array, Array]:
     """The motion at a bracket from the nearest beam, and the loads in that beam."""
     index, share, _ = frame.nearest_section(position)
     beam = frame.beams[index]
@@ -47,7 +47,7 @@ def reduce_frame(frame: Frame, interface: list[int], outputs: dict[str, Array], 
     in_cloud = (cloud_motion @ basis).reshape(len(masses), 3, -1)
     fields = np.dstack([in_cloud, positions])
     rows = [(at_nodes[node], 0.0 * at_nodes[node]) for node in interface]
-    rows += [_output(frame, position, basis) for position in outputs.values()]
+    rows += [beam_output(frame, position, basis) for position in outputs.values()]
     points = Points(
         [*(frame.names[node] for node in interface), *outputs],
         np.array([*frame.nodes[interface], *outputs.values()]),

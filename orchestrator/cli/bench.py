@@ -1,9 +1,7 @@
 """jounce bench. Each measurement runs the real command in a process of its own."""
 
-import contextlib
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,24 +14,11 @@ from typing import Any, NamedTuple
 import psutil
 
 from fmu_components.core.errors import InputError, JounceError, suggestion
+from orchestrator.cli.bench_reduce import reduce_block
+from orchestrator.cli.measurement import Measurement, peak_bytes, resident_bytes
 from orchestrator.cli.terminal import announce, print_table
 
 _REPEATS = 5
-
-
-class Measurement(NamedTuple):
-    quantity: str
-    unit: str
-    samples: list[float]
-    target: float | None = None
-
-    @property
-    def value(self) -> float:
-        return statistics.median(self.samples)
-
-    @property
-    def met(self) -> bool:
-        return self.target is None or self.value <= self.target
 
 
 class _Run(NamedTuple):
@@ -42,22 +27,14 @@ class _Run(NamedTuple):
     peak_bytes: int
 
 
-def _resident_bytes(process: psutil.Process) -> int:
-    with contextlib.suppress(psutil.Error):
-        return sum(each.memory_info().rss for each in (process, *process.children(recursive=True)))
-    return 0
-
-
 def _run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False) -> _Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
         command += [word for assignment in assignments for word in ("--set", assignment)]
-        began, peak = time.time(), 0
+        began = time.time()
         process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        while watch_memory and process.poll() is None:
-            peak = max(peak, _resident_bytes(process))
-            time.sleep(0.01)
+        peak = peak_bytes(process) if watch_memory else 0
         errors = process.communicate()[1].decode(errors="replace")
         if not (out / "report.html").exists() or process.returncode:
             raise JounceError(f"the benchmark run failed: {errors.strip()}")
@@ -208,7 +185,7 @@ def _sweep(stops: int = 1000) -> list[Measurement]:
         process = psutil.Popen([*command, "--out", Path(scratch, "out")], stdout=subprocess.DEVNULL, stderr=errors)
         while process.poll() is None:
             if Path(scratch, "out").exists():
-                memory.append(_resident_bytes(process) / 1e6)
+                memory.append(resident_bytes(process) / 1e6)
             time.sleep(0.1)
         seconds = time.monotonic() - began
         if process.returncode:
@@ -230,6 +207,7 @@ _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "flexible": _flexible,
     "master": _master,
     "sweep": _sweep,
+    "reduce": reduce_block,
     "first_build": _first_build,
 }
 

@@ -183,7 +183,15 @@ def list_shipped() -> None:
     from fmu_components.core.text import read_text
 
     rows = []
-    for kind in (shipped.SCENARIO, shipped.STUDY, shipped.VEHICLE, shipped.AXLE, shipped.BODY, shipped.DAMPER):
+    for kind in (
+        shipped.SCENARIO,
+        shipped.STUDY,
+        shipped.VEHICLE,
+        shipped.AXLE,
+        shipped.BODY,
+        shipped.REDUCTION,
+        shipped.DAMPER,
+    ):
         rows += [
             (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()
         ]
@@ -258,6 +266,20 @@ def fit_damper(
     from orchestrator.cli.fit_damper import run_fit
 
     run_fit(log, Hints(time, position, force, rate, rising, cutoff), file, max_models, description)
+
+
+@app.command()
+def reduce(
+    source: Annotated[str, typer.Argument(help="A reduction file or a frame file, or the name of a shipped one.")],
+    file: Annotated[Path | None, typer.Option("--out", help="A new body file. Default: NAME.npz.")] = None,
+    interface: Annotated[
+        list[str] | None, typer.Option(metavar="NODE", help="A node of a frame file to attach to. Repeatable.")
+    ] = None,
+) -> None:
+    """Make a flexible body from a beam frame, or from CalculiX, Abaqus, Nastran or SID files, and write a report."""
+    from orchestrator.cli.reduce import run_reduce
+
+    run_reduce(source, interface or [], file)
 
 
 @app.command()

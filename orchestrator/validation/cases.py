@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from orchestrator.validation import benchmarks, flexible, gyro, iltis, integrators
+from orchestrator.validation import benchmarks, calculix, flexible, gyro, iltis, integrators
 from orchestrator.validation.outcome import Findings
 
 CASES: dict[str, Callable[[], Findings]] = {
@@ -20,6 +20,7 @@ CASES: dict[str, Callable[[], Findings]] = {
         flexible.princeton_beam,
         flexible.spinning_beam,
         flexible.body_fmu,
+        calculix.calculix,
         integrators.integrators,
     )
 }

@@ -1,0 +1,1 @@
+"""`jounce reduce`: from the files of finite-element programs to a reduced body."""
