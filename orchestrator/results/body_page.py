@@ -109,7 +109,7 @@ def body_page(name: str, description: str, reduction: Reduction, modes: Modes, n
     header, *rows = frequency_rows(reduction, modes)
     cells = ["".join(f"<th>{cell}</th>" for cell in header), *("".join(f"<td>{x}</td>" for x in row) for row in rows)]
     points = reduction.body.points
-    places = {name: f"{_numbers(position, 1.0)} m" for name, position in zip(points.names, points.positions)}
+    places = {f"Point {name}": f"{_numbers(position, 1.0)} m" for name, position in zip(points.names, points.positions)}
     lines = {key: text for key, text in summary_lines(reduction).items() if key not in ("Interface", "Outputs")}
     tables = f"{table(lines)}<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>{table(places)}"
     shapes = modes.lowest(_PICTURES).on_mesh().transpose(2, 0, 1)

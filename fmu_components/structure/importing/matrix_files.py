@@ -109,7 +109,8 @@ def _coordinates(keys: Array, defined: list[int], on_skin: Array, path: Path) ->
         raise InputError(f"the model has {len(keys)} DOF, and the limit is {MAX_DOF}", Location(path))
     labels, node = np.unique(keys // 6, return_inverse=True)
     if len(unknown := np.setdiff1d(labels, defined)):
-        raise InputError(f"node {unknown[0]} of the matrices is not in the mesh", Location(path))
+        cause = "they are another mesh's, or the program added nodes, as it does for C3D8I elements and rigid bodies"
+        raise InputError(f"node {unknown[0]} of the matrices is not in the mesh: {cause}", Location(path))
     coordinates = np.full((len(labels), 6), -1)
     coordinates[node, keys % 6] = np.arange(len(keys))
     free = labels[(coordinates[:, :3] >= 0).all(axis=1)]

@@ -25,6 +25,8 @@ Flexibility = Callable[[Array], Array]
 
 _SLACK = 1e-14
 """A motion is free if its strain energy is less than this share of what the diagonal alone would store."""
+_TOLERANCE = 1e-6
+"""On a mode's residual. The error of its frequency goes with the square of this."""
 _DENSE = 200
 _COLUMNS = 32
 
@@ -58,12 +60,13 @@ def _by_lanczos(flexibility: Flexibility, mass: Any, count: int) -> tuple[Array,
 
     def search(number: int, tolerance: float) -> tuple[Array, Array]:
         operator, start = LinearOperator(mass.shape, remainder, dtype=float), random.standard_normal(len(shapes))
-        squares, found = eigsh(operator, number, mass, sigma=0.0, OPinv=operator, v0=start, tol=tolerance)
+        width = max(2 * number + 1, 10)
+        squares, found = eigsh(operator, number, mass, sigma=0.0, OPinv=operator, v0=start, ncv=width, tol=tolerance)
         return 1.0 / squares, found
 
-    inverse_squares, shapes = search(count, 1e-9)
+    inverse_squares, shapes = search(count, _TOLERANCE)
     while search(1, 1e-2)[0][0] > 1.0001 * np.sort(inverse_squares)[-count]:
-        values, vectors = search(min(count, 3), 1e-9)
+        values, vectors = search(min(count, 3), _TOLERANCE)
         inverse_squares, shapes = np.r_[inverse_squares, values], np.hstack([shapes, vectors])
     return inverse_squares, flexibility(mass @ shapes)  # which clears the massless coordinates of noise
 
