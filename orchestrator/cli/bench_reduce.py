@@ -34,7 +34,7 @@ def reduce_block() -> list[Measurement]:
         command = [sys.executable, "-m", "orchestrator.cli.main", "reduce", path, "--out", path.with_suffix(".npz")]
         began = time.monotonic()
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        peak = peak_bytes(process)
+        peak = peak_bytes(process, interval=0.2)
         seconds, errors = time.monotonic() - began, process.communicate()[1].decode(errors="replace")
         if process.returncode:
             raise JounceError(f"the benchmark reduction failed: {errors.strip()}")

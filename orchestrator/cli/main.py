@@ -1,6 +1,5 @@
 """The commands. Each imports what it needs when it runs, which keeps the others quick to start."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -278,7 +277,6 @@ def reduce(
     ] = None,
 ) -> None:
     """Make a flexible body from a beam frame, or from CalculiX, Abaqus, Nastran or SID files, and write a report."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a busy machine, threads slow the solver several times
     from orchestrator.cli.reduce import run_reduce
 
     run_reduce(source, interface or [], file)

@@ -29,10 +29,10 @@ def resident_bytes(process: psutil.Process) -> int:
     return 0
 
 
-def peak_bytes(process: psutil.Popen) -> int:
+def peak_bytes(process: psutil.Popen, interval: float = 0.01) -> int:
     """Watches the process until it ends."""
     peak = 0
     while process.poll() is None:
         peak = max(peak, resident_bytes(process))
-        time.sleep(0.01)
+        time.sleep(interval)
     return peak

@@ -6,6 +6,7 @@ from fmu_components.core.document import Mapping, load, text_at
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY, REDUCTION
+from fmu_components.structure.arrays import one_thread
 from fmu_components.structure.description import FrameSpec
 from fmu_components.structure.frame import frame_of
 from fmu_components.structure.importing.description import ReductionSpec
@@ -51,6 +52,11 @@ def read_reduction(path: Path, frame_nodes: list[str]) -> ReductionSpec:
 
 
 def reduce(spec: ReductionSpec) -> Reduction:
+    with one_thread():
+        return _reduced(spec)
+
+
+def _reduced(spec: ReductionSpec) -> Reduction:
     if spec.frame:
         frame = frame_of(validated(FrameSpec, load(spec.frame, BODY)))
         return reduce_model(frame_model(frame, spec.frame), spec, f"beam frame {spec.frame.name}")
