@@ -8,6 +8,9 @@ The carrier's mass and inertia include the rotor's. With axis a, axial inertia I
 While the brake slips it gives its full capacity, and ṡ is eliminated into the carrier's block. It sticks when the spin
 is about to pass zero; ṡ is then known. It breaks away the step after the solved holding torque has passed the capacity.
 (A predicted torque would not do: it carries the noise of the stiff modes, and makes the brake chatter.)
+
+Such sudden stops would set a light carrier, like the node of a flexible knuckle, ringing ever more. There the brake
+first becomes the implicit damper that gives its capacity at the present spin, which can only take energy out.
 """
 
 import math
@@ -22,6 +25,10 @@ from fmu_components.multibody.sparse import System
 
 _LOOK_AHEAD = 1.5
 """In steps. More than one, so that an error of prediction does not let the brake turn the rotor backward."""
+_STICKING = 0.02
+"""On a light carrier a brake sticks once this share of its capacity stops the rotor in a step."""
+_LIGHT = 1.25
+"""A light carrier's inertia about the axis, with the rotor's, is less than this times the rotor's."""
 
 
 class RotorData(Struct):
@@ -46,6 +53,12 @@ class Rotor(Struct):
     holding: float
     """The torque it last took to hold the rotor."""
     stuck: bool
+    damping: float
+    """Of the brake as it closes in on sticking, else 0."""
+    is_on_light: bool
+    axis: Vec3
+    carried: float
+    """The carrier's angular acceleration about the axis."""
     coupling: Vec6
     """With `pivot` and `residual`, the rotor's row of the system."""
     pivot: float
@@ -70,14 +83,17 @@ def unbalanced_torque(data: RotorData, rotor: Rotor, carrier: Body, force: Vec3)
 
 @kernel
 def _choose_friction(data: RotorData, rotor: Rotor, h: float) -> None:
+    rotor.damping = 0.0
     if rotor.spin == 0.0:
         rotor.stuck = abs(rotor.holding) < rotor.capacity
         rotor.brake = math.copysign(rotor.capacity, rotor.holding)
         return
     brake = -math.copysign(rotor.capacity, rotor.spin)
-    coming = rotor.spin + _LOOK_AHEAD * h * (rotor.acceleration + (brake - rotor.brake) / data.inertia)
+    coming = rotor.spin + _LOOK_AHEAD * h * (rotor.acceleration + rotor.carried + (brake - rotor.brake) / data.inertia)
     rotor.stuck = rotor.capacity > 0.0 and (rotor.spin * coming <= 0.0 or rotor.spin * rotor.brake > 0.0)
     rotor.brake = brake
+    if rotor.stuck and rotor.is_on_light and data.inertia * abs(rotor.spin) > _STICKING * h * rotor.capacity:
+        rotor.stuck, rotor.damping = False, rotor.capacity / abs(rotor.spin)
 
 
 @kernel
@@ -91,6 +107,8 @@ def predict_rotor(data: RotorData, rotor: Rotor, scheme: Scheme) -> None:
     else:
         rotor.filtered = (rotor.acceleration - scheme.alpha_m * old) / (1.0 - scheme.alpha_m)
         rotor.spin += h * ((1.0 - scheme.gamma) * old + scheme.gamma * rotor.filtered)
+        if rotor.damping > 0.0:
+            rotor.brake = -rotor.damping * rotor.spin
 
 
 @kernel
@@ -105,7 +123,9 @@ def add_rotor(data: RotorData, rotor: Rotor, carrier: Body, weights: Weights, sy
     system.blocks[data.carrier] += point_block(lever, Z, lever, ZERO_MATRIX)
     tread = cross(axis, load.arm)
     rotor.coupling = at_lever(Z @ tread, lever) + join(ZERO, data.inertia * axis)
-    rotor.pivot = data.inertia + dot(tread, Z @ tread)
+    rotor.pivot = data.inertia + dot(tread, Z @ tread) + weights.damping * rotor.damping
+    rotor.is_on_light = dot(data.axis, carrier.inertia @ data.axis) < _LIGHT * data.inertia
+    rotor.axis, rotor.carried = axis, dot(axis, angular(carrier.acceleration))
     rotor.residual = unbalanced_torque(data, rotor, carrier, force)
     if not rotor.stuck:
         system.blocks[data.carrier] -= outer6(1.0 / rotor.pivot * rotor.coupling, rotor.coupling)
@@ -120,6 +140,7 @@ def spin_change(rotor: Rotor, carrier_change: Vec6) -> float:
 
 @kernel
 def correct_rotor(rotor: Rotor, scheme: Scheme, carrier_change: Vec6) -> None:
+    rotor.carried += dot(rotor.axis, angular(carrier_change))
     if rotor.stuck:
         rotor.brake = dot6(rotor.coupling, carrier_change) - rotor.residual
         rotor.holding = rotor.brake if rotor.acceleration == 0.0 else 0.0  # the jolt of stopping is no overload
@@ -129,4 +150,6 @@ def correct_rotor(rotor: Rotor, scheme: Scheme, carrier_change: Vec6) -> None:
         rotor.acceleration += change
         rotor.filtered += scheme.gain * change
         rotor.spin += step_weights(scheme).damping * change
+        if rotor.damping > 0.0:
+            rotor.brake = -rotor.damping * rotor.spin
     rotor.angle += 0.5 * scheme.dt * rotor.spin

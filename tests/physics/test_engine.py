@@ -252,6 +252,23 @@ def test_a_brake_stops_holds_and_never_reverses_its_rotor():
     assert history(data, state, 0.001, 0.2, lambda: rotor.spin)[-1] == pytest.approx(-10, rel=0.01)
 
 
+@pytest.mark.parametrize("stiffness", [3e4, 3e5])
+def test_a_brake_at_its_limit_does_not_set_a_light_carrier_ringing(stiffness):
+    """Oracle: friction gives no energy, so the carrier twists about as far as the brake's capacity takes it."""
+    text = f"""
+    bushings: {{hub: {{angular_stiffness: [{stiffness}, 1e6, 1e6], stiffness: [1e8, 1e8, 1e8], damping_time: 0.02 ms}}}}
+    bodies: {{carrier: {{mass: 9, centre: [0, 0, 0], inertia: [0.501, 0.4, 0.4]}}}}
+    joints: {{hub: {{bodies: [ground, carrier], at: [0, 0, 0], bushing: hub}}}}
+    """
+    (data, state), twists = mechanism(text, rotor_inertia=0.5), []
+    rotor = state.rotors[0]
+    for time in (0.001 * np.arange(400)).tolist():
+        rotor.capacity, rotor.drive = 1250 + 150 * float(np.sin(25 * time)), min(2e4 * time, 1200) - 30 * rotor.spin
+        twists += [*history(data, state, 0.001, 0.001, lambda: (2 * state.bodies[1].orientation.x, rotor.spin))]
+    assert np.abs(twists)[:, 0].max() < 1.3 * 1400 / stiffness
+    assert np.abs(twists)[:, 1].max() > 1
+
+
 def test_a_brake_shares_the_rotors_momentum_with_a_free_carrier():
     data, state, rotor = braked_rotor("{}")
     history(data, state, 0.001, 0.4, lambda: 0)
