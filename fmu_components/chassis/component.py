@@ -1,6 +1,5 @@
 """The chassis FMU: a vehicle's mechanism with ports for tires, dampers, brakes, drive, steering and a flexible body."""
 
-import math
 
 from fmu_components.chassis.equilibrium import find_equilibrium
 from fmu_components.chassis.exchange import (
@@ -21,6 +20,7 @@ from fmu_components.multibody.engine import correct, predict
 from fmu_components.multibody.exposed import derive_motion, take_states
 from fmu_components.multibody.rotors import spin_change
 from fmu_components.vehicle.steering import derive_hand_wheel, turn_hand_wheel
+from fmu_components.vehicle.wheels import take_wheel_states
 
 _LEAST_PAYLOAD = 1e-4
 """In kg. A body without mass would have no acceleration to derive."""
@@ -66,7 +66,6 @@ class Chassis(ChassisVariables, Component):
 
     @kernel
     def derive(self, m: ChassisData) -> int:
-        """A turning wheel's brake slips. A standing wheel is held if its brake has any capacity to speak of."""
         take_states(self.mechanism, self.body)
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, max(self.time, 1e-12), 0.0)
         read_steering(m, self)
@@ -75,11 +74,7 @@ class Chassis(ChassisVariables, Component):
         for attachment, data in zip(self.attachment, m.attachments):
             support = support_of(data, self.mechanism)
             support.deflection, support.velocity = attachment.motion.deflection, attachment.motion.free_velocity
-        for wheel, rotor in zip(self.wheel, self.mechanism.rotors):
-            turning = abs(rotor.spin) > 1e-3
-            rotor.brake = -math.copysign(1.0, rotor.spin) * wheel.brake_capacity if turning else 0.0
-            rotor.stuck = not turning and wheel.brake_capacity > 1e-3
-            rotor.spin, rotor.acceleration = wheel.spin, 0.0
+        take_wheel_states(self.wheel, self.mechanism.rotors)
         derive_motion(m.mechanism, self.mechanism, self.body)
         for wheel, rotor, rotor_data in zip(self.wheel, self.mechanism.rotors, m.mechanism.rotors):
             wheel.spin_acceleration = spin_change(rotor, self.mechanism.system.rhs[rotor_data.carrier])

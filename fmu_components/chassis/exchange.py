@@ -4,13 +4,11 @@ import math
 
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
-from fmu_components.core.ports import LineLoad, WheelLoad
 from fmu_components.core.vectors import (
     Vec3,
     clamp,
     combine,
     compose,
-    cross,
     to_mat3,
 )
 from fmu_components.multibody.blocks import angular, join, linear, point_motion
@@ -20,20 +18,8 @@ from fmu_components.multibody.model import Mechanism
 from fmu_components.multibody.probes import read_modes
 from fmu_components.vehicle.aerodynamics import air_loads
 from fmu_components.vehicle.steering import rack_load, read_rack
-from fmu_components.vehicle.variables import report_body
-
-
-@kernel
-def _copy_wheel_load(given: WheelLoad, load: WheelLoad) -> None:
-    load.force, load.moment, load.arm = given.force, given.moment, given.arm
-    load.stiffness, load.damping = given.stiffness, given.damping
-    load.position, load.velocity = given.position, given.velocity
-
-
-@kernel
-def _copy_line_load(given: LineLoad, load: LineLoad) -> None:
-    load.force, load.stiffness, load.damping = given.force, given.stiffness, given.damping
-    load.position, load.velocity = given.position, given.velocity
+from fmu_components.vehicle.variables import point_acceleration, report_body
+from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
 
 
 @kernel
@@ -71,11 +57,9 @@ def apply_steering(m: ChassisData, d: ChassisVariables) -> None:
 @kernel
 def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
-    for wheel, rotor in zip(d.wheel, mechanism.rotors):
-        _copy_wheel_load(wheel.load, rotor.load)
-        rotor.drive, rotor.capacity = wheel.drive_torque, max(wheel.brake_capacity, 0.0)
+    take_wheel_inputs(d.wheel, mechanism.rotors)
     for damper, line in zip(d.damper, m.dampers):
-        _copy_line_load(damper.load, mechanism.lines[line].external)
+        copy_line_load(damper.load, mechanism.lines[line].external)
     apply_springs(d.spring, mechanism)
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
@@ -101,10 +85,7 @@ def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
 def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
     if m.seat_probe >= 0:
         return d.probe[m.seat_probe].acceleration
-    body = d.mechanism.bodies[m.body]
-    lever, w = body.R @ m.seat, angular(body.velocity)
-    rigid = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
-    return combine(rigid, body.R) + d.seat_elastic_acceleration
+    return point_acceleration(d.mechanism.bodies[m.body], m.seat) + d.seat_elastic_acceleration
 
 
 @kernel

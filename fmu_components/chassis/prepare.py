@@ -7,11 +7,10 @@ from fmu_components.chassis.variables import (
     AttachmentData,
     Bar,
     ChassisData,
-    Payload,
     Rack,
     WheelData,
 )
-from fmu_components.chassis.vehicle import AxleSpec, SideSpec, SteeringSpec, VehicleSpec, WheelSpec
+from fmu_components.chassis.vehicle import AxleSpec, SideSpec, SteeringSpec, VehicleSpec
 from fmu_components.core.component import Prepared
 from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
@@ -25,10 +24,10 @@ from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.structures import Structure, structure_of
 from fmu_components.structure.description import FlexibleSpec
 from fmu_components.vehicle.description import WindSpec
-from fmu_components.vehicle.prepare import prepare_aero, prepare_steering, sphere
-from fmu_components.vehicle.variables import DamperMount, Wheel
+from fmu_components.vehicle.outline import WheelOutline
+from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, aero_of, prepare_aero, prepare_steering
+from fmu_components.vehicle.variables import DamperMount, Payload, Wheel
 
-_SPECTRAL_RADIUS = 0.6
 _CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
 _CLAMP = BushingSpec.model_construct(stiffness=(1e14,) * 3, angular_stiffness=(1e14,) * 3)
 
@@ -73,7 +72,7 @@ class Assembly:
         if body or described.centre:
             bodies = vehicle.bodies | {"body": described.model_copy(update={"flexible": body})}
             vehicle = vehicle.model_copy(update={"bodies": bodies})
-        self._builder = Builder(-GRAVITY * Z_AXIS, _SPECTRAL_RADIUS, _CONSTRAINT, details.switched_off())
+        self._builder = Builder(-GRAVITY * Z_AXIS, SPECTRAL_RADIUS, _CONSTRAINT, details.switched_off())
         scopes = _scopes(vehicle)
         self._builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
         self._builder.add_connections(scopes)
@@ -88,9 +87,7 @@ class Assembly:
         self.attachment_points = self._find_attachments()
         """Where something is joined to the body, by name."""
         self._add_payloads(scopes[0], vehicle)
-        if vehicle.aerodynamics and vehicle.drag_area:
-            raise vehicle.error("give `drag_area` or `aerodynamics`; `none` takes back an inherited one", "drag_area")
-        self._aero = aero = vehicle.aerodynamics or sphere(vehicle.drag_area)
+        self._aero = aero = aero_of(vehicle)
         self._aero_point = scopes[0].point(aero.at, aero, "at") if aero.at else self._body.position
         if details.steering_input == "torque" and not self._data.racks:
             raise details.error("no axle of the vehicle has `steering`", "steering_input")
@@ -190,14 +187,9 @@ class Assembly:
         joint.stiffness = joint.stiffness._replace(z=0.0)
         joint.damping += spec.damping / spec.travel**2 * Z_AXIS
 
-    def remove_belt(self, corner: str, mass: float, transverse: float, spin: float, wheel: WheelSpec) -> None:
-        """Take off a wheel what its tire carries itself. The rim must keep enough spin inertia to bear the sidewall."""
-        if mass >= wheel.mass or transverse >= wheel.transverse_inertia or spin > 0.7 * wheel.spin_inertia:
-            belt = f"{mass:.3g} kg, with inertias of {transverse:.3g} and {spin:.3g} kg.m2"
-            fix = "it includes the tire, and the belt may take up to 70 % of its spin_inertia"
-            raise wheel.error(
-                f"the wheel is too light for the belt that the tire's file gives or implies ({belt}); {fix}"
-            )
+    def remove_belt(self, corner: str, mass: float, transverse: float, spin: float, wheel: WheelOutline) -> None:
+        """Take off a wheel what its tire carries itself."""
+        wheel.check_belt(mass, transverse, spin)
         rotor = self._builder.data.rotors[[each.label for each in self._chassis.wheel].index(corner)]
         centre = self._builder.state.bodies[rotor.carrier].position + rotor.hub
         inertia = axisymmetric(rotor.axis, -spin, -transverse)
@@ -208,8 +200,7 @@ class Assembly:
         spec, builder = side.wheel, self._builder
         centre = scope.point(spec.centre, spec, "centre")
         carrier = builder.flexer.holder(builder.body_index(scope, spec.carrier, spec, "carrier"), centre, spec)
-        if spec.spin_inertia > 2.0 * spec.transverse_inertia:
-            raise spec.error("a wheel's spin inertia can be at most twice its transverse inertia", "spin_inertia")
+        spec.check_inertia()
         cambered = turned(UNROTATED, -scope.mirror * spec.camber * X_AXIS)
         orientation = turned(cambered, -scope.mirror * spec.toe * Z_AXIS)
         axis = rotation(orientation) @ Y_AXIS

@@ -8,7 +8,7 @@ from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.probes import Probe, RawMode, ReadingData
 from fmu_components.vehicle.aerodynamics import AeroData
 from fmu_components.vehicle.steering import SteeringData
-from fmu_components.vehicle.variables import Energy, VehicleVariables
+from fmu_components.vehicle.variables import Energy, Payload, VehicleVariables
 
 
 class Flexing(Struct):
@@ -26,10 +26,6 @@ class Attachment(Struct):
 
 class Bar(Struct):
     rate: float = Parameter(0.0, "N.m/rad", "Torsional rate of the anti-roll bar", minimum=0.0)
-
-
-class Payload(Struct):
-    mass: float = Parameter(0.0, "kg", "Point mass fixed to the body", minimum=0.0, tunable=False)
 
 
 class WheelData(Struct):

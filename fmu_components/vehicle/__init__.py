@@ -1,1 +1,1 @@
-"""What every model of a chassis shares: steering and aerodynamics."""
+"""What every model of a chassis shares: its variables, wheels, steering and aerodynamics."""

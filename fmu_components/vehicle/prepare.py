@@ -7,8 +7,10 @@ from fmu_components.core.tabulated import Curve, knots
 from fmu_components.core.vectors import Vec3
 from fmu_components.vehicle.aerodynamics import Aero, AeroData
 from fmu_components.vehicle.description import AeroSpec, ColumnSpec, WindSpec
+from fmu_components.vehicle.outline import VehicleOutline
 from fmu_components.vehicle.steering import HandWheel, Steering, SteeringData
 
+SPECTRAL_RADIUS = 0.6
 _EVEN, _ODD = ("drag", "lift", "pitch"), ("side", "roll", "yaw")
 
 
@@ -17,6 +19,12 @@ def sphere(drag_area: float) -> AeroSpec:
     angles = [math.radians(degrees) for degrees in range(0, 181, 5)]
     drag, side = (Curve((angle, shape(angle)) for angle in angles) for shape in (math.cos, math.sin))
     return AeroSpec.model_construct(area=drag_area, drag=drag, side=side)
+
+
+def aero_of(vehicle: VehicleOutline) -> AeroSpec:
+    if vehicle.aerodynamics and vehicle.drag_area:
+        raise vehicle.error("give `drag_area` or `aerodynamics`; `none` takes back an inherited one", "drag_area")
+    return vehicle.aerodynamics or sphere(vehicle.drag_area)
 
 
 def _all_round(spec: AeroSpec, key: str) -> list[Knot]:

@@ -246,6 +246,18 @@ def road(
     show_road(file, assignments or [], height_unit, points, report)
 
 
+@app.command()
+def tabulate(
+    vehicle: Annotated[str, typer.Argument(help="A vehicle file, or the name of a shipped one.")],
+    file: Annotated[Path | None, typer.Option("--out", help="A new vehicle file. Default: NAME_tables.yaml.")] = None,
+    assignments: SetOption = None,
+) -> None:
+    """Write a vehicle's suspensions as tables for the two-track chassis, to edit or to fill with measurements."""
+    from orchestrator.cli.tabulate import write_tables
+
+    write_tables(vehicle, assignments or [], file)
+
+
 @app.command("fit-damper")
 def fit_damper(
     log: Annotated[Path, typer.Argument(help="A dyno log: a CSV file with time, position and force.")],

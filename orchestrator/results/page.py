@@ -75,9 +75,9 @@ def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: It
     )
 
 
-def save_page(content: str, path: Path | None, stem: str) -> Path:
+def save_page(content: str, path: Path | None, stem: str, suffix: str = ".html") -> Path:
     """Under `path`, or else the first free of STEM.html, STEM-2.html, ... Nothing is overwritten."""
-    path = path or next(each for each in numbered_paths(Path(stem), ".html") if not each.exists())
+    path = path or next(each for each in numbered_paths(Path(stem), suffix) if not each.exists())
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("x", encoding="utf-8") as file:

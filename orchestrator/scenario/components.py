@@ -8,7 +8,6 @@ from pathlib import Path
 from fmu_components.abs_controller.component import AbsController
 from fmu_components.brakes.component import Brakes
 from fmu_components.chassis.component import Chassis
-from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Component, Prepared
 from fmu_components.core.errors import suggestion
 from fmu_components.damper.component import Damper
@@ -16,19 +15,18 @@ from fmu_components.damper.prepare import prepare_damper
 from fmu_components.damper_network.prepare import prepare_network
 from fmu_components.driver.component import Driver
 from fmu_components.flexible_body.component import FlexibleBody
-from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
 from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from orchestrator.scenario.chassis import AnyAssembly, chassis_for
 from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for
-from orchestrator.scenario.flexible import body_spec
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
-from orchestrator.scenario.slots import BodySlot, OwnSlot, Slot
+from orchestrator.scenario.slots import OwnSlot, Slot
 
 Source = Prepared | Path | type
 """A Jounce component, an .fmu file or a plain pythonfmu class."""
@@ -95,7 +93,7 @@ class _Parts:
 
 
 def _add_corners(
-    parts: _Parts, scenario: Scenario, spec: VehicleScenario, assembly: Assembly, road: Road, notes: list[str]
+    parts: _Parts, scenario: Scenario, spec: VehicleScenario, assembly: AnyAssembly, road: Road, notes: list[str]
 ) -> None:
     @cache
     def tire(path: Path, dynamics: Dynamics, contact: ContactModel) -> Prepared:
@@ -123,45 +121,36 @@ def _add_corners(
         parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.model, slot.file), f"damper.{name}.")  # noqa: B023
 
 
-def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> _Parts:
+def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable[[str], None]) -> _Parts:
     """Controls act first, then the force elements predict their loads, the chassis moves, and the body answers."""
-    slots, corners = spec.components, spec.vehicle.corners()
-    body, structure = slots.body, body_spec(spec)
-    is_inside = isinstance(body, BodySlot) and body.model == "in_chassis"
-    details = None if isinstance(slots.chassis, OwnSlot) else slots.chassis
-    assembly = Assembly(spec.vehicle, details, structure if is_inside else None)
+    slots, chassis = spec.components, chassis_for(spec, announce)
+    body, assembly = slots.body, chassis.assembly
     road, notes = build_road(spec.road)
-    points, flexible = assembly.attachment_points, isinstance(body, OwnSlot) or bool(structure and not is_inside)
     labels = {
-        "wheel": list(corners),
+        "wheel": list(spec.vehicle.corners()),
         "damper": [name for name, side in spec.vehicle.sides().items() if side.damper],
-        "attachment": list(points) if flexible else [],
+        "attachment": chassis.attachments,
     }
-
-    def flexible_body() -> Prepared:
-        assert structure
-        return prepare_body(assembly.body_structure(structure), points, assembly.seat)
-
     parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
     parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road, assembly.mass))
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
-    parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly))
+    parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly.wheel_centres()))
     parts.add_extras(scenario.extras)
     parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
     _add_corners(parts, scenario, spec, assembly, road, notes)
-    parts.add("chassis", slots.chassis, Chassis, lambda: assembly.prepared(flexible=flexible, wind=spec.wind))
-    if flexible:
-        parts.add("body", body, FlexibleBody, flexible_body)
+    parts.add("chassis", slots.chassis, Chassis, chassis.prepare)
+    if chassis.prepare_body:
+        parts.add("body", body, FlexibleBody, chassis.prepare_body)
     elif body.parameters:
         cause = "only the body FMU has parameters; in a study, `ignore` such a factor"
         raise body.error(f"{cause}. The vehicle gives the `damping_ratio` of a body in the chassis", "parameters")
     return parts
 
 
-def prepare_parts(scenario: Scenario) -> list[Part]:
+def prepare_parts(scenario: Scenario, announce: Callable[[str], None] = lambda _: None) -> list[Part]:
     spec = scenario.spec
     if isinstance(spec, VehicleScenario):
-        return _vehicle_parts(scenario, spec).in_order()
+        return _vehicle_parts(scenario, spec, announce).in_order()
     parts = _Parts({}, {})
     parts.add_extras(scenario.extras)
     if isinstance(spec, MechanismScenario):

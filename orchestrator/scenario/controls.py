@@ -7,9 +7,9 @@ import numpy as np
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import prepare_brakes
-from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Prepared
 from fmu_components.core.tabulated import Curve, knots
+from fmu_components.core.vectors import Vec3
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
@@ -98,9 +98,9 @@ def coded_radius(scenario: Scenario, spec: VehicleScenario) -> float:
     return nominal if math.isclose(actual, nominal, rel_tol=0.02) else actual
 
 
-def abs_for(spec: VehicleScenario, assembly: Assembly) -> Prepared:
+def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
     """Axles behind the middle of the wheelbase count as rear ones."""
-    centres, axles = assembly.wheel_centres(), []
+    axles = []
     middle = 0.5 * (max(each.x for each in centres.values()) + min(each.x for each in centres.values()))
     for axle in spec.vehicle.axles.values():
         centre, per_pressure = centres[axle.corners[0]], spec.vehicle.rolling_radius * axle.brake_gain

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fmu_components.chassis.vehicle import AxleSpec
+from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY, FileKind
 from fmu_components.multibody.description import Parts
@@ -49,7 +49,7 @@ def _of_sides(axle: AxleSpec, keys: tuple[str, ...]) -> Iterator[FlexiblePart]:
 def flexible_parts(spec: RunSpec) -> Iterator[FlexiblePart]:
     if isinstance(spec, MechanismScenario):
         yield from _among(spec.mechanism, ("mechanism",), [""])
-    if isinstance(spec, VehicleScenario):
+    if isinstance(spec, VehicleScenario) and isinstance(spec.vehicle, VehicleSpec):
         yield from _among(spec.vehicle, ("vehicle",), [""])
         for name, axle in spec.vehicle.axles.items():
             keys = ("vehicle", "axles", name)
@@ -64,7 +64,8 @@ def body_kind(path: Path) -> FileKind | None:
 
 def body_spec(spec: VehicleScenario) -> FlexibleSpec | None:
     """The car body's structure and modes, as the vehicle gives them and the body's slot changes them."""
-    slot, body = spec.components.body, spec.vehicle.bodies.get("body")
+    slot = spec.components.body
+    body = spec.vehicle.bodies.get("body") if isinstance(spec.vehicle, VehicleSpec) else None
     if not isinstance(slot, BodySlot) or slot.model == "rigid" or not body:
         return None
     given = body.flexible

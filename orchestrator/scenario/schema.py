@@ -3,9 +3,10 @@
 import re
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
 
 from fmu_components.chassis.vehicle import VehicleSpec
+from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
     Description,
     Length,
@@ -18,11 +19,13 @@ from fmu_components.core.schema import (
     included,
     short_for,
     unit,
+    validated,
 )
 from fmu_components.core.shipped import VEHICLE
 from fmu_components.core.tabulated import STATION, TIME, Curve, curve_of, no_curve
 from fmu_components.mechanism.description import MechanismSpec
 from fmu_components.road.description import RoadSpec
+from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.vehicle.description import WindSpec
 from orchestrator.scenario.events import Events, Outputs
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
@@ -111,8 +114,18 @@ class MechanismScenario(RunSpec):
     components: MechanismComponents = Field(default_factory=MechanismComponents)
 
 
+def _vehicle(value: Any) -> VehicleSpec | TableVehicleSpec:
+    """A vehicle of tables says so under `model`."""
+    if not isinstance(document := included(value, VEHICLE), Mapping):
+        raise ValueError("expected a vehicle file, or a section of `key: value`")
+    return validated(TableVehicleSpec if document.spelling("model") in document else VehicleSpec, document)
+
+
+_AS_ITS_KIND = PlainSerializer(lambda vehicle: vehicle.model_dump(by_alias=True, warnings=False))
+
+
 class VehicleScenario(RunSpec):
-    vehicle: Annotated[VehicleSpec, BeforeValidator(lambda value: included(value, VEHICLE))]
+    vehicle: Annotated[VehicleSpec | TableVehicleSpec, PlainValidator(_vehicle), _AS_ITS_KIND]
     step: Annotated[Time, Field(ge=1e-6, le=0.0025)] = 0.001
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
     manoeuvre: Annotated[ManoeuvreSpec, short_for("name")] = Field(default_factory=ManoeuvreSpec)

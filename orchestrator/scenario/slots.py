@@ -92,7 +92,7 @@ def or_own(built_in: type[Slot]) -> BeforeValidator:
 
 
 class ChassisSlot(Slot, Details):
-    model: Literal["multibody"] = "multibody"
+    model: Literal["multibody", "two_track"] = "multibody"
 
 
 def _or_unlimited(value: Any, as_number: Any) -> Any:

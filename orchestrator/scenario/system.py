@@ -175,7 +175,7 @@ def build_system(
     connections may have problems.
     """
     with scenario.parameters.in_force(), one_thread():
-        parts, spec, problems = prepare_parts(scenario), scenario.spec, list[InputError]()
+        parts, spec, problems = prepare_parts(scenario, announce), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
     platforms = [host()] if to_run and finished else []
     fmus = _open_fmus(parts, scenario, folder, opener)

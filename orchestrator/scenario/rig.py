@@ -141,6 +141,10 @@ class Rig:
         worst = max(wheels, key=lambda corner: abs(wheels[corner].centre.z - heights[corner]))
         raise RigError(f"wheel {worst} does not settle at a rise of {pads[worst].rise * 1e3:.0f} mm")
 
+    def height_of(self, body: str) -> float:
+        """Of a body's mass centre in the last pose."""
+        return self._get(f"body.{body}.position.z")[0]
+
     def _apply(self, corner: str, pad: Pad) -> float:
         """Sets the wheel's port, and returns the height at which its centre is wanted."""
         arm, height = self._arms[corner], self.design[corner].z + pad.rise

@@ -1,0 +1,1 @@
+"""The two-track chassis: a rigid body on wheels whose suspensions are tables."""

@@ -1,0 +1,163 @@
+"""The equations of motion in minimal coordinates.
+
+Each carrier is first assembled as a free body, with its rotor, into a block B and a load f. Its velocity is T v + J q̇,
+with v the body's and q the axle's coordinates. By virtual work, B and f then enter as
+
+    [ TᵀBT  TᵀBJ ] [ Δv̇ ]   [ Tᵀf ]
+    [ JᵀBT  JᵀBJ ] [ Δq̈ ] = [ Jᵀf ],
+
+from which jacking, anti-dive and the steering's moments follow. Springs, dampers and the column act on q. Each axle is
+eliminated into the body's block, so the work grows in proportion to the number of axles.
+"""
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.table import value_and_slope
+from fmu_components.core.vectors import (
+    IDENTITY,
+    X_AXIS,
+    Y_AXIS,
+    Z_AXIS,
+    ZERO_MATRIX,
+    Mat3,
+    Vec3,
+    cross,
+    dot,
+    inverse,
+    outer,
+)
+from fmu_components.multibody.blocks import (
+    ZERO6,
+    Mat6,
+    Vec6,
+    angular,
+    at_lever,
+    backward,
+    cholesky6,
+    combine6,
+    forward,
+    join,
+    linear,
+    outer6,
+    point_block,
+    point_motion,
+)
+from fmu_components.multibody.bodies import Weights, newton_euler
+from fmu_components.multibody.rotors import add_rotor
+from fmu_components.two_track.kinematics import project, spread
+from fmu_components.two_track.variables import (
+    BODY,
+    FIRST_CARRIER,
+    Axle,
+    AxleData,
+    Columns,
+    Corner,
+    CornerData,
+    TwoTrackData,
+    TwoTrackVariables,
+)
+from fmu_components.vehicle.metering import line_force
+from fmu_components.vehicle.steering import rack_load
+
+
+@kernel
+def _moved(load: Vec6, lever: Vec3) -> Vec6:
+    """Tᵀ load: from the end of `lever` to its root."""
+    return join(linear(load), angular(load) + cross(lever, linear(load)))
+
+
+@kernel
+def _moved_block(B: Mat6, lever: Vec3) -> Mat6:
+    """Tᵀ B T."""
+    x, y, z = _moved(B.x, lever), _moved(B.y, lever), _moved(B.z, lever)
+    u = _moved(B.u, lever) + lever.y * z - lever.z * y
+    v = _moved(B.v, lever) + lever.z * x - lever.x * z
+    return Mat6(x, y, z, u, v, _moved(B.w, lever) + lever.x * y - lever.y * x)
+
+
+@kernel
+def _suspension(data: CornerData, corner: Corner, axle: Axle, weights: Weights) -> tuple[Mat3, Vec3]:
+    """The tangent and the load of a corner's spring and dampers."""
+    own, stroke = X_AXIS if data.side > 0.0 else Y_AXIS, corner.stroke_slopes
+    travel, rate = dot(own, axle.position), dot(own, axle.velocity)
+    elastic, stiffness = value_and_slope(data.spring, travel)
+    viscous, damping = value_and_slope(data.damping, rate)
+    force = corner.preload + corner.wheel_rate * travel + elastic + viscous
+    tangent = weights.stiffness * max(corner.wheel_rate + stiffness, 0.0) + weights.damping * max(damping, 0.0)
+    push = line_force(corner.damper, corner.extension, dot(stroke, axle.velocity))
+    push_tangent = weights.stiffness * corner.damper.stiffness + weights.damping * corner.damper.damping
+    return tangent * outer(own, own) + push_tangent * outer(stroke, stroke), push * stroke - force * own
+
+
+@kernel
+def _bar(data: AxleData, axle: Axle, weights: Weights) -> tuple[Mat3, Vec3]:
+    slopes = 1.0 / data.track * (X_AXIS - Y_AXIS)
+    roll = dot(slopes, axle.position)
+    moment, stiffness = value_and_slope(data.roll_moment, roll)
+    tangent = weights.stiffness * (axle.roll_stiffness + stiffness)
+    return tangent * outer(slopes, slopes), -(moment + axle.roll_stiffness * roll) * slopes
+
+
+@kernel
+def _rack(m: TwoTrackData, d: TwoTrackVariables, data: AxleData, axle: Axle, weights: Weights) -> tuple[Mat3, Vec3]:
+    if data.on_column:
+        force, stiffness = rack_load(m.steering, d.steering, d.speed)
+        force -= stiffness * (axle.position.z - d.steering.rack)
+    else:
+        stiffness = data.rack_stiffness
+        force = stiffness * (data.rack_travel * d.steering.angle - axle.position.z)
+    force -= data.rack_mass * axle.acceleration.z + data.rack_damping * axle.velocity.z
+    tangent = weights.mass * data.rack_mass + weights.damping * data.rack_damping + weights.stiffness * stiffness
+    return tangent * outer(Z_AXIS, Z_AXIS), force * Z_AXIS
+
+
+@kernel
+def _add_axle(m: TwoTrackData, d: TwoTrackVariables, number: int, weights: Weights) -> None:
+    data, axle, system = m.axles[number], d.axle[number], d.mechanism.system
+    (bar, bar_load), (rack, rack_force) = _bar(data, axle, weights), _rack(m, d, data, axle, weights)
+    A, load, C = bar + rack, bar_load + rack_force, Columns(ZERO6, ZERO6, ZERO6)
+    for index in range(2 * number, 2 * number + 2):
+        corner, row = d.corner[index], FIRST_CARRIER + index
+        carrier, J, lever = d.mechanism.bodies[row], corner.motion, corner.lever
+        system.blocks[row], system.rhs[row] = newton_euler(carrier, m.mechanism.gravity, weights.mass)
+        add_rotor(m.mechanism.rotors[index], d.mechanism.rotors[index], carrier, weights, system)
+        B, f = system.blocks[row], system.rhs[row]
+        left, right, steered = combine6(J.left, B), combine6(J.right, B), combine6(J.rack, B)
+        tangent, force = _suspension(m.corners[index], corner, axle, weights)
+        A += tangent + Mat3(project(J, left), project(J, right), project(J, steered))
+        load += force + project(J, f)
+        C = Columns(C.left + _moved(left, lever), C.right + _moved(right, lever), C.rack + _moved(steered, lever))
+        system.blocks[BODY] += _moved_block(B, lever)
+        system.rhs[BODY] += _moved(f, lever)
+    mobility = inverse(A)
+    W = axle.follows = Columns(spread(mobility.x, C), spread(mobility.y, C), spread(mobility.z, C))
+    axle.change = mobility @ load
+    system.blocks[BODY] -= outer6(C.left, W.left) + outer6(C.right, W.right) + outer6(C.rack, W.rack)
+    system.rhs[BODY] -= spread(axle.change, C)
+
+
+@kernel
+def assemble(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
+    """Reduce the whole vehicle to the body's block and load, once the carriers are placed."""
+    body, system, gravity = d.mechanism.bodies[BODY], d.mechanism.system, m.mechanism.gravity
+    system.blocks[BODY], system.rhs[BODY] = newton_euler(body, gravity, weights.mass)
+    for payload, at in zip(d.payload, m.payloads):
+        if payload.mass > 0.0:
+            lever, w = body.R @ at, angular(body.velocity)
+            acceleration = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+            system.blocks[BODY] += point_block(lever, weights.mass * payload.mass * IDENTITY, lever, ZERO_MATRIX)
+            system.rhs[BODY] += at_lever(payload.mass * (gravity - acceleration), lever)
+    for number in range(len(m.axles)):
+        _add_axle(m, d, number, weights)
+
+
+@kernel
+def solve(d: TwoTrackVariables) -> None:
+    """Leaves each axle's change with it, and those of the body and the carriers in the system's right-hand side."""
+    system = d.mechanism.system
+    R = cholesky6(system.blocks[BODY])
+    change = system.rhs[BODY] = backward(R, Vec6(*forward(R, system.rhs[BODY])))
+    for axle in d.axle:
+        axle.change -= project(axle.follows, change)
+    for index, corner in enumerate(d.corner):
+        carried = join(point_motion(change, corner.lever), angular(change))
+        system.rhs[FIRST_CARRIER + index] = carried + spread(d.axle[index >> 1].change, corner.motion)

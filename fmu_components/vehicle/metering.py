@@ -1,0 +1,42 @@
+"""The energy error of the couplings with tires and dampers.
+
+A supplier's new load, taken back along its tangents to the motion that the chassis really reached, is the load that
+should have acted at the end of the last step. The difference from the one that did act, times the velocity, is power
+that the coupling made up. For a spring that gives a bare force this is the familiar k h v².
+"""
+
+from fmu_components.core.kernel import kernel
+from fmu_components.core.ports import LineLoad
+from fmu_components.core.vectors import cross, dot
+from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.rotors import wheel_force
+from fmu_components.vehicle.variables import DamperMount, Wheel
+
+
+@kernel
+def line_force(load: LineLoad, extension: float, rate: float) -> float:
+    return load.force - load.stiffness * (extension - load.position) - load.damping * (rate - load.velocity)
+
+
+@kernel
+def meter_wheels(m: MechanismData, d: Mechanism, wheels: list[Wheel], dt: float) -> None:
+    """To be called when the new inputs have arrived and the rotors still hold the old."""
+    for wheel, rotor, data in zip(wheels, d.rotors, m.rotors):
+        carrier = d.bodies[data.carrier]
+        w_W = wheel.hub.angular_velocity + rotor.spin * (carrier.R @ data.axis)
+        v_W = wheel.hub.velocity + cross(w_W, rotor.load.arm)
+        acted = wheel_force(data, rotor.load, carrier, rotor.spin)
+        due = wheel_force(data, wheel.load, carrier, rotor.spin) - wheel.load.anticipated
+        excess_moment = rotor.load.moment - wheel.load.moment + wheel.load.anticipated_moment
+        wheel.energy.error += dt * (dot(acted - due, v_W) + dot(excess_moment, w_W))
+        vertical = acted.z * v_W.z
+        wheel.energy.exchanged += dt * (abs(vertical) + abs(dot(acted, v_W) - vertical + dot(rotor.load.moment, w_W)))
+
+
+@kernel
+def meter_damper(damper: DamperMount, old: LineLoad, dt: float) -> None:
+    extension, rate = damper.stroke.extension, damper.stroke.rate
+    acted = line_force(old, extension, rate)
+    due = line_force(damper.load, extension, rate) - damper.load.anticipated
+    damper.energy.error += dt * (acted - due) * rate
+    damper.energy.exchanged += dt * abs(acted * rate)
