@@ -1,6 +1,5 @@
 """The chassis FMU: a vehicle's mechanism with ports for tires, dampers, brakes, drive, steering and a flexible body."""
 
-
 from fmu_components.chassis.equilibrium import find_equilibrium
 from fmu_components.chassis.exchange import (
     apply_body_motion,

@@ -74,7 +74,7 @@ class AxleSweeps:
         low, high = (share * abs(self._design[:, LOAD].mean()) for share in _LOADS)
         for way in (1, -1):
             for count in range(_MOST_STEPS + 1):
-                reading = self._read(*[way * count * _FINE] * 2)
+                reading = self._read(way * count * _FINE, way * count * _FINE)
                 yield way * count, reading
                 if count >= _COLUMN and not low < reading[:, LOAD].mean() < high:
                     break

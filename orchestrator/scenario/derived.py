@@ -96,7 +96,7 @@ class _Derivation:
     def axle(self, axle: AxleSpec, reaction: int) -> Tables:
         """`reaction` is the index of the body that takes that of the drive torque."""
         sweeps, unsprung = AxleSweeps(self._rig, axle), np.array([self.unsprung[corner] for corner in axle.corners])
-        (springs, roll_moment), sides = sweeps.forces(unsprung), []
+        (springs, roll_moment), sides = sweeps.forces(unsprung), list[Tables]()
         for (corner, spec), mirror, spring, path, compliance in zip(
             axle.sides().items(), (1.0, -1.0), springs, sweeps.paths(), sweeps.compliances()
         ):
@@ -194,7 +194,9 @@ def derived_tables(vehicle: VehicleSpec, details: Details, announce: Callable[[s
     def place(point: Point | None) -> list[float]:
         return list(scope.point(point, vehicle, "points") if point else assembly.body_centre)
 
-    document = {"model": "two_track"} | vehicle.model_dump(include=set(VehicleOutline.model_fields) - {"parameters"})
+    document: Tables = {"model": "two_track"} | vehicle.model_dump(
+        include=set(VehicleOutline.model_fields) - {"parameters"}
+    )
     if vehicle.aerodynamics or vehicle.drag_area:
         aero = document["aerodynamics"] = aero_of(vehicle).model_dump()
         document["drag_area"], aero["at"] = 0.0, place(aero["at"])

@@ -118,7 +118,9 @@ def _vehicle(value: Any) -> VehicleSpec | TableVehicleSpec:
     """A vehicle of tables says so under `model`."""
     if not isinstance(document := included(value, VEHICLE), Mapping):
         raise ValueError("expected a vehicle file, or a section of `key: value`")
-    return validated(TableVehicleSpec if document.spelling("model") in document else VehicleSpec, document)
+    if document.spelling("model") in document:
+        return validated(TableVehicleSpec, document)
+    return validated(VehicleSpec, document)
 
 
 _AS_ITS_KIND = PlainSerializer(lambda vehicle: vehicle.model_dump(by_alias=True, warnings=False))

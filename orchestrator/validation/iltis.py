@@ -12,6 +12,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 from scipy.spatial.transform import Rotation
 
+from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.columns import read_columns
 from fmu_components.core.shipped import SHIPPED
 from fmu_components.core.table import value_and_slope
@@ -116,6 +117,7 @@ def _spring_loads(name: str) -> tuple[list[float], float]:
     """The chassis reports no spring's length, so an empty damper mount is laid along the spring to measure it."""
     spec = load_scenario("iltis").spec
     assert isinstance(spec, VehicleScenario)
+    assert isinstance(spec.vehicle, VehicleSpec)
     springs = {axle: spec.vehicle.axles[axle].side.springs[name] for axle in _AXLES}
     gauges = {
         f"vehicle.axles.{axle}.side.damper": {"bodies": s.bodies, "points": s.points} for axle, s in springs.items()

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fmu_components.core.errors import JounceError
 from fmu_components.core.units import GRAVITY
+from fmu_components.vehicle.outline import AxleOutline
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.studies.approval import readings
@@ -96,7 +97,7 @@ class Battery:
             raise study.error("the procedure is for a vehicle with two axles, the front one listed first", "scenario")
         if "hold_when_braking" in str(scenario.components.driver.parameters).lower():
             raise study.error("the driver must steer while braking, so leave out `hold_when_braking`", "scenario")
-        self._axles = list(scenario.vehicle.axles.values())
+        self._axles = list[AxleOutline[Any]](scenario.vehicle.axles.values())
         self.notes: dict[str, None] = {}
         self.adhesion: dict[tuple[str, str], Adhesion] = {}
         """By load and surface."""
