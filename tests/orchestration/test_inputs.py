@@ -120,7 +120,7 @@ BOMB = "a: &a [1, 1, 1, 1, 1, 1, 1, 1, 1]\n" + "".join(
         ("initial: {speed: 27,7}", "mine.yaml:2: .*write a decimal point"),
         (
             "driver:\n  pedal:\n  - [0, 0]\n  - [1, 80]",
-            r"mine.yaml:5: pedal, item 2, item 2: should be less than or equal to 1",
+            r"mine.yaml:5: pedal: 80 is not between 0 and 1",
         ),
         ("format_version: 2", "mine.yaml:2: format_version is 2"),
         ("road: " + "[" * 40 + "]" * 40, "nested deeper than the limit"),

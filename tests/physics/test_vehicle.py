@@ -173,7 +173,8 @@ def test_a_stiffer_front_bar_takes_more_of_the_load_transfer():
 def test_a_six_wheeler_stands_on_all_its_wheels_and_stops():
     six = DATA / "six_wheels.yaml"
     result, corners = simulate({}, six), (*CORNERS, "tl", "tr")
-    assert total(result, "force.z", corners)[0] == pytest.approx(mass_and_centre(chassis(six))[0] * G, rel=1e-6)
+    lift = -np.sin(result["chassis.pitch"][0]) * result["chassis.aero.force.x"][0]  # drag is along the body's x
+    assert total(result, "force.z", corners)[0] + lift == pytest.approx(mass_and_centre(chassis(six))[0] * G, rel=1e-6)
     assert min(result[f"tire.{corner}.force.z"][0] for corner in corners) > 2000
     assert result.metrics["stopping_distance"] < simulate(NO_ABS, six).metrics["stopping_distance"]
     assert all(result.metrics["cycle_rate"][corner] for corner in corners)
