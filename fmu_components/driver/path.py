@@ -5,6 +5,9 @@ wants the curvature -2 e / L² of the arc that ends on the path. The hand wheel 
 steady cornering, plus a proportional and an integral part of what the yaw rate still lacks. These two fade above
 the characteristic speed, where the car's yaw is lightly damped. The angle reaches the hands after a delay, with a lag
 and a limit of speed. The start values are our estimates for an alert driver in a car.
+
+That cuts the corners of a path whose offset changes within L. A driver with practice steers for the offset's own
+curvature a little ahead of time, and measures e from the offset's tangent, so that on the path e is 0.
 """
 
 import math
@@ -18,6 +21,8 @@ from fmu_components.road.line import Line, locate
 
 _SLOWEST = 3.0
 """In m/s. Below this the yaw rate tells the driver less and less."""
+_SPAN = 2.0
+"""In m to each side, over which the offset's slope and curvature are taken."""
 
 
 class PathData(Struct):
@@ -34,6 +39,8 @@ class PathFollower(Struct):
     offset: float = Parameter(0.0, "m", "Of the path from the centre line, positive to the left")
     preview: float = Parameter(1.3, "s", "How far ahead the driver looks", above=0.0)
     least_preview: float = Parameter(9.0, "m", "The same at low speed", above=0.0)
+    practice: float = Parameter(0.0, "1", "1 knows the bends of the path's offset by heart", minimum=0.0, maximum=1.0)
+    lead: float = Parameter(0.3, "s", "How early a driver with practice steers for them", minimum=0.0)
     sideslip_time: float = Parameter(0.6, "s", "Lag with which the driver allows for sideslip", minimum=0.0)
     delay: float = Parameter(0.15, "s", "Reaction time", minimum=0.0, maximum=2.0, tunable=False)
     lag: float = Parameter(0.06, "s", "Lag of the arms", minimum=0.0)
@@ -57,6 +64,14 @@ def find_place(path: PathFollower, m: PathData, position: Vec3) -> None:
 
 
 @kernel
+def _offset_near(m: PathData, station: float) -> tuple[float, float, float]:
+    """The offset, its slope and its curvature."""
+    behind, here = held_value(m.offsets, station - _SPAN), held_value(m.offsets, station)
+    ahead = held_value(m.offsets, station + _SPAN)
+    return here, (ahead - behind) / (2.0 * _SPAN), (ahead - 2.0 * here + behind) / _SPAN**2
+
+
+@kernel
 def steer(
     path: PathFollower,
     m: PathData,
@@ -72,7 +87,11 @@ def steer(
     path.sideslip += dt / (dt + path.sideslip_time) * (math.atan(velocity.y / speed) - path.sideslip)
     ahead, course = max(path.preview * speed, path.least_preview), yaw + path.sideslip
     seen = locate(m.line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
-    wanted = -2.0 * (seen.v - path.offset - held_value(m.offsets, seen.s)) / ahead**2
+    offset, slope, _ = _offset_near(m, path.station)
+    target = held_value(m.offsets, seen.s)
+    target += path.practice * (offset + slope * (seen.s - path.station) - target)
+    known = path.practice * _offset_near(m, path.station + path.lead * speed)[2]
+    wanted = known - 2.0 * (seen.v - path.offset - target) / ahead**2
     gain = path.gain * (1.0 + (speed / path.characteristic_speed) ** 2)
     gentleness = smoothstep(velocity.x / _SLOWEST) * min((path.characteristic_speed / speed) ** 2, 1.0)
     lacking = gain * gentleness * (wanted - yaw_rate / speed)

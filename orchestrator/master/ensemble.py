@@ -69,6 +69,7 @@ class Ensemble:
         state = loop.Loop(ticks=plan.ticks, paced=plan.paced, recorded=[each.place for each in schedule.recorded])
         state.network, state.traffic = schedule.network(plan.step, plan.start_time)
         state.stops = schedule.stops
+        state.bounds = [loop.Bound(place=place, limit=limit) for place, limit in plan.bounds.items()]
         if plan.rest:
             state.rest = loop.Rest(**plan.rest._asdict())
         for index, member in enumerate(schedule.members):

@@ -51,6 +51,13 @@ class Rest(Struct):
     quiet: int
 
 
+class Bound(Struct):
+    """Stop once the size of a signal is past the limit."""
+
+    place: int
+    limit: float
+
+
 class Loop(Struct):
     network: Network
     traffic: Traffic
@@ -58,6 +65,7 @@ class Loop(Struct):
     paced: bool
     rest: Rest
     stops: list[int]
+    bounds: list[Bound]
     slaves: list[Slave]
     recorded: list[int]
     now: int
@@ -115,6 +123,8 @@ def _is_stopped(loop: Loop) -> bool:
     stopped = False
     for place in loop.stops:
         stopped |= loop.traffic.bus[place] != 0.0
+    for bound in loop.bounds:
+        stopped |= abs(loop.traffic.bus[bound.place]) > bound.limit
     return stopped
 
 

@@ -103,6 +103,8 @@ class Plan:
     start_time: float = 0.0
     paced: bool = False
     rest: StopAtRest | None = None
+    bounds: dict[int, float] = field(default_factory=dict)
+    """By place on the bus, the size past which a signal ends the run."""
 
 
 @dataclass

@@ -11,7 +11,7 @@ from orchestrator.results.couplings import LARGEST_SHARE
 from orchestrator.results.metrics import corners
 from orchestrator.results.result import Result
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import System
+from orchestrator.scenario.system import OVERTURNED, System
 
 _FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
 _LARGEST_TURN = 0.05
@@ -36,7 +36,13 @@ def _events(result: Result, system: System) -> Iterator[str]:
             yield f"the event '{name}' ended the run at {result['time'][fired[0]]:g} s"
 
 
+def _overturned(result: Result, system: System) -> Iterator[str]:
+    if system.plan.bounds and np.any(np.abs(result["chassis.roll"][-1:]) > OVERTURNED):
+        yield f"the vehicle rolled over, which ended the run at {result['time'][-1]:g} s"
+
+
 def cautions(result: Result, system: System) -> Iterator[str]:
+    yield from _overturned(result, system)
     yield from _events(result, system)
     yield from _past_the_road_file(result, system)
     for name, coupling in result.summary["couplings"].items():

@@ -117,11 +117,15 @@ def _mechanism_plots(result: Result) -> list[Plot]:
     return plots
 
 
+def plots_named(titles: tuple[str, ...]) -> list[Plot]:
+    by_title = {plot.title: plot for plot in (*_PLOTS, *_ON_REQUEST)}
+    return [by_title[title] for title in titles]
+
+
 def _usual_plots(result: Result) -> list[Plot]:
     if "mechanism.energy.total" in result.signals:
         return _mechanism_plots(result)
-    by_title = {plot.title: plot for plot in (*_PLOTS, *_ON_REQUEST)}
-    return [by_title[title] for name in result.summary["handling"] for title in MANOEUVRES[name].plots] or [*_PLOTS]
+    return [plot for name in result.summary["handling"] for plot in plots_named(MANOEUVRES[name].plots)] or [*_PLOTS]
 
 
 def _own_plots(result: Result, names: list[str]) -> list[Plot]:

@@ -17,6 +17,7 @@ from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.tir import read_tir
+from orchestrator.scenario.ideal_line import ideal_line
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
 from orchestrator.scenario.slots import OwnSlot
@@ -47,6 +48,15 @@ def _circle(spec: VehicleScenario, radius: float) -> Line:
     return Line(spacing=spacing, x=x.tolist(), y=y.tolist())
 
 
+def _path_offsets(spec: VehicleScenario) -> Curve:
+    course = spec.manoeuvre
+    if course.name != "lane_change" or spec.driver.path_offset or not course.outline:
+        return spec.driver.path_offset
+    if spec.road.centre_line or spec.driver.path_radius:
+        raise course.error("the lanes lie along x, so the path can have no `centre_line` or `path_radius`", "lanes")
+    return ideal_line(course.lanes, course.outline.width)
+
+
 def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
     _refuse_conflicts(spec)
     wish, corners = spec.driver, spec.vehicle.corners()
@@ -73,7 +83,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
         speed=SpeedData(by_time=knots(wish.speed), by_station=knots(wish.speed_by_station)),
         path=PathData(
             line=road.line if wish.path_radius is None else _circle(spec, wish.path_radius),
-            offsets=knots(wish.path_offset),
+            offsets=knots(_path_offsets(spec)),
         ),
     )
     for steering in filter(None, (axle.steering for axle in corners.values())):

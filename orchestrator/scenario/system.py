@@ -1,5 +1,6 @@
 """A scenario as FMU files, wired and scheduled."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ from orchestrator.scenario.schema import SystemScenario, VehicleScenario
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
+OVERTURNED = math.radians(75.0)
+"""The roll angle that ends a vehicle's run, because its body would now meet the road and cannot."""
 _COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
 _DATA_OF = {"tire": "road", "driver": "driver"}
 """The sections of a scenario that are data of a built-in component."""
@@ -160,6 +163,12 @@ def _stop_at_rest(scenario: Scenario, plan: Plan, problems: list[InputError]) ->
             problems.append(spec.error("stop_at_rest needs the chassis to give `speed`", "stop_at_rest"))
 
 
+def _stop_when_overturned(scenario: Scenario, plan: Plan) -> None:
+    for roll in plan.schedule.recorded if isinstance(scenario.spec, VehicleScenario) else ():
+        if roll.signal.name == "chassis.roll":
+            plan.bounds[roll.place] = OVERTURNED / abs(roll.factor or 1.0)
+
+
 def build_system(
     scenario: Scenario,
     folder: Path,
@@ -186,6 +195,7 @@ def build_system(
     mark_connected(instances, connections)
     plan = Plan(wire(instances, connections).schedule, spec.step, scenario.ticks(spec.duration), start_time)
     _stop_at_rest(scenario, plan, problems)
+    _stop_when_overturned(scenario, plan)
     refuse_together([*problems, *(connections.problems if finished else ())])
     size = Counter({"dof": 0, "states": 0, "modes": 0})
     for part, instance in zip(parts, instances):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from orchestrator.validation import benchmarks, calculix, flexible, gyro, iltis, integrators
+from orchestrator.validation import benchmarks, calculix, flexible, gyro, iltis, integrators, single_track
 from orchestrator.validation.outcome import Findings
 
 CASES: dict[str, Callable[[], Findings]] = {
@@ -16,6 +16,7 @@ CASES: dict[str, Callable[[], Findings]] = {
         benchmarks.slider_crank,
         gyro.cardan_gyro,
         iltis.iltis,
+        single_track.single_track,
         flexible.flexible_four_bar,
         flexible.princeton_beam,
         flexible.spinning_beam,

@@ -4,7 +4,7 @@
 format_version: 1
 description: Mid-size sedan with MacPherson front and five-link rear axle
 
-parameters: {wheelbase: 2.76 m}
+parameters: {wheelbase: 2.76 m, width: 1.8 m}
 
 rolling_radius: 0.306
 aerodynamics:   # about the body's mass centre

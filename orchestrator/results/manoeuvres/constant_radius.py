@@ -24,8 +24,8 @@ from orchestrator.results.manoeuvres.motion import VELOCITY, axle_places, per_g,
 from orchestrator.results.metrics import Series
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
-_LINEAR = (1.0, 3.0)
-"""In m/s², the range of the gradients."""
+_LINEAR, _HIGH = (1.0, 3.0), (5.5, 6.5)
+"""In m/s², the ranges of the gradients."""
 _SMOOTHING = 1.0
 _SETTLING = 3.0
 """In s, from reaching the circle."""
@@ -74,8 +74,11 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
         front, rear = axle_places(signals)
         ackermann = (front - rear) * curvature
         ratio, gradient = np.linalg.lstsq(np.column_stack([ackermann, lateral])[linear], angle[linear])[0].tolist()
+        understeer, high = angle / ratio - ackermann, rising & (lateral >= _HIGH[0]) & (lateral <= _HIGH[1])
+        is_spanned = high.any() and np.ptp(lateral[high]) > 0.9 * (_HIGH[1] - _HIGH[0])
         metrics |= {
             "understeer_gradient": gradient / ratio,
+            "understeer_gradient_high": slope(lateral[high], understeer[high]) if is_spanned else None,
             "steering_gradient": gradient,
             "steering_ratio": ratio,
             "characteristic_speed": ((front - rear) * ratio / gradient) ** 0.5 if gradient * ratio > 0.0 else None,
@@ -83,7 +86,7 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
             "sideslip_gradient": slope(lateral[linear], slip[linear]),
             "torque_gradient": slope(lateral[linear], torque[linear]) if TORQUE in signals else None,
         }
-        curves.insert(1, ("Understeer: road-wheel angle less Ackermann's", "°", DEGREES * (angle / ratio - ackermann)))
+        curves.insert(1, ("Understeer: road-wheel angle less Ackermann's", "°", DEGREES * understeer))
     else:
         notes.append(f"the gradients need more of the range from {_LINEAR[0]:g} to {_LINEAR[1]:g} m/s² on the circle")
     diagrams = [
@@ -96,6 +99,7 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
 _LABELS = {
     "radius": Label("Radius", "m", "m", 1),
     "understeer_gradient": per_g("Understeer gradient", signed=True),
+    "understeer_gradient_high": per_g("Understeer gradient at 6 m/s²", signed=True),
     "steering_gradient": per_g("Hand-wheel angle gradient", 1, signed=True),
     "steering_ratio": Label("Steering ratio", "1", "", 2),
     "characteristic_speed": Label("Characteristic speed", "m/s", "km/h", 1, 3.6),

@@ -7,6 +7,9 @@ from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import Signals, UnsuitableError
 from orchestrator.results.metrics import Series, corners
 
+POSE = ("chassis.position.x", "chassis.position.y", "chassis.yaw")
+PER_100 = 100.0 / DEGREES / GRAVITY
+"""From m/s² per rad to g per 100°."""
 VELOCITY = ("chassis.velocity.x", "chassis.velocity.y")
 
 
@@ -28,6 +31,11 @@ def smoothed(time: Series, values: Series, span: float) -> Series:
     from scipy.ndimage import uniform_filter1d
 
     return np.asarray(uniform_filter1d(values, 2 * round(0.5 * span / (time[1] - time[0])) + 1, mode="nearest"))
+
+
+def peak(values: Series) -> float:
+    """The value furthest from zero."""
+    return float(values[np.abs(values).argmax()])
 
 
 def slope(x: Series, y: Series) -> float:

@@ -6,7 +6,6 @@ The run starts and ends in straight running, so the ratio of two Fourier transfo
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.units import GRAVITY
 from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import (
@@ -19,6 +18,7 @@ from orchestrator.results.manoeuvres.base import (
     Signals,
     UnsuitableError,
 )
+from orchestrator.results.manoeuvres.motion import PER_100
 from orchestrator.results.metrics import Series
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
@@ -58,7 +58,7 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     diagrams = []
     for key, name, title, unit, scale in (
         ("yaw", YAW_RATE, "yaw rate", "1/s", 1.0),
-        ("lateral", LATERAL, "lateral acceleration", "g per 100°", _PER_100),
+        ("lateral", LATERAL, "lateral acceleration", "g per 100°", PER_100),
         ("roll", ROLL, "roll angle", "° per 100°", 100.0),
     ):
         frequency, response = frequency_response(signals, name)
@@ -88,7 +88,6 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     return Evaluation({key: metrics[key] for key in _LABELS}, diagrams, notes)
 
 
-_PER_100 = 100.0 / DEGREES / GRAVITY
 _LABELS = {
     "yaw_gain": Label("Yaw rate gain at 0.2 Hz", "1/s", "1/s", 4),
     "yaw_peak_frequency": Label("Yaw resonance", "Hz", "Hz", 2),
@@ -96,7 +95,7 @@ _LABELS = {
     "yaw_bandwidth": Label("Yaw bandwidth, -3 dB", "Hz", "Hz", 2),
     "yaw_phase": Label("Phase of the yaw rate at 1 Hz", "rad", "°", 1, DEGREES, signed=True),
     "yaw_lag_frequency": Label("Yaw rate lags by 45° at", "Hz", "Hz", 2),
-    "lateral_gain": Label("Lateral acceleration gain at 0.2 Hz", "m/(s2.rad)", "g per 100°", 3, _PER_100),
+    "lateral_gain": Label("Lateral acceleration gain at 0.2 Hz", "m/(s2.rad)", "g per 100°", 3, PER_100),
     "lateral_bandwidth": Label("Lateral acceleration bandwidth, -3 dB", "Hz", "Hz", 2),
     "lateral_phase": Label("Phase of the lateral acceleration at 1 Hz", "rad", "°", 1, DEGREES, signed=True),
     "roll_gain": Label("Roll gain at 0.2 Hz", "1", "° per 100°", 2, 100.0),
