@@ -85,7 +85,10 @@ def _steady_checks(car: Car, overrides: dict[str, Any], angle: str) -> Iterator[
     scale, speed = DEGREES * GRAVITY, f"{3.6 * car.speed:.0f} km/h"
     understeer = _understeer(car, yaw_gain.real), _understeer(car, found["yaw_gain"])
     yield Check(f"understeer gradient at {speed}", "°/g", "computed", *understeer, _LIMIT, seconds, relative=True)
-    rolling = scale * roll.real / (car.speed * yaw_gain.real), scale * found["roll_angle"] / found["lateral_acceleration"]
+    rolling = (
+        scale * roll.real / (car.speed * yaw_gain.real),
+        scale * found["roll_angle"] / found["lateral_acceleration"],
+    )
     yield Check(f"roll gradient at {speed}", "°/g", "computed", *rolling, _LIMIT, seconds, relative=True)
 
 

@@ -24,7 +24,7 @@ from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir
 from fmu_components.vehicle.aerodynamics import Aero
-from orchestrator.rigs.kc import Pad, Rig, open_rig
+from orchestrator.scenario.rig import Pad, Rig, open_rig
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.validation.outcome import Series
@@ -168,6 +168,7 @@ def car_of(scenario: Scenario) -> Car:
     """For a symmetric vehicle with two axles, at the scenario's speed."""
     assert isinstance(scenario.spec, VehicleScenario)
     vehicle, speed = scenario.spec.vehicle, scenario.spec.initial.speed
+    assert isinstance(vehicle, VehicleSpec)
     with scenario.parameters.in_force(), open_rig(vehicle) as rig:
         mass, centre, inertia = _mass_properties(vehicle)
         drag, drag_height, air = _air(vehicle, speed, centre)
