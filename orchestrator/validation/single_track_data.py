@@ -24,8 +24,8 @@ from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir
 from fmu_components.vehicle.aerodynamics import Aero
-from orchestrator.scenario.rig import Pad, Rig, open_rig
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.rig import Pad, Rig, open_rig
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.validation.outcome import Series
 
