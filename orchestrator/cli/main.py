@@ -233,6 +233,18 @@ def tire(
 
 
 @app.command()
+def kc(
+    file: Annotated[str, typer.Argument(metavar="SCENARIO_OR_VEHICLE", help="A file, or the name of a shipped one.")],
+    folder: Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME_kc.")] = None,
+    assignments: SetOption = None,
+) -> None:
+    """Put a vehicle on a kinematics and compliance rig, print its gradients, and write curves and a report."""
+    from orchestrator.cli.kc import run_kc
+
+    run_kc(file, assignments or [], folder)
+
+
+@app.command()
 def road(
     file: Annotated[str, typer.Argument(help="An OpenCRG, .rdf or profile file, or a scenario.")],
     points: Annotated[Path | None, typer.Option(help="A CSV file with columns x,y in m.")] = None,

@@ -91,7 +91,7 @@ class Pose(NamedTuple):
 
 
 class Rig:
-    """Made by `open_rig`. Each pose starts from the last, so go through a large range in steps."""
+    """Made by `open_rig`. A pose starts from the last, or from design after a RigError, so cover a range in steps."""
 
     def __init__(self, vehicle: VehicleSpec, fmu: Fmu, loaded: Loaded, design: dict[str, Vec3]) -> None:
         self.vehicle, self._fmu = vehicle, loaded.fmu
@@ -109,6 +109,7 @@ class Rig:
         """Of the discs: they reach the ground in the design position."""
         self._arms = {corner: -radius * Z_AXIS for corner, radius in self.radii.items()}
         self._loads = dict.fromkeys(design, 0.0)
+        self._start = self._fmu.getFMUstate(), dict(self._arms), dict(self._loads)
 
     def pose(
         self,
@@ -123,12 +124,20 @@ class Rig:
         The rack is held at its travel `rack`. If `hand_wheel` is given, that angle is held in its place, and the column
         twists, with the power assist of the vehicle's `speed`.
         """
-        pads = dict.fromkeys(self.design, Pad()) | dict(pads or {})
         if hand_wheel is None:
             self._set(dict(zip(self._column, (_LOCKED_COLUMN, 0.0))))
             self._set({"steering_angle": rack / self.steering.travel if self.steering else 0.0})
         else:
             self._set(self._column | {"steering_angle": hand_wheel, "initial_speed": speed})
+        try:
+            return self._settle(dict.fromkeys(self.design, Pad()) | dict(pads or {}))
+        except RigError:
+            state, arms, loads = self._start
+            self._fmu.setFMUstate(state)
+            self._arms, self._loads = dict(arms), dict(loads)
+            raise
+
+    def _settle(self, pads: dict[str, Pad]) -> Pose:
         for _ in range(_MAX_PASSES):
             heights = {corner: self._apply(corner, pad) for corner, pad in pads.items()}
             wheels, error = {corner: self._wheel(corner, height) for corner, height in heights.items()}, 0.0
@@ -195,7 +204,7 @@ def open_rig(
     values: Mapping[str, float] | None = None,
     announce: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Rig]:
-    """`values` are FMI parameters of the chassis, such as `spring.fl.coil.rate`. After a RigError the rig is spent."""
+    """`values` are FMI parameters of the chassis, such as `spring.fl.coil.rate`."""
     with one_thread():
         assembly = Assembly(vehicle, Details(parts=parts))
         assembly.hold_body(vehicle)

@@ -21,10 +21,11 @@ from orchestrator.master.fmu import Fmu
 from orchestrator.master.instance import Instance, Shaping
 from orchestrator.master.plan import Plan, StopAtRest
 from orchestrator.master.wiring import wire
-from orchestrator.scenario.components import Part, prepare_parts
+from orchestrator.scenario.components import Part
 from orchestrator.scenario.instances import make_instance
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import SystemScenario, VehicleScenario
+from orchestrator.scenario.standing import standing_parts
 
 REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
@@ -184,7 +185,7 @@ def build_system(
     connections may have problems.
     """
     with scenario.parameters.in_force(), one_thread():
-        parts, spec, problems = prepare_parts(scenario, announce), scenario.spec, list[InputError]()
+        (parts, stance), spec, problems = standing_parts(scenario, announce), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
     platforms = [host()] if to_run and finished else []
     fmus = _open_fmus(parts, scenario, folder, opener)
@@ -201,5 +202,5 @@ def build_system(
     for part, instance in zip(parts, instances):
         counted = part.source.size if isinstance(part.source, Prepared) else {}
         size.update(counted or {"states": len(instance.fmu.description.derivatives)})
-    notes = list(dict.fromkeys([*_notes(parts, instances, connections, scenario), *connections.notes]))
+    notes = list(dict.fromkeys([*stance, *_notes(parts, instances, connections, scenario), *connections.notes]))
     return System(scenario, parts, instances, connections, plan, dict(size), notes)

@@ -3,6 +3,7 @@ format_version: 1
 extends: sedan
 description: Light two-seater with a flexible steel-tube frame
 
+aerodynamics: none
 drag_area: 0.8
 seat: [-1.4, 0.34, 0.25]
 
