@@ -240,7 +240,7 @@ def judge_stance(
 def standing_parts(
     scenario: Scenario, announce: Callable[[str], None] = lambda _: None
 ) -> tuple[list[Part], list[str]]:
-    """The scenario's parts, and notes on a vehicle that stands badly. Only a linkage on a built-in chassis is judged."""
+    """The scenario's parts, and notes on a vehicle that stands badly. Only a built-in linkage is judged."""
     spec = scenario.spec
     if not (
         isinstance(spec, VehicleScenario)

@@ -53,20 +53,20 @@ def test_run_and_kc_refuse_it_before_they_write_anything(tmp_path):
 
 def test_a_vehicle_that_stands_badly_or_may_be_carried_gets_a_note():
     assert "its bump stop carries" in notes_on({f"{COIL}.preload": 0})[0]
-    assert "the vehicle leans: wheel rl" in notes_on({f"{REAR}.left.springs.coil.preload": 0})[0]
+    assert "the vehicle leans: wheel rl" in notes_on({f"{REAR}.left.springs.coil.preload": 0})[-1]
     own_damper = {f"{COIL}.rate": 58, "components.damper": {"python": "linear_damper"}}
     assert "unless your components carry it" in notes_on(own_damper)[0]
 
 
-def test_one_side_can_differ_and_its_run_folder_runs_again():
+def test_one_side_can_differ_and_stays_so_in_the_run_folder():
     """Oracle: the same change through the chassis's FMI parameter. In the run folder `side` still reaches both."""
     by_file = simulate(STANDING | {f"{REAR}.right.springs.coil.preload": 4500}, "suv")
     by_parameter = simulate(STANDING | {"components.chassis.parameters.spring.rr.coil.preload": 4500}, "suv")
-    again = simulate({}, by_file.folder / "scenario.yaml")
     assert by_file["chassis.roll"][0] < -0.002
-    assert by_file["chassis.roll"][0] == by_parameter["chassis.roll"][0] == again["chassis.roll"][0]
+    assert by_file["chassis.roll"][0] == by_parameter["chassis.roll"][0]
     changed = load_scenario(by_file.folder / "scenario.yaml", [f"{REAR}.side.springs.coil.rate=40000"])
-    assert [changed.spec.vehicle.sides()[corner].springs["coil"].rate for corner in ("rl", "rr")] == [40000] * 2
+    coils = [changed.spec.vehicle.sides()[corner].springs["coil"] for corner in ("rl", "rr")]
+    assert [(coil.rate, coil.preload) for coil in coils] == [(40000, 3790), (40000, 4500)]
 
 
 def test_a_flexible_part_that_one_side_changes_is_listed_for_that_side():

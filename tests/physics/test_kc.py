@@ -197,6 +197,7 @@ def test_a_twist_beam_has_the_textbook_rates_and_compliances():
             "hub": RIGID | {"angular_stiffness": [4e5, 1e10, 2e5]},
         },
         f"{REAR}.side.joints.pivot.axis": [0, 1, 0],
+        f"{REAR}.side.joints.hub.at": "wheel_centre",
         f"{REAR}.joints.cross_beam.at": [0.32, 0, radius],
         f"{REAR}.side.points": {
             "pivot": [arm, 0.6, radius],
@@ -232,10 +233,14 @@ def test_the_column_and_its_assist_give_the_aligning_compliance():
 
 
 def test_the_rig_carries_the_loads_of_the_standing_car_at_its_travels():
-    """Oracle: a run of the same car on its tires, with flexible parts. The pads get the tires' overturning moments."""
-    overrides = {"vehicle": "sedan_flexible", "initial.speed": 0, "duration": 0.002, "road.roughness": "none"}
-    start = {name: values[0] for name, values in simulate(overrides).signals.items()}
-    with open_rig(scenario_of("sedan_flexible").spec.vehicle) as rig:
+    """Oracle: a run of the same car on its tires, with flexible lower arms. The pads get the tires' overturning moments."""
+    nodes = ["lower_front", "damper_bottom", "lower_ball", "lower_rear", "lower_front"]
+    frame = {"sections": {"bar": {"diameter": 0.035}}, "beams": [{"section": "bar", "nodes": nodes}]}
+    flexible = {f"{FRONT}.side.bodies.lower_arm.flexible": frame}
+    run = simulate(flexible | {"initial.speed": 0, "duration": 0.002}, "suv")
+    start = {name: run[name][0] for name in run.signals if name.startswith(("tire.", "chassis.wheel."))}
+    assert start["chassis.wheel.fl.travel"] > 0.002  # on rigid arms it stands at design height
+    with open_rig(scenario_of("suv", flexible).spec.vehicle) as rig:
         pads = {
             c: Pad(start[f"chassis.wheel.{c}.travel"], moment=start[f"tire.{c}.moment.x"] * X_AXIS) for c in CORNERS
         }

@@ -40,7 +40,7 @@ side:
     upper_ball: [-0.035, 0.685, 0.66]
     upper_front: [0.09, 0.45, 0.638]
     upper_rear: [-0.16, 0.45, 0.622]
-    tie_rod_inner: [-0.15, 0.4, 0.3015]
+    tie_rod_inner: [-0.15, 0.4, 0.298]
     tie_rod_outer: [-0.14, 0.726, 0.3]
     damper_top: [-0.02, 0.54, 0.84]
     damper_bottom: [0.01, 0.675, 0.21]
