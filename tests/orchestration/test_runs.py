@@ -126,12 +126,14 @@ def test_a_non_finite_output_is_laid_at_its_own_door():
         orchestrator.run("abs_braking", overrides)
 
 
-def test_a_car_that_cannot_stand_fails_at_initialization():
+def test_a_car_that_an_input_might_have_carried_fails_at_initialization():
+    overrides = {"vehicle.bodies.body.mass": 1e7, "inputs.chassis.body.body.external.force.z": 0}
     with pytest.raises(
         orchestrator.SimulationError, match=r"chassis failed during initialization: .*no static"
     ) as caught:
-        orchestrator.run("abs_braking", {"vehicle.bodies.body.mass": 1e7})
+        orchestrator.run("abs_braking", overrides)
     assert len(caught.value.result["time"]) == 0
+    assert "far too weak" in caught.value.result.summary["notes"][0]
 
 
 @pytest.fixture

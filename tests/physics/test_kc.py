@@ -233,9 +233,9 @@ def test_the_column_and_its_assist_give_the_aligning_compliance():
 
 
 def test_the_rig_carries_the_loads_of_the_standing_car_at_its_travels():
-    """Oracle: a run of the same car on its tires, with flexible lower arms. The pads get the tires' overturning moments."""
+    """Oracle: a run of the same car, with flexible lower arms. The pads get the tires' overturning moments."""
     nodes = ["lower_front", "damper_bottom", "lower_ball", "lower_rear", "lower_front"]
-    frame = {"sections": {"bar": {"diameter": 0.035}}, "beams": [{"section": "bar", "nodes": nodes}]}
+    frame = {"sections": {"bar": {"diameter": 0.02}}, "beams": [{"section": "bar", "nodes": nodes}]}
     flexible = {f"{FRONT}.side.bodies.lower_arm.flexible": frame}
     run = simulate(flexible | {"initial.speed": 0, "duration": 0.002}, "suv")
     start = {name: run[name][0] for name in run.signals if name.startswith(("tire.", "chassis.wheel."))}
