@@ -29,6 +29,7 @@ class AbsController(Calibration, Component):
     sensed_yaw_rate: float = Input(0.0, "rad/s", "Measured yaw rate, positive to the left", optional=True)
     valve_fault: float = Input(0.0, "1", "1 if the hydraulic unit has found a stuck valve", optional=True)
     fault: float = Output(0.0, "1", "Why it has switched off for good: 1 a wheel reads no speed, 2 a valve is stuck")
+    abs_active: float = Output(0.0, "1", "1 while it controls any wheel, for the powertrain")
     reference: Reference
     wheel: list[Channel]
     until_sample: float
@@ -111,6 +112,7 @@ def _control(d: AbsController, dt: float) -> None:
             lowest_share = min(
                 lowest_share, 2.0 * level(wheel) / max(level(wheel) + level(d.wheel[wheel.partner]), 1.0)
             )
+    d.abs_active = 0.0
     for wheel in d.wheel:
         goal = UNLIMITED
         if is_on:
@@ -123,3 +125,5 @@ def _control(d: AbsController, dt: float) -> None:
         else:
             release(wheel)
         command(wheel, d.hydraulics, goal, master, dt)
+        if is_controlled(wheel):
+            d.abs_active = 1.0

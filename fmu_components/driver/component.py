@@ -48,8 +48,9 @@ class Driver(Component):
     speed_gain: float = Parameter(1000.0, "N.s", "Drive torque per speed error", minimum=0.0)
     integral_time: float = Parameter(2.0, "s", "Integral time of the speed control", above=0.0)
     max_torque: float = Parameter(2000.0, "N.m", "Largest total torque of the speed control", minimum=0.0)
+    max_power: float = Parameter(3e5, "W", "Largest power of the torque that it puts on the wheels itself", minimum=0.0)
     rolling_radius: float = Parameter(0.3, "m", "Nominal radius, by which wheelspin is judged", above=0.0)
-    wheelspin: float = Parameter(3.0, "m/s", "Slip speed past 20 % at which the speed control lets go", above=0.0)
+    wheelspin: float = Parameter(3.0, "m/s", "Slip speed past 20 % at which the driver lets go", above=0.0)
     speed: float = Input(0.0, "m/s", "Magnitude of the vehicle's velocity")
     velocity: Vec3 = Input(0.0, "m/s", "Velocity in body axes; the sign of x tells forward from reverse", optional=True)
     position: Vec3 = Input(0.0, "m", "Mass centre of the body in world axes", optional=True)
@@ -76,7 +77,7 @@ class Driver(Component):
     def initialize(self, m: DriverData) -> int:
         self.integral = clamp(self.road_load, -self.max_torque, self.max_torque)
         self.start_speed = math.copysign(self.speed, self.velocity.x)
-        _act(self, m, self.integral + _aim(self, m))
+        _act(self, m, self.integral + _aim(self, m), 1.0)
         return OK
 
     @kernel
@@ -93,7 +94,7 @@ class Driver(Component):
         for wheel in self.wheel:
             racing = max(racing, self.rolling_radius * abs(wheel.hub.spin) - 1.2 * self.speed)
         eased = max(1.0 - racing / self.wheelspin, 0.0)
-        _act(self, m, eased * clamp(ahead + proportional + self.integral, least, self.max_torque))
+        _act(self, m, eased * clamp(ahead + proportional + self.integral, least, self.max_torque), eased)
         path = self.path
         if path.follow > 0.5 and not (self.has_braked and path.hold_when_braking > 0.5):
             angle = self.steering_angle
@@ -112,7 +113,7 @@ def _aim(d: Driver, m: DriverData) -> float:
 
 
 @kernel
-def _act(d: Driver, m: DriverData, controlling_torque: float) -> None:
+def _act(d: Driver, m: DriverData, controlling_torque: float, eased: float) -> None:
     time = math.floor(d.time * 1e9 + 0.5) / 1e9  # to the nanosecond, so that summed steps meet a table's corners
     d.pedal, d.steering_torque = held_value(m.pedal, time), held_value(m.steering_torque, time)
     d.throttle, d.clutch, d.gear = held_value(m.throttle, time), held_value(m.clutch, time), held_value(m.gear, time)
@@ -120,11 +121,15 @@ def _act(d: Driver, m: DriverData, controlling_torque: float) -> None:
     if d.path.follow < 0.5:
         d.steering_angle = held_value(m.steering, time)
     d.has_braked |= d.pedal > 0.0 or (d.master_pressure > _BRAKING and not is_following(m.speed))
-    d.drive_demand = held_value(m.torque, time)
+    d.drive_demand = eased * held_value(m.torque, time)
     if d.hold > 0.5 and not d.has_braked:
         if is_following(m.speed):
             speed = math.copysign(d.speed, d.velocity.x)
             controlling_torque, d.pedal = split_torque(d.follow, controlling_torque, speed)
         d.drive_demand += controlling_torque
+    power = 0.0
     for wheel in d.wheel:
-        wheel.drive_torque = wheel.share * d.drive_demand
+        power += wheel.share * d.drive_demand * wheel.hub.spin
+    allowed = d.max_power / power if power > d.max_power else 1.0
+    for wheel in d.wheel:
+        wheel.drive_torque = allowed * wheel.share * d.drive_demand

@@ -12,6 +12,7 @@ _TEMPLATES = {
     "brakes": "simple_brakes",
     "sensors": "ideal_sensors",
     "driver": "step_driver",
+    "powertrain": "electric_drive",
     "tire": "simple_tire",
     "damper": "linear_damper",
     "body": "rigid_body",

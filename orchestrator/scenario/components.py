@@ -16,17 +16,18 @@ from fmu_components.damper_network.prepare import prepare_network
 from fmu_components.driver.component import Driver
 from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.mechanism.prepare import prepare_mechanism
+from fmu_components.powertrain.component import Powertrain
 from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
 from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
 from orchestrator.scenario.chassis import AnyAssembly, chassis_for
-from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for
+from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for, powertrain_for
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
-from orchestrator.scenario.slots import OwnSlot, Slot
+from orchestrator.scenario.slots import DirectSlot, OwnSlot, Slot
 
 Source = Prepared | Path | type
 """A Jounce component, an .fmu file or a plain pythonfmu class."""
@@ -44,6 +45,8 @@ class Part:
     """Parameters in SI that follow from the scenario, for a Jounce component that has them."""
     usual: Component | None = None
     """For the user's own, the built-in component of the slot, without data."""
+    idle: tuple[str, ...] = ()
+    """Outputs that are connected to nothing."""
 
 
 class _Parts:
@@ -133,10 +136,16 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable
     }
     parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
     parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road, assembly.mass))
+    if not isinstance(slots.powertrain, DirectSlot) and not isinstance(slots.driver, OwnSlot):
+        parts.listed[-1] = replace(parts.listed[-1], idle=tuple(f"wheel.{name}.drive_torque" for name in labels["wheel"]))
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
     parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly.wheel_centres()))
     parts.add_extras(scenario.extras)
     parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
+    if not isinstance(slots.powertrain, DirectSlot):
+        parts.add("powertrain", slots.powertrain, Powertrain, lambda: powertrain_for(spec, assembly.mass))
+    elif slots.powertrain.parameters:
+        raise slots.powertrain.error("the direct drive's parameters are the driver's", "parameters")
     _add_corners(parts, scenario, spec, assembly, road, notes)
     parts.add("chassis", slots.chassis, Chassis, chassis.prepare)
     if chassis.prepare_body:

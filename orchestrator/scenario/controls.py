@@ -1,4 +1,4 @@
-"""The built-in driver, ABS and brakes, fitted to a scenario's vehicle."""
+"""The built-in driver, ABS, brakes and powertrain, fitted to a scenario's vehicle."""
 
 import math
 
@@ -14,13 +14,17 @@ from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
 from fmu_components.road.line import Line
+from fmu_components.powertrain import prepare as powertrain
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.tir import read_tir
 from orchestrator.scenario.ideal_line import ideal_line
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
-from orchestrator.scenario.slots import OwnSlot
+from orchestrator.scenario.slots import DirectSlot, EngineSlot, OwnSlot
+
+_DIRECT_POWER = 200.0
+"""In W/kg."""
 
 _RUN_IN = 10.0
 """In m, the straight before a circle."""
@@ -60,12 +64,14 @@ def _path_offsets(spec: VehicleScenario) -> Curve:
 def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
     _refuse_conflicts(spec)
     wish, corners = spec.driver, spec.vehicle.corners()
-    total = sum(axle.drive_share for axle in corners.values())
+    is_direct = isinstance(spec.components.powertrain, DirectSlot)
+    total = sum(axle.drive_share for axle in corners.values()) if is_direct else 0.0
     driver = Driver(
         hold=1.0
         if wish.speed or wish.speed_by_station
         else {"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
         target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
+        max_power=_DIRECT_POWER * mass,
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
     driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
@@ -93,7 +99,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
                 given, lock = math.degrees(angle), math.degrees(steering.lock)
                 cause = f"steering: {given:.0f}° is past the vehicle's lock of {lock:.0f}°; a bare number is in radians"
                 raise wish.error(cause, "steering", row)
-    undriven = not total and bool(wish.torque or (driver.hold and driver.target_speed))
+    undriven = is_direct and not total and bool(wish.torque or (driver.hold and driver.target_speed))
     notes = ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
     return Prepared(driver, data, {"states": 1}, notes)
 
@@ -118,6 +124,18 @@ def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
         inertia = spin_inertia / per_pressure if per_pressure else 0.0
         axles.append(Axle(axle.corners, abs(centre.y), inertia, centre.x < middle))
     return prepare_abs(axles)
+
+
+def powertrain_for(spec: VehicleScenario, mass: float) -> Prepared:
+    assert isinstance(slot := spec.components.powertrain, EngineSlot)
+    for row, (_, gear) in enumerate(spec.driver.gear):
+        if gear % 1.0 or gear > len(slot.gearbox.gears):
+            cause = f"gear: {gear:g} is not a whole number from -1 to {len(slot.gearbox.gears)}"
+            raise spec.driver.error(cause, "gear", row)
+    axles = {
+        name: powertrain.Axle(axle.corners, axle.side.wheel.spin_inertia) for name, axle in spec.vehicle.axles.items()
+    }
+    return powertrain.prepare_powertrain(slot, axles, mass, spec.vehicle.rolling_radius, spec.step, by_driver=bool(spec.driver.gear))
 
 
 def brakes_for(spec: VehicleScenario) -> Prepared:

@@ -175,6 +175,7 @@ def make_instance(
         maker.state_units(slot)
         maker.read_ties(slot)
         maker.find_usual_signals()
+    maker.instance.ties += [Tie(name, None) for name in part.idle]
     maker.set_parameters()
     maker.set_rate()
     return maker.instance

@@ -7,11 +7,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator, model_validator
 
 from fmu_components.chassis.details import Details
-from fmu_components.core.document import Mapping
-from fmu_components.core.errors import Location
+from fmu_components.core.document import Mapping, load, merged
+from fmu_components.core.errors import InputError, Location
 from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
 from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
 from fmu_components.core.tabulated import TableSpec
+from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
 
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
@@ -137,6 +138,32 @@ class DriverSlot(Slot):
     model: Literal["tables"] = "tables"
 
 
+class DirectSlot(Slot):
+    model: Literal["direct", "engine"] = "direct"
+    """`engine` makes it an `EngineSlot`, and is here for the list of choices in an error."""
+
+
+class EngineSlot(Slot, PowertrainSpec):
+    model: Literal["engine"] = "engine"
+
+
+def _powertrain(value: Any) -> Any:
+    """The slot's own keys change its `file`, which is then no longer needed."""
+    section = short_for("model").func(value)  # type: ignore[call-arg]
+    if not isinstance(section, Mapping) or is_own(section):
+        return slot_of(DirectSlot, value)
+    own, key = merged(section, Mapping(section.where)), section.spelling("file")
+    if str(own.get(own.spelling("model"), "engine" if key in own else "")).lower() != "engine":
+        if key in own:
+            raise InputError("`file` goes with `model: engine`", own.places[key])
+        return slot_of(DirectSlot, own)
+    if key in own or not all(own.spelling(part) in own for part in ("engine", "gearbox", "differentials")):
+        if not isinstance(name := own.pop(key, "rear_manual"), str):
+            raise InputError("file: expected the name or path of a powertrain file", own.places[key])
+        own = merged(load(POWERTRAIN.find(name, own.places.get(key)), POWERTRAIN), own)
+    return validated(EngineSlot, own)
+
+
 class Components(Schema):
     chassis: Annotated[ChassisSlot | OwnSlot, or_own(ChassisSlot)] = Field(default_factory=ChassisSlot)
     body: Annotated[BodySlot | OwnSlot, or_own(BodySlot)] = Field(default_factory=BodySlot)
@@ -146,6 +173,7 @@ class Components(Schema):
     brakes: Annotated[BrakesSlot | OwnSlot, or_own(BrakesSlot)] = Field(default_factory=BrakesSlot)
     sensors: Annotated[SensorsSlot | OwnSlot, or_own(SensorsSlot)] = Field(default_factory=SensorsSlot)
     driver: Annotated[DriverSlot | OwnSlot, or_own(DriverSlot)] = Field(default_factory=DriverSlot)
+    powertrain: Annotated[DirectSlot | EngineSlot | OwnSlot, BeforeValidator(_powertrain)] = Field(default_factory=DirectSlot)
 
 
 PER_WHEEL: dict[str, type[Slot]] = {"tire": TireSlot, "damper": DamperSlot}

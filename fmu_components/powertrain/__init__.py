@@ -1,0 +1,1 @@
+"""Engine, clutch or converter, gearbox, differentials and half shafts."""
