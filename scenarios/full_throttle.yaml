@@ -1,5 +1,6 @@
 format_version: 1
 description: Full-throttle acceleration from rest, past 120 km/h and 400 m
+manoeuvre: acceleration
 vehicle: sedan
 duration: 18 s
 driver:

@@ -63,7 +63,8 @@ def run_engine(m: PowertrainData, d: PowertrainVariables, share: float) -> None:
     engine = d.engine
     per_slip = converter(m.coupling, m.engine.idle_speed, d.gearbox.input_speed)[0]
     least = idle_torque(m.engine, engine.speed, per_slip * max(m.engine.idle_speed - d.gearbox.input_speed, 0.0))
-    if d.under_abs.remaining > 0.0 and d.under_abs.drag_control > 0.5 and d.train.links[CLUTCH].capacity > 0.0:
+    is_dragged = d.coupling.clutch_torque != 0.0 or d.coupling.pump_torque < 0.0
+    if d.under_abs.remaining > 0.0 and d.under_abs.drag_control > 0.5 and is_dragged:
         least = max(least, 0.0)
     fire(m.engine, engine, share, least)
 
@@ -71,7 +72,9 @@ def run_engine(m: PowertrainData, d: PowertrainVariables, share: float) -> None:
 @kernel
 def _begin_matching(m: PowertrainData, d: PowertrainVariables) -> None:
     inertia, time = m.gearbox.gears[d.gearbox.target + 1].inertia, m.gearbox.shift_time
-    per_speed = (inertia + m.engine.inertia) / time if m.coupling.has_converter else inertia / (MATCH * time)
+    if m.coupling.has_converter and d.gearbox.engaged * d.gearbox.target > 0:
+        inertia += m.engine.inertia
+    per_speed = inertia / time if m.coupling.has_converter else inertia / (MATCH * time)
     enter(d.gearbox, MATCHING, per_speed * abs(mismatch(m.gearbox, d.gearbox)) + _LEAST_EFFORT * m.engine.peak_torque)
 
 
@@ -109,9 +112,12 @@ def _clutch(m: PowertrainData, d: PowertrainVariables, dt: float) -> tuple[float
     is_freed = d.under_abs.remaining > 0.0 and d.under_abs.declutch > 0.5
     if m.coupling.has_converter:
         coupling.is_closed = wants_lock(m.coupling, box.target, box.input_speed, coupling.is_closed) and not is_freed
-        coupling.engagement = min(coupling.engagement + dt / m.coupling.closing_time, 1.0) if coupling.is_closed else 0.0
+        coupling.engagement = (
+            min(coupling.engagement + dt / m.coupling.closing_time, 1.0) if coupling.is_closed else 0.0
+        )
         return coupling.engagement * m.coupling.capacity, 1.0
     if box.phase == IN_GEAR and box.engaged != 0 and not is_freed:
+        coupling.is_closed |= d.clutch > 0.0  # a foot on the pedal takes over the matching of speeds
         return work_clutch(m.coupling, m.engine, coupling, d.engine, box.engaged, box.input_speed, dt)
     coupling.engagement, coupling.is_closed = 0.0, False
     if box.phase == RELEASING and box.input_speed > m.engine.idle_speed:

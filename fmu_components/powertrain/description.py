@@ -53,7 +53,9 @@ class EngineSpec(Schema):
     @model_validator(mode="after")
     def _can_run(self) -> Self:
         if not 1.5 * self.idle_speed < self.max_speed < _FASTEST:
-            raise ValueError(f"max_speed must be from 1.5 idle_speed to {_FASTEST:g} rad/s; a bare number is not in rpm")
+            raise ValueError(
+                f"max_speed must be from 1.5 idle_speed to {_FASTEST:g} rad/s; a bare number is not in rpm"
+            )
         for key, sheet in ("torque", self.torque), ("fuel", self.fuel):
             if sheet and sheet.curves[0][-1][0] > _FASTEST:
                 raise ValueError(f"{key}: the speeds pass {_FASTEST:g} rad/s; a bare number is not in rpm")

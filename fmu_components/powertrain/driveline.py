@@ -1,8 +1,8 @@
 """The tree of differentials, and the half shafts at its ends.
 
 A differential has three links. `mesh` is its loss, as friction on the input shaft. `main` is the gear set,
-ω = ratio (bias ω₁ + (1 - bias) ω₂), and `cross` is whatever acts between the outputs. A twin clutch has no gear set, and
-these two are its clutches.
+ω = ratio (bias ω₁ + (1 - bias) ω₂), and `cross` is whatever acts between the outputs. A twin clutch has no gear set,
+and these two are its clutches.
 """
 
 from fmu_components.core.declaration import Input, Output, Struct
@@ -36,7 +36,9 @@ class DifferentialData(Struct):
 
 
 class Differential(Struct):
-    engagement: float = Input(1.0, "1", "Factor on its clutches or viscous coupling; a lock opens below 0.5", optional=True)
+    engagement: float = Input(
+        1.0, "1", "Factor on its clutches or viscous coupling; a lock opens below 0.5", optional=True
+    )
     vectoring: float = Input(0.0, "1", "From -1 to 1; positive favours the second, or right, output", optional=True)
     speed: float = Output(0.0, "rad/s", "Speed of the input shaft, positive forward")
     torque: float = Output(0.0, "N.m", "Torque at the input after the mesh's loss, positive forward")

@@ -29,7 +29,7 @@ class GearboxData(Struct):
 class Gearbox(Struct):
     by_driver: float = Parameter(0.0, "1", "1 follows the input `gear`, 0 the schedule", minimum=0.0, maximum=1.0)
     gear: float = Output(0.0, "1", "The gear that carries the torque: -1 reverse, 0 neutral")
-    input_speed: float = Output(0.0, "rad/s", "Speed of the input shaft")
+    input_speed: float = Output(0.0, "rad/s", "Speed of the input shaft, positive as the engine turns")
     output_speed: float = Output(0.0, "rad/s", "Speed of the output shaft, positive forward")
     output_torque: float = Output(0.0, "N.m", "Torque on the output shaft after the mesh's loss, positive forward")
     geared: float

@@ -14,12 +14,12 @@ from fmu_components.powertrain.driveline import Differential, DifferentialData, 
 from fmu_components.powertrain.engine import EngineData
 from fmu_components.powertrain.gearbox import CLOSE, Gear, Gearbox, GearboxData
 from fmu_components.powertrain.shafts import UNLIMITED, Arm, Link, Shaft, Train
-from fmu_components.powertrain.variables import CRANK, INPUT, OUTPUT, PowertrainData
+from fmu_components.powertrain.variables import CRANK, INPUT, OUTPUT, PowertrainData, UnderAbs
 
 _CAUTIOUS_SLIP_STIFFNESS = 4.0
 """Per vertical load: about a fifth of a tire's."""
 _STABLE = 0.25
-"""The most that a half shaft may weigh in over a step, as a share of the wheel's inertia. A belt may take half of that."""
+"""Limit of h (c + h k) of a half shaft over the wheel's inertia, part of which a rigid ring takes from the rim."""
 
 
 class Axle(NamedTuple):
@@ -71,7 +71,8 @@ class _Tree:
         return len(self.shafts) - 1
 
     def add_axle(self, spec: DifferentialSpec) -> list[tuple[int, Ratios]]:
-        assert spec.axle and (half := spec.half_shafts)
+        half = spec.half_shafts
+        assert spec.axle and half
         if not (axle := {name.lower(): each for name, each in self.axles.items()}.get(spec.axle.lower())):
             raise spec.error(f"the vehicle has no axle '{spec.axle}'; {suggestion(spec.axle, self.axles)}", "axle")
         if axle.corners[0] in self.half_shafts:
@@ -96,6 +97,7 @@ class _Tree:
         """With all that it drives. Returns its input shaft."""
         spec = self.spec.differentials[name]
         data = self.differentials[name] = DifferentialData(
+            name,
             kind=getattr(driveline, spec.type.upper()),
             shaft=self.shaft(spec.inertia),
             coast_locking=(spec.locking or 0.0) if spec.coast_locking is None else spec.coast_locking,
@@ -138,7 +140,9 @@ def _gearbox(spec: GearboxSpec) -> GearboxData:
     return GearboxData(gears=gears, shift_time=spec.shift_time, pause=spec.pause)
 
 
-def prepare_powertrain(spec: PowertrainSpec, axles: dict[str, Axle], mass: float, radius: float, step: float, *, by_driver: bool = False) -> Prepared:
+def prepare_powertrain(
+    spec: PowertrainSpec, axles: dict[str, Axle], mass: float, radius: float, step: float, *, by_driver: bool = False
+) -> Prepared:
     """`mass` and `radius` are the vehicle's and its tires'. They only steer the search for the starting equilibrium."""
     tree, engine = _Tree(spec, axles, step), spec.engine
     count = len(tree.links)
@@ -160,9 +164,10 @@ def prepare_powertrain(spec: PowertrainSpec, axles: dict[str, Axle], mass: float
     )
     equations = [[0.0] * (count + 1) for _ in range(count)]
     component = Powertrain(
+        under_abs=UnderAbs(declutch=float(data.coupling.has_converter)),
         gearbox=Gearbox(by_driver=float(by_driver)),
         differential=[Differential(name) for name in tree.differentials],
         wheel=[DrivenWheel(corner) for corner in tree.half_shafts],
         train=Train(shafts=tree.shafts, links=tree.links, holding=[0] * count, equations=equations),
     )
-    return Prepared(component, data, {"states": 1 + 2 + 2 * len(tree.half_shafts)})
+    return Prepared(component, data, {"states": 1 + len(tree.shafts) + len(tree.half_shafts)})

@@ -1,8 +1,8 @@
 """Rigid shafts, joined by links: gears, clutches, viscous couplings and friction against the housing.
 
-A link's slip is s = Σ lever ω over its arms, and its torque λ puts -lever λ on each of those shafts. At the end of a step
-it either holds, with s = compliance λ and |λ| ≤ capacity, or slides at its capacity against the slip. All links are
-solved together, so a clutch sticks exactly and cannot chatter. That is a linear complementarity problem with bounds, solved by
+A link's slip is s = Σ lever ω over its arms, and its torque λ puts -lever λ on each of those shafts. At the end of a
+step it either holds, with s = compliance λ and |λ| ≤ capacity, or slides at its capacity against the slip. All links
+are solved together, so a clutch sticks exactly. That is a linear complementarity problem with bounds, solved by
 Murty's least-index pivoting from the last step's answer. One pass is the rule.
 """
 

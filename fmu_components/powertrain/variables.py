@@ -40,7 +40,9 @@ class Energy(Struct):
 
 
 class UnderAbs(Struct):
-    drag_control: float = Parameter(1.0, "1", "1 cancels the engine's drag while the ABS works", minimum=0.0, maximum=1.0)
+    drag_control: float = Parameter(
+        1.0, "1", "1 cancels the engine's drag while the ABS works", minimum=0.0, maximum=1.0
+    )
     declutch: float = Parameter(
         1.0, "1", "1 opens the clutch or lock-up clutch while the ABS works", minimum=0.0, maximum=1.0
     )

@@ -181,6 +181,7 @@ def list_shipped() -> None:
     from fmu_components.core import shipped
     from fmu_components.core.document import load
     from fmu_components.core.text import read_text
+    from fmu_components.powertrain.description import POWERTRAIN
 
     rows = []
     for kind in (
@@ -191,6 +192,7 @@ def list_shipped() -> None:
         shipped.BODY,
         shipped.REDUCTION,
         shipped.DAMPER,
+        POWERTRAIN,
     ):
         rows += [
             (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()

@@ -60,6 +60,8 @@ def _omissions(system: System) -> Iterator[str]:
     inside = [instance.name for instance in system.instances if _is_linearized(instance)]
     if left := [instance.name for instance in system.instances if instance.where and instance.name not in inside]:
         yield f"the model leaves out {', '.join(left)}: it takes compiled Jounce components with `derive`"
+    if any(instance.name == "powertrain" and not instance.where for instance in system.instances):
+        yield "the model leaves out the powertrain, whose drive torques become inputs"
     for target, tree in system.connections.feeds.items():
         is_cut = not isinstance(tree, Terminal) and any(signal.instance in inside for signal in signals_in(tree))
         if is_cut and target.instance in inside:

@@ -20,6 +20,7 @@ from orchestrator.results.ride import seat_spectrum
 
 _MAX_CURVES = 10
 _MAX_OWN_PLOTS = 24
+_ENERGIES = ("engine", "delivered", "stored", "coupling_loss", "gearbox_loss", "differential_loss", "shaft_loss")
 _INK, _GREY = "#1c1c1c", "#8a8a8a"
 _DEGREES = 180.0 / math.pi
 
@@ -56,6 +57,30 @@ _PLOTS = (
         "Fluid in the accumulators", "cm³", 1e6, others=tuple((f"brakes.circuit.{each}.stored", each) for each in "ab")
     ),
     Plot("Disc temperature", "K", 1.0, "brakes.wheel.{}.temperature"),
+    Plot(
+        "Engine speed",
+        "rpm",
+        30.0 / math.pi,
+        others=(("powertrain.engine.speed", "engine"), ("powertrain.gearbox.input_speed", "gearbox input")),
+    ),
+    Plot("Gear", "", 1.0, others=(("powertrain.gearbox.gear", "gear"),)),
+    Plot(
+        "Engine and clutch torque",
+        "N·m",
+        1.0,
+        others=(
+            ("powertrain.engine.torque", "engine"),
+            ("powertrain.coupling.clutch_torque", "clutch"),
+            ("powertrain.coupling.turbine_torque", "turbine"),
+        ),
+    ),
+    Plot("Drive torque", "N·m", 1.0, "powertrain.wheel.{}.drive_torque"),
+    Plot(
+        "Powertrain energy",
+        "kJ",
+        1e-3,
+        others=tuple((f"powertrain.energy.{e}", e.replace("_", " ")) for e in _ENERGIES),
+    ),
     Plot("Longitudinal tire force", "kN", 1e-3, "tire.{}.force.x"),
     Plot("Vertical tire force", "kN", 1e-3, "tire.{}.force.z"),
     Plot("Lateral tire force", "kN", 1e-3, "tire.{}.force.y"),

@@ -137,7 +137,9 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable
     parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
     parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road, assembly.mass))
     if not isinstance(slots.powertrain, DirectSlot) and not isinstance(slots.driver, OwnSlot):
-        parts.listed[-1] = replace(parts.listed[-1], idle=tuple(f"wheel.{name}.drive_torque" for name in labels["wheel"]))
+        parts.listed[-1] = replace(
+            parts.listed[-1], idle=tuple(f"wheel.{name}.drive_torque" for name in labels["wheel"])
+        )
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
     parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly.wheel_centres()))
     parts.add_extras(scenario.extras)

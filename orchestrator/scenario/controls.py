@@ -13,8 +13,8 @@ from fmu_components.core.vectors import Vec3
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
-from fmu_components.road.line import Line
 from fmu_components.powertrain import prepare as powertrain
+from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.tir import read_tir
@@ -100,7 +100,11 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
                 cause = f"steering: {given:.0f}° is past the vehicle's lock of {lock:.0f}°; a bare number is in radians"
                 raise wish.error(cause, "steering", row)
     undriven = is_direct and not total and bool(wish.torque or (driver.hold and driver.target_speed))
-    notes = ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
+    notes: tuple[str, ...] = (
+        ("no axle has a drive_share, so the driver can neither hold a speed nor apply torque",) if undriven else ()
+    )
+    if is_direct and (wish.throttle or wish.clutch or wish.gear):
+        notes += ("`throttle`, `clutch` and `gear` drive nothing without components.powertrain.model: engine",)
     return Prepared(driver, data, {"states": 1}, notes)
 
 
@@ -127,15 +131,19 @@ def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
 
 
 def powertrain_for(spec: VehicleScenario, mass: float) -> Prepared:
-    assert isinstance(slot := spec.components.powertrain, EngineSlot)
+    slot = spec.components.powertrain
+    assert isinstance(slot, EngineSlot)
     for row, (_, gear) in enumerate(spec.driver.gear):
         if gear % 1.0 or gear > len(slot.gearbox.gears):
             cause = f"gear: {gear:g} is not a whole number from -1 to {len(slot.gearbox.gears)}"
             raise spec.driver.error(cause, "gear", row)
     axles = {
-        name: powertrain.Axle(axle.corners, axle.side.wheel.spin_inertia) for name, axle in spec.vehicle.axles.items()
+        name: powertrain.Axle(axle.corners, min(side.wheel.spin_inertia for side in axle.sides().values()))
+        for name, axle in spec.vehicle.axles.items()
     }
-    return powertrain.prepare_powertrain(slot, axles, mass, spec.vehicle.rolling_radius, spec.step, by_driver=bool(spec.driver.gear))
+    return powertrain.prepare_powertrain(
+        slot, axles, mass, spec.vehicle.rolling_radius, spec.step, by_driver=bool(spec.driver.gear)
+    )
 
 
 def brakes_for(spec: VehicleScenario) -> Prepared:

@@ -9,6 +9,7 @@ from fmu_components.core.schema import Length, OrNone, Schema
 
 ManoeuvreName = Literal[
     "none",
+    "acceleration",
     "step_steer",
     "sine_sweep",
     "constant_radius",

@@ -173,7 +173,9 @@ class Components(Schema):
     brakes: Annotated[BrakesSlot | OwnSlot, or_own(BrakesSlot)] = Field(default_factory=BrakesSlot)
     sensors: Annotated[SensorsSlot | OwnSlot, or_own(SensorsSlot)] = Field(default_factory=SensorsSlot)
     driver: Annotated[DriverSlot | OwnSlot, or_own(DriverSlot)] = Field(default_factory=DriverSlot)
-    powertrain: Annotated[DirectSlot | EngineSlot | OwnSlot, BeforeValidator(_powertrain)] = Field(default_factory=DirectSlot)
+    powertrain: Annotated[DirectSlot | EngineSlot | OwnSlot, BeforeValidator(_powertrain)] = Field(
+        default_factory=DirectSlot
+    )
 
 
 PER_WHEEL: dict[str, type[Slot]] = {"tire": TireSlot, "damper": DamperSlot}

@@ -46,7 +46,9 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
         metrics |= {f"time_{level}": _where(speed, level / 3.6, time) for level in (50, 100)}
         metrics |= {"time_400m": _where(distance, _DISTANCE, time), "speed_400m": _where(distance, _DISTANCE, speed)}
         metrics |= {} if fuel is None else {"fuel_400m": _where(distance, _DISTANCE, fuel)}
-    metrics |= {"acceleration_max": float(acceleration.max())} | ({} if fuel is None else {"fuel_used": float(fuel[-1])})
+    metrics |= {"acceleration_max": float(acceleration.max())} | (
+        {} if fuel is None else {"fuel_used": float(fuel[-1])}
+    )
     lines = [line("acceleration", 3.6 * speed, acceleration)]
     diagram = Diagram(title="Acceleration against speed", unit="m/s²", against="speed, km/h", lines=lines)
     return Evaluation({key: metrics[key] for key in _LABELS if key in metrics}, [diagram])
