@@ -109,7 +109,8 @@ def test_a_paced_run_gives_the_same_signals():
 
 
 def test_divergence_names_component_and_time_and_keeps_the_signals(tmp_path):
-    done = jounce("run", "abs_braking", "--set", "driver.torque=[[1, 0], [1.001, 1e12]]", "--out", tmp_path)
+    torque = "inputs.chassis.wheel.rl.drive_torque=[[0.999, 0], [1, 1e12]]"
+    done = jounce("run", "abs_braking", "--set", torque, "--out", tmp_path)
     assert done.returncode == 1
     assert "error: chassis failed at t = 1 s: the motion diverged" in done.stderr
     assert "Traceback" not in done.stderr

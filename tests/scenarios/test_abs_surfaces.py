@@ -79,7 +79,8 @@ def test_the_reference_speed_holds_when_the_pedal_is_down_from_the_start():
     [{"hold_speed": "70 km/h"}, {"hold_speed": "none", "torque": [[0.7, 0], [0.75, 1500], [0.99, 1500], [1, 0]]}],
 )
 def test_wheelspin_before_the_brake_misleads_neither_driver_nor_abs(drive):
-    result = simulate(SHORT | {"driver": drive | {"pedal": [[1, 0], [1.15, 1]]}}, "abs_wet")
+    heedless = {"components.driver.parameters.wheelspin": 1e9} if "torque" in drive else {}
+    result = simulate(SHORT | heedless | {"driver": drive | {"pedal": [[1, 0], [1.15, 1]]}}, "abs_wet")
     assert result["tire.rl.slip_ratio"][1000] > 0.15
     assert result.metrics["reference_error"] < 0.1
     assert result.metrics["mfdd"] > 0.8 * 0.6 * G
