@@ -121,7 +121,9 @@ class _Judge:
         responses = self._on_rig(rows.reshape(-1, self.model.size).T).reshape(self.model.size, *rows.shape[:2])
         for wheel, (corner, side) in enumerate(self.vehicle.sides().items()):
             compliances, shapes = np.linalg.eigh(rows[wheel] @ responses[:, wheel])
-            if compliances[-1] * 0.1 * self.weight / len(rows) > 0.2 * radius:
+            unsprung = self.model.masses[self.data.mechanism.rotors[wheel].carrier]
+            load = min(self.weight / len(rows), 20.0 * unsprung * GRAVITY)  # an overload is not the linkage's fault
+            if compliances[-1] * 0.1 * load > 0.2 * radius:
                 freedom = list(_FREEDOMS.values())[np.abs(shapes[:, -1]).argmax()]
                 cause = f"the linkage leaves wheel {corner} free to {freedom}"
                 hint = f"a link or joint that holds '{side.wheel.carrier}' is missing or far too soft"
