@@ -77,7 +77,7 @@ def _figure(diagram: Diagram, lines: Iterable[tuple[str, Line, int, int]]) -> Fi
             made |= {"mode": "markers", "marker": {"color": made["line"]["color"], "size": 5}}
     whole = figure(diagram.title, diagram.unit, drawn, diagram.against)
     if diagram.log_x:
-        whole["layout"]["xaxis"] |= {"type": "log", "dtick": "D2"}
+        whole["layout"]["xaxis"] |= {"type": "log", "tickvals": [m * 10.0**n for n in range(-2, 3) for m in (1, 2, 5)]}
     return whole
 
 

@@ -3,7 +3,7 @@
 format_version: 1
 description: Mid-size SUV with double-wishbone front and twist-beam rear axle
 
-parameters: {wheelbase: 2.82 m}
+parameters: {wheelbase: 2.82 m, width: 1.92 m}
 
 tire: 235_60R18
 damper: suv

@@ -31,6 +31,8 @@ _SETTLING = 3.0
 """In s, from reaching the circle."""
 _ON_CIRCLE = 0.1
 """The share by which the curvature may differ from its median."""
+_STRAIGHT = 0.05
+"""As a share of the hand-wheel angle, the scatter about its fit that still counts as linear."""
 _AGAINST = "lateral acceleration, m/s²"
 
 
@@ -75,6 +77,10 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
         ackermann = (front - rear) * curvature
         ratio, gradient = np.linalg.lstsq(np.column_stack([ackermann, lateral])[linear], angle[linear])[0].tolist()
         understeer, high = angle / ratio - ackermann, rising & (lateral >= _HIGH[0]) & (lateral <= _HIGH[1])
+        if np.ptp((angle - ratio * ackermann - gradient * lateral)[linear]) > _STRAIGHT * angle[linear].mean():
+            notes.append(
+                f"the steering is not linear from {_LINEAR[0]:g} to {_LINEAR[1]:g} m/s², so doubt the gradients"
+            )
         is_spanned = high.any() and np.ptp(lateral[high]) > 0.9 * (_HIGH[1] - _HIGH[0])
         metrics |= {
             "understeer_gradient": gradient / ratio,
