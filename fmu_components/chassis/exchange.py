@@ -108,7 +108,7 @@ def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
 def report(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
     show_states(mechanism, d.body)
-    read_modes(m.readings, d.probe, d.mode, mechanism)
+    d.largest_flex = read_modes(m.readings, d.probe, d.mode, mechanism)
     body = mechanism.bodies[m.body]
     report_body(d, body.R, body.position, linear(body.velocity), angular(body.velocity), linear(body.acceleration))
     d.seat_acceleration = seat_acceleration(m, d)

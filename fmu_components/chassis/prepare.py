@@ -147,7 +147,7 @@ class Assembly:
             f"`{SWITCHES[key]}` has no effect, since no part of the vehicle has `{key}`"
             for key in builder.details.absent()
         )
-        return Prepared(self._chassis, data, size, (*builder.notes, *notes), builder.failures())
+        return Prepared(self._chassis, data, size, (*builder.flexer.notes, *notes), builder.failures())
 
     def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
         pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]

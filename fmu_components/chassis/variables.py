@@ -1,6 +1,6 @@
 """The chassis FMU's variables and model data."""
 
-from fmu_components.core.declaration import Input, InputPort, OutputPort, Parameter, Struct
+from fmu_components.core.declaration import Input, InputPort, Output, OutputPort, Parameter, Struct
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
 from fmu_components.core.vectors import Quat, Vec3
 from fmu_components.multibody.exposed import BodyMotion, Spring
@@ -85,6 +85,7 @@ class ChassisVariables(VehicleVariables):
     spring: list[Spring]
     bar: list[Bar]
     payload: list[Payload]
+    largest_flex: float = Output(0.0, "rad", "Largest elastic turn of an attachment on a flexible body")
     probe: list[Probe]
     mode: list[RawMode]
     mechanism: Mechanism

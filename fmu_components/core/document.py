@@ -142,12 +142,13 @@ def _adjusts(section: Any) -> bool:
 def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
     """Mappings merge key by key, and anything else is replaced.
 
-    So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file, and so is
-    a table that goes over to or from a file.
+    So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file, and a table that
+    goes over to or from a file. The body's models share their keys, so they merge.
     """
     exact = section in _EXACT
     new, old_choice = _choice(override), _choice(base)
-    if new and new != old_choice and (old_choice or new[0] != "model") and not exact:
+    shares_keys = section == "body" and new and old_choice and new[0] == old_choice[0] == "model"
+    if new and new != old_choice and (old_choice or new[0] != "model") and not exact and not shares_keys:
         return override
     result = Mapping(override.where)
     if any(

@@ -10,7 +10,7 @@ from fmu_components.structure.source import LONGEST_BRACKET
 
 def prepare_body(structure: Structure, points: dict[str, Vec3], seat: Vec3 | None = None) -> Prepared:
     """The seat carries no load, so it is no part of the interface."""
-    spec, placement, (source, *more), _ = structure
+    spec, placement, (source, *more), _, notes = structure
     if more:
         raise spec.error("the body FMU holds one piece; set components.body.model to in_chassis", "segments")
     attached, seats = [placement.own(point) for point in points.values()], [placement.own(seat)] if seat else []
@@ -41,6 +41,7 @@ def prepare_body(structure: Structure, points: dict[str, Vec3], seat: Vec3 | Non
         mode=[Mode() for _ in range(count)],
         attachment=[Point(name) for name in points],
     )
-    notes = ("the body's `outputs` and `record_modes` need components.body.model: in_chassis",)
+    if spec.outputs or spec.record_modes:
+        notes = [*notes, "the body's `outputs` and `record_modes` need components.body.model: in_chassis"]
     size = {"dof": count, "states": 2 * count, "modes": count}
-    return Prepared(body, data, size, notes if spec.outputs or spec.record_modes else ())
+    return Prepared(body, data, size, tuple(notes))

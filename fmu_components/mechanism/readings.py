@@ -59,7 +59,7 @@ def report(m: RigData, d: RigVariables) -> int:
     """Returns 0, or the status of the joint or distance that is furthest past the tolerance."""
     show_states(d.mechanism, d.body)
     _read_sensors(m, d)
-    read_modes(m.readings, d.probe, d.mode, d.mechanism)
+    d.largest_flex = read_modes(m.readings, d.probe, d.mode, d.mechanism)
     kinetic = gravity = fastest = 0.0
     elastic = _read_connections(m, d)
     for data, flexible in zip(m.mechanism.flexibles, d.mechanism.flexibles):

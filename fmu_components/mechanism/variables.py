@@ -125,6 +125,7 @@ class RigVariables(Struct):
     sensor: list[Sensor]
     joint: list[JointReading]
     line: list[LineReading]
+    largest_flex: float = Output(0.0, "rad", "Largest elastic turn of an attachment on a flexible body")
     probe: list[Probe]
     mode: list[RawMode]
     energy: Energy

@@ -75,7 +75,6 @@ class Builder:
         self.state = Mechanism(bodies=[Body("ground")])
         self.details = Detailer(self.data, self.state, omitted)
         self.flexer = Flexer(self.data, self.state, self.add_body)
-        self.notes: list[str] = []
         self.bodies = {"ground": 0}
         self.joints: dict[str, int] = {}
         self.lines: dict[str, int] = {}
@@ -95,15 +94,11 @@ class Builder:
                     self.add_body(full_name, self._described(scope, name, part), part)
                     continue
                 structure = structure_of(scope, name, part, flexible)
-                body = rigid_body(structure)
-                if part.mass and abs(body.mass / part.mass - 1.0) > 0.02:
-                    self.notes.append(
-                        f"'{name}' has the {body.mass:.4g} kg of its file, not its `mass` of {part.mass:g} kg"
-                    )
+                self.flexer.notes += structure.notes
                 if is_flexible(full_name) and (flexible.modes or flexible.outputs):
                     self.flexer.add(full_name, structure)
                 else:
-                    self.add_body(full_name, body, part)
+                    self.add_body(full_name, rigid_body(structure), part)
 
     def _described(self, scope: Scope, name: str, part: BodySpec | LinkSpec) -> Body:
         if isinstance(part, BodySpec):

@@ -60,6 +60,8 @@ class Node(Struct):
     """From the frame's mass centre, in world axes."""
     turn: Mat3
     """The rate of its rotational deflection per angular velocity against the frame."""
+    angle: Vec3
+    """Its turn from the frame."""
     gap: Vec6
     load: Vec6
     """λ, in the frame's axes."""
@@ -104,7 +106,7 @@ def _deflection(data: NodeData, node: Node, frame: Body, body: Body) -> Vec6:
     square = dot(sine, sine)
     angle = math.copysign(2.0 + square * (1.0 / 3.0 + 0.15 * square), w) * sine
     X, Y, Z = frame.R
-    node.lever = body.position - frame.position
+    node.lever, node.angle = body.position - frame.position, angle
     node.turn = transpose(Mat3(_unturned(X, angle), _unturned(Y, angle), _unturned(Z, angle)))
     return join(combine(node.lever, frame.R) - data.rest, angle)
 

@@ -1,5 +1,6 @@
 """From the structure of a flexible body to the engine's frames, nodes, modes and probes."""
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
@@ -26,6 +27,8 @@ _NODE_SHARE = 1e-6
 """A node's mass and inertia over its frame's. Without any, it would have no acceleration to derive."""
 _NODE_STIFFNESS = 100.0
 """With which a node follows the modes, over that of an ideal joint."""
+_LONG_BRACKET = 0.05
+"""As a share of the body's size. The user is told of a longer one."""
 _LOWEST = 8
 """The number of modes whose inertia terms are kept to second order."""
 
@@ -62,6 +65,7 @@ class Flexer:
     def __init__(self, data: MechanismData, state: Mechanism, add_body: Callable[[str, Body, Schema], int]) -> None:
         self._data, self._state, self._add_body = data, state, add_body
         self._pieces: dict[int, list[_Piece]] = {}
+        self.notes: list[str] = []
         self.probes: dict[str, ProbeData] = {}
         self.raw_modes: dict[str, RawModeData] = {}
 
@@ -99,6 +103,8 @@ class Flexer:
         if (distance := piece.source.output_distance(own)) > LONGEST_BRACKET:
             cause = f"'{name}' is {distance:.2f} m from the nearest point of the flexible body '{pieces[0].name}'"
             raise user.error(f"{cause}, and the limit is {LONGEST_BRACKET} m", *keys)
+        if any(f"{pieces[0].name}.{name}" in each.outputs for each in pieces):
+            raise user.error(f"the flexible body '{pieces[0].name}' has an output '{name}' already; rename that", *keys)
         piece.outputs[f"{pieces[0].name}.{name}"] = own
 
     def _node(self, piece: _Piece, point: Any, user: Schema) -> int:
@@ -107,6 +113,10 @@ class Flexer:
         if distance > LONGEST_BRACKET:
             cause = f"this is {distance:.2f} m from '{name}', the nearest point of the flexible body '{piece.name}'"
             raise user.error(f"{cause}; the limit is {LONGEST_BRACKET} m, so give the body a point here")
+        if distance > _LONG_BRACKET * math.sqrt(6.0 * float(np.trace(frame.inertia)) / frame.mass):
+            self.notes.append(
+                f"{user.where()}: a rigid bracket of {1e3 * distance:.0f} mm holds this on '{name}' of '{piece.name}'"
+            )
         if holder not in piece.nodes:
             if len(piece.nodes) == MAX_INTERFACE_POINTS:
                 raise user.error(f"'{piece.name}' has more than the limit of {MAX_INTERFACE_POINTS} attachments")
@@ -129,6 +139,10 @@ class Flexer:
         for piece in self._all():
             body, holders, outputs = piece.source.reduced(list(piece.nodes), list(piece.outputs.values()))
             modes = chosen_modes(body, piece.structure.spec)
+            if (limit := piece.structure.spec.max_frequency) and not len(modes.frequencies):
+                self.notes.append(
+                    f"'{piece.name}' has no mode up to its `max_frequency` of {limit:g} Hz, so it is rigid"
+                )
             self._add_readings(piece, modes, outputs)
             self._data.flexibles.append(
                 FlexibleData(

@@ -4,7 +4,7 @@ import math
 
 from fmu_components.core.declaration import Output, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import ZERO, Vec3, combine, cross
+from fmu_components.core.vectors import ZERO, Vec3, combine, cross, dot
 from fmu_components.multibody.blocks import ZERO6, Vec6, angular, linear, point_motion
 from fmu_components.multibody.model import Mechanism
 
@@ -19,8 +19,8 @@ class ProbeData(Struct):
 
 
 class Probe(Struct):
-    displacement: Vec3 = Output(0.0, "m", "Elastic displacement from the body's mean axes, in those axes")
-    acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration with its elastic part, without gravity, in body axes")
+    displacement: Vec3 = Output(0.0, "m", "Elastic displacement in axes that turn with the body, at first the world's")
+    acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration with its elastic part, without gravity, in the same axes")
     force: Vec3 = Output(0.0, "N", "Force in the section, in its axes; x is positive in tension")
     moment: Vec3 = Output(0.0, "N.m", "Moment in the section, in its axes; x is the torque")
     bending_moment: float = Output(0.0, "N.m", "Magnitude of the moment across the section's x")
@@ -42,9 +42,15 @@ class ReadingData(Struct):
 
 
 @kernel
-def read_modes(data: ReadingData, probes: list[Probe], raw_modes: list[RawMode], d: Mechanism) -> None:
+def read_modes(data: ReadingData, probes: list[Probe], raw_modes: list[RawMode], d: Mechanism) -> float:
+    """Returns the largest turn of a node from its frame."""
     _read_probes(data.probes, probes, d)
     _read_raw_modes(data.raw_modes, raw_modes, d)
+    square = 0.0
+    for flexible in d.flexibles:
+        for node in flexible.nodes:
+            square = max(square, dot(node.angle, node.angle))
+    return math.sqrt(square)
 
 
 @kernel

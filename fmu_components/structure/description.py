@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, PlainValidator, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
 from fmu_components.core.schema import (
     Description,
@@ -62,9 +62,15 @@ class BeamSpec(Schema):
     """Where the section's height points. By default z, or x in a pillar."""
 
 
+def _in_pascals(modulus: float) -> float:
+    if modulus < 1e6:
+        raise ValueError(f"a bare number is in Pa, and {modulus:g} is too soft; write a unit, as in `210 GPa`")
+    return modulus
+
+
 class FrameSpec(Schema):
     description: Description = ""
-    youngs_modulus: Annotated[float, unit("Pa"), Field(ge=1e5, le=1e15)] = 210e9
+    youngs_modulus: Annotated[float, unit("Pa"), Field(le=1e15), AfterValidator(_in_pascals)] = 210e9
     poissons_ratio: Annotated[Number, Field(ge=0.0, lt=0.5)] = 0.3
     density: Annotated[float, unit("kg/m3"), Field(ge=1.0, le=1e6)] = 7850.0
     elements_per_beam: Annotated[int, Field(ge=1, le=50)] = 4

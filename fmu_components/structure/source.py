@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fmu_components.core.cache import cached, digest, source_digest
 from fmu_components.core.document import load
+from fmu_components.core.errors import InputError, Location
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY
 from fmu_components.structure.arrays import Array, MassProperties, mass_properties, nearest, one_thread
@@ -30,6 +31,9 @@ class FrameSource:
         """The nearest place to attach to, its name, and its distance."""
         node, distance = nearest(self.frame.nodes, position)
         return node, self.frame.names[node], distance
+
+    def named_points(self) -> dict[str, Array]:
+        return dict(zip(self.frame.names, self.frame.nodes))
 
     def output_distance(self, position: Array) -> float:
         return self.frame.nearest_section(position)[2]
@@ -69,6 +73,13 @@ class FileSource:
         point, distance = nearest(points.positions[: points.interface], position)
         return point, points.names[point], distance
 
+    def named_points(self) -> dict[str, Array]:
+        return dict(zip(self.body.points.names, self.body.points.positions))
+
+    def own_outputs(self) -> dict[str, Array]:
+        """Those that the body was reduced with."""
+        return dict(list(self.named_points().items())[self.body.points.interface :])
+
     def output_distance(self, position: Array) -> float:
         return nearest(self.body.points.positions, position)[1]
 
@@ -84,4 +95,6 @@ Source = FrameSource | FileSource
 def read_source(path: Path) -> Source:
     if is_body_file(path):
         return FileSource(load_body(path))
+    if path.suffix.lower() in (".inp", ".mtx", ".sti", ".op4", ".sid", ".sid_fem", ".bdf"):
+        raise InputError("is a finite-element file; make a body file of it with `jounce reduce`", Location(path))
     return FrameSource(frame_of(validated(FrameSpec, load(path, BODY))))

@@ -14,6 +14,7 @@ from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import OVERTURNED, System
 
 _FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
+_LARGEST_FLEX = 0.2
 _LARGEST_TURN = 0.05
 """In rad a step. Stiff joints can start to ring at about twice this."""
 
@@ -60,6 +61,9 @@ def cautions(result: Result, system: System) -> Iterator[str]:
         yield f"the brakes fell back to plain braking at {result['time'][cut[0]]:g} s, because a valve was stuck"
     if result.status == "completed" and result.metrics.get("stopping_distance", 0.0) is None:
         yield "the vehicle was still moving when `duration` ran out"
+    for name in ("chassis.largest_flex", "mechanism.largest_flex"):
+        if (flex := np.max(result.signals.get(name, 0.0), initial=0.0)) > _LARGEST_FLEX:
+            yield f"a flexible body deformed by {flex:.2g} rad, too far for linear modes; a rod can have `segments`"
     if "mechanism.fastest_turn" in result.signals:
         turn = result["mechanism.fastest_turn"].max(initial=0.0) * result.summary["step"]
         if turn > _LARGEST_TURN:

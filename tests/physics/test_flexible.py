@@ -169,6 +169,11 @@ def test_linearizing_finds_a_cantilevers_frequencies(tmp_path):
         (cantilever({"file": "sedan_frame"}), "give one of `file`, `beams`"),
         (cantilever({"masses": {"a": 1}}), "`masses` has no effect beside `section`"),
         (cantilever({"section": {"width": 0.01}}), "a section takes `width` and `height`"),
+        (cantilever({"youngs_modulus": 210000}), "a bare number is in Pa"),
+        (
+            cantilever(bodies={"bar": {"mass": 1, "rod": ["root", "tip"], "flexible": {"section": {"diameter": 16}}}}),
+            "a bare number in a section is in m",
+        ),
         (cantilever({"up": [1, 0, 0]}), "`up` must point across the beam"),
         (cantilever({"outputs": {"far": [0, 1, 0]}}), "'far' is 1.00 m from the nearest point"),
         (cantilever(sensors={"s": {"body": "bar", "at": [2, 0, 0]}}), "this is 1.00 m from 'b'"),
@@ -181,6 +186,19 @@ def test_a_mistake_is_named_with_its_line(tmp_path, mechanism, message):
     with pytest.raises(InputError, match=r"mine.yaml:\d+: ") as caught:
         prepare_parts(load_scenario(mechanism_file(tmp_path, json.dumps(mechanism))))
     assert message in str(caught.value)
+
+
+def test_what_would_mislead_is_noted(tmp_path):
+    loads = {"near": {"body": "bar", "at": [0.12, 0, 0], "direction": [0, 0, 1], "value": 1}}
+    mechanism = cantilever({"youngs_modulus": 1e9}, gravity=[0, 0, -G], forces=loads)
+    notes = orchestrator.run(mechanism_file(tmp_path, json.dumps(mechanism), 0.002)).summary["notes"]
+    assert any("a rigid bracket of 120 mm holds this on 'a' of 'bar'" in note for note in notes)
+    assert any("too far for linear modes" in note for note in notes)
+
+
+def test_the_bodys_file_outlasts_a_change_of_its_model():
+    changes = ["components.body.file=tube_frame", "components.body.model=in_chassis"]
+    assert load_scenario("abs_braking", changes).spec.components.body.file.stem == "tube_frame"
 
 
 STILL = CRUISE | {"duration": 0.3, "components.tire.dynamics": "transient", "components.body": "rigid"}
@@ -219,4 +237,4 @@ def test_a_run_folder_keeps_the_files_of_flexible_parts(tmp_path):
         file.unlink()
     again, sag = orchestrator.run(tmp_path / "run" / "scenario.yaml"), "mechanism.sensor.tip.position.z"
     assert again[sag][-1] == first[sag][-1] == pytest.approx(-DENSITY * G * 2 / (70e9 * 0.02**2), rel=3e-3)
-    assert "'bar' has the 2.466 kg of its file, not its `mass` of 1 kg" in first.summary["notes"]
+    assert "the file of 'bar' has 2.466 kg, and its `mass` is 1 kg" in first.summary["notes"]

@@ -26,6 +26,10 @@ from orchestrator.studies.schema import ModeSetSpec, ModesSpec, StudySpec
 _TIE = 1e-6
 
 
+_NOISE = 1e-4
+"""Of the largest signal with the same unit."""
+
+
 class RawMode(NamedTuple):
     part: int
     name: str
@@ -93,6 +97,7 @@ class Selector:
             patterns = [(pattern, spec.where("signals", index)) for index, pattern in enumerate(spec.signals)]
             self.reference = {name: result[name] for name in matching(patterns, result.signals)}
             self.units, self.time, self.notes = result.units, result["time"], result.summary["notes"]
+            self._drop_noise()
             peaks = [self._peaks(part, result) for part in self.parts]
         if not (largest := max((peak for each in peaks for peak in each.values()), default=0.0)):
             raise spec.error(
@@ -101,6 +106,14 @@ class Selector:
         modes = [RawMode(i, name, peak, peak / largest) for i, each in enumerate(peaks) for name, peak in each.items()]
         self.ranked = sorted(modes, key=lambda mode: -mode.peak)
         self._other_modes = result.summary["model"]["modes"] - self._size(len(modes))
+
+    def _drop_noise(self) -> None:
+        """An error relative to the peak means nothing for a signal that is zero but for rounding."""
+        peaks = {name: float(np.abs(values).max()) for name, values in self.reference.items()}
+        largest = {unit: max(peaks[n] for n in peaks if self.units[n] == unit) for unit in map(self.units.get, peaks)}
+        if idle := [name for name, peak in peaks.items() if peak < _NOISE * largest[self.units[name]]]:
+            self.reference = {name: values for name, values in self.reference.items() if name not in idle}
+            self.notes.append(f"these stay at next to nothing, and are left out: {', '.join(idle)}")
 
     def _size(self, count: int) -> int:
         """How many modes the model has for this many of the leading ones."""
@@ -135,7 +148,12 @@ class Selector:
         if spec.count is not None:
             return Trial(label, self._set("modes", str(spec.count)))
         if spec.max_frequency:
-            return Trial(label, (*self._set("modes", "all"), *self._set("max_frequency", str(spec.max_frequency))))
+            limits = (
+                assignment(".".join((*part.keys, "max_frequency")), str(min(spec.max_frequency, own)), None)
+                for part in self.parts
+                for own in [part.spec.max_frequency or math.inf]
+            )
+            return Trial(label, (*self._set("modes", "all"), *limits))
         if spec.only:
             kept = [mode for mode in self.ranked if mode.name.startswith("dynamic.") == (spec.only == "dynamic")]
             return Trial(label, self._keeping(kept))
