@@ -5,7 +5,7 @@ from typing import ClassVar
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import ZERO, dot
-from fmu_components.multibody.blocks import ZERO6
+from fmu_components.multibody.blocks import ZERO6, dot6
 from fmu_components.multibody.bodies import (
     Scheme,
     Weights,
@@ -99,7 +99,7 @@ class TwoTrack(TwoTrackVariables, Component):
             self.wheel[index].spin_acceleration = spin_change(rotor, change)
             self.mechanism.bodies[FIRST_CARRIER + index].acceleration += change
             if rotor.stuck:
-                correct_rotor(rotor, Scheme(0.0, 0.0, 0.0, 0.0, 0.0), change)  # for the torque that holds it
+                rotor.brake = dot6(rotor.coupling, change) - rotor.residual
             force, moment = deflecting_load(m, self, index)
             corner.force_rate = 1.0 / m.compliance_lag * (force - corner.force)
             corner.moment_rate = 1.0 / m.compliance_lag * (moment - corner.moment)

@@ -34,6 +34,7 @@ from fmu_components.multibody.blocks import (
     backward,
     cholesky6,
     combine6,
+    dot6,
     forward,
     join,
     linear,
@@ -116,16 +117,22 @@ def _add_axle(m: TwoTrackData, d: TwoTrackVariables, number: int, weights: Weigh
     (bar, bar_load), (rack, rack_force) = _bar(data, axle, weights), _rack(m, d, data, axle, weights)
     A, load, C = bar + rack, bar_load + rack_force, Columns(ZERO6, ZERO6, ZERO6)
     for index in range(2 * number, 2 * number + 2):
-        corner, row = d.corner[index], FIRST_CARRIER + index
+        corner, rotor, row = d.corner[index], d.mechanism.rotors[index], FIRST_CARRIER + index
         carrier, J, lever = d.mechanism.bodies[row], corner.motion, corner.lever
         system.blocks[row], system.rhs[row] = newton_euler(carrier, m.mechanism.gravity, weights.mass)
-        add_rotor(m.mechanism.rotors[index], d.mechanism.rotors[index], carrier, weights, system)
+        add_rotor(m.mechanism.rotors[index], rotor, carrier, weights, system)
+        rotor.is_on_light = False  # its path holds the carrier, however little inertia that has
         B, f = system.blocks[row], system.rhs[row]
-        left, right, steered = combine6(J.left, B), combine6(J.right, B), combine6(J.rack, B)
+        left, right = combine6(J.left, B), combine6(J.right, B)
         tangent, force = _suspension(m.corners[index], corner, axle, weights)
-        A += tangent + Mat3(project(J, left), project(J, right), project(J, steered))
+        on_left, on_right = project(J, left), project(J, right)
+        on_rack, rack_coupling = Vec3(on_left.z, on_right.z, 0.0), C.rack
+        if len(axle.steered):
+            steered = combine6(J.rack, B)
+            on_rack, rack_coupling = on_rack + dot6(J.rack, steered) * Z_AXIS, C.rack + _moved(steered, lever)
+        A += tangent + Mat3(on_left, on_right, on_rack)
         load += force + project(J, f)
-        C = Columns(C.left + _moved(left, lever), C.right + _moved(right, lever), C.rack + _moved(steered, lever))
+        C = Columns(C.left + _moved(left, lever), C.right + _moved(right, lever), rack_coupling)
         system.blocks[BODY] += _moved_block(B, lever)
         system.rhs[BODY] += _moved(f, lever)
     mobility = inverse(A)

@@ -3,6 +3,8 @@
 Compliance shifts and turns a carrier under its lagged loads. It has no velocity, and so does no work.
 """
 
+import math
+
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import (
     Y_AXIS,
@@ -15,7 +17,6 @@ from fmu_components.core.vectors import (
     compose,
     cross,
     rotation,
-    turned,
     unit,
 )
 from fmu_components.multibody.blocks import ZERO6, Vec6, angular, combine6, dot6, join, linear, point_motion
@@ -105,7 +106,9 @@ def _half_tangent(angle: float) -> float:
 def _hub_orientation(body: Quat, angles: Vec3) -> Quat:
     x, y, z = _half_tangent(angles.x), _half_tangent(angles.y), _half_tangent(angles.z)
     on_body = Quat(1.0 - x * y * z, x - y * z, y + x * z, z + x * y)
-    return turned(compose(body, on_body), Vec3(0.0, 0.0, 0.0))
+    w, x, y, z = compose(body, on_body)
+    scale = 1.0 / math.sqrt(w * w + x * x + y * y + z * z)
+    return Quat(scale * w, scale * x, scale * y, scale * z)
 
 
 @kernel

@@ -1,71 +1,38 @@
 """jounce bench. Each measurement runs the real command in a process of its own."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple
 
 import psutil
 
 from fmu_components.core.errors import InputError, JounceError, suggestion
 from orchestrator.cli.bench_reduce import reduce_block
-from orchestrator.cli.measurement import Measurement, peak_bytes, resident_bytes
+from orchestrator.cli.bench_two_track import two_track
+from orchestrator.cli.measurement import REPEATS, Measurement, resident_bytes, step_times, timed_run
 from orchestrator.cli.terminal import announce, print_table
-
-_REPEATS = 5
-
-
-class _Run(NamedTuple):
-    timing: dict[str, Any]
-    to_first_step: float
-    peak_bytes: int
-
-
-def _run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False) -> _Run:
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
-        command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
-        command += [word for assignment in assignments for word in ("--set", assignment)]
-        began = time.time()
-        process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-        peak = peak_bytes(process) if watch_memory else 0
-        errors = process.communicate()[1].decode(errors="replace")
-        if not (out / "report.html").exists() or process.returncode:
-            raise JounceError(f"the benchmark run failed: {errors.strip()}")
-        summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
-        return _Run(summary["timing"], datetime.fromisoformat(summary["first_step_at"]).timestamp() - began, peak)
 
 
 def _abs_braking() -> list[Measurement]:
-    _run("abs_braking")  # fills the cache
-    runs = [_run("abs_braking") for _ in range(_REPEATS)]
-    measurements = [
-        Measurement("real-time index", "", [run.timing["rti"] for run in runs], 0.10),
-        Measurement("median step", "µs", [1e6 * run.timing["step_median"] for run in runs]),
-        Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs]),
-    ]
-    for kind in dict.fromkeys(name.partition(".")[0] for name in runs[0].timing["components"]):
-        seconds = [[mean for name, mean in run.timing["components"].items() if name.startswith(kind)] for run in runs]
-        measurements.append(Measurement(f"  {len(seconds[0])} x {kind}", "µs", [1e6 * sum(each) for each in seconds]))
+    timed_run("abs_braking")  # fills the cache
+    runs = [timed_run("abs_braking") for _ in range(REPEATS)]
     return [
-        *measurements,
+        *step_times(runs, 0.10),
         Measurement("command to first step", "s", [run.to_first_step for run in runs], 3.0),
         Measurement(
-            "peak memory, all processes", "MB", [_run("abs_braking", watch_memory=True).peak_bytes / 1e6], 500.0
+            "peak memory, all processes", "MB", [timed_run("abs_braking", watch_memory=True).peak_bytes / 1e6], 500.0
         ),
     ]
 
 
 def _flexible() -> list[Measurement]:
     targets = {"abs_braking_flexible": 1.0, "abs_braking_selected": 0.3}
-    _run("abs_braking_flexible")  # fills the cache
-    rounds = [[_run(scenario).timing["rti"] for scenario in targets] for _ in range(_REPEATS)]
+    timed_run("abs_braking_flexible")  # fills the cache
+    rounds = [[timed_run(scenario).timing["rti"] for scenario in targets] for _ in range(REPEATS)]
     return [
         Measurement(f"real-time index, {scenario}", "", list(samples), target)
         for (scenario, target), samples in zip(targets.items(), zip(*rounds))
@@ -74,7 +41,9 @@ def _flexible() -> list[Measurement]:
 
 def _first_build() -> list[Measurement]:
     return [
-        Measurement("command to first step, empty cache", "s", [_run("abs_braking", cold=True).to_first_step], 240.0)
+        Measurement(
+            "command to first step, empty cache", "s", [timed_run("abs_braking", cold=True).to_first_step], 240.0
+        )
     ]
 
 
@@ -98,9 +67,9 @@ def _chain() -> list[Measurement]:
     """The two lengths take turns, so that each ratio comes from runs on an equally busy machine."""
     times: dict[int, list[float]] = {30: [], 300: []}
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        for links in [*times] * _REPEATS:
+        for links in [*times] * REPEATS:
             (path := Path(scratch, "chain.yaml")).write_text(_chain_scenario(links), encoding="utf-8")
-            times[links].append(1e6 * _run(str(path)).timing["step_median"])
+            times[links].append(1e6 * timed_run(str(path)).timing["step_median"])
     ratios = [long / 300 / (short / 30) for short, long in zip(*times.values())]
     steps = [Measurement(f"median step, {links} bodies", "µs", samples) for links, samples in times.items()]
     return [*steps, Measurement("cost per body, 300 over 30", "", ratios, 1.5)]
@@ -137,7 +106,7 @@ def _master() -> list[Measurement]:
         (path := Path(scratch, "ring.yaml")).write_text(
             json.dumps({"duration": 12, "components": components}), encoding="utf-8"
         )
-        runs = [_run(str(path)).timing for _ in range(_REPEATS)]
+        runs = [timed_run(str(path)).timing for _ in range(REPEATS)]
     return [Measurement("mean step, 10 FMUs and 120 connections", "µs", [1e3 * run["rti"] for run in runs], 2.0)]
 
 
@@ -160,13 +129,13 @@ def _components() -> list[Measurement]:
 
     def index(*options: str) -> float:
         assignments = [f"components.{option}" for option in ("body=rigid", *options)]
-        timing = _run("abs_braking", "road.roughness.start=0", "duration=4", *assignments).timing
+        timing = timed_run("abs_braking", "road.roughness.start=0", "duration=4", *assignments).timing
         return float(timing["step_median"] / 1e-3)
 
-    rounds = [[index(), *(index(*options) for options in _OPTIONS.values())] for _ in range(_REPEATS)]
+    rounds = [[index(), *(index(*options) for options in _OPTIONS.values())] for _ in range(REPEATS)]
     base, *others = map(min, zip(*rounds))
     costs = [Measurement(f"  {name}", "%", [100.0 * (each / base - 1.0)]) for name, each in zip(_OPTIONS, others)]
-    full = [_run("abs_braking_full").timing["rti"] for _ in range(_REPEATS)]
+    full = [timed_run("abs_braking_full").timing["rti"] for _ in range(REPEATS)]
     return [
         Measurement("real-time index with no option", "", [base]),
         *costs,
@@ -176,7 +145,7 @@ def _components() -> list[Measurement]:
 
 def _sweep(stops: int = 1000) -> list[Measurement]:
     """On two workers. Memory rises and falls with each case, so the peaks of two quarters of the run are compared."""
-    _run("abs_braking")  # fills the cache
+    timed_run("abs_braking")  # fills the cache
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch, tempfile.TemporaryFile() as errors:
         study = {"scenario": "abs_braking", "grid": {"road.roughness.seed": {"from": 1, "to": stops}}}
         (path := Path(scratch, "stops.yaml")).write_text(json.dumps(study), encoding="utf-8")
@@ -202,6 +171,7 @@ def _sweep(stops: int = 1000) -> list[Measurement]:
 
 _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "abs_braking": _abs_braking,
+    "two_track": two_track,
     "chain": _chain,
     "components": _components,
     "flexible": _flexible,

@@ -1,11 +1,22 @@
-"""What a benchmark reports, and how it reads memory."""
+"""What a benchmark reports, how it runs a scenario, and how it reads memory."""
 
 import contextlib
+import json
+import os
 import statistics
+import subprocess
+import sys
+import tempfile
 import time
-from typing import NamedTuple
+from datetime import datetime
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import psutil
+
+from fmu_components.core.errors import JounceError
+
+REPEATS = 5
 
 
 class Measurement(NamedTuple):
@@ -36,3 +47,37 @@ def peak_bytes(process: psutil.Popen, interval: float = 0.01) -> int:
         peak = max(peak, resident_bytes(process))
         time.sleep(interval)
     return peak
+
+
+class Run(NamedTuple):
+    timing: dict[str, Any]
+    to_first_step: float
+    peak_bytes: int
+
+
+def timed_run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False) -> Run:
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
+        out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
+        command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
+        command += [word for assignment in assignments for word in ("--set", assignment)]
+        began = time.time()
+        process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        peak = peak_bytes(process) if watch_memory else 0
+        errors = process.communicate()[1].decode(errors="replace")
+        if not (out / "report.html").exists() or process.returncode:
+            raise JounceError(f"the benchmark run failed: {errors.strip()}")
+        summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
+        return Run(summary["timing"], datetime.fromisoformat(summary["first_step_at"]).timestamp() - began, peak)
+
+
+def step_times(runs: list[Run], target: float) -> list[Measurement]:
+    """The real-time index with its target, and the step with each kind of FMU's share in it."""
+    measurements = [
+        Measurement("real-time index", "", [run.timing["rti"] for run in runs], target),
+        Measurement("median step", "µs", [1e6 * run.timing["step_median"] for run in runs]),
+        Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs]),
+    ]
+    for kind in dict.fromkeys(name.partition(".")[0] for name in runs[0].timing["components"]):
+        seconds = [[mean for name, mean in run.timing["components"].items() if name.startswith(kind)] for run in runs]
+        measurements.append(Measurement(f"  {len(seconds[0])} x {kind}", "µs", [1e6 * sum(each) for each in seconds]))
+    return measurements
