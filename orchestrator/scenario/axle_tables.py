@@ -29,7 +29,7 @@ _LOADS = -0.5, 3.5
 """In design loads. The sweep of travel ends where the pad's load leaves this range."""
 _NUDGE = 0.001
 _RACK_STEPS = 6
-_WIDEST_STEER = 0.7
+_WIDEST_STEER = 0.6
 _PROBE = 0.25
 """The force at which compliance is taken, either way, in design loads."""
 _TRAIL = 0.05
@@ -135,11 +135,16 @@ class AxleSweeps:
         self._rack = 0.0
         return added
 
+    def _reach(self, lock: float) -> float:
+        """Up to the lock, but short of steer angles at which the linkage may toggle."""
+        for self._rack in np.linspace(0.0, lock, 25)[1:].tolist():
+            if np.abs(self._read()[:, TOE]).max() > _WIDEST_STEER:
+                break
+        return self._rack
+
     def steered(self, lock: float, rack_per_own: float) -> list[Tables]:
         """`lock` is the rig's rack travel at full lock. This axle's rack moves `1 / rack_per_own` times as far."""
-        probe = 0.1 * lock
-        gain = np.abs(self._steer_at(0.0, [probe])[probe][:, TOE]).max() / probe
-        step = min(lock, _WIDEST_STEER / max(gain, 1e-9)) / _RACK_STEPS
+        step = self._reach(lock) / _RACK_STEPS
         levels = [-_COLUMN * _FINE, 0.0, _COLUMN * _FINE]
         sweeps = [self._steer_at(travel, [count * step for count in _central(_RACK_STEPS)]) for travel in levels]
         tables = []
