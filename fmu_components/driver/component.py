@@ -64,7 +64,7 @@ class Driver(Component):
     throttle: float = Output(0.0, "1", "Accelerator from its table: 0 released, 1 full")
     clutch: float = Output(0.0, "1", "Clutch pedal: 0 released, 1 fully pressed")
     gear: float = Output(0.0, "1", "Gear from its table: -1 reverse, 0 neutral")
-    drive_demand: float = Output(0.0, "N.m", "Total torque that the driver wants at the wheels")
+    drive_demand: float = Output(0.0, "N.m", "Total torque that the driver wants at the wheels, positive forward")
     integral: float = State(0.0, "N.m", "Integral part of the speed control")
     follow: SpeedFollower
     path: PathFollower

@@ -46,8 +46,8 @@ class Steering(Struct):
     friction: float = Parameter(0.0, "N.m", "Friction of the steering gear, at the pinion", minimum=0.0)
     angle: float = Output(0.0, "rad", "Hand-wheel angle, positive left")
     torque: float = Output(0.0, "N.m", "Hand-wheel torque that the driver must hold, positive left")
-    assist: float = Output(0.0, "N.m", "Torque of the power assist, at the pinion")
-    rack: float = Output(0.0, "m", "Travel of the rack along its axis")
+    assist: float = Output(0.0, "N.m", "Torque of the power assist at the pinion, positive left")
+    rack: float = Output(0.0, "m", "Travel of the rack, positive along its joint's axis")
     free: list[HandWheel]
     """One if the input is the torque, else none."""
     start_angle: float

@@ -6,7 +6,7 @@ set: {components.abs: none, driver.pedal: [[2.5 s, 0], [2.65 s, 0.25]]}
 modes:
   signals: [chassis.wheel.*.steer, chassis.wheel.*.camber]
   sets:
-    rigid: {count: 0}
+    no modes: {count: 0}
     above 1 %: {participation: 1 %}
     above 0.1 %: {participation: 0.1 %}
   rti: 0.3

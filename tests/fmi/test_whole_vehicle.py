@@ -76,7 +76,8 @@ def test_rounding_neither_skips_nor_adds_a_step_in_an_hour(tmp_path, rig):
 
 def test_outputs_are_in_equilibrium_from_the_start_and_follow_the_parameters(car, rig):
     def weight(fmu):
-        return sum(fmu[f"tire.{corner}.force.z"] for corner in CORNERS)
+        lift = -fmu["chassis.pitch"] * fmu["chassis.aero.force.x"]  # drag is along the body's x
+        return lift + sum(fmu[f"tire.{corner}.force.z"] for corner in CORNERS)
 
     (payload, *_) = (name for name in variables(car, "parameter") if ".payload." in name)
     light, heavy = rig(car, **{payload: 0.0}), rig(car, **{payload: 200.0, "chassis.initial_speed": 15.0})

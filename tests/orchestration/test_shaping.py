@@ -63,7 +63,7 @@ def combined(parts):
 @given(st.recursive(st.just(("time", 0.75)) | st.integers(0, 9).map(lambda n: (str(n), float(n))), combined))
 def test_any_nesting_has_the_value_it_was_built_with(case):
     bus, program = Bus(), []
-    place = bus.compile(formula(case[0], "1", None), Terminal("a", "u", "input", None), program)
+    place = bus.compile(formula(case[0], "1", None, "u"), Terminal("a", "u", "input", None), program)
     values = [0.75, *bus.schedule.start[1:]]
     run_program(program, [], values)
     assert values[place] == pytest.approx(case[1])
@@ -98,12 +98,12 @@ def test_a_table_comes_from_a_spreadsheets_file_and_stays_with_the_run(tmp_path)
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
-        ("__import__('os').getcwd()", "holds only numbers, signals"),
+        ("__import__(1).getcwd()", "holds only numbers, signals"),
         ("open(1)", "there is no function 'open'"),
         ("b.z + 1", "there is no signal 'b.z'; did you mean"),
         ("speed", "'speed' is not known"),
         ("5 kg", "'kg' cannot be converted to m"),
-        ("2 mm * time", "its numbers take no units"),
+        ("2 apples * time", "not a known unit"),
         ("0,5 * time", "write a decimal point"),
         ("min(1)", "min takes 2 arguments"),
         ("'" + "-" * 1900 + "1'", "nested too deeply"),
