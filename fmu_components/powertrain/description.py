@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fmu_components.core.document import Mapping
 from fmu_components.core.schema import (
@@ -34,7 +34,14 @@ _NEEDS = {
     "yaw_control": ("capacity",),
 }
 
-Spin = Annotated[float, unit("rad/s"), Positive]
+
+def _plausible_spin(spin: float) -> float:
+    if spin > 2000.0:
+        raise ValueError(f"a bare number is in rad/s, and no engine turns at {spin:g}; write `{spin:g} rpm`")
+    return spin
+
+
+Spin = Annotated[float, unit("rad/s"), Positive, AfterValidator(_plausible_spin)]
 Rotating = Annotated[Inertia, Field(ge=1e-4)]
 Share = Annotated[Number, Field(ge=0.0, le=1.0)]
 Efficiency = Annotated[Number, Field(ge=0.6, le=1.0)]

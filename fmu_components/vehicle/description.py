@@ -3,6 +3,8 @@
 import math
 from typing import Annotated
 
+from pydantic import AfterValidator
+
 from fmu_components.core.schema import (
     Angle,
     Inertia,
@@ -21,12 +23,21 @@ Coefficient = Annotated[Curve, curve_of(Axis("slip_angle", "rad"), "1", -100.0, 
 AngularDamping = Annotated[float, unit("N.m.s/rad"), NotNegative]
 
 
+def _at_most(limit: float, bare: str) -> AfterValidator:
+    def check(value: float) -> float:
+        if abs(value) > limit:
+            raise ValueError(f"no steering has {value:g}; a bare number is in {bare}")
+        return value
+
+    return AfterValidator(check)
+
+
 class ColumnSpec(Schema):
     """Torques and rates are at the pinion."""
 
-    travel: Annotated[float, unit("m/rad")]
+    travel: Annotated[float, unit("m/rad"), _at_most(0.1, "m/rad")]
     """Of the rack, per angle of the pinion."""
-    lock: Annotated[Angle, Positive] = 3.0 * math.pi
+    lock: Annotated[Angle, Positive, _at_most(60.0, "radians")] = 3.0 * math.pi
     """The largest hand-wheel angle."""
     column_stiffness: Annotated[Annotated[float, unit("N.m/rad"), Positive] | None, OrNone] = None
     damping: AngularDamping = 0.0
@@ -54,5 +65,5 @@ class AeroSpec(Schema):
 
 class WindSpec(Schema):
     speed: Annotated[Curve, curve_of(TIME, "m/s", 0.0, 150.0)] = no_curve()
-    heading: Annotated[Curve, curve_of(TIME, "rad")] = no_curve()
+    heading: Annotated[Curve, curve_of(TIME, "rad", -4.0 * math.pi, 4.0 * math.pi)] = no_curve()
     """Where it blows to, from world x towards y."""

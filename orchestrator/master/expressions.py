@@ -46,7 +46,7 @@ class Clock(NamedTuple):
 
 Tree: TypeAlias = float | Terminal | Term | Table | Clock
 
-_UNIT = r"(?!(?:if|else|and|or|not|in|is)\b)[A-Za-zµμ°][\w²³]*(?:[./][A-Za-zµμ][\w²³]*)*"
+_UNIT = r"(?!(?:if|else|and|or|not|in|is)\b)[A-Za-zµμ°][\w²³]*(?:\^-?\d)?(?:[./][A-Za-zµμ][\w²³]*(?:\^-?\d)?)*"
 _WORD = re.compile(  # a name in backquotes, a number that may have a unit, or a name
     rf"`([^`]+)`|(?<![\w.])(?:((?>(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?))(?:\s*({_UNIT}|%(?!\s*[\w(.])))?"
     r"|([A-Za-z_]\w*(?:\[\d+(?:,\d+)*\]|\.[A-Za-z_]\w*)*))"

@@ -11,7 +11,7 @@ from fmu_components.core.units import EXPRESSIONS, GRAVITY, Unit, parse_unit, sp
 from fmu_components.network import program as op
 from orchestrator.master.expressions import Quantity, Term, Tree, expression, quantity
 
-_PLAIN = re.compile(r"[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?(\s+1/\w+|\s*[^\W\d][^+,]*|\s*[%°][^+,]*)?", re.DOTALL)
+_PLAIN = re.compile(r"(?>[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)(\s+1/\w+|\s*[^\W\d][^+,]*|\s*[%°][^+,]*)?", re.DOTALL)
 """A number, which may have a unit."""
 _OPERATOR = re.compile(r"[-+*/^(<>=]")
 _SPACED = re.compile(r"\s[-+]\s|[-+*/]\s*\d|\s(if|and|or)\s")

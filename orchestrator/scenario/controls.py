@@ -105,6 +105,8 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
     )
     if is_direct and (wish.throttle or wish.clutch or wish.gear):
         notes += ("`throttle`, `clutch` and `gear` drive nothing without components.powertrain.model: engine",)
+    if wish.steering != PATH and (wish.path_radius is not None or wish.path_offset):
+        notes += ("the driver follows `path_radius` and `path_offset` only with `steering: path`",)
     return Prepared(driver, data, {"states": 1}, notes)
 
 

@@ -6,7 +6,7 @@ description: 2.0 l petrol engine of 120 kW, converter with lock-up, six gears, r
 clutch: none
 converter:
   reference_speed: 2000 rpm
-  pump_torque: {values: [[0, 1], [0.4, 0.97], [0.6, 0.9], [0.8, 0.72], [0.9, 0.5], [1, 0]], gain: 115}
+  pump_torque: [[0, 115], [0.4, 111.55], [0.6, 103.5], [0.8, 82.8], [0.9, 57.5], [1, 0]]
   torque_ratio: [[0, 1.9], [0.4, 1.52], [0.7, 1.18], [0.86, 1]]
   lock_up: {capacity: 320 N.m, speed: 1300 rpm, from_gear: 2}
 
