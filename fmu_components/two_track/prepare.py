@@ -44,6 +44,8 @@ from fmu_components.vehicle.variables import DamperMount, Payload, Wheel
 
 _INTERVALS = 64, 12
 """Of a surface's grid over the range of its tables, in the first argument and in the second."""
+_STEEPEST = {"toe": 1.0, "camber": 3.5}
+"""In rad per m of travel."""
 _LONGEST_TRAVEL = 1.0
 """In m, of a wheel or a rack."""
 
@@ -106,6 +108,11 @@ def _check_side(spec: SideSpec, axle: AxleSpec) -> None:
         raise spec.error(cause, "steered") if spec.steered else axle.error(cause, "steering")
     if len(spec.spring) < 2 or _without_tangent(spec.spring)[1] < 0.0:
         raise spec.error("spring: give two rows or more, with a force that rises in jounce", "spring")
+    for key, steepest in _STEEPEST.items():
+        slopes = [abs(_without_tangent(curve)[1]) for curve in getattr(spec.path, key).curves]
+        if slopes and min(slopes) > steepest:
+            cause = f"{key}: it changes by {np.degrees(min(slopes)) / 100:.3g}° in 10 mm; a bare number is in radians"
+            raise spec.path.error(cause, key)
     for owner in filter(None, (spec, spec.path, spec.steered)):
         for key, table in owner:
             sheet = Sheet([0.0], [table]) if key == "spring" else table
@@ -137,8 +144,21 @@ class TableAssembly:
             self._chassis.payload.append(Payload(name, mass=payload.mass))
             self._chassis.mechanism.bodies.append(Body())
             self._data.payloads.append(self._scope.point(payload.at, payload, "at") - self._body.position)
+        self._refuse_weak_springs()
         if vehicle.seat:
             self._data.seat = self._scope.point(vehicle.seat, vehicle, "seat") - self._body.position
+
+    def _refuse_weak_springs(self) -> None:
+        """The loads are those of the lever rule, which with more than four wheels is only a rough guide."""
+        arms = np.array([(1.0, centre.x, centre.y) for centre in self.wheel_centres().values()])
+        loads = np.linalg.lstsq(arms.T, (self._body.mass * GRAVITY, 0.0, 0.0))[0]
+        sides = [side for axle in self._vehicle.axles.values() for side in axle.sides().items()]
+        for (corner, side), load in zip(sides, loads):
+            travel = max(side.spring[-1][0], 0.1)
+            if (force := value_and_slope(knots(side.spring), travel)[0]) < (0.8 if len(sides) <= 4 else 0.3) * load:
+                gives = f"gives {force:.0f} N at {1e3 * travel:.0f} mm"
+                cause = f"the spring of {corner} {gives}, and must carry about {load:.0f} N"
+                raise side.error(f"the vehicle cannot stand: {cause}; the table includes the preload", "spring")
 
     @property
     def mass(self) -> float:

@@ -15,6 +15,7 @@ from fmu_components.core.document import text_at
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.units import Unit
 from fmu_components.network import program as op
+from orchestrator.master.dimensions import checked
 from orchestrator.master.expressions import Tree, formula, linear, linear_form, signals_in, term
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance, Shaping, Tie, look_up, matches
@@ -190,7 +191,7 @@ class _Connector:
                 continue
             given, unit = with_star(shaping.formulas[key], star), "1" if key == "multiply" else si_name(target)
             try:
-                value = formula(given, unit, self.names, shaping.pattern)
+                value = checked(formula(given, unit, self.names, shaping.pattern), unit)
             except ValueError as error:
                 self.problem(f"{shaping.pattern}: {error}", getattr(given, "where", shaping.where))
                 continue

@@ -10,6 +10,7 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.units import parse_unit
 from fmu_components.network import program as op
 from orchestrator.master.connections import Connections, Names, from_si, si_name, start_of, with_star
+from orchestrator.master.dimensions import checked
 from orchestrator.master.expressions import Clock, Tree, both, expression, formula, negated, signals_in, term
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance, matches
@@ -74,7 +75,7 @@ class _Planner:
     def add_output(self, output: OwnOutput) -> None:
         terminal, watched = output.terminal, self.connections.watched
         try:
-            tree = formula(output.value, terminal.unit_name, self.names, terminal.name)
+            tree = checked(formula(output.value, terminal.unit_name, self.names, terminal.name), terminal.unit_name)
             if later := [each.name for each in signals_in(tree) if each.instance == "output" and each not in watched]:
                 raise ValueError(f"{later[0]} must be defined above it")
             watched[terminal] = tree
@@ -84,14 +85,15 @@ class _Planner:
     def _value(self, event: Event, target: Terminal, given: Any) -> Tree:
         if target.causality == "parameter" and not target.is_tunable:
             raise ValueError("this parameter is read only at the start")
-        value = from_si(formula(given, si_name(target), self.names, target.name, event.since), target.unit)
+        unit = si_name(target)
+        value = from_si(checked(formula(given, unit, self.names, target.name, event.since), unit), target.unit)
         if isinstance(value, float) and not target.minimum <= value <= target.maximum:
             raise ValueError(f"{value:g} is not between {target.minimum:g} and {target.maximum:g}")
         return value
 
     def add_event(self, event: Event) -> None:
         try:
-            holds = expression(event.condition, self.names)
+            holds = checked(expression(event.condition, self.names))
         except ValueError as error:
             self.problem(f"events.{event.name}.when: {error}", event.condition, event.where)
             return

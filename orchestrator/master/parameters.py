@@ -2,49 +2,20 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from fmu_components.core.errors import InputError, suggestion
 from fmu_components.core.units import EXPRESSIONS, GRAVITY, Unit, parse_unit, split_quantity
 from fmu_components.network import program as op
-from orchestrator.master.expressions import Quantity, Term, Tree, expression, quantity
+from orchestrator.master.dimensions import combined
+from orchestrator.master.expressions import Term, Tree, expression, quantity
 
 _PLAIN = re.compile(r"(?>[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)(\s+1/\w+|\s*[^\W\d][^+,]*|\s*[%°][^+,]*)?", re.DOTALL)
 """A number, which may have a unit."""
 _OPERATOR = re.compile(r"[-+*/^(<>=]")
 _SPACED = re.compile(r"\s[-+]\s|[-+*/]\s*\d|\s(if|and|or)\s")
 _RESERVED = ("time", "pi", "true", "false", "if", "else", "and", "or", "not", "in", "is", "none")
-_ALIKE = (op.ADD, op.SUBTRACT, op.MIN, op.MAX, op.CLAMP, op.MODULO, op.ABS, op.FLOOR)
-_COMPARING = (op.LESS, op.AT_MOST, op.EQUAL, op.ATAN2)
-
-
-def _common(operands: list[float]) -> dict[str, int]:
-    known = [each.exponents for each in operands if isinstance(each, Quantity) and each.exponents]
-    for other in known[1:]:
-        if other != known[0]:
-            raise ValueError(f"the expression mixes {Unit(known[0]).si_name} with {Unit(other).si_name}")
-    return known[0] if known else {}
-
-
-def _dimension(operation: int, operands: list[float]) -> dict[str, int]:
-    """A bare number is plain in a product, and takes its neighbour's dimension in a sum."""
-    if operation in _COMPARING:
-        _common(operands)
-    if operation in (*_ALIKE, op.SELECT):
-        return _common(operands[operation == op.SELECT :])
-    powers = {
-        op.MULTIPLY: (1.0, 1.0),
-        op.DIVIDE: (1.0, -1.0),
-        op.LINEAR: (1.0,),
-        op.SQRT: (0.5,),
-        op.POWER: operands[1:],
-    }
-    total: Counter[str] = Counter()
-    for operand, power in zip(operands, powers.get(operation, ())):
-        total.update({base: count * power for base, count in getattr(operand, "exponents", {}).items()})
-    return {} if any(count % 1 for count in total.values()) else {base: int(n) for base, n in total.items() if n}
 
 
 def _constant(tree: Tree) -> float:
@@ -59,7 +30,9 @@ def _constant(tree: Tree) -> float:
         number = math.nan
     if not math.isfinite(number):
         raise ValueError("the expression has no finite value")
-    return quantity(number, _dimension(tree.operation, operands))
+    return quantity(
+        number, combined(tree.operation, [getattr(each, "exponents", {}) for each in operands], operands[-1])
+    )
 
 
 class Parameters:

@@ -14,6 +14,7 @@ from fmu_components.core.table import held_value, integral, map_value, value_and
 from fmu_components.core.tabulated import TIME, knots, read_curve
 from fmu_components.core.units import to_si
 from orchestrator.master.parameters import Parameters
+from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 
 ASSIST = "vehicle.axles.front.steering.assist"
@@ -195,6 +196,8 @@ def test_an_event_that_presses_the_pedal_ends_the_speed_holding():
         ("events: {a: {when: time > 1, set: {mechanism.nothing: 1}}}", "there is no input, output or parameter"),
         ("events: {a: {when: time > 1, set: {mechanism.spring.spring.rate: -1}}}", "-1 is not between 0"),
         ("events: {a: {when: time > 1, set: {mechanism.force.push.input: 1 m}}}", "cannot be converted to N"),
+        ("events: {a: {when: mechanism.joint.guide.speed < 50 km}}", "mixes m/s with m"),
+        ("events: {a: {when: time > 1, set: {mechanism.force.push.input: 2 * 0.1 m}}}", "is in m, and should be in N"),
         ("outputs: {a: output.b, b: time}", "output.b must be defined above it"),
     ],
 )
@@ -223,3 +226,15 @@ def test_a_run_folder_keeps_the_files_of_tables(tmp_path):
     again = orchestrator.run(tmp_path / "run" / "scenario.yaml")
     assert again["driver.pedal"][-1] == pytest.approx(0.01)
     assert np.array_equal(again["chassis.yaw_rate"], first["chassis.yaw_rate"])
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("path.toe=[[-0.05, -0.2], [0.05, 0.2]]", "toe: it changes by 2.29° in 10 mm; a bare number is in radians"),
+        ("spring=[[-0.1, -2600], [0.1, 2600]]", "cannot stand: the spring of fl gives 2600 N at 100 mm"),
+    ],
+)
+def test_a_two_track_table_that_no_car_has_is_refused(change, message):
+    with pytest.raises(InputError, match=message):
+        prepare_parts(load_scenario("two_track", ["vehicle=table_car", f"vehicle.axles.front.side.{change}"]))

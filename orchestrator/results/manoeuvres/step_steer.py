@@ -59,6 +59,12 @@ def _is_step(steering: _Response) -> bool:
     return bool(is_still and end - begin <= _LONGEST_RISE and steering.time[-1] - end >= _SHORTEST_HOLD)
 
 
+def _response_time(origin: float | None, response: _Response) -> float | None:
+    """None also for a signal that got there before the step, and so did not answer it."""
+    time = _between(origin, response.time_at(0.9))
+    return time if time is None or time >= 0.0 else None
+
+
 def _axle_lag(signals: Mapping[str, Series]) -> float | None:
     """Between the foremost and the rearmost axle."""
     names = [(f"chassis.wheel.{corner}.hub.position.x", f"tire.{corner}.force.y") for corner in corners(signals)]
@@ -87,9 +93,9 @@ def step_steer_metrics(signals: Mapping[str, Series]) -> dict[str, float | None]
     return {
         "lateral_acceleration": lateral.steady,
         "yaw_gain": yaw.steady and yaw.steady / steering.steady,
-        "yaw_response_time": _between(origin, yaw.time_at(0.9)),
+        "yaw_response_time": _response_time(origin, yaw),
         "yaw_overshoot": yaw.overshoot,
-        "lateral_response_time": _between(origin, lateral.time_at(0.9)),
+        "lateral_response_time": _response_time(origin, lateral),
         "lateral_overshoot": lateral.overshoot,
         "roll_angle": roll.steady,
         "axle_lag": _axle_lag(signals),
