@@ -36,8 +36,8 @@ _NEEDS = {
 
 
 def _plausible_spin(spin: float) -> float:
-    if spin > 2000.0:
-        raise ValueError(f"a bare number is in rad/s, and no engine turns at {spin:g}; write `{spin:g} rpm`")
+    if spin > _FASTEST:
+        raise ValueError(f"no engine turns at {spin:g} rad/s; a bare number is not in rpm")
     return spin
 
 
@@ -59,10 +59,8 @@ class EngineSpec(Schema):
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if not 1.5 * self.idle_speed < self.max_speed < _FASTEST:
-            raise ValueError(
-                f"max_speed must be from 1.5 idle_speed to {_FASTEST:g} rad/s; a bare number is not in rpm"
-            )
+        if self.max_speed <= 1.5 * self.idle_speed:
+            raise ValueError("max_speed must be above 1.5 times idle_speed")
         for key, sheet in ("torque", self.torque), ("fuel", self.fuel):
             if sheet and sheet.curves[0][-1][0] > _FASTEST:
                 raise ValueError(f"{key}: the speeds pass {_FASTEST:g} rad/s; a bare number is not in rpm")

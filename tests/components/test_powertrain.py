@@ -160,6 +160,7 @@ def test_any_train_of_clutches_obeys_coulombs_law_and_keeps_its_energy(seed):
     [
         ({"file": "rear_manul"}, "rear_manual"),
         ({"engine.max_speed": 6700}, "not in rpm"),
+        ({"clutch.launch_speed": 3000}, "not in rpm"),
         ({"engine.torque": {"columns": [0, 1], "values": [[0, -5, 50], [300, 9, 8]]}}, "no inverse"),
         ({"clutch": "none"}, "either `clutch` or `converter`"),
         ({"file": "suv_awd", "converter.torque_ratio": 2}, "efficiency is above 1"),
