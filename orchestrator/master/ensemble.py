@@ -13,7 +13,7 @@ from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import offsets, pack, unpack
 from fmu_components.network.stepping import NOT_FINITE, TIME, Traffic
 from orchestrator.master import calls, loop
-from orchestrator.master.loaded import LOG, Loaded
+from orchestrator.master.loaded import LOG, Loaded, listening
 from orchestrator.master.plan import Outcome, Plan, Status
 from orchestrator.master.ring import SharedRing
 
@@ -37,9 +37,9 @@ class Ensemble:
     @contextmanager
     def _calling(self, index: int) -> Iterator[None]:
         self.ring.counters[loop.ACTIVE] = index
-        LOG.clear()
         try:
-            yield
+            with listening():
+                yield
         except Exception as error:  # FMPy raises plain Exception for an FMU that does not load
             folder = str(self.plan.schedule.members[index].folder)
             raise FmuError("; ".join(LOG) or str(error).replace(folder, "")) from error
@@ -51,8 +51,8 @@ class Ensemble:
     def _call_loop(self, name: str) -> int:
         function = getattr(self._library, f"{name}_loop")
         function.argtypes, function.restype = [ctypes.c_void_p, ctypes.c_void_p], ctypes.c_int64
-        LOG.clear()
-        return int(function(self._block.ctypes.data, self.ring.block.ctypes.data))
+        with listening():
+            return int(function(self._block.ctypes.data, self.ring.block.ctypes.data))
 
     def _failure(self, status: int, logged: str) -> FmuError:
         if status != NOT_FINITE:

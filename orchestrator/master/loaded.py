@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import sys
 from collections import deque
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from orchestrator.master.plan import Member, Pin
 from orchestrator.master.slave import Pins, Slave, WholePin
 
 LOG: deque[str] = deque(maxlen=3)
-"""The latest errors that FMUs have logged. FMPy's logger proxy is one for the whole process."""
+"""The latest errors that FMUs have logged while we were `listening`."""
 
 
 def _log(_environment: Any, _name: bytes, status: int, _category: bytes, message: bytes | None) -> None:
@@ -28,6 +29,25 @@ def _log(_environment: Any, _name: bytes, status: int, _category: bytes, message
 
 
 _LOGGER = fmi2.fmi2CallbackLoggerTYPE(_log)
+_FMPYS_LOGGER = fmi2.fmi2CallbackLoggerTYPE(fmi2.printLogMessage)
+
+
+def _through_proxy(logger: Any) -> Any:
+    """FMPy's proxy formats the messages. It is one for the whole process, and serves the logger it was given last."""
+    callbacks = fmi2.fmi2CallbackFunctions(logger=logger)
+    addLoggerProxy(ctypes.byref(callbacks))
+    return callbacks.logger
+
+
+@contextlib.contextmanager
+def listening() -> Iterator[None]:
+    """Collects in `LOG`. Afterwards, other users of FMPy in this process get their messages again."""
+    LOG.clear()
+    _through_proxy(_LOGGER)
+    try:
+        yield
+    finally:
+        _through_proxy(_FMPYS_LOGGER)
 
 
 def _keep_python_apart(resources: Path) -> None:
@@ -44,6 +64,8 @@ def _keep_python_apart(resources: Path) -> None:
 
 
 class Loaded:
+    """To be made while `listening`."""
+
     def __init__(self, member: Member) -> None:
         self.member = member
         is_python = (member.folder / "resources" / "slavemodule.txt").is_file()
@@ -55,10 +77,9 @@ class Loaded:
             instanceName=member.name,
         )
         self._callbacks = fmi2.fmi2CallbackFunctions()
-        self._callbacks.logger = _LOGGER
+        self._callbacks.logger = _through_proxy(_LOGGER)
         self._callbacks.allocateMemory = fmi2.fmi2CallbackAllocateMemoryTYPE(calloc)
         self._callbacks.freeMemory = fmi2.fmi2CallbackFreeMemoryTYPE(free)
-        addLoggerProxy(ctypes.byref(self._callbacks))
         # Many FMUs keep even their errors to themselves unless logging is on, and with all of it on, a step is slow.
         self.fmu.instantiate(callbacks=self._callbacks, loggingOn=True)
         if is_python:

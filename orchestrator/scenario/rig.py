@@ -29,7 +29,7 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import host
 from fmu_components.structure.arrays import one_thread
 from orchestrator.master.fmu import Fmu
-from orchestrator.master.loaded import LOG, Loaded
+from orchestrator.master.loaded import LOG, Loaded, listening
 from orchestrator.master.plan import Member
 
 _PAD_STIFFNESS = 2e7
@@ -190,9 +190,9 @@ class Rig:
         self._fmu.setReal([self._references[name] for name in values], list(values.values()))
 
     def _get(self, *names: str) -> list[float]:
-        LOG.clear()
         try:
-            return list(self._fmu.getReal([self._references[name] for name in names]))
+            with listening():
+                return list(self._fmu.getReal([self._references[name] for name in names]))
         except FMICallException as error:
             raise RigError("; ".join(LOG) or str(error)) from error
 
@@ -213,7 +213,10 @@ def open_rig(
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as folder:
         write_archive(path := Path(folder) / "chassis.fmu", native_fmu(blueprint), compress=False)
         fmu = Fmu(path, Path(folder) / "chassis")
-        loaded = Loaded(Member("chassis", fmu.folder, blueprint.identifier, fmu.description.guid, 1, 1, {}, 0, [], []))
+        with listening():
+            loaded = Loaded(
+                Member("chassis", fmu.folder, blueprint.identifier, fmu.description.guid, 1, 1, {}, 0, [], [])
+            )
         try:
             loaded.enter_initialization(0.0)
             centre = assembly.body_centre

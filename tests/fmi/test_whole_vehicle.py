@@ -13,6 +13,9 @@ from fmpy.validation import validate_fmu
 from rigs import CORNERS, NO_ABS, ROOT, export, jounce, simulate
 from strangers import QUIET, program, scenario_file, stranger
 
+from orchestrator.scenario.loading import load_scenario
+from orchestrator.scenario.rig import open_rig
+
 
 def variables(fmu, causality):
     return [each.name for each in fmpy.read_model_description(fmu).modelVariables if each.causality == causality]
@@ -137,6 +140,9 @@ def test_instances_of_one_library_on_many_threads_do_not_interfere(car, tmp_path
 
 
 def test_a_failure_names_the_component_inside(tmp_path, rig, capfd):
+    """Also after Jounce has loaded an FMU in this process, which borrows FMPy's logger."""
+    with open_rig(load_scenario("iltis").spec.vehicle):
+        pass
     fmu = rig(export(tmp_path / "pushed.fmu", "--expose", "chassis.body.body.external.force.*"))
     with pytest.raises(Exception, match="status 3"):
         fmu.step(chassis__body__body__external__force__z=1e15)
