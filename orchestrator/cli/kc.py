@@ -24,7 +24,7 @@ def _is_vehicle(path: Path) -> bool:
         return False
     own = parse(read_text(path, 2_000_000), path)
     keys = {key.lower() for key in own} if isinstance(own, Mapping) else set()
-    if keys & (VehicleScenario.model_fields.keys() - VehicleSpec.model_fields.keys()):
+    if keys & (VehicleScenario.model_fields.keys() - VehicleSpec.model_fields.keys() - {"components"}):
         return False
     try:
         return bool(keys & _VEHICLE_KEYS) or "axles" in load(path, VEHICLE)

@@ -182,6 +182,7 @@ def list_shipped() -> None:
     from fmu_components.core.document import load
     from fmu_components.core.text import read_text
     from fmu_components.powertrain.description import POWERTRAIN
+    from orchestrator.scenario.equipment import EQUIPMENT
 
     rows = []
     for kind in (
@@ -189,6 +190,7 @@ def list_shipped() -> None:
         shipped.STUDY,
         shipped.VEHICLE,
         shipped.AXLE,
+        EQUIPMENT,
         shipped.BODY,
         shipped.REDUCTION,
         shipped.DAMPER,

@@ -2,19 +2,30 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from fmu_components.chassis.details import Details
 from fmu_components.chassis.vehicle import VehicleSpec
+from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.shipped import DAMPER, TIRE, VEHICLE
 from fmu_components.structure.arrays import one_thread
 from orchestrator.cli.terminal import announce, out
 from orchestrator.results.page import save_page
 from orchestrator.scenario.derived import derived_tables
+from orchestrator.scenario.equipment import equipment_of
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.resolved import as_yaml
 
 _HEADING = "# Written by jounce tabulate. Bare numbers are SI. Run it with `components: {chassis: two_track}`.\n"
+
+
+def _with_full_paths(value: Any, key: str = "") -> Any:
+    if isinstance(value, dict):
+        return {name: _with_full_paths(item, name.lower()) for name, item in value.items()}
+    if key in ("file", "fmu", "python") and (where := getattr(value, "where", None)):
+        return str(path.resolve()) if (path := Path(where.source).parent / value).is_file() else value
+    return value
 
 
 def write_tables(reference: str, assignments: list[str], file: Path | None) -> None:
@@ -25,10 +36,12 @@ def write_tables(reference: str, assignments: list[str], file: Path | None) -> N
         raise InputError("has tables already, and no linkage to derive them from", Location(path))
     with scenario.parameters.in_force(), one_thread():
         document = derived_tables(vehicle, Details(), announce)
-    own = {
+    own: dict[str, Any] = {
         kind.noun: given.stem if given in kind.shipped().values() else str(given.resolve())
         for kind, given in ((TIRE, vehicle.tire), (DAMPER, vehicle.damper))
         if given
     }
+    if components := equipment_of(load(path, VEHICLE)):
+        own |= {"parameters": vehicle.parameters, "components": _with_full_paths(components)}
     written = save_page(_HEADING + as_yaml(own | document), file, f"{path.stem}_tables", ".yaml")
     out.print(f"Tables: {written}", soft_wrap=True)

@@ -15,6 +15,7 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import included, validated
 from fmu_components.core.shipped import SCENARIO, VEHICLE
 from orchestrator.master.parameters import Parameters
+from orchestrator.scenario.equipment import equip
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
 
@@ -149,6 +150,7 @@ def _scenario(name: str, document: Mapping, ssp: "Ssp | None") -> Scenario:
         if isinstance(components, Mapping) and any(map(is_own, components.values())):
             extras = _take_extras(document, [])
             return Scenario(name, validated(SystemScenario, document), extras=extras, ssp=ssp)
+    equip(document)
     extras = _take_extras(document, list(Components.model_fields))
     taken = _take_per_wheel(document)
     spec = validated(VehicleScenario, document)

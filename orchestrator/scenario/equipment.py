@@ -1,0 +1,91 @@
+"""The `components` that a vehicle file brings along, and the scenario's changes to them."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fmu_components.core.document import Mapping, extended, merged
+from fmu_components.core.errors import InputError, Location
+from fmu_components.core.shipped import FileKind
+from orchestrator.scenario.slots import Components, is_own, section_of
+
+EQUIPMENT = FileKind("equipment", "vehicles/equipment/*.yaml")
+
+
+def _components(owner: Mapping) -> Mapping:
+    key = owner.spelling("components")
+    if (section := owner.get(key)) is None:
+        return Mapping(owner.where)
+    if not isinstance(section, Mapping):
+        raise InputError("components: expected a section of `key: value`", owner.places[key])
+    return section
+
+
+def _in_full(components: Mapping) -> Mapping:
+    """With a section for each slot that is given as one word, and without those that are left empty."""
+    full = Mapping(components.where)
+    for key, slot in components.items():
+        is_word = isinstance(slot, str) and key.lower().partition(".")[0] in Components.model_fields
+        if slot is not None:
+            full.put(
+                key, section_of("model", slot, components.places[key]) if is_word else slot, components.places[key]
+            )
+    return full
+
+
+def _with_model(key: str, slot: Any) -> Any:
+    """The vehicle's settings are for the usual model unless they name one, and so do not pass to another."""
+    if key.lower() not in Components.model_fields or not isinstance(slot, Mapping) or is_own(slot):
+        return slot
+    is_engine = key.lower() == "powertrain" and slot.spelling("file") in slot
+    usual = "engine" if is_engine else getattr(Components(), key.lower()).model
+    return merged(section_of("model", usual, slot.where), slot)
+
+
+def _dotted(section: Mapping, prefix: str = "") -> Iterator[tuple[str, Any, Location | None]]:
+    for key, value in section.items():
+        if isinstance(value, Mapping):
+            yield from _dotted(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value, section.places[key]
+
+
+def _parameters(slot: Any) -> Mapping | None:
+    section = slot.get(slot.spelling("parameters")) if isinstance(slot, Mapping) else None
+    return section if isinstance(section, Mapping) else None
+
+
+def _slot(key: str, brought: Any, own: Any) -> Any:
+    """Of two parameters for one variable the later holds, so the scenario's come last however they are spelled."""
+    if not (isinstance(brought, Mapping) and isinstance(own, Mapping)):
+        return own
+    if key.lower() == "powertrain" and own.spelling("file") in own:
+        return own
+    slot = merged(brought, own, key.lower())
+    if slot is not own and (first := _parameters(brought)) and (last := _parameters(own)):
+        slot[slot.spelling("parameters")] = both = Mapping(last.where)
+        for name, value, where in (*_dotted(first), *_dotted(last)):
+            both.pop(name, None)
+            both.put(name, value, where)
+    return slot
+
+
+def equipment_of(vehicle: Mapping) -> Mapping:
+    components = extended(_components(vehicle), EQUIPMENT)
+    components.pop(components.spelling("description"), None)
+    return components
+
+
+def equip(document: Mapping) -> None:
+    """Move the `components` of the scenario's vehicle, which is read in already, under the scenario's own."""
+    vehicle = document.get(document.spelling("vehicle"))
+    if not isinstance(vehicle, Mapping) or (key := vehicle.spelling("components")) not in vehicle:
+        return
+    components, own = _in_full(equipment_of(vehicle)), _in_full(_components(document))
+    for name, slot in components.items():
+        components[name] = _with_model(name, slot)
+    for name, slot in own.items():
+        spelled = components.spelling(name)
+        components.put(spelled, _slot(name, components.get(spelled), slot), own.places[name])
+    own_key = document.spelling("components")
+    document.put(own_key, components, document.places.get(own_key, vehicle.places[key]))
+    del vehicle[key]
