@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import platformdirs
@@ -13,7 +13,7 @@ import platformdirs
 from fmu_components.core.errors import BuildError
 
 _PACKAGES = Path(__file__).parents[2]
-_MENTION = re.compile(rb"\bfmu_components\.(\w+)")
+_MENTION = re.compile(rb"fmu_components\.(\w+)")
 
 
 def cache_folder() -> Path:
@@ -34,14 +34,17 @@ def _sources_in(folder: Path) -> bytes:
     return b"\0".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix == ".py")
 
 
+@lru_cache(maxsize=100)
+def _mentions(content: bytes) -> list[Path]:
+    folders = (_PACKAGES / "fmu_components" / name.decode() for name in sorted({b"core", *_MENTION.findall(content)}))
+    return [folder for folder in folders if folder.is_dir()]
+
+
 def mentioned_folders(*sources: Path) -> list[Path]:
     """Every part of fmu_components that these files and folders mention, directly or not."""
     found = list(sources)
     for source in found:
-        for name in sorted({b"core", *_MENTION.findall(_content(source))}):
-            mentioned = _PACKAGES / "fmu_components" / name.decode()
-            if mentioned.is_dir() and mentioned not in found:
-                found.append(mentioned)
+        found += [folder for folder in _mentions(_content(source)) if folder not in found]
     return found[len(sources) :]
 
 

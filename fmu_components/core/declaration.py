@@ -107,15 +107,18 @@ def fields(owner: type) -> dict[str, Any]:
     return {name: kind for name, kind in hints.items() if typing.get_origin(kind) is not typing.ClassVar}
 
 
+@cache
 def item_type(kind: Any) -> Any:
     """The type of a list's items, or None for anything but a list."""
     return typing.get_args(kind)[0] if typing.get_origin(kind) is list else None
 
 
+@cache
 def is_struct(kind: Any) -> bool:
     return item_type(kind) is None and issubclass(kind, Struct)
 
 
+@cache
 def is_tuple(kind: Any) -> bool:
     return item_type(kind) is None and issubclass(kind, tuple)
 

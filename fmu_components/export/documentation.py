@@ -3,9 +3,6 @@
 import importlib.metadata
 import math
 
-from lxml import html
-from lxml.html import builder as tag
-
 from fmu_components.core.layout import Variable
 from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.platforms import Platform
@@ -30,6 +27,9 @@ def _row(variable: Variable) -> list[str]:
 
 
 def documentation(blueprint: Blueprint, platforms: list[Platform], needs: str) -> bytes:
+    from lxml import html
+    from lxml.html import builder as tag
+
     version, folders = importlib.metadata.version("jounce"), ", ".join(platform.folder for platform in platforms)
     paragraphs = [blueprint.description, *blueprint.remarks, _CONVENTIONS, _CALLS]
     if math.isfinite(blueprint.max_step):

@@ -11,6 +11,7 @@ from fmu_components.export.platforms import PLATFORMS, Platform, host
 from fmu_components.export.resource import resource_file
 
 _MARK = b"Jounce"
+_NEEDS = "It needs only the system's C runtime."
 
 
 def is_our_archive(path: Path) -> bool:
@@ -31,14 +32,15 @@ def write_archive(file: Path | IO[bytes], members: dict[str, bytes], *, compress
             archive.writestr(member, content, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED)
 
 
-def native_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None) -> dict[str, bytes]:
-    """The members of an FMU that needs nothing installed."""
+def native_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None, *, documented: bool = True) -> dict[str, bytes]:
+    """The members of an FMU that needs nothing installed. One that lasts only for a run need not be `documented`."""
     platforms = platforms or [host()]
     members = {
         "modelDescription.xml": model_description(blueprint, needs_python=False),
         "resources/model.bin": resource_file(blueprint),
-        "documentation/index.html": documentation(blueprint, platforms, "It needs only the system's C runtime."),
     }
+    if documented:
+        members["documentation/index.html"] = documentation(blueprint, platforms, _NEEDS)
     for platform in platforms:
         name, binary = blueprint.identifier + platform.suffix, blueprint.library.binary(platform)
         members[f"binaries/{platform.folder}/{name}"] = binary

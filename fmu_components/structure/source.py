@@ -1,6 +1,7 @@
 """A structure that things can be attached to: a beam frame, which is reduced once they are known, or a body file."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from fmu_components.core.cache import cached, digest, source_digest
@@ -23,7 +24,7 @@ MAX_INTERFACE_POINTS = 100
 class FrameSource:
     frame: Frame
 
-    @property
+    @cached_property
     def properties(self) -> MassProperties:
         return mass_properties(*self.frame.cloud())
 
@@ -90,6 +91,8 @@ class FileSource:
 
 
 Source = FrameSource | FileSource
+_LATEST: dict[str, FrameSource] = {}
+"""The frame that was read last, by its description, since run after run has the same."""
 
 
 def read_source(path: Path) -> Source:
@@ -97,4 +100,8 @@ def read_source(path: Path) -> Source:
         return FileSource(load_body(path))
     if path.suffix.lower() in (".inp", ".mtx", ".sti", ".op4", ".sid", ".sid_fem", ".bdf"):
         raise InputError("is a finite-element file; make a body file of it with `jounce reduce`", Location(path))
-    return FrameSource(frame_of(validated(FrameSpec, load(path, BODY))))
+    spec = validated(FrameSpec, load(path, BODY))
+    if not (source := _LATEST.get(key := repr(spec))):
+        _LATEST.clear()
+        source = _LATEST[key] = FrameSource(frame_of(spec))
+    return source
