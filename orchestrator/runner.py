@@ -57,7 +57,8 @@ def execute(
                 writer = RunWriter(folder, system)
                 result = writer.finish(supervisor.run(system.plan, consume, interrupted))
                 if report:
-                    write_report(result, writer.couplings, system.own_signals())
+                    with result.signals.held_open():
+                        write_report(result, writer.couplings, system.own_signals())
                 result = keep_only(selection, result)
         except OSError as error:
             raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}") from error

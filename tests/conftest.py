@@ -1,14 +1,39 @@
+import compileall
+import gc
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
+from types import SimpleNamespace
 
+import forks
+import lark
 import pytest
 from hypothesis import settings
 from rigs import ROOT, Rig, export
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Workers and subprocesses get bytecode even under PYTHONDONTWRITEBYTECODE, and idle BLAS threads do not spin."""
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
+    gc.set_threshold(100_000)
+    if not hasattr(config, "workerinput"):
+        for package in "fmu_components", "orchestrator":
+            compileall.compile_dir(ROOT / package, quiet=2)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_helpers():
+    """FMPy's grammar of names gets a faster parser, which accepts no more than its own, and runs step in forks."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(lark, "Lark", partial(lark.Lark, parser="lalr"))
+        if forks.CAN_FORK:
+            patch.setattr("orchestrator.master.supervisor.subprocess", SimpleNamespace(Popen=forks.Stepper, PIPE=None))
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -7,6 +7,7 @@ import textwrap
 from functools import cache
 from pathlib import Path
 
+import forks
 import numpy as np
 from fmpy.fmi2 import FMU2Slave
 from scipy.optimize import least_squares
@@ -40,6 +41,8 @@ def simulate(overrides=None, scenario="abs_braking"):
 
 
 def jounce(*arguments, cwd=None):
+    if forks.CAN_FORK:
+        return forks.run_module(JOUNCE[-1], [*map(str, arguments)], cwd)
     return subprocess.run([*JOUNCE, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False)
 
 

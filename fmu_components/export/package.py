@@ -32,7 +32,9 @@ def write_archive(file: Path | IO[bytes], members: dict[str, bytes], *, compress
             archive.writestr(member, content, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED)
 
 
-def native_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None, *, documented: bool = True) -> dict[str, bytes]:
+def native_fmu(
+    blueprint: Blueprint, platforms: list[Platform] | None = None, *, documented: bool = True
+) -> dict[str, bytes]:
     """The members of an FMU that needs nothing installed. One that lasts only for a run need not be `documented`."""
     platforms = platforms or [host()]
     members = {

@@ -1,5 +1,7 @@
 """How commands talk to the terminal. Users' text is never read as markup."""
 
+import gc
+import os
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -29,6 +31,9 @@ def print_table(rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> No
 
 def run_app(app: typer.Typer) -> None:
     """Exit with 2 for bad input and 1 for any other failure, with one message and no traceback."""
+    # Looking for garbage among the imports, and for pydantic's plugins, would be a third of the time to start.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(errors="replace")
@@ -42,3 +47,5 @@ def run_app(app: typer.Typer) -> None:
             raise
         announce("interrupted")
         sys.exit(1)
+    finally:
+        gc.freeze()  # nor look for it on leaving

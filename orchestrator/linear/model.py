@@ -17,6 +17,7 @@ from orchestrator.master.ensemble import Ensemble, FmuError
 from orchestrator.master.expressions import signals_in
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance
+from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Signal
 from orchestrator.master.ring import SharedRing
 from orchestrator.scenario.loading import load_scenario
@@ -140,7 +141,7 @@ def linearize(
             raise InputError(
                 f"the {main.name} gives no derivatives; it must be compiled and have a `derive` kernel", spec.where()
             )
-        ensemble = Ensemble(system.plan, ring, loop.LIBRARY.path())
+        ensemble = Ensemble(system.plan, ring, MASTER.path())
         try:
             ensemble.initialize()
         except FmuError as error:

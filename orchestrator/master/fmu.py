@@ -1,8 +1,11 @@
 """An .fmu file, unpacked and described."""
 
+import io
 import math
 import re
+import zipfile
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -59,6 +62,15 @@ def unit_named(name: str, base: Any = None) -> Unit | None:
     return Unit(exponents, float(base.factor), float(base.offset))
 
 
+@lru_cache(maxsize=24)
+def _read_description(content: bytes) -> Any:
+    """Run after run in one process has the same descriptions, and FMPy is slow to read them."""
+    with io.BytesIO() as file:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr("modelDescription.xml", content)
+        return fmpy.read_model_description(file, validate=False)
+
+
 class Fmu:
     def __init__(self, path: Path, folder: Path) -> None:
         self.path, self.where = path, Location(path)
@@ -72,12 +84,12 @@ class Fmu:
         if not (file := self.folder / "modelDescription.xml").is_file():
             raise InputError("is not an FMU: it has no modelDescription.xml at its top", self.where)
         try:
-            root = etree.fromstring(file.read_bytes(), etree.XMLParser(resolve_entities=False))
+            root = etree.fromstring(content := file.read_bytes(), etree.XMLParser(resolve_entities=False))
             if (version := root.get("fmiVersion")) != "2.0":
                 raise InputError(f"is for FMI {version}, and Jounce runs FMI 2.0", self.where)
             for mark in root.xpath("ModelVariables/ScalarVariable/Annotations/Tool[@name=$tool]/*", tool=TOOL):
                 self._marks[mark.getparent().getparent().getparent().get("name")] = mark.tag
-            description = fmpy.read_model_description(self.folder, validate=False)
+            description = _read_description(content)
             interface = description.coSimulation or description.modelExchange
             if not interface or not re.fullmatch(r"[\w .-]+", interface.modelIdentifier or "") or not description.guid:
                 raise ValueError("it needs a guid, and CoSimulation or ModelExchange with a plain modelIdentifier")

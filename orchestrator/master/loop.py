@@ -3,12 +3,9 @@
 Each step adds one row to the ring.
 """
 
-from pathlib import Path
-
 from fmu_components.core.component import OK
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import external, kernel
-from fmu_components.export.native import Library, kernels_of
 from fmu_components.network.stepping import Link, Network, Traffic, advance, settle
 from orchestrator.master.slave import Slave, exchange
 
@@ -160,6 +157,3 @@ def run(loop: Loop, ring: Ring) -> int:
         if _has_come_to_rest(loop.rest, loop.traffic.bus) or _is_stopped(loop):
             break
     return OK
-
-
-LIBRARY = Library("master", kernels_of(__name__, "start", "run"), (Path(__file__).with_suffix(".c"),))

@@ -15,6 +15,7 @@ from typing import Self
 
 from fmu_components.core.layout import Block
 from orchestrator.master import loop
+from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Outcome, Plan
 from orchestrator.master.ring import SharedRing
 
@@ -68,7 +69,7 @@ class Supervisor:
         ring = SharedRing.create(self.scratch / "ring", row_width(plan))
         assert self._child.stdin
         with contextlib.suppress(BrokenPipeError):  # a child that is already dead is reported below
-            pickle.dump((plan, loop.LIBRARY.path(), self.scratch / "ring", outcome_path), self._child.stdin)
+            pickle.dump((plan, MASTER.path(), self.scratch / "ring", outcome_path), self._child.stdin)
             self._child.stdin.flush()
 
         kill_at, running = None, True

@@ -1,7 +1,6 @@
 """A self-contained HTML page of tables, notes and interactive plots."""
 
 import html
-import json
 import math
 from collections.abc import Iterable
 from importlib.resources import files
@@ -11,6 +10,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import to_json
 
 from fmu_components.core.errors import InputError, Location
 from orchestrator.results.folder import numbered_paths
@@ -31,9 +31,17 @@ def thinned(values: Series) -> Any:
     return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
 
 
+def _seven_digits(values: Series) -> Series:
+    with np.errstate(all="ignore"):
+        places = 6.0 - np.floor(np.log10(np.abs(values)))
+        up, down = 10.0 ** np.maximum(places, 0.0), 10.0 ** np.maximum(-places, 0.0)
+        rounded = np.round(values * up / down) * down / up
+    return np.where(np.isfinite(rounded), rounded, values)
+
+
 def trace(name: str, x: Series, y: Series, colour: str) -> dict[str, Any]:
     keep = thinned(y)
-    rounded = [float(f"{value:.7g}") for value in y[keep].tolist()]
+    rounded = _seven_digits(y[keep]).tolist()
     line = {"color": colour, "width": 1.2}
     return {"name": html.escape(name), "x": x[keep].tolist(), "y": rounded, "mode": "lines", "line": line}
 
@@ -64,7 +72,7 @@ def table(lines: dict[str, str]) -> str:
 
 def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: Iterable[Figure]) -> str:
     """`heading` and `tables` are HTML."""
-    drawn = json.dumps([each for each in figures if each["data"]], separators=(",", ":"))
+    drawn = to_json([each for each in figures if each["data"]]).decode()  # ten times as fast as `json`
     return Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
         name=html.escape(name),
         heading=heading,

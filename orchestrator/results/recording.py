@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
 from fmu_components.core.layout import Block
 from orchestrator.master.plan import Plan, Signal
@@ -25,6 +26,19 @@ def _batches(stream: Path) -> Iterator[Any]:
             yield from pa.ipc.open_stream(file)
         except (pa.ArrowInvalid, OSError):
             return
+
+
+def as_arrow(values: NDArray[Any]) -> Any:
+    """Of a contiguous array. pyarrow's own conversions import pandas, if it is there, which takes half a second."""
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, pa.py_buffer(values)])
+
+
+def as_numpy(column: Any) -> Block:
+    """A copy of a chunked column, likewise without pandas."""
+    if column.type != pa.float64() or column.null_count:
+        return np.array(column)
+    parts = (np.frombuffer(each.buffers()[1], float, len(each), 8 * each.offset) for each in column.chunks if len(each))
+    return np.concatenate([np.zeros(0), *parts])
 
 
 def read_unfinished(stream: Path) -> Any:
@@ -69,7 +83,9 @@ class TableWriter:
     def _flush(self) -> None:
         rows, self._pending = np.concatenate(self._pending), []
         time = np.round(self._plan.start_time + np.arange(self.count - len(rows), self.count) * self._plan.step, 12)
-        self._stream.write_batch(pa.record_batch([time, *np.ascontiguousarray(rows.T)], schema=self._schema))
+        values, count = as_arrow(np.vstack([time, rows.T]).ravel()), len(rows)
+        columns = [values.slice(start, count) for start in range(0, len(values), count)]
+        self._stream.write_batch(pa.record_batch(columns, schema=self._schema))
 
     def finish(self) -> None:
         if self._pending:

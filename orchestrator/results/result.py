@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from orchestrator.results.recording import FORMAT_VERSION, STREAM, read_unfinished
+from orchestrator.results.recording import FORMAT_VERSION, STREAM, as_numpy, read_unfinished
 
 
 class Table(Mapping[str, NDArray[np.float64]]):
@@ -20,9 +21,19 @@ class Table(Mapping[str, NDArray[np.float64]]):
 
     def __init__(self, path: Path) -> None:
         self._path, stream = path, path.with_suffix(STREAM)
+        self._file: Any = None
         self._unfinished = read_unfinished(stream) if stream.exists() else None
         self.schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
         self.units, self.descriptions = self._metadata(b"unit"), self._metadata(b"description")
+
+    @contextmanager
+    def held_open(self) -> Iterator[None]:
+        """For reading many columns of a finished run: opening its file takes twenty times as long as reading one."""
+        with pq.ParquetFile(self._path) as self._file:
+            try:
+                yield
+            finally:
+                self._file = None
 
     def _metadata(self, key: bytes) -> dict[str, str]:
         return {field.name: (field.metadata or {}).get(key, b"").decode() for field in self.schema}
@@ -40,9 +51,13 @@ class Table(Mapping[str, NDArray[np.float64]]):
         if name not in self.units:
             raise KeyError(f"there is no signal '{name}'; {suggestion(name, self.units)}")
         if self._unfinished is not None:
-            return np.array(self._unfinished[name])
-        with pq.ParquetFile(self._path) as file:
-            return np.array(file.read([name], use_threads=False).column(0))
+            return as_numpy(self._unfinished[name])
+        with nullcontext(self._file) if self._file else pq.ParquetFile(self._path) as file:
+            return as_numpy(file.read([name], use_threads=False).column(0))
+
+    def get(self, name: str, default: Any = None) -> Any:
+        """Spares the search for a similar name."""
+        return self[name] if name in self.units else default
 
     def __contains__(self, name: object) -> bool:
         return name in self.units

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from fmu_components.core.errors import InputError, Location, refuse_together, suggestion
-from orchestrator.results.recording import write_parquet
+from orchestrator.results.recording import as_arrow, write_parquet
 from orchestrator.results.result import Result
 from orchestrator.scenario.schema import RecordSpec
 from orchestrator.scenario.system import System
@@ -70,7 +70,7 @@ def selection_of(system: System) -> Selection:
 def _sampled(batches: Iterator[Any], every: int) -> Iterator[Any]:
     count = 0
     for batch in batches:
-        yield batch.take(np.arange(-count % every, len(batch), every))
+        yield batch.take(as_arrow(np.arange(-count % every, len(batch), every)))
         count += len(batch)
 
 

@@ -65,7 +65,14 @@ class RunWriter:
     def finish(self, outcome: Outcome) -> Result:
         self._signals.finish()
         self._timing.finish()
-        result, began = Result(self._folder, self._summary), outcome.first_step_at
+        result = Result(self._folder, self._summary)
+        with result.signals.held_open():
+            self._summarize(result, outcome)
+        self._write_summary()
+        return result
+
+    def _summarize(self, result: Result, outcome: Outcome) -> None:
+        began = outcome.first_step_at
         couplings = self.couplings if self.simulated_time else []
         sections, diagrams, notes = assess(result.signals, self._system.scenario.spec)
         write_diagrams(self._folder, diagrams)
@@ -79,8 +86,6 @@ class RunWriter:
             timing=timing_summary(result.step_times, self._step),
         )
         self._summary["notes"] += [*outcome.notes, *notes, *cautions(result, self._system)]
-        self._write_summary()
-        return result
 
     def _write_summary(self) -> None:
         scratch = self._folder / "summary.json.part"

@@ -14,11 +14,11 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
-from orchestrator.master import loop
 from orchestrator.master.connections import Connections, Names, connect
 from orchestrator.master.events import Event, add_events, own_output
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.instance import Instance, Shaping
+from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Plan, StopAtRest
 from orchestrator.master.wiring import wire
 from orchestrator.scenario.components import Part
@@ -76,7 +76,7 @@ def fmu_members(
     blueprint = blueprint_of(part.source)
     blueprint = blueprint.with_starts(starts) if starts else blueprint
     return (
-        native_fmu(blueprint, platforms)
+        native_fmu(blueprint, platforms, documented=portable)
         if is_native(part, scenario)
         else python_fmu(blueprint, platforms, portable=portable)
     )
@@ -186,7 +186,7 @@ def build_system(
     """
     with scenario.parameters.in_force(), one_thread():
         (parts, stance), spec, problems = standing_parts(scenario, announce), scenario.spec, list[InputError]()
-    build_missing([*libraries(parts, scenario), loop.LIBRARY], [host()], announce)
+    build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
     platforms = [host()] if to_run and finished else []
     fmus = _open_fmus(parts, scenario, folder, opener)
     with scenario.parameters.in_force():

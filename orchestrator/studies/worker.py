@@ -20,6 +20,7 @@ from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block
 from orchestrator.master import loop
 from orchestrator.master.ensemble import Ensemble
+from orchestrator.master.library import MASTER
 from orchestrator.master.ring import SharedRing
 from orchestrator.master.supervisor import row_width
 from orchestrator.scenario.system import System, build_system, is_native
@@ -48,7 +49,7 @@ def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list
                     ring.counters[loop.STOP] = 1
 
     (drainer := threading.Thread(target=drain, daemon=True)).start()
-    outcome = Ensemble(plan, ring, loop.LIBRARY.path()).carry_out()
+    outcome = Ensemble(plan, ring, MASTER.path()).carry_out()
     over.set()
     drainer.join()
     notes, when = [*notes, *system.notes, *outcome.notes], ring.moment(plan.start_time, plan.step)
