@@ -1,5 +1,6 @@
 """The chassis FMU: a vehicle's mechanism with ports for tires, dampers, brakes, drive, steering and a flexible body."""
 
+from fmu_components.chassis.air_springs import share_air
 from fmu_components.chassis.equilibrium import find_equilibrium
 from fmu_components.chassis.exchange import (
     apply_body_motion,
@@ -13,6 +14,7 @@ from fmu_components.chassis.metering import meter_couplings
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import IDENTITY, along
 from fmu_components.multibody.bodies import generalized_alpha
 from fmu_components.multibody.details import relax_details
 from fmu_components.multibody.engine import correct, predict
@@ -23,6 +25,7 @@ from fmu_components.vehicle.wheels import take_wheel_states
 
 _LEAST_PAYLOAD = 1e-4
 """In kg. A body without mass would have no acceleration to derive."""
+_LEAST_INERTIA = 1e-3
 
 
 class Chassis(ChassisVariables, Component):
@@ -33,8 +36,10 @@ class Chassis(ChassisVariables, Component):
 
     @kernel
     def initialize(self, m: ChassisData) -> int:
-        for payload, body in zip(self.payload, m.payloads):
-            self.mechanism.bodies[body].mass = max(payload.mass, _LEAST_PAYLOAD)
+        for payload, index in zip(self.payload, m.payloads):
+            body = self.mechanism.bodies[index]
+            body.mass = max(payload.mass, _LEAST_PAYLOAD)
+            body.inertia = along(IDENTITY, payload.mass * payload.gyration) + _LEAST_INERTIA * IDENTITY
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, 0.0, 0.0)
         self.steering.rack = self.steering.grip = 0.0
         self.speed = abs(self.initial_speed)
@@ -52,6 +57,7 @@ class Chassis(ChassisVariables, Component):
         meter_couplings(m, self, dt)
         seat_before = seat_acceleration(m, self)
         self.time += dt
+        share_air(m.circuits, self.air_spring, dt)
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, self.steering_torque, self.time, dt)
         apply_inputs(m, self)
         apply_body_motion(m, self, dt)

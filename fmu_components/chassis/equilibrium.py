@@ -1,9 +1,11 @@
 """The starting equilibrium: straight running on the wheel loads as the tires have linearised them.
 
-The body keeps its x, y and heading.
+The body keeps its x, y and heading, and towed units stay in line.
 """
 
+from fmu_components.chassis.air_springs import apply_air, level
 from fmu_components.chassis.exchange import apply_body_loads, apply_steering, read_steering
+from fmu_components.chassis.units import hold_in_line
 from fmu_components.chassis.variables import ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import X_AXIS, ZERO, Vec3
@@ -48,10 +50,14 @@ def find_equilibrium(m: ChassisData, d: ChassisVariables) -> int:
         return 0
     lend_stiffness(m.mechanism, d.mechanism, d.initial_speed / m.rolling_radius)
     direction, acceleration, status = road_direction(d.mechanism.rotors), 0.0, 0
+    hold_in_line(m.units, d.mechanism, True)
     for iteration in range(MAX_ITERATIONS):
+        level(m.circuits, d.air_spring, m.mechanism, d.mechanism)
         _set_motion(m, d, direction, acceleration)
         acceleration = balance_wheels(m.mechanism, d.mechanism, d, m.rolling_radius, direction)
         status = settle_once(m.mechanism, d.mechanism, m.body, iteration)
         if status == 0 and iteration > 2:
             break
+    hold_in_line(m.units, d.mechanism, False)
+    apply_air(m.circuits, d.air_spring, m.mechanism, d.mechanism)
     return status

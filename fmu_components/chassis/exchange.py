@@ -2,6 +2,8 @@
 
 import math
 
+from fmu_components.chassis.air_springs import apply_air
+from fmu_components.chassis.units import report_units
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import (
@@ -11,12 +13,13 @@ from fmu_components.core.vectors import (
     compose,
     to_mat3,
 )
-from fmu_components.multibody.blocks import angular, join, linear, point_motion
+from fmu_components.multibody.blocks import angular, linear, point_motion
 from fmu_components.multibody.connections import Drive, Support, joint_deflection, stroke
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
 from fmu_components.multibody.model import Mechanism
 from fmu_components.multibody.probes import read_modes
-from fmu_components.vehicle.aerodynamics import air_loads
+from fmu_components.vehicle.aerodynamics import apply_air_loads
+from fmu_components.vehicle.duals import part_duals
 from fmu_components.vehicle.steering import rack_load, read_rack
 from fmu_components.vehicle.variables import point_acceleration, report_body
 from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
@@ -30,9 +33,9 @@ def support_of(data: AttachmentData, mechanism: Mechanism) -> Support:
 @kernel
 def apply_body_loads(m: ChassisData, d: ChassisVariables) -> None:
     apply_external_loads(d.body, d.mechanism)
-    body = d.mechanism.bodies[m.body]
-    air_loads(m.aero, d.aero, body.R, linear(body.velocity), d.time)
-    body.applied += join(body.R @ d.aero.force, body.R @ d.aero.moment)
+    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[m.body], d.time)
+    for data, unit in zip(m.units, d.unit):
+        apply_air_loads(data.aero, unit.aero, d.mechanism.bodies[data.body], d.time)
 
 
 @kernel
@@ -57,10 +60,11 @@ def apply_steering(m: ChassisData, d: ChassisVariables) -> None:
 @kernel
 def apply_inputs(m: ChassisData, d: ChassisVariables) -> None:
     mechanism = d.mechanism
-    take_wheel_inputs(d.wheel, mechanism.rotors)
+    take_wheel_inputs(d, mechanism.rotors)
     for damper, line in zip(d.damper, m.dampers):
         copy_line_load(damper.load, mechanism.lines[line].external)
     apply_springs(d.spring, mechanism)
+    apply_air(m.circuits, d.air_spring, m.mechanism, mechanism)
     for bar, joint in zip(d.bar, m.bars):
         x, y, _ = mechanism.joints[joint].angular_stiffness
         mechanism.joints[joint].angular_stiffness = Vec3(x, y, bar.rate)
@@ -85,14 +89,13 @@ def apply_body_motion(m: ChassisData, d: ChassisVariables, dt: float) -> None:
 def seat_acceleration(m: ChassisData, d: ChassisVariables) -> Vec3:
     if m.seat_probe >= 0:
         return d.probe[m.seat_probe].acceleration
-    return point_acceleration(d.mechanism.bodies[m.body], m.seat) + d.seat_elastic_acceleration
+    return point_acceleration(d.mechanism.bodies[m.seat_body], m.seat) + d.seat_elastic_acceleration
 
 
 @kernel
 def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
-    body = d.mechanism.bodies[m.body]
     for wheel, data, rotor, rotor_data in zip(d.wheel, m.wheels, d.mechanism.rotors, m.mechanism.rotors):
-        carrier, hub = d.mechanism.bodies[rotor_data.carrier], wheel.hub
+        body, carrier, hub = d.mechanism.bodies[data.frame], d.mechanism.bodies[rotor_data.carrier], wheel.hub
         lever = carrier.R @ rotor_data.hub
         hub.position, hub.orientation = carrier.position + lever, compose(carrier.orientation, data.orientation)
         hub.velocity, hub.angular_velocity = point_motion(carrier.velocity, lever), angular(carrier.velocity)
@@ -102,6 +105,7 @@ def _report_wheels(m: ChassisData, d: ChassisVariables) -> None:
         wheel.travel = combine(hub.position - body.position, body.R).z - data.design.z
         wheel.steer = math.atan2(-axle_B.x, axle_B.y)
         wheel.camber = -data.side * math.asin(clamp(axle_B.z, -1.0, 1.0))
+    part_duals(d)
 
 
 @kernel
@@ -112,6 +116,7 @@ def report(m: ChassisData, d: ChassisVariables) -> None:
     body = mechanism.bodies[m.body]
     report_body(d, body.R, body.position, linear(body.velocity), angular(body.velocity), linear(body.acceleration))
     d.seat_acceleration = seat_acceleration(m, d)
+    report_units(m.units, d.unit, mechanism, d.yaw)
     _report_wheels(m, d)
     read_steering(m, d)
     for damper, line in zip(d.damper, m.dampers):

@@ -26,7 +26,7 @@ def _meter_body(m: ChassisData, d: ChassisVariables) -> None:
 def meter_couplings(m: ChassisData, d: ChassisVariables, dt: float) -> None:
     """To be called when the new inputs have arrived and the mechanism still holds the old."""
     if d.time > 0.0:
-        meter_wheels(m.mechanism, d.mechanism, d.wheel, dt)
+        meter_wheels(m.mechanism, d.mechanism, d, dt)
         for damper, line in zip(d.damper, m.dampers):
             meter_damper(damper, d.mechanism.lines[line].external, dt)
         _meter_body(m, d)

@@ -1,7 +1,11 @@
 """From a vehicle file to the chassis FMU's data."""
 
+from fmu_components.chassis.air_springs import AirSpring, BellowsData, CircuitData, gas_for
 from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.details import SWITCHES, Details
+from fmu_components.chassis.fittings import add_guide, add_hitch, add_payload
+from fmu_components.chassis.scopes import PlacedAxle, PlacedUnit, placed_units
+from fmu_components.chassis.units import Unit, UnitData
 from fmu_components.chassis.variables import (
     Attachment,
     AttachmentData,
@@ -10,10 +14,10 @@ from fmu_components.chassis.variables import (
     Rack,
     WheelData,
 )
-from fmu_components.chassis.vehicle import AxleSpec, SideSpec, SteeringSpec, VehicleSpec
+from fmu_components.chassis.vehicle import AirSpringSpec, SideSpec, SteeringSpec, UnitSpec, VehicleSpec, prefixed
 from fmu_components.core.component import Prepared
 from fmu_components.core.units import GRAVITY
-from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, Vec3, rotation, turned
+from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, rotation, turned
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.connections import JointData
@@ -23,26 +27,14 @@ from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.structures import Structure, structure_of
 from fmu_components.structure.description import FlexibleSpec
+from fmu_components.vehicle.aerodynamics import Aero, AeroData
 from fmu_components.vehicle.description import WindSpec
 from fmu_components.vehicle.outline import WheelOutline
-from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, aero_of, prepare_aero, prepare_steering
-from fmu_components.vehicle.variables import DamperMount, Payload, Wheel
+from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, add_wheel, aero_of, prepare_aero, prepare_steering
+from fmu_components.vehicle.variables import DamperMount, Payload
 
-_CONSTRAINT = BushingSpec.model_construct(stiffness=(1e8,) * 3, angular_stiffness=(1e6,) * 3, damping_time=2e-4)
+_JOINT_DAMPING_TIME = 2e-4
 _CLAMP = BushingSpec.model_construct(stiffness=(1e14,) * 3, angular_stiffness=(1e14,) * 3)
-
-
-def _scopes(vehicle: VehicleSpec) -> list[Scope]:
-    """The vehicle, then each axle followed by its two sides."""
-    scopes = [root := Scope(vehicle)]
-    for name, axle in vehicle.axles.items():
-        scopes.append(centre := Scope(axle, name, root, Vec3(*axle.origin)))
-        for side, corner, mirror in zip(("left", "right"), axle.corners, (1.0, -1.0)):
-            if corner in vehicle.axles or any(scope.label == corner for scope in scopes):
-                raise axle.error(f"the name '{corner}' is already that of a corner or an axle", "corners")
-            centre.children[side] = Scope(axle.sides()[corner], corner, centre, centre.origin, mirror)
-            scopes.append(centre.children[side])
-    return scopes
 
 
 def _require_body_first(scope: Scope) -> None:
@@ -52,7 +44,7 @@ def _require_body_first(scope: Scope) -> None:
         *parts.joints.values(),
         *parts.distances.values(),
         *parts.springs.values(),
-        parts.damper if isinstance(parts, SideSpec) else None,
+        *((parts.damper, parts.air_spring) if isinstance(parts, SideSpec) else ()),
     ):
         if (
             isinstance(spec, JointSpec | LineSpec)
@@ -66,36 +58,46 @@ class Assembly:
 
     def __init__(self, vehicle: VehicleSpec, details: Details | None = None, body: FlexibleSpec | None = None) -> None:
         """`body` is the car body's structure if the chassis is to solve its modes."""
-        if "body" not in vehicle.bodies:
-            raise vehicle.error("a vehicle needs a body named 'body'", "bodies")
-        details, described = details or Details(), vehicle.bodies["body"]
-        if body or described.centre:
+        details, described = details or Details(), vehicle.bodies.get("body")
+        if described and (body or described.centre):
             bodies = vehicle.bodies | {"body": described.model_copy(update={"flexible": body})}
             vehicle = vehicle.model_copy(update={"bodies": bodies})
-        self._builder = Builder(-GRAVITY * Z_AXIS, SPECTRAL_RADIUS, _CONSTRAINT, details.switched_off())
-        scopes = _scopes(vehicle)
-        self._builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
-        self._builder.add_connections(scopes)
-        self._root, self._details = scopes[0], details
-        self._chassis = Chassis()
-        self._data = ChassisData(body=self._builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
-        self._refuse_loose_bodies(vehicle)
+        ideal = BushingSpec.model_construct(
+            stiffness=(vehicle.joint_stiffness,) * 3,
+            angular_stiffness=(vehicle.joint_angular_stiffness,) * 3,
+            damping_time=_JOINT_DAMPING_TIME,
+        )
+        self._builder = builder = Builder(-GRAVITY * Z_AXIS, SPECTRAL_RADIUS, ideal, details.switched_off())
+        self._units, self._details, self._chassis = placed_units(vehicle), details, Chassis()
+        scopes = [scope for unit in self._units.values() for scope in unit.scopes()]
+        builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
+        builder.add_connections(scopes)
+        self._root = root = scopes[0]
+        self._data = ChassisData(body=builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
+        self._circuits: dict[tuple[str, str], CircuitData] = {}
         for scope in scopes:
             _require_body_first(scope)
-            if isinstance(scope.parts, AxleSpec):
-                self._add_axle(scope, scope.parts)
+        for unit in self._units.values():
+            self._add_unit(unit)
+        self._refuse_loose_bodies(vehicle)
         self.attachment_points = self._find_attachments()
         """Where something is joined to the body, by name."""
-        self._add_payloads(scopes[0], vehicle)
-        self._aero = aero = aero_of(vehicle)
-        self._aero_point = scopes[0].point(aero.at, aero, "at") if aero.at else self._body.position
+        for owner, unit in self._units.items():
+            for name, payload in unit.spec.payloads.items():
+                label = prefixed(owner, name)
+                self._data.payloads.append(add_payload(builder, unit.scope, label, payload))
+                self._chassis.payload.append(Payload(label, mass=payload.mass, gyration=payload.gyration()))
         if details.steering_input == "torque" and not self._data.racks:
             raise details.error("no axle of the vehicle has `steering`", "steering_input")
-        self.seat = scopes[0].point(vehicle.seat, vehicle, "seat") if vehicle.seat else None
-        if self.seat:
-            self._data.seat = self.seat - self._body.position
-            if self._builder.flexer.is_flexible(self._data.body):
-                self._builder.flexer.watch(self._data.body, "seat", self.seat, vehicle, "seat")
+        seat = root.point(vehicle.seat, vehicle, "seat") if vehicle.seat else None
+        self._data.seat_body = carrier = builder.body_index(root, vehicle.seat_body, vehicle, "seat_body")
+        self.seat = seat if carrier == self._data.body else None
+        """If it is on the body."""
+        self._seat_probe = f"{list(builder.bodies)[carrier]}.seat" if seat else ""
+        if seat:
+            self._data.seat = seat - builder.state.bodies[carrier].position
+            if builder.flexer.is_flexible(carrier):
+                builder.flexer.watch(carrier, "seat", seat, vehicle, "seat")
 
     def body_structure(self, spec: FlexibleSpec) -> Structure:
         return structure_of(self._root, "body", self._root.parts.bodies["body"], spec)
@@ -116,13 +118,26 @@ class Assembly:
 
     def wheel_centres(self) -> dict[str, Vec3]:
         """From the body's mass centre, in the design position."""
-        return {wheel.label: data.design for wheel, data in zip(self._chassis.wheel, self._data.wheels)}
+        bodies = self._builder.state.bodies
+        return {
+            wheel.label: data.design + (bodies[data.frame].position - self._body.position)
+            for wheel, data in zip(self._chassis.wheel, self._data.wheels)
+        }
 
     def hold_body(self, vehicle: VehicleSpec) -> None:
-        """Clamp the body to the ground, as on a suspension rig. The start is then the balance of the ports' loads."""
-        ends = self._builder.ends(0, self._data.body, self._body.position, self._body.position)
-        self._builder.add_joint("rig.clamp", ends, IDENTITY, CONSTRAINED["bushing"], _CLAMP, vehicle)
-        self._data.held = True
+        """Clamp the body to the ground, as on a suspension rig. The start is then the balance of the ports' loads.
+
+        So is every frame that carries an axle, and a dual wheel has only the port at its middle.
+        """
+        if vehicle.units:
+            raise vehicle.error("the rig takes one unit; `--set vehicle.units=none` unhitches the rest", "units")
+        for number, frame in enumerate(sorted({self._data.body, *(wheel.frame for wheel in self._data.wheels)})):
+            at = self._builder.state.bodies[frame].position
+            ends = self._builder.ends(0, frame, at, at)
+            self._builder.add_joint(f"rig.clamp{number}", ends, IDENTITY, CONSTRAINED["bushing"], _CLAMP, vehicle)
+        self._data.held, self._chassis.inner = True, []
+        for wheel in self._chassis.wheel:
+            wheel.inner = -1
 
     def prepared(self, *, flexible: bool, wind: WindSpec | None = None) -> Prepared:
         """`flexible` gives the chassis a port at each attachment point."""
@@ -133,21 +148,29 @@ class Assembly:
             (builder.data.lines[index] if is_line else builder.data.joints[index]).ends.yields = True
             self._chassis.attachment.append(Attachment(name))
             data.attachments.append(AttachmentData(is_line=is_line, element=index))
-        data.aero, self._chassis.aero = prepare_aero(
-            self._aero, wind or WindSpec(), self._aero_point - self._body.position
-        )
+        if any(builder.data.joints[guide.joint].ends.yields for guide in builder.data.guides):
+            cause = "an axle's `guide` cannot act on the body FMU; set components.body.model to in_chassis or rigid"
+            raise self._root.parts.error(cause, "axles")
+        lead, *towed = (self._aero(unit, wind or WindSpec()) for unit in self._units.values())
+        data.aero, self._chassis.aero = lead
+        for unit_data, unit, aero in zip(data.units, self._chassis.unit, towed):
+            unit_data.aero, unit.aero = aero
         data.seat_yields = flexible and self.seat is not None
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
         data.mechanism, self._chassis.mechanism = builder.finish()
         data.readings, self._chassis.probe, self._chassis.mode = builder.flexer.readings()
-        if self.seat and "body.seat" in builder.flexer.probes:
-            data.seat_probe = list(builder.flexer.probes).index("body.seat")
+        if self._seat_probe in builder.flexer.probes:
+            data.seat_probe = list(builder.flexer.probes).index(self._seat_probe)
         size = builder.size(len(data.wheels) - 6 * len(data.payloads))
         notes = tuple(
             f"`{SWITCHES[key]}` has no effect, since no part of the vehicle has `{key}`"
             for key in builder.details.absent()
         )
         return Prepared(self._chassis, data, size, (*builder.flexer.notes, *notes), builder.failures())
+
+    def _aero(self, unit: PlacedUnit, wind: WindSpec) -> tuple[AeroData, Aero]:
+        spec, body = aero_of(unit.spec), self._builder.state.bodies[self._builder.bodies[unit.scope.qualified("body")]]
+        return prepare_aero(spec, wind, unit.scope.point(spec.at, spec, "at") - body.position if spec.at else ZERO)
 
     def _refuse_loose_bodies(self, vehicle: VehicleSpec) -> None:
         pairs = [{joint.ends.bodies.a, joint.ends.bodies.b} for joint in self._builder.data.joints]
@@ -158,23 +181,49 @@ class Assembly:
         if loose := [name for name, index in self._builder.bodies.items() if index and index not in reached]:
             raise vehicle.error(f"no chain of joints holds '{loose[0]}' to the body")
 
-    def _add_axle(self, scope: Scope, axle: AxleSpec) -> None:
-        builder = self._builder
+    def _add_unit(self, unit: PlacedUnit) -> None:
+        if isinstance(unit.spec, UnitSpec):
+            assert unit.towed_by is not None
+            hitch = add_hitch(self._builder, self._units[unit.towed_by], unit.scope, unit.spec)
+            body, towed_by = self._builder.bodies[unit.scope.qualified("body")], list(self._units).index(unit.towed_by)
+            self._data.units.append(UnitData(body=body, hitch=hitch, towed_by=towed_by - 1))
+            self._chassis.unit.append(Unit(unit.scope.label))
+        for axle in unit.axles:
+            self._add_axle(unit.scope.label, axle)
+
+    def _add_axle(self, owner: str, placed: PlacedAxle) -> None:
+        builder, (axle, scope, sides) = self._builder, placed
+        bar = add_guide(builder, placed, axle.guide) if axle.guide else None
         if axle.steering:
             joint = builder.joints[scope.full_name("joints", axle.steering.joint, axle.steering, "joint")]
             if not self._data.racks:
                 self._add_column(axle.steering, builder.data.joints[joint])
             self._data.racks.append(Rack(joint=joint, travel=axle.steering.travel))
         if axle.bar:
-            joint = builder.joints[scope.full_name("joints", axle.bar, axle, "bar")]
-            self._data.bars.append(joint)
-            self._chassis.bar.append(Bar(scope.label, rate=builder.state.joints[joint].angular_stiffness.z))
-        for side in scope.children.values():
-            parts = axle.sides()[side.label]
+            bar = builder.joints[scope.full_name("joints", axle.bar, axle, "bar")]
+        if bar is not None:
+            self._data.bars.append(bar)
+            self._chassis.bar.append(Bar(scope.label, rate=builder.state.joints[bar].angular_stiffness.z))
+        for side, parts in zip(sides, axle.sides().values()):
             self._add_wheel(side, parts, builder.body_index(scope, axle.drive_reaction, axle, "drive_reaction"))
             if parts.damper:
                 self._data.dampers.append(builder.add_line(side, "damper", parts.damper))
                 self._chassis.damper.append(DamperMount(side.label))
+            if parts.air_spring:
+                self._add_air_spring(owner, side, parts.air_spring)
+
+    def _add_air_spring(self, owner: str, scope: Scope, spec: AirSpringSpec) -> None:
+        key = (owner, spec.circuit.lower()) if spec.circuit else ("corner.", scope.label)
+        circuit = self._circuits.setdefault(key, CircuitData(sharing_time=spec.sharing_time))
+        if circuit.sharing_time != spec.sharing_time:
+            raise spec.error(f"the springs of the circuit '{spec.circuit}' differ in `sharing_time`", "sharing_time")
+        bellows = BellowsData(
+            spring=len(self._chassis.air_spring), line=self._builder.add_line(scope, "air_spring", spec)
+        )
+        bellows.area, bellows.height, bellows.exponent = spec.area, spec.height, spec.exponent
+        circuit.bellows.append(bellows)
+        self._data.circuits = list(self._circuits.values())
+        self._chassis.air_spring.append(AirSpring(scope.label, gas=gas_for(bellows, spec.rig_pressure, 0.0)))
 
     def _add_column(self, spec: SteeringSpec, joint: JointData) -> None:
         """The column takes the place of the joint's spring along its axis."""
@@ -211,10 +260,10 @@ class Assembly:
             RotorData(carrier=carrier, reaction=reaction, hub=hub, axis=axis, inertia=spec.spin_inertia)
         )
         builder.state.rotors.append(Rotor())
-        self._chassis.wheel.append(Wheel(scope.label))
-        self._data.wheels.append(
-            WheelData(orientation=orientation, design=centre - self._body.position, side=scope.mirror)
-        )
+        add_wheel(self._chassis, scope.label, spec, scope.mirror)
+        frame = builder.body_index(scope, "body", spec, "carrier")
+        design = centre - builder.state.bodies[frame].position
+        self._data.wheels.append(WheelData(orientation=orientation, frame=frame, design=design, side=scope.mirror))
 
     def _find_attachments(self) -> dict[str, Vec3]:
         points = {}
@@ -222,14 +271,3 @@ class Assembly:
             if ends.bodies.a == self._data.body:
                 points[name] = self._body.position + ends.arm_a
         return points
-
-    def _add_payloads(self, scope: Scope, vehicle: VehicleSpec) -> None:
-        """Each is a body of its own on a fixed joint, so that its mass can be a parameter."""
-        builder = self._builder
-        for name, payload in vehicle.payloads.items():
-            at = scope.point(payload.at, payload, "at")
-            index = builder.add_body(f"payload.{name}", Body(position=at, inertia=1e-3 * IDENTITY), payload)
-            ends = builder.ends(self._data.body, index, at, at)
-            builder.add_joint(f"payload.{name}", ends, IDENTITY, CONSTRAINED["fixed"], _CONSTRAINT, payload)
-            self._chassis.payload.append(Payload(name, mass=payload.mass))
-            self._data.payloads.append(index)

@@ -1,5 +1,7 @@
 """The chassis FMU's variables and model data."""
 
+from fmu_components.chassis.air_springs import AirSpring, CircuitData
+from fmu_components.chassis.units import Unit, UnitData
 from fmu_components.core.declaration import Input, InputPort, Output, OutputPort, Parameter, Struct
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
 from fmu_components.core.vectors import Quat, Vec3
@@ -31,8 +33,10 @@ class Bar(Struct):
 class WheelData(Struct):
     orientation: Quat
     """Of the hub on its carrier: static toe and camber."""
+    frame: int
+    """The body against which it travels and steers."""
     design: Vec3
-    """The wheel centre in body axes."""
+    """The wheel centre from that body's mass centre."""
     side: float
     """1 left, -1 right."""
 
@@ -54,8 +58,9 @@ class ChassisData(Struct):
     body: int
     held: bool
     """Whether the body is clamped to a rig."""
+    seat_body: int
     seat: Vec3
-    """From the body's mass centre, in body axes."""
+    """From that body's mass centre, in its axes."""
     seat_yields: bool
     """Whether the seat is on the body FMU."""
     seat_probe: int = -1
@@ -71,6 +76,8 @@ class ChassisData(Struct):
     dampers: list[int]
     bars: list[int]
     payloads: list[int]
+    units: list[UnitData]
+    circuits: list[CircuitData]
 
 
 class ChassisVariables(VehicleVariables):
@@ -84,6 +91,8 @@ class ChassisVariables(VehicleVariables):
     attachment: list[Attachment]
     spring: list[Spring]
     bar: list[Bar]
+    air_spring: list[AirSpring]
+    unit: list[Unit]
     payload: list[Payload]
     largest_flex: float = Output(0.0, "rad", "Largest elastic turn of an attachment on a flexible body")
     probe: list[Probe]

@@ -1,27 +1,59 @@
-"""The vehicle file: parts on the centre line, and any number of axles with a left and a mirrored right side."""
+"""The vehicle file: a lead unit and any that it tows.
 
-from typing import Annotated
+A unit has parts on the centre line, and any number of axles with a left and a mirrored right side.
+"""
+
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
 from fmu_components.core.schema import (
+    AngularStiffness,
+    Length,
     Name,
+    NotNegative,
+    Number,
     OrNone,
+    Point,
+    Positive,
+    Schema,
+    Stiffness,
+    Time,
     included,
+    short_for,
+    unit,
 )
-from fmu_components.core.shipped import AXLE
-from fmu_components.multibody.description import LineSpec, Parts
+from fmu_components.core.shipped import AXLE, FileKind
+from fmu_components.core.tabulated import Axis, Curve, curve_of, no_curve
+from fmu_components.multibody.description import DampingTime, LineSpec, Parts
 from fmu_components.vehicle.description import ColumnSpec
-from fmu_components.vehicle.outline import AxleOutline, VehicleOutline, WheelOutline
+from fmu_components.vehicle.outline import AxleOutline, PayloadSpec, UnitOutline, VehicleOutline, WheelOutline
+
+UNIT = FileKind("unit", "vehicles/units/*.yaml")
+LEAD = "lead"
+"""What a hitch calls the first unit."""
+_BOUNCE, _ROLL = Axis("bounce", "m"), Axis("roll", "rad")
 
 
 class WheelSpec(WheelOutline):
     carrier: str
 
 
+class AirSpringSpec(LineSpec):
+    area: Annotated[float, unit("m2"), Field(gt=0.0, le=1.0)]
+    height: Annotated[Length, Field(ge=0.02, le=10.0)]
+    """The volume at the design length, over the area."""
+    exponent: Annotated[Number, Field(ge=1.0, le=1.4)] = 1.38
+    circuit: Annotated[Name | None, OrNone] = None
+    """The springs of a unit that name the same one share a levelling valve. Without one it has its own."""
+    sharing_time: Annotated[Time, Positive] = 10.0
+    rig_pressure: Annotated[float, unit("Pa"), NotNegative] = 4e5
+
+
 class SideSpec(Parts):
     wheel: WheelSpec
     damper: Annotated[LineSpec | None, OrNone] = None
+    air_spring: Annotated[AirSpringSpec | None, OrNone] = None
 
 
 class SteeringSpec(ColumnSpec):
@@ -29,22 +61,128 @@ class SteeringSpec(ColumnSpec):
     """The rack's, which slides along its axis. Without a `column_stiffness`, its spring stands for the column."""
 
 
+class BouncePath(Schema):
+    forward: Annotated[Curve, curve_of(_BOUNCE, "m", -1.0, 1.0)] = no_curve()
+    lateral: Annotated[Curve, curve_of(_BOUNCE, "m", -1.0, 1.0)] = no_curve()
+    wrap: Annotated[Curve, curve_of(_BOUNCE, "rad", -0.8, 0.8)] = no_curve()
+    steer: Annotated[Curve, curve_of(_BOUNCE, "rad", -0.3, 0.3)] = no_curve()
+
+
+class RollPath(Schema):
+    forward: Annotated[Curve, curve_of(_ROLL, "m", -1.0, 1.0)] = no_curve()
+    lateral: Annotated[Curve, curve_of(_ROLL, "m", -1.0, 1.0)] = no_curve()
+    wrap: Annotated[Curve, curve_of(_ROLL, "rad", -0.8, 0.8)] = no_curve()
+    steer: Annotated[Curve, curve_of(_ROLL, "rad", -0.3, 0.3)] = no_curve()
+
+
+class GuideRates(Schema):
+    forward: Annotated[Stiffness, Field(ge=1e4)]
+    lateral: Annotated[Stiffness, Field(ge=1e4)]
+    wrap: Annotated[AngularStiffness, Field(ge=1e3)]
+    steer: Annotated[AngularStiffness, Field(ge=1e3)]
+    roll: AngularStiffness = 0.0
+    """Beside that of the springs."""
+
+
+class GuideSpec(Schema):
+    """Tables in place of the links of a solid axle. All motion is that of the point `at`, against the frame."""
+
+    body: str
+    at: Point
+    stiffness: GuideRates
+    damping_time: DampingTime = 0.003
+    bounce: BouncePath = Field(default_factory=BouncePath)
+    roll: RollPath = Field(default_factory=RollPath)
+
+
 class AxleSpec(Parts, AxleOutline[SideSpec]):
     steering: Annotated[SteeringSpec | None, OrNone] = None
+    guide: Annotated[GuideSpec | None, OrNone] = None
     bar: Annotated[str | None, OrNone] = None
     """The joint whose stiffness about its axis is the anti-roll bar's rate."""
     drive_reaction: str = "body"
+    frame: str = "body"
+    """The unit's body that this axle's parts call `body`."""
+    partner: Annotated[str | None, OrNone] = None
+    """Another axle of the unit, whose parts this one's call `partner.NAME`."""
 
 
-class VehicleSpec(Parts, VehicleOutline):
-    """The body named `body` is the one whose motion is reported."""
+class LoadSpec(PayloadSpec):
+    body: str = "body"
+
+
+class CouplingSpec(Schema):
+    type: Literal["fifth_wheel", "ball", "turntable"]
+    at: Point
+    body: str = "body"
+    roll_stiffness: Annotated[Annotated[AngularStiffness, Positive] | None, OrNone] = None
+    """By default that of an ideal joint."""
+
+
+class HitchSpec(Schema):
+    to: str = LEAD
+    body: str = "body"
+    """The unit's own, which has the kingpin or the eye."""
+
+
+class Assembled(Parts, UnitOutline):
+    """What the lead and the towed units have in common. The body named `body` is the one whose motion is reported."""
 
     axles: Annotated[
         dict[Name, Annotated[AxleSpec, BeforeValidator(lambda value: included(value, AXLE))]], Field(min_length=1)
     ]
+    payloads: dict[Name, LoadSpec] = Field(default_factory=dict)
+    coupling: Annotated[CouplingSpec | None, OrNone] = None
+
+
+class UnitSpec(Assembled):
+    """Its points count from the ground under its hitch."""
+
+    hitch: Annotated[HitchSpec, short_for("to")] = Field(default_factory=HitchSpec)
+
+
+def _units(section: Any) -> Any:
+    """`none` takes back an inherited one."""
+    if not isinstance(section, dict):
+        return {} if section is None or str(section).lower() == "none" else section
+    return {name: included(value, UNIT) for name, value in section.items() if str(value).lower() != "none"}
+
+
+def prefixed(unit_name: str, name: str) -> str:
+    """What the whole vehicle calls a unit's axle, corner or payload."""
+    return f"{unit_name}_{name}" if unit_name else name
+
+
+class VehicleSpec(Assembled, VehicleOutline):  # type: ignore[misc]
+    units: Annotated[dict[Name, UnitSpec], BeforeValidator(_units), Field(max_length=20)] = Field(default_factory=dict)
+    seat_body: str = "body"
+    joint_stiffness: Annotated[Stiffness, Field(ge=1e6, le=1e11)] = 1e8
+    joint_angular_stiffness: Annotated[AngularStiffness, Field(ge=1e4, le=1e11)] = 1e6
+
+    def all_units(self) -> dict[str, Assembled]:
+        """The lead's name is empty."""
+        return {"": self, **self.units}
+
+    def all_axles(self) -> dict[str, AxleSpec]:
+        """Those of towed units have the unit's name before their own and before their corners'."""
+        return self.axles | {
+            prefixed(owner, name): axle.model_copy(update={"corners": tuple(prefixed(owner, c) for c in axle.corners)})
+            for owner, towed in self.units.items()
+            for name, axle in towed.axles.items()
+        }
+
+    def all_payloads(self) -> dict[str, LoadSpec]:
+        units = self.all_units().items()
+        return {prefixed(owner, name): payload for owner, each in units for name, payload in each.payloads.items()}
+
+    def unit_of(self, corner: str) -> str:
+        for owner, towed in self.units.items():
+            if any(corner == prefixed(owner, own) for axle in towed.axles.values() for own in axle.corners):
+                return owner
+        return ""
 
     def corners(self) -> dict[str, AxleSpec]:
-        return {corner: axle for axle in self.axles.values() for corner in axle.corners}
+        return {corner: axle for axle in self.all_axles().values() for corner in axle.corners}
 
     def sides(self) -> dict[str, SideSpec]:
-        return {corner: side for axle in self.axles.values() for corner, side in axle.sides().items()}
+        return {corner: side for axle in self.all_axles().values() for corner, side in axle.sides().items()}

@@ -139,7 +139,7 @@ class Builder:
 
     def add_joint(
         self, name: str, ends: Ends, axes: Mat3, constrained: tuple[int, ...], free: BushingSpec, spec: Schema
-    ) -> None:
+    ) -> int:
         self.constrained[name] = tuple(held or (name, index) in self.driven for index, held in enumerate(constrained))
         sources = [self.constraint if held else free for held in self.constrained[name]]
         stiffness = [(*source.stiffness, *source.angular_stiffness)[i] for i, source in enumerate(sources)]
@@ -158,11 +158,12 @@ class Builder:
         self.data.joints.append(data)
         self.state.joints.append(Joint(angular_stiffness=Vec3(*stiffness[3:])))
         self.details.add_to_joint(name, free, self.constrained[name], spec)
+        return self.joints[name]
 
     def add_line(self, scope: Scope, name: str, spec: LineSpec) -> int:
         start, end = self._two_points(scope, spec)
         data = LineData(
-            ends=self._attached(*self._two_bodies(scope, name, spec), start, end, spec), length=norm(end - start)
+            ends=self.attached(*self._two_bodies(scope, name, spec), start, end, spec), length=norm(end - start)
         )
         line = Line()
         if isinstance(spec, SpringSpec):
@@ -197,7 +198,7 @@ class Builder:
         bodies = self.state.bodies
         return Ends(bodies=Pair(a=a, b=b), arm_a=point_a - bodies[a].position, arm_b=point_b - bodies[b].position)
 
-    def _attached(self, a: int, b: int, point_a: Vec3, point_b: Vec3, spec: Schema) -> Ends:
+    def attached(self, a: int, b: int, point_a: Vec3, point_b: Vec3, spec: Schema) -> Ends:
         return self.ends(self.flexer.holder(a, point_a, spec), self.flexer.holder(b, point_b, spec), point_a, point_b)
 
     def all_ends(self) -> list[Ends]:
@@ -260,7 +261,7 @@ class Builder:
             cause = f"the initial positions violate joint '{name}': its points are {norm(violation) * 1e3:.4g} mm apart"
             raise spec.error(cause, "points")
         free = scope.spec("bushings", spec.bushing, spec, "bushing") if spec.bushing else BushingSpec()
-        ends = self._attached(*self._two_bodies(scope, name, spec), on_a + violation, on_b, spec)
+        ends = self.attached(*self._two_bodies(scope, name, spec), on_a + violation, on_b, spec)
         self.add_joint(scope.qualified(name), ends, axes, constrained, free, spec)
 
     def _add_link_joints(self, scope: Scope, name: str, spec: LinkSpec) -> None:
@@ -269,7 +270,7 @@ class Builder:
         axes = _axes(cross(x, Z_AXIS if abs(x.z) < 0.9 else X_AXIS), x)
         for end, body, point, bushing in zip("ab", self._two_bodies(scope, name, spec), points, spec.bushings):
             rates = scope.spec("bushings", bushing, spec, "bushings")
-            ends = self._attached(body, link, point, point, spec)
+            ends = self.attached(body, link, point, point, spec)
             self.add_joint(scope.qualified(f"{name}_{end}"), ends, axes, CONSTRAINED["bushing"], rates, spec)
 
     def _two_bodies(self, scope: Scope, name: str, spec: JointSpec | LineSpec) -> tuple[int, int]:

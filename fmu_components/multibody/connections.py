@@ -135,7 +135,7 @@ def _relative_motion(ends: Ends, support: Support, a: Body, b: Body) -> tuple[Ve
 
 
 @kernel
-def _cardan_angles(axes_a: Mat3, axes_b: Mat3) -> tuple[Vec3, Mat3]:
+def cardan_angles(axes_a: Mat3, axes_b: Mat3) -> tuple[Vec3, Mat3]:
     """The turn from a to b about x, then y, then z, and as rows the gradients of these angles in world axes.
 
     Turns about x and z may be of any size; that about y must stay short of a right angle.
@@ -178,7 +178,7 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
     load.force = -combine(elastic + times(data.damping, speed), axes)
     load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
     if data.resists_turning:
-        (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
+        (about_x, about_y, about_z), gradients = cardan_angles(axes, product(data.axes, transpose(b.R)))
         joint.angle = counted_on(about_z, joint.angle)
         angles = Vec3(about_x, about_y, joint.angle - joint.twist.value)
         rates = gradients @ (angular(b.velocity) - angular(a.velocity)) - joint.twist.rate * Z_AXIS
@@ -218,7 +218,7 @@ def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion
     energy = 0.5 * dot(times(data.stiffness, _ONES + 0.5 * times(relative, relative)), times(deflection, deflection))
     angle, turn_rate, angles = 0.0, 0.0, ZERO
     if data.resists_turning:
-        (about_x, about_y, about_z), gradients = _cardan_angles(axes, product(data.axes, transpose(b.R)))
+        (about_x, about_y, about_z), gradients = cardan_angles(axes, product(data.axes, transpose(b.R)))
         angle, turn_rate = counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))
         angles = Vec3(about_x, about_y, angle - joint.twist.value)
         energy += 0.5 * dot(joint.angular_stiffness, times(angles, angles))

@@ -98,6 +98,14 @@ class HysteresisSpec(Schema):
     """After a reversal, the force closes on its new branch by a factor of e within this travel."""
 
 
+class RubbingSpec(Schema):
+    """In steady sliding the friction is `force` plus `share` of the spring's own force, where that pushes."""
+
+    force: Annotated[Force, NotNegative] = 0.0
+    share: Annotated[Number, Field(ge=0.0, lt=1.0)] = 0.0
+    travel: Annotated[Length, Field(ge=1e-5, le=0.1)]
+
+
 class BushingSpec(Schema):
     """Rates along and about a joint's x, y and z, where z is its axis."""
 
@@ -155,6 +163,7 @@ class SpringSpec(LineSpec):
     curve: Annotated[Curve, curve_of(Axis("compression", "m"), "N")] = no_curve()
     damping_curve: Annotated[Curve, curve_of(Axis("speed", "m/s"), "N")] = no_curve()
     hysteresis: Annotated[HysteresisSpec | None, OrNone] = None
+    friction: Annotated[RubbingSpec | None, OrNone] = None
 
 
 class Parts(Schema):

@@ -27,7 +27,7 @@ class Detailer:
     def absent(self) -> list[Detail]:
         """Those that are not omitted, but which no part describes."""
         data = self._data
-        lists = data.frictions, data.hydromounts, data.rubbers, data.bumpers
+        lists = data.frictions, data.hydromounts, data.rubbers, [b for b in data.bumpers if not b.of_whole_spring]
         return [key for key, added in zip(get_args(Detail), lists) if not added and key not in self._omitted]
 
     def add_to_joint(self, name: str, bushing: BushingSpec, held: tuple[int, ...], joint: Schema) -> None:
@@ -65,9 +65,15 @@ class Detailer:
         if spring.hysteresis and not any(force > 0.0 for _, force in spring.curve):
             raise spring.error(f"`hysteresis` needs a `curve` that pushes, and '{name}' has none", "hysteresis")
         if (loss := spring.hysteresis) and "hysteresis" not in self._omitted:
-            self._data.bumpers.append(BumperData(line=len(self._data.lines) - 1, share=loss.share, travel=loss.travel))
-            self._state.bumpers.append(Bumper())
-            self.states += 1
+            self._add_bumper(BumperData(share=loss.share, travel=loss.travel))
+        if rub := spring.friction:
+            self._add_bumper(BumperData(force=rub.force, share=rub.share, travel=rub.travel, of_whole_spring=True))
+
+    def _add_bumper(self, data: BumperData) -> None:
+        data.line = len(self._data.lines) - 1
+        self._data.bumpers.append(data)
+        self._state.bumpers.append(Bumper())
+        self.states += 1
 
     def _replace_damping(self, axes: list[int], time: float | None) -> None:
         if time is not None:

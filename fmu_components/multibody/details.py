@@ -85,7 +85,7 @@ def add_details(m: MechanismData, d: Mechanism, weights: Weights) -> None:
         add_friction(friction_data, friction, d.joints[friction_data.joint].load, a, b, weights)
     for bumper_data, bumper in zip(m.bumpers, d.bumpers):
         a, b = _bodies(d, m.lines[bumper_data.line].ends)
-        add_bumper(bumper_data, bumper, m.lines[bumper_data.line], d.lines[bumper_data.line].load, a, b, weights)
+        add_bumper(bumper_data, bumper, m.lines[bumper_data.line], d.lines[bumper_data.line], a, b, weights)
 
 
 @kernel

@@ -14,6 +14,7 @@ from fmu_components.multibody.connections import (
 )
 from fmu_components.multibody.details import add_details, advance_details, predict_details
 from fmu_components.multibody.flexible import add_flexible, evaluate_flexible, solve_modes
+from fmu_components.multibody.guides import add_guide
 from fmu_components.multibody.modal import correct_mode, predict_mode
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rotors import add_rotor, correct_rotor, predict_rotor
@@ -57,6 +58,9 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
         add_load(pair, joint.load, system)
     for line_data, line in zip(m.lines, d.lines):
         add_load(line_data.ends.bodies, line.load, system)
+    for guide in m.guides:
+        pair = m.joints[guide.joint].ends.bodies
+        add_guide(guide, m.joints[guide.joint], d.joints[guide.joint], bodies[pair.a], bodies[pair.b], weights, system)
     for rotor_data, rotor in zip(m.rotors, d.rotors):
         add_rotor(rotor_data, rotor, bodies[rotor_data.carrier], weights, system)
     for flexible_data, flexible in zip(m.flexibles, d.flexibles):

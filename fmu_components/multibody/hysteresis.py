@@ -1,7 +1,8 @@
 """The friction of a ball joint and the loss of a bumper, each with a grip z by Dahl's law.
 
 A ball joint's moment is -z (torque + arm |force|), with the force of the step before and one z for all three axes.
-A bumper's force is that of its curve times 1 + share z, wherever the curve pushes.
+A bumper's force is that of its curve times 1 + share z, wherever the curve pushes. A leaf spring rubs in the same
+way, with a share of its whole force and a constant part, as in the model of Fancher and others (1980).
 """
 
 from fmu_components.core.declaration import Struct
@@ -9,7 +10,7 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.table import value_and_slope
 from fmu_components.core.vectors import IDENTITY, X_AXIS, Mat3, Vec3, cross, norm, outer, product, transpose, unit
 from fmu_components.multibody.bodies import Body, Weights
-from fmu_components.multibody.connections import LineData, Load, span
+from fmu_components.multibody.connections import Line, LineData, Load, span
 from fmu_components.multibody.dahl import Dahl, advance_grip, predicted_grip, release
 
 
@@ -33,8 +34,11 @@ class Friction(Struct):
 
 class BumperData(Struct):
     line: int
+    force: float
     share: float
     travel: float
+    of_whole_spring: bool
+    """Whether the share is also of the preload and the linear rate."""
 
 
 class Bumper(Struct):
@@ -79,16 +83,20 @@ def relax_bumper(bumper: Bumper, compression: float) -> None:
 
 @kernel
 def add_bumper(
-    data: BumperData, bumper: Bumper, line: LineData, load: Load, a: Body, b: Body, weights: Weights
+    data: BumperData, bumper: Bumper, line_data: LineData, line: Line, a: Body, b: Body, weights: Weights
 ) -> None:
+    load = line.load
     gap = span(load, a, b)
-    compression, direction = line.length - norm(gap), unit(gap)
+    compression, direction = line_data.length - norm(gap), unit(gap)
     grip = predicted_grip(bumper.dahl, (compression - bumper.compression) / data.travel * X_AXIS).x
-    elastic, slope = value_and_slope(line.curve, compression)
-    if elastic > 0.0:
-        stiffness = data.share * (max(grip, -1.0) * max(slope, 0.0) + elastic * bumper.dahl.slope / data.travel)
-        load.force += data.share * grip * elastic * direction
-        load.Z += weights.stiffness * stiffness * outer(direction, direction)
+    elastic, slope = value_and_slope(line_data.curve, compression)
+    if data.of_whole_spring:
+        elastic, slope = elastic + line.preload + line.stiffness * compression, slope + line.stiffness
+    share = data.share if elastic > 0.0 else 0.0
+    limit = data.force + share * elastic
+    stiffness = share * max(grip, -1.0) * max(slope, 0.0) + limit * bumper.dahl.slope / data.travel
+    load.force += limit * grip * direction
+    load.Z += weights.stiffness * stiffness * outer(direction, direction)
 
 
 @kernel

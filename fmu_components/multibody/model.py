@@ -5,6 +5,7 @@ from fmu_components.core.vectors import Vec3
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Joint, JointData, Line, LineData
 from fmu_components.multibody.flexible import Flexible, FlexibleData
+from fmu_components.multibody.guides import GuideData
 from fmu_components.multibody.hydromount import Hydromount, HydromountData
 from fmu_components.multibody.hysteresis import Bumper, BumperData, Friction, FrictionData
 from fmu_components.multibody.rotors import Rotor, RotorData
@@ -24,6 +25,7 @@ class MechanismData(Struct):
     frictions: list[FrictionData]
     bumpers: list[BumperData]
     flexibles: list[FlexibleData]
+    guides: list[GuideData]
 
 
 class Mechanism(Struct):

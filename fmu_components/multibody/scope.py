@@ -33,6 +33,8 @@ class Scope:
     mirror: float = 1.0
     """-1 reflects the parts in the x-z plane."""
     children: dict[str, "Scope"] = field(default_factory=dict)
+    aliases: dict[str, tuple["Scope", str]] = field(default_factory=dict)
+    """Bodies that go by another name here."""
     _names: dict[Section, dict[str, tuple["Scope", str]]] = field(default_factory=dict)
     _origins: dict[int, Vec3 | None] = field(default_factory=dict)
 
@@ -49,7 +51,8 @@ class Scope:
         inner = {
             f"{key}.{name}": at for key, child in self.children.items() for name, at in child._own(section).items()
         }
-        return (self.parent._visible(section) if self.parent else {}) | inner | self._own(section)
+        aliases = self.aliases if section == "bodies" else {}
+        return (self.parent._visible(section) if self.parent else {}) | aliases | inner | self._own(section)
 
     def find(self, section: Section, name: str, user: Schema, key: str, asker: str = "") -> tuple["Scope", str]:
         """The scope that has `name`, and the name there. An error points at `key` of `user`."""

@@ -110,7 +110,7 @@ class TwoTrack(TwoTrackVariables, Component):
 
 @kernel
 def _meter(m: TwoTrackData, d: TwoTrack, dt: float) -> None:
-    meter_wheels(m.mechanism, d.mechanism, d.wheel, dt)
+    meter_wheels(m.mechanism, d.mechanism, d, dt)
     for data, corner in zip(m.corners, d.corner):
         if data.damper >= 0:
             meter_damper(d.damper[data.damper], corner.damper, dt)

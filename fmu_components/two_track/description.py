@@ -115,6 +115,13 @@ class TableVehicleSpec(VehicleOutline):
     compliance_lag: Annotated[Time, Field(ge=1e-3, le=1.0)] = 0.005
     axles: Annotated[dict[Name, AxleSpec], Field(min_length=1)]
 
+    def all_axles(self) -> dict[str, AxleSpec]:
+        return self.axles
+
+    def unit_of(self, corner: str) -> str:
+        """There is only the lead, whose name is empty."""
+        return ""
+
     def corners(self) -> dict[str, AxleSpec]:
         return {corner: axle for axle in self.axles.values() for corner in axle.corners}
 

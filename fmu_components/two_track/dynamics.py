@@ -17,13 +17,15 @@ from fmu_components.core.vectors import (
     X_AXIS,
     Y_AXIS,
     Z_AXIS,
-    ZERO_MATRIX,
+    ZERO,
     Mat3,
     Vec3,
+    along,
     cross,
     dot,
     inverse,
     outer,
+    transpose,
 )
 from fmu_components.multibody.blocks import (
     ZERO6,
@@ -151,7 +153,10 @@ def assemble(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
         if payload.mass > 0.0:
             lever, w = body.R @ at, angular(body.velocity)
             acceleration = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
-            system.blocks[BODY] += point_block(lever, weights.mass * payload.mass * IDENTITY, lever, ZERO_MATRIX)
+            inertia = along(transpose(body.R), payload.mass * payload.gyration)
+            mass = weights.mass * payload.mass * IDENTITY
+            system.blocks[BODY] += point_block(lever, mass, lever, weights.mass * inertia)
+            system.rhs[BODY] += join(ZERO, cross(inertia @ w, w) - inertia @ angular(body.acceleration))
             system.rhs[BODY] += at_lever(payload.mass * (gravity - acceleration), lever)
     for number in range(len(m.axles)):
         _add_axle(m, d, number, weights)

@@ -2,10 +2,11 @@
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, dot
-from fmu_components.multibody.blocks import angular, join, linear
+from fmu_components.multibody.blocks import angular, linear
 from fmu_components.multibody.exposed import apply_external_loads, show_states, take_states
 from fmu_components.two_track.variables import BODY, FIRST_CARRIER, TwoTrackData, TwoTrackVariables
-from fmu_components.vehicle.aerodynamics import air_loads
+from fmu_components.vehicle.aerodynamics import apply_air_loads
+from fmu_components.vehicle.duals import part_duals
 from fmu_components.vehicle.steering import read_rack
 from fmu_components.vehicle.variables import point_acceleration, report_body
 from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
@@ -14,14 +15,12 @@ from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
 @kernel
 def apply_body_loads(m: TwoTrackData, d: TwoTrackVariables) -> None:
     apply_external_loads(d.body, d.mechanism)
-    body = d.mechanism.bodies[BODY]
-    air_loads(m.aero, d.aero, body.R, linear(body.velocity), d.time)
-    body.applied += join(body.R @ d.aero.force, body.R @ d.aero.moment)
+    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[BODY], d.time)
 
 
 @kernel
 def apply_inputs(m: TwoTrackData, d: TwoTrackVariables) -> None:
-    take_wheel_inputs(d.wheel, d.mechanism.rotors)
+    take_wheel_inputs(d, d.mechanism.rotors)
     for data, corner in zip(m.corners, d.corner):
         if data.damper >= 0:
             copy_line_load(d.damper[data.damper].load, corner.damper)
@@ -84,4 +83,5 @@ def report(m: TwoTrackData, d: TwoTrackVariables) -> None:
         if data.damper >= 0:
             stroke = d.damper[data.damper].stroke
             stroke.extension, stroke.rate = corner.extension, dot(corner.stroke_slopes, d.axle[index >> 1].velocity)
+    part_duals(d)
     read_steering(m, d)

@@ -39,8 +39,8 @@ from fmu_components.two_track.variables import (
 )
 from fmu_components.vehicle.description import WindSpec
 from fmu_components.vehicle.outline import WheelOutline
-from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, aero_of, prepare_aero, prepare_steering
-from fmu_components.vehicle.variables import DamperMount, Payload, Wheel
+from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, add_wheel, aero_of, prepare_aero, prepare_steering
+from fmu_components.vehicle.variables import DamperMount, Payload
 
 _INTERVALS = 64, 12
 """Of a surface's grid over the range of its tables, in the first argument and in the second."""
@@ -141,7 +141,7 @@ class TableAssembly:
                 column, column.column_stiffness, by_torque=by_torque, has_friction=has_friction
             )
         for name, payload in vehicle.payloads.items():
-            self._chassis.payload.append(Payload(name, mass=payload.mass))
+            self._chassis.payload.append(Payload(name, mass=payload.mass, gyration=payload.gyration()))
             self._chassis.mechanism.bodies.append(Body())
             self._data.payloads.append(self._scope.point(payload.at, payload, "at") - self._body.position)
         self._refuse_weak_springs()
@@ -230,7 +230,7 @@ class TableAssembly:
             chassis.damper.append(DamperMount(name))
         self._data.corners.append(data)
         chassis.corner.append(Corner(name, wheel_rate=rate, preload=preload))
-        chassis.wheel.append(Wheel(name))
+        add_wheel(chassis, name, wheel, side)
         carrier, inertia = (
             len(chassis.mechanism.bodies),
             axisymmetric(Y_AXIS, wheel.spin_inertia, wheel.transverse_inertia),

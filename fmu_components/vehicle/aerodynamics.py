@@ -9,7 +9,9 @@ import math
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.table import Knot, held_value
-from fmu_components.core.vectors import Mat3, Vec3, combine, cross
+from fmu_components.core.vectors import Vec3, combine, cross
+from fmu_components.multibody.blocks import join, linear
+from fmu_components.multibody.bodies import Body
 
 
 class AeroData(Struct):
@@ -36,15 +38,16 @@ class Aero(Struct):
 
 
 @kernel
-def air_loads(m: AeroData, d: Aero, R_WB: Mat3, v_WB: Vec3, time: float) -> None:
-    """Sets the outputs."""
+def apply_air_loads(m: AeroData, d: Aero, body: Body, time: float) -> None:
+    """Also sets the outputs."""
     wind, speed = d.wind, held_value(m.wind_speed, time)
     if speed != 0.0:
         heading = held_value(m.wind_heading, time)
         wind += speed * Vec3(math.cos(heading), math.sin(heading), 0.0)
-    x, y, _ = combine(wind - v_WB, R_WB)
+    x, y, _ = combine(wind - linear(body.velocity), body.R)
     angle = d.slip_angle = math.atan2(y, -x) if x != 0.0 or y != 0.0 else 0.0
     size = 0.5 * d.air_density * (x * x + y * y) * d.area
     d.force = size * Vec3(-held_value(m.drag, angle), held_value(m.side, angle), held_value(m.lift, angle))
     about = Vec3(held_value(m.roll, angle), held_value(m.pitch, angle), held_value(m.yaw, angle))
     d.moment = size * m.length * about + cross(m.arm, d.force)
+    body.applied += join(body.R @ d.force, body.R @ d.moment)

@@ -10,7 +10,8 @@ from fmu_components.core.ports import LineLoad
 from fmu_components.core.vectors import cross, dot
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rotors import wheel_force
-from fmu_components.vehicle.variables import DamperMount, Wheel
+from fmu_components.vehicle.duals import join_duals, load_on
+from fmu_components.vehicle.variables import DamperMount, VehicleVariables
 
 
 @kernel
@@ -19,15 +20,16 @@ def line_force(load: LineLoad, extension: float, rate: float) -> float:
 
 
 @kernel
-def meter_wheels(m: MechanismData, d: Mechanism, wheels: list[Wheel], dt: float) -> None:
+def meter_wheels(m: MechanismData, d: Mechanism, vehicle: VehicleVariables, dt: float) -> None:
     """To be called when the new inputs have arrived and the rotors still hold the old."""
-    for wheel, rotor, data in zip(wheels, d.rotors, m.rotors):
-        carrier = d.bodies[data.carrier]
+    join_duals(vehicle)
+    for wheel, rotor, data in zip(vehicle.wheel, d.rotors, m.rotors):
+        carrier, load = d.bodies[data.carrier], load_on(vehicle, wheel)
         w_W = wheel.hub.angular_velocity + rotor.spin * (carrier.R @ data.axis)
         v_W = wheel.hub.velocity + cross(w_W, rotor.load.arm)
         acted = wheel_force(data, rotor.load, carrier, rotor.spin)
-        due = wheel_force(data, wheel.load, carrier, rotor.spin) - wheel.load.anticipated
-        excess_moment = rotor.load.moment - wheel.load.moment + wheel.load.anticipated_moment
+        due = wheel_force(data, load, carrier, rotor.spin) - load.anticipated
+        excess_moment = rotor.load.moment - load.moment + load.anticipated_moment
         wheel.energy.error += dt * (dot(acted - due, v_W) + dot(excess_moment, w_W))
         vertical = acted.z * v_W.z
         wheel.energy.exchanged += dt * (abs(vertical) + abs(dot(acted, v_W) - vertical + dot(rotor.load.moment, w_W)))

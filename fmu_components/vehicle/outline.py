@@ -25,9 +25,12 @@ from fmu_components.core.schema import (
     unit,
 )
 from fmu_components.core.shipped import DAMPER, TIRE
+from fmu_components.core.vectors import Vec3
 from fmu_components.vehicle.description import AeroSpec
 
 Side = TypeVar("Side", bound=Schema)
+INNER = "_inner"
+"""After a corner's name, that of its inner tire."""
 
 
 def _plausible_gain(gain: float) -> float:
@@ -47,6 +50,9 @@ class WheelOutline(Schema):
     """Positive toe-in."""
     camber: Annotated[Angle, Field(ge=-0.3, le=0.3)] = 0.0
     """Negative with the top leaning inward."""
+
+    dual: Annotated[Annotated[Length, Field(ge=0.05, le=1.5)] | None, OrNone] = None
+    """The spacing of two tires, whose middle is the `centre`."""
 
     def check_inertia(self) -> None:
         if self.spin_inertia > 2.0 * self.transverse_inertia:
@@ -96,22 +102,34 @@ class AxleOutline(Schema, Generic[Side]):
         return {self.corners[0]: self.left or self.side, self.corners[1]: self.right or self.side}
 
 
+_Edge = Annotated[Length, Field(ge=0.0, le=100.0)]
+
+
 class PayloadSpec(Schema):
     at: Point
     mass: Annotated[Mass, NotNegative] = 0.0
+    size: tuple[_Edge, _Edge, _Edge] = (0.0, 0.0, 0.0)
+    """Of the box that it fills evenly."""
+
+    def gyration(self) -> Vec3:
+        x, y, z = (edge**2 / 12.0 for edge in self.size)
+        return Vec3(y + z, x + z, x + y)
 
 
-class VehicleOutline(Schema):
+class UnitOutline(Schema):
     description: Description = ""
+    drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
+    """In place of `aerodynamics`."""
+    aerodynamics: Annotated[AeroSpec | None, OrNone] = None
+
+
+class VehicleOutline(UnitOutline):
     parameters: Parameters = Field(default_factory=dict)
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
     tire: Annotated[Annotated[Path, file_of(TIRE)] | None, OrNone, Field(exclude=True)] = None
     damper: Annotated[Annotated[Path, file_of(DAMPER)] | None, OrNone, Field(exclude=True)] = None
     """The files for a scenario that names none. They pass into its slots, so they are not written out here."""
-    drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
-    """In place of `aerodynamics`."""
-    aerodynamics: Annotated[AeroSpec | None, OrNone] = None
     seat: Annotated[Point | None, OrNone] = None
     """The point on the body at which `seat_acceleration` is taken."""
     payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)

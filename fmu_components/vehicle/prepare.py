@@ -1,4 +1,4 @@
-"""From described steering and aerodynamics to their data and variables."""
+"""From described wheels, steering and aerodynamics to their data and variables."""
 
 import math
 
@@ -7,11 +7,19 @@ from fmu_components.core.tabulated import Curve, knots
 from fmu_components.core.vectors import Vec3
 from fmu_components.vehicle.aerodynamics import Aero, AeroData
 from fmu_components.vehicle.description import AeroSpec, ColumnSpec, WindSpec
-from fmu_components.vehicle.outline import VehicleOutline
+from fmu_components.vehicle.outline import UnitOutline, WheelOutline
 from fmu_components.vehicle.steering import HandWheel, Steering, SteeringData
+from fmu_components.vehicle.variables import InnerTire, VehicleVariables, Wheel
 
 SPECTRAL_RADIUS = 0.6
 _EVEN, _ODD = ("drag", "lift", "pitch"), ("side", "roll", "yaw")
+
+
+def add_wheel(chassis: VehicleVariables, corner: str, spec: WheelOutline, side: float) -> None:
+    """`side` is 1 on the left and -1 on the right."""
+    chassis.wheel.append(Wheel(corner, inner=len(chassis.inner) if spec.dual else -1))
+    if spec.dual:
+        chassis.inner.append(InnerTire(corner, wheel=len(chassis.wheel) - 1, offset=0.5 * side * spec.dual))
 
 
 def sphere(drag_area: float) -> AeroSpec:
@@ -21,7 +29,7 @@ def sphere(drag_area: float) -> AeroSpec:
     return AeroSpec.model_construct(area=drag_area, drag=drag, side=side)
 
 
-def aero_of(vehicle: VehicleOutline) -> AeroSpec:
+def aero_of(vehicle: UnitOutline) -> AeroSpec:
     if vehicle.aerodynamics and vehicle.drag_area:
         raise vehicle.error("give `drag_area` or `aerodynamics`; `none` takes back an inherited one", "drag_area")
     return vehicle.aerodynamics or sphere(vehicle.drag_area)

@@ -27,9 +27,21 @@ class Wheel(Struct):
     travel: float = Output(0.0, "m", "Rise of the wheel centre from design in body axes, positive in jounce")
     steer: float = Output(0.0, "rad", "Steer angle against the body, positive to the left")
     camber: float = Output(0.0, "rad", "Camber against the body, negative with the top leaning inward")
+    vertical_load: float = Output(0.0, "N", "Force of the wheel's tires along world z")
     energy: Energy
+    inner: int = -1
+    """Its inner tire, if it is dual. Its own ports are then the outer tire's."""
     spin: float = State(0.0, "rad/s", "Wheel speed relative to the carrier, positive rolling forward")
     spin_acceleration: float = Derivative("spin", "rad/s2")
+
+
+class InnerTire(Struct):
+    load: WheelLoad = InputPort()
+    hub: HubMotion = OutputPort()
+    wheel: int
+    offset: float
+    """From the middle of the pair to the outer tire, along the hub's y."""
+    pair: WheelLoad
 
 
 class DamperMount(Struct):
@@ -39,10 +51,25 @@ class DamperMount(Struct):
 
 
 class Payload(Struct):
-    mass: float = Parameter(0.0, "kg", "Point mass fixed to the body", minimum=0.0, tunable=False)
+    mass: float = Parameter(0.0, "kg", "Mass of a payload, which is fixed to its body", minimum=0.0, tunable=False)
+    gyration: Vec3
+    """Its inertia per mass."""
 
 
-class VehicleVariables(Struct):
+class Motion(Struct):
+    position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
+    velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
+    acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration of the body's mass centre without gravity, in body axes")
+    speed: float = Output(0.0, "m/s", "Magnitude of the velocity")
+    roll: float = Output(0.0, "rad", "Roll angle, positive with the left side up")
+    pitch: float = Output(0.0, "rad", "Pitch angle, positive nose down")
+    yaw: float = Output(0.0, "rad", "Heading, positive to the left; it does not wrap")
+    roll_rate: float = Output(0.0, "rad/s", "Angular velocity about body x, positive with the left side rising")
+    pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y, positive with the nose falling")
+    yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
+
+
+class VehicleVariables(Motion):
     initial_speed: float = Parameter(0.0, "m/s", "Speed at the start, along +x", tunable=False)
     steering_angle: float = Input(
         0.0, "rad", "Hand-wheel angle, positive left; its start value acts within 0.2 s", optional=True
@@ -51,24 +78,15 @@ class VehicleVariables(Struct):
         0.0, "N.m", "Driver's torque on the hand wheel, positive left, if that is the steering's input", optional=True
     )
 
-    position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
-    velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
-    acceleration: Vec3 = Output(0.0, "m/s2", "Acceleration of the body's mass centre without gravity, in body axes")
     seat_acceleration: Vec3 = Output(
         0.0, "m/s2", "Acceleration of the seat point with its elastic part, without gravity, in body axes"
     )
-    speed: float = Output(0.0, "m/s", "Magnitude of the velocity")
     distance: float = Output(0.0, "m", "Length of the path travelled")
-    roll: float = Output(0.0, "rad", "Roll angle, positive with the left side up")
-    pitch: float = Output(0.0, "rad", "Pitch angle, positive nose down")
-    yaw: float = Output(0.0, "rad", "Heading, positive to the left; it does not wrap")
-    roll_rate: float = Output(0.0, "rad/s", "Angular velocity about body x, positive with the left side rising")
-    pitch_rate: float = Output(0.0, "rad/s", "Angular velocity about body y, positive with the nose falling")
-    yaw_rate: float = Output(0.0, "rad/s", "Angular velocity about body z, positive to the left")
     road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
     steering: Steering
     aero: Aero
     wheel: list[Wheel]
+    inner: list[InnerTire]
     damper: list[DamperMount]
     time: float
 
@@ -81,7 +99,7 @@ def point_acceleration(body: Body, point: Vec3) -> Vec3:
 
 
 @kernel
-def report_body(d: VehicleVariables, R_WB: Mat3, p_WB: Vec3, v_WB: Vec3, w_WB: Vec3, a_WB: Vec3) -> None:
+def report_body(d: Motion, R_WB: Mat3, p_WB: Vec3, v_WB: Vec3, w_WB: Vec3, a_WB: Vec3) -> None:
     """From the motion of the body's mass centre in world axes."""
     d.position, d.velocity, d.acceleration = p_WB, combine(v_WB, R_WB), combine(a_WB, R_WB)
     d.speed = norm(d.velocity)

@@ -15,6 +15,7 @@ from fmu_components.core.vectors import X_AXIS, ZERO, Sym3, Vec3, cross, dot, no
 from fmu_components.multibody.blocks import linear
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rotors import Rotor, unbalanced_torque, wheel_force
+from fmu_components.vehicle.duals import join_duals, load_on
 from fmu_components.vehicle.variables import VehicleVariables, Wheel
 
 _LEAST_DEFLECTION = 0.008
@@ -22,9 +23,11 @@ _LEAST_DEFLECTION = 0.008
 
 
 @kernel
-def take_wheel_inputs(wheels: list[Wheel], rotors: list[Rotor]) -> None:
-    for wheel, rotor in zip(wheels, rotors):
-        given, load = wheel.load, rotor.load
+def take_wheel_inputs(d: VehicleVariables, rotors: list[Rotor]) -> None:
+    join_duals(d)
+    for wheel, rotor in zip(d.wheel, rotors):
+        given, load = load_on(d, wheel), rotor.load
+        wheel.vertical_load = given.force.z
         load.force, load.moment, load.arm = given.force, given.moment, given.arm
         load.stiffness, load.damping = given.stiffness, given.damping
         load.position, load.velocity = given.position, given.velocity

@@ -178,6 +178,7 @@ def export(
 @app.command("list")
 def list_shipped() -> None:
     """List the shipped scenarios and data files."""
+    from fmu_components.chassis.vehicle import UNIT
     from fmu_components.core import shipped
     from fmu_components.core.document import load
     from fmu_components.core.text import read_text
@@ -189,6 +190,7 @@ def list_shipped() -> None:
         shipped.SCENARIO,
         shipped.STUDY,
         shipped.VEHICLE,
+        UNIT,
         shipped.AXLE,
         EQUIPMENT,
         shipped.BODY,

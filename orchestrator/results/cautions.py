@@ -11,7 +11,7 @@ from orchestrator.results.couplings import LARGEST_SHARE
 from orchestrator.results.metrics import corners
 from orchestrator.results.result import Result
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import OVERTURNED, System
+from orchestrator.scenario.system import OVERTURNED, ROLL, System
 
 _FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
 _LARGEST_FLEX = 0.2
@@ -38,7 +38,8 @@ def _events(result: Result, system: System) -> Iterator[str]:
 
 
 def _overturned(result: Result, system: System) -> Iterator[str]:
-    if system.plan.bounds and np.any(np.abs(result["chassis.roll"][-1:]) > OVERTURNED):
+    rolls = filter(ROLL.fullmatch, result.signals)
+    if system.plan.bounds and any(np.any(np.abs(result[name][-1:]) > OVERTURNED) for name in rolls):
         yield f"the vehicle rolled over, which ended the run at {result['time'][-1]:g} s"
 
 

@@ -1,5 +1,6 @@
 """The components that a scenario asks for, prepared and in stepping order."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -21,7 +22,7 @@ from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
-from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from fmu_components.tire.prepare import BeltInertia, ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
 from orchestrator.scenario.chassis import AnyAssembly, chassis_for
 from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for, powertrain_for
 from orchestrator.scenario.loading import Scenario
@@ -113,12 +114,16 @@ def _add_corners(
     def damper(model: str, path: Path) -> Prepared:
         return prepare_network(path) if model == "network" else prepare_damper(path)
 
-    for name, axle in spec.vehicle.corners().items():
-        slot, side = scenario.slot("tire", name), 1.0 if name == axle.corners[0] else -1.0
+    axles, belts = spec.vehicle.corners(), defaultdict[str, list[BeltInertia]](list)
+    for name, corner in scenario.tires().items():
+        slot, side = scenario.slot("tire", name), 1.0 if corner == axles[corner].corners[0] else -1.0
         choice = () if isinstance(slot, OwnSlot) else (slot.file, slot.dynamics, slot.contact)
-        parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), f"wheel.{name}.", side=side)  # noqa: B023
+        scope = f"{'wheel' if name == corner else 'inner'}.{corner}."
+        parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), scope, side=side)  # noqa: B023
         if choice and (belt := belt_inertia(tire(*choice))).mass:
-            assembly.remove_belt(name, *belt, axle.sides()[name].wheel)
+            belts[corner].append(belt)
+    for corner, own in belts.items():
+        assembly.remove_belt(corner, *BeltInertia(*map(sum, zip(*own))), axles[corner].sides()[corner].wheel)
     for name in parts.labels["damper"]:
         slot = scenario.slot("damper", name)
         parts.add(f"damper.{name}", slot, Damper, lambda: damper(slot.model, slot.file), f"damper.{name}.")  # noqa: B023
@@ -131,6 +136,7 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable
     road, notes = build_road(spec.road)
     labels = {
         "wheel": list(spec.vehicle.corners()),
+        "inner": [name for name, side in spec.vehicle.sides().items() if side.wheel.dual],
         "damper": [name for name, side in spec.vehicle.sides().items() if side.damper],
         "attachment": chassis.attachments,
     }

@@ -112,7 +112,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
 
 def coded_radius(scenario: Scenario, spec: VehicleScenario) -> float:
     """The rolling radius that controllers are told. Tires of clearly another size are coded in, as in a workshop."""
-    nominal, slots = spec.vehicle.rolling_radius, [scenario.slot("tire", corner) for corner in scenario.corners()]
+    nominal, slots = spec.vehicle.rolling_radius, [scenario.slot("tire", name) for name in scenario.tires()]
     if any(isinstance(slot, OwnSlot) for slot in slots):
         return nominal
     tires = [read_tir(path)[0] for path in dict.fromkeys(slot.file for slot in slots)]
@@ -124,7 +124,7 @@ def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
     """Axles behind the middle of the wheelbase count as rear ones."""
     axles = []
     middle = 0.5 * (max(each.x for each in centres.values()) + min(each.x for each in centres.values()))
-    for axle in spec.vehicle.axles.values():
+    for axle in spec.vehicle.all_axles().values():
         centre, per_pressure = centres[axle.corners[0]], spec.vehicle.rolling_radius * axle.brake_gain
         spin_inertia = 0.5 * sum(side.wheel.spin_inertia for side in axle.sides().values())
         inertia = spin_inertia / per_pressure if per_pressure else 0.0
@@ -141,7 +141,7 @@ def powertrain_for(spec: VehicleScenario, mass: float) -> Prepared:
             raise spec.driver.error(cause, "gear", row)
     axles = {
         name: powertrain.Axle(axle.corners, min(side.wheel.spin_inertia for side in axle.sides().values()))
-        for name, axle in spec.vehicle.axles.items()
+        for name, axle in spec.vehicle.all_axles().items()
     }
     return powertrain.prepare_powertrain(
         slot, axles, mass, spec.vehicle.rolling_radius, spec.step, by_driver=bool(spec.driver.gear)

@@ -178,6 +178,10 @@ def _portable(value: Any) -> Any:
 
 def derived_tables(vehicle: VehicleSpec, details: Details, announce: Callable[[str], None]) -> Tables:
     """The content of a vehicle file with `model: two_track`."""
+    if vehicle.units:
+        raise vehicle.error("the two-track chassis has one unit, so it can tow none", "units")
+    for side in (side for side in vehicle.sides().values() if side.air_spring):
+        raise side.error("the two-track chassis has no air springs", "air_spring")
     assembly = Assembly(vehicle, Details(parts=details.parts))
     prepared = assembly.prepared(flexible=False)
     key = digest(source_digest(*_SOURCES), *(bytes(pack(each)) for each in (prepared.component, prepared.data)))
@@ -202,7 +206,7 @@ def derived_tables(vehicle: VehicleSpec, details: Details, announce: Callable[[s
         document["drag_area"], aero["at"] = 0.0, place(aero["at"])
     document["seat"] = vehicle.seat and place(vehicle.seat)
     for payload in document["payloads"].values():
-        payload["at"] = place(payload["at"])
+        payload["at"], payload["body"] = place(payload["at"]), None
     for name, axle in vehicle.axles.items():
         tables = measured["axles"][name]
         if axle.steering:

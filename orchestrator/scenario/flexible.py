@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec
+from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec, prefixed
 from fmu_components.core.schema import validated
 from fmu_components.core.shipped import BODY, FileKind
 from fmu_components.multibody.description import Parts
@@ -50,11 +50,14 @@ def flexible_parts(spec: RunSpec) -> Iterator[FlexiblePart]:
     if isinstance(spec, MechanismScenario):
         yield from _among(spec.mechanism, ("mechanism",), [""])
     if isinstance(spec, VehicleScenario) and isinstance(spec.vehicle, VehicleSpec):
-        yield from _among(spec.vehicle, ("vehicle",), [""])
-        for name, axle in spec.vehicle.axles.items():
-            keys = ("vehicle", "axles", name)
-            yield from _among(axle, keys, [f"{name}."])
-            yield from _of_sides(axle, keys)
+        axles = spec.vehicle.all_axles()
+        for owner, unit in spec.vehicle.all_units().items():
+            top = ("vehicle", "units", owner) if owner else ("vehicle",)
+            yield from _among(unit, top, [f"{owner}." if owner else ""])
+            for name in unit.axles:
+                keys, label = (*top, "axles", name), prefixed(owner, name)
+                yield from _among(axles[label], keys, [f"{label}."])
+                yield from _of_sides(axles[label], keys)
 
 
 def body_kind(path: Path) -> FileKind | None:

@@ -14,6 +14,7 @@ from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import included, validated
 from fmu_components.core.shipped import SCENARIO, VEHICLE
+from fmu_components.vehicle.outline import INNER
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.equipment import equip
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
@@ -37,7 +38,9 @@ class Scenario:
     parameters: Parameters = field(default_factory=Parameters)
 
     def slot(self, kind: str, corner: str) -> Any:
-        return self.per_wheel.get(f"{kind}.{corner}") or getattr(self.spec.components, kind)
+        """An inner tire that has no slot of its own has its corner's."""
+        keys = (f"{kind}.{name}" for name in (corner, corner.removesuffix(INNER)))
+        return next(filter(None, map(self.per_wheel.get, keys)), None) or getattr(self.spec.components, kind)
 
     def slots(self) -> dict[str, Slot]:
         return dict(self.spec.components) | self.per_wheel | self.extras
@@ -45,8 +48,17 @@ class Scenario:
     def corners(self) -> list[str]:
         return list(self.spec.vehicle.corners()) if isinstance(self.spec, VehicleScenario) else []
 
+    def tires(self) -> dict[str, str]:
+        """For each tire, its corner."""
+        return _tires(self.spec) if isinstance(self.spec, VehicleScenario) else {}
+
     def ticks(self, seconds: float) -> int:
         return max(math.ceil(seconds / self.spec.step - 1e-6), 1)
+
+
+def _tires(spec: VehicleScenario) -> dict[str, str]:
+    sides = spec.vehicle.sides().items()
+    return {name: corner for corner, side in sides for name in (corner, corner + INNER)[: 2 if side.wheel.dual else 1]}
 
 
 def as_assignments(overrides: dict[str, Any]) -> list[str]:
@@ -154,10 +166,10 @@ def _scenario(name: str, document: Mapping, ssp: "Ssp | None") -> Scenario:
     extras = _take_extras(document, list(Components.model_fields))
     taken = _take_per_wheel(document)
     spec = validated(VehicleScenario, document)
-    corners = {corner.lower(): corner for corner in spec.vehicle.corners()}
     per_wheel = {}
     for key, (section, where) in taken.items():
         kind, _, corner = key.partition(".")
+        corners = {name.lower(): name for name in (_tires(spec) if kind == "tire" else spec.vehicle.corners())}
         if corner not in corners:
             raise InputError(f"the vehicle has no corner '{corner}'; {suggestion(corner, corners.values())}", where)
         per_wheel[f"{kind}.{corners[corner]}"] = slot_of(PER_WHEEL[kind], section)

@@ -12,7 +12,7 @@ from fmu_components.core.units import parse_unit
 from orchestrator.scenario.slots import OwnSlot
 
 Labels = dict[str, list[str]]
-"""For `wheel`, `damper` and `attachment`, the names that the vehicle has."""
+"""For `wheel`, `inner`, `damper` and `attachment`, the names that the vehicle has."""
 _ARGUMENTS = {"initialize": "(self, m)", "step": "(self, m, dt)", "derive": "(self, m)"}
 
 

@@ -7,11 +7,15 @@ from fmu_components.chassis.variables import ChassisData
 from fmu_components.core.table import value_and_slope
 from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import Vec3
-from fmu_components.multibody.connections import Ends
+from fmu_components.multibody.blocks import ZERO6
+from fmu_components.multibody.connections import Ends, JointData
+from fmu_components.multibody.guides import off_rail
 from fmu_components.structure.arrays import Array
 
 _FLOATING = 1e-2
 """In 1/s². A stiffness of this times the mass keeps the matrix regular where nothing holds a body."""
+_LEVELLED = 1e9
+"""In N/m."""
 
 
 class SmallMotions:
@@ -45,7 +49,12 @@ class SmallMotions:
         for rack in data.racks[:1]:
             rates[rack.joint, 2] += chassis.steering.column_stiffness / rack.travel**2
         for joint, own_rates in zip(m.joints, rates):
-            self._add((np.array(joint.axes) @ self._across(joint.ends)[0].reshape(2, 3, -1)).reshape(6, -1), own_rates)
+            self._add(self._deflections(joint), own_rates)
+        for guide in m.guides:
+            gradients = np.array([off_rail(rail, ZERO6)[1] for rail in guide.rails])
+            self._add(
+                gradients @ self._deflections(m.joints[guide.joint]), np.array([r.stiffness for r in guide.rails])
+            )
 
         self._lines = m.lines
         self._rates, self._preloads = np.array([(line.stiffness, line.preload) for line in d.lines]).reshape(-1, 2).T
@@ -55,6 +64,9 @@ class SmallMotions:
         spans = (self._across(line.ends) for line in m.lines)
         self.extensions = np.array([gap / np.linalg.norm(gap) @ rows[:3] for rows, gap in spans]).reshape(-1, self.size)
         """Of each spring, per coordinate."""
+        for circuit in data.circuits:  # one pressure, which keeps their mean extension at zero
+            volume = sum(bellows.area * self.extensions[bellows.line] for bellows in circuit.bellows)
+            self._add(np.array([volume / sum(bellows.area for bellows in circuit.bellows)]), np.array([_LEVELLED]))
 
     def motion(self, body: int, arm: Vec3 | Array | None = None) -> Array:
         """Six rows: the displacement and the turn, at `arm` from a body's mass centre, per coordinate."""
@@ -69,6 +81,10 @@ class SmallMotions:
         a, b = ends.bodies.a, ends.bodies.b
         gap = self._centres[b] + ends.arm_b - self._centres[a] - ends.arm_a
         return self.motion(b, ends.arm_b) - self.motion(a, ends.arm_a), gap
+
+    def _deflections(self, joint: JointData) -> Array:
+        """Six rows, in the joint's axes."""
+        return np.reshape(np.array(joint.axes) @ self._across(joint.ends)[0].reshape(2, 3, -1), (6, -1))
 
     def _add(self, rows: Array, rates: Array) -> None:
         used = np.flatnonzero(rows.any(axis=0))

@@ -1,6 +1,7 @@
 """Whether a vehicle can stand on level ground, and if not, why. It is judged before any FMU is built."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,10 +90,12 @@ class _Judge:
         self.usual_loads = np.maximum(balancing, 0.25 * self.weight / len(rotors))
         """Those of a car on equal springs."""
         carriers = {model.leaders[rotor.carrier] for rotor in rotors}
-        units = [i for i, mass in enumerate(model.masses) if mass >= 0.2 * model.masses[data.body]]  # trailers too
-        units = [i for i in units if i == data.body or i not in carriers or model.masses[i] > 0.2 * model.masses.sum()]
-        self.clamps = np.vstack([self.rises, *(model.motion(unit) for unit in units)])
-        self.travels = self.rises - [model.motion(data.body, wheel.design)[2] for wheel in data.wheels]
+        shares = model.masses / model.masses.sum()
+        sprung = {i for i, share in enumerate(shares) if share > (0.2 if i in carriers else 0.15)}
+        frames = sprung | {data.body, *(wheel.frame for wheel in data.wheels)}
+        self.clamps = np.vstack([self.rises, *(model.motion(frame) for frame in frames)])
+        self.travels = self.rises - [model.motion(wheel.frame, wheel.design)[2] for wheel in data.wheels]
+        self.supports = np.vstack([self.rises, model.motion(data.body)[[0, 1, 5]]])
 
     def _on_rig(self, loads: Array) -> Array:
         """The motion with the body clamped and the wheels at their heights."""
@@ -102,6 +105,34 @@ class _Judge:
         side = self.vehicle.sides()[self.corners[wheel]]
         name = next((name for name, spring in side.springs.items() if "rate" in spring.model_fields_set), "")
         return side.error(cause, "springs", name)
+
+    def _tire_springs(self) -> tuple[Array, Array]:
+        """Each wheel's overlap with the ground in the design position, and its rate. Unknown tires all touch there."""
+        mean, count = self.weight / len(self.corners), len(self.corners)
+        if not self.tires:
+            return np.full(count, 0.02), np.full(count, mean / 0.02)
+        radii, rates = np.transpose(self.tires)
+        overlaps = radii - self.centres[:, 2]
+        return overlaps + mean / rates.mean() - np.median(overlaps), rates
+
+    def lifting_payloads(self) -> Iterator[InputError]:
+        """With tires that could also pull, each payload has a share of its own in each axle's load."""
+        model, (overlaps, rates) = self.model, self._tire_springs()
+        if not (masses := model.masses[self.data.payloads]).any():
+            return
+        weights = [-mass * GRAVITY * model.motion(body)[2] for mass, body in zip(masses, self.data.payloads)]
+        loads = np.transpose([model.unbalanced(self.rest) + rates * overlaps @ self.rises, *weights])
+        sunk = -self.rises @ model.solve(self.rest, self.supports, np.append(rates, [_HELD] * 3), loads)
+        sunk[:, 0] += overlaps
+        by_axle = (rates[:, None] * sunk).reshape(-1, 2, len(masses) + 1).sum(axis=1)
+        if (by_axle[:, 0] - by_axle[:, 1:].sum(axis=1)).min() > 0.0:  # else they are not to blame
+            for axle, (load, *shares) in zip(self.vehicle.all_axles(), by_axle):
+                name, payload = list(self.vehicle.all_payloads().items())[worst := int(np.argmin(shares))]
+                if load <= 0.0:
+                    cause = f"the payload '{name}' of {masses[worst]:.0f} kg lifts the axle '{axle}' off the ground"
+                    yield payload.error(
+                        f"{cause}, which is {-load / GRAVITY:.0f} kg short; move it or lighten it", "at"
+                    )
 
     def tipping(self) -> Iterator[InputError]:
         """Seen from a point inside the wheels, they leave no gap of half a turn."""
@@ -152,19 +183,12 @@ class _Judge:
                 )
 
     def settle(self) -> tuple[Array, Array]:
-        """The coordinates and the wheel loads, by short Newton steps. Unknown tires all touch at design."""
-        model, q, mean = self.model, self.rest.copy(), self.weight / len(self.corners)
-        if self.tires:
-            radii, rates = np.transpose(self.tires)
-            overlaps = radii - self.centres[:, 2]
-            overlaps += mean / rates.mean() - np.median(overlaps)
-        else:
-            overlaps, rates = np.full(len(self.corners), 0.02), np.full(len(self.corners), mean / 0.02)
-        supports = np.vstack([self.rises, model.motion(self.data.body)[[0, 1, 5]]])
+        """The coordinates and the wheel loads, by short Newton steps."""
+        model, q, (overlaps, rates) = self.model, self.rest.copy(), self._tire_springs()
         for _ in range(100):
             loads = rates * np.maximum(overlaps - self.rises @ q, 0.0)
             slopes = np.append(rates * (loads > 0.0), [_HELD] * 3)
-            change = model.solve(q, supports, slopes, model.unbalanced(q) + loads @ self.rises)
+            change = model.solve(q, self.supports, slopes, model.unbalanced(q) + loads @ self.rises)
             size = np.abs(np.vstack([self.travels, self.rises]) @ change).max() / self.radius
             q += change * min(1.0, 0.05 / max(size, 1e-12))
             if size < 1e-4 or np.abs(self.travels @ q).max() > 1.1 * self.radius:
@@ -208,7 +232,8 @@ def _tires(scenario: Scenario) -> list[Tire]:
     """By corner, or none unless all are known."""
     files = [getattr(scenario.slot("tire", corner), "file", "") for corner in scenario.corners()]
     read = {file: read_tir(Path(file))[0] for file in dict.fromkeys(files) if file}
-    tires = [Tire(read[file].UNLOADED_RADIUS, read[file].VERTICAL_STIFFNESS) for file in files if file]
+    counts = Counter(scenario.tires().values()).values()
+    tires = [Tire(read[f].UNLOADED_RADIUS, count * read[f].VERTICAL_STIFFNESS) for f, count in zip(files, counts) if f]
     return tires if all(files) and all(tire.rate > 0.0 for tire in tires) else []
 
 
@@ -231,7 +256,13 @@ def judge_stance(
     elements = [*(joint.ends for joint in data.mechanism.joints), *(line.ends for line in data.mechanism.lines)]
     judge = _Judge(vehicle, chassis, data, values, _tires(scenario))
     if all(ends.bodies.a and ends.bodies.b for ends in elements):  # else it is tied to the ground
-        stages = judge.tipping(), judge.free_linkages(), judge.weak_springs(), judge.loose_bodies()
+        stages = (
+            judge.lifting_payloads(),
+            judge.tipping(),
+            judge.free_linkages(),
+            judge.weak_springs(),
+            judge.loose_bodies(),
+        )
         if causes := next(filter(None, map(list, (*stages, judge.bad_stance(notes)))), []):
             if alone or not _may_be_held_up(scenario):
                 raise InputError("\n  ".join(["the vehicle cannot stand:", *map(str, causes)]))

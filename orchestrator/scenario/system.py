@@ -1,6 +1,7 @@
 """A scenario as FMU files, wired and scheduled."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ REST_SPEED = 0.1
 """Below this speed, in m/s, the vehicle counts as standing."""
 OVERTURNED = math.radians(75.0)
 """The roll angle that ends a vehicle's run, because its body would now meet the road and cannot."""
+ROLL = re.compile(r"chassis(\.unit\.\w+)?\.roll")
 _COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
 _DATA_OF = {"tire": "road", "driver": "driver"}
 """The sections of a scenario that are data of a built-in component."""
@@ -166,7 +168,7 @@ def _stop_at_rest(scenario: Scenario, plan: Plan, problems: list[InputError]) ->
 
 def _stop_when_overturned(scenario: Scenario, plan: Plan) -> None:
     for roll in plan.schedule.recorded if isinstance(scenario.spec, VehicleScenario) else ():
-        if roll.signal.name == "chassis.roll":
+        if ROLL.fullmatch(roll.signal.name):
             plan.bounds[roll.place] = OVERTURNED / abs(roll.factor or 1.0)
 
 

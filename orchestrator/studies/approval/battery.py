@@ -93,7 +93,7 @@ class Battery:
         laden = tuple(assignment(key, value, spec.where("laden", key)) for key, value in spec.laden.items())
         self._loads = {"unladen": (), "laden": laden} if laden else {"unladen": ()}
         scenario = load_scenario(study.scenario, self._base).spec
-        if not isinstance(scenario, VehicleScenario) or len(scenario.vehicle.axles) != 2:
+        if not isinstance(scenario, VehicleScenario) or len(scenario.vehicle.all_axles()) != 2:
             raise study.error("the procedure is for a vehicle with two axles, the front one listed first", "scenario")
         if "hold_when_braking" in str(scenario.components.driver.parameters).lower():
             raise study.error("the driver must steer while braking, so leave out `hold_when_braking`", "scenario")
