@@ -34,7 +34,7 @@ def run(
     """Simulate a scenario and write a run folder with signals, a summary and a report."""
     from rich.progress import BarColumn, Progress, TextColumn
 
-    from orchestrator.results.digest import braking_lines, handling_lines, ride_lines, timing_lines
+    from orchestrator.results.digest import metric_rows, timing_lines
     from orchestrator.results.formats import file_names
     from orchestrator.runner import execute
 
@@ -50,9 +50,9 @@ def run(
         result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
     summary = result.summary
     out.print(f"{summary['scenario']}: {result.status}")
-    print_table(
-        (braking_lines(summary) | handling_lines(summary) | ride_lines(summary) | timing_lines(summary)).items()
-    )
+    rows, timing = metric_rows(summary), timing_lines(summary).items()
+    for table in (rows, timing) if "others" in summary else ([*rows, *timing],):
+        print_table(table)
     for note in summary["notes"]:
         out.print(f"note: {note}", soft_wrap=True)
     out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)

@@ -22,7 +22,7 @@ def _parameters(system: System) -> Iterator[tuple[str, ...]]:
         for name, each in instance.terminals.items():
             if each.causality == "parameter":
                 value = _shown(instance.values.get(name, each.start))
-                yield f"components.{instance.name}.parameters.{name}", value, each.unit_name, each.description
+                yield f"{instance.key}.parameters.{name}", value, each.unit_name, each.description
 
 
 def _inputs(system: System) -> Iterator[tuple[str, ...]]:

@@ -24,10 +24,10 @@ def _split(options: Iterable[str]) -> list[str]:
 
 
 def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> Cut:
-    """A name such as `tire` stands for all its corners."""
+    """A name such as `tire` stands for all its corners, and a vehicle's for all its components."""
     names, gone = [instance.name for instance in system.instances], set[str]()
     for given in _split(without):
-        if not (found := {name for name in names if given.lower() in (name.lower(), name.partition(".")[0])}):
+        if not (found := {name for name in names if f"{name.lower()}.".startswith(f"{given.lower()}.")}):
             raise InputError(f"there is no component '{given}'; {suggestion(given, names)}", Location("--without"))
         gone |= found
     if not (kept := [index for index, name in enumerate(names) if name not in gone]):

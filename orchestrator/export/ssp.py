@@ -160,7 +160,7 @@ def ssp_members(
         raise InputError(f"two components would have one name; in an SSP a dot becomes _, and '{_FORMULAS}' is taken")
     for part in cut.parts:
         if (key := (id(part.source), is_native(part, system.scenario))) not in files:
-            stem = re.sub(r"\W", "_", part.name.partition(".")[0], flags=re.ASCII)
+            stem = re.sub(r"\W", "_", part.prefix + part.kind, flags=re.ASCII)
             files[key] = f"resources/{stem}{len(files) if f'resources/{stem}.fmu' in members else ''}.fmu"
             if isinstance(part.source, Path):
                 members[files[key]] = part.source.read_bytes()

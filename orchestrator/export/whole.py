@@ -86,7 +86,7 @@ def _members(system: System, cut: Cut) -> Iterator[Blueprint]:
     for part in cut.parts:
         if not isinstance(part.source, Prepared) or not is_native(part, system.scenario):
             cause = f"one FMU can hold only compiled Jounce components, and {part.name} is none"
-            way_out = f"leave it out with --without {part.name.partition('.')[0]}, or export an .ssp"
+            way_out = f"leave it out with --without {part.prefix}{part.kind}, or export an .ssp"
             raise part.slot.error(f"{cause}; {way_out}")
         yield made.get(id(part.source)) or made.setdefault(id(part.source), blueprint_of(part.source))
 

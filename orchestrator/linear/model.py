@@ -128,7 +128,9 @@ def linearize(
         raise InputError("only a vehicle or a mechanism can be linearized", spec.where())
     is_mechanism = isinstance(spec, MechanismScenario)
     scenario = load_scenario(reference, [*assignments, *(_AT_REST if is_mechanism else _STRAIGHT_RUNNING)])
-    scenario = replace(scenario, spec=scenario.spec.model_copy(update={"events": {}, "outputs": {}}))
+    if scenario.others:
+        announce("note: the model is of the main vehicle alone")
+    scenario = replace(scenario, spec=scenario.spec.model_copy(update={"events": {}, "outputs": {}}), others={})
     if isinstance(scenario.spec, VehicleScenario):
         road = scenario.spec.road
         smooth = RoadSpec(

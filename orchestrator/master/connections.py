@@ -7,7 +7,6 @@ multiplies or adds to what arrives. Problems are collected, so that they can be 
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -21,6 +20,8 @@ from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import Instance, Shaping, Tie, look_up, matches
 from orchestrator.master.parameters import Parameters
 
+MAIN = "main"
+"""What other vehicles call the scenario's own."""
 _PLAIN = Unit({})
 _BY_NAME = Tie("", "")
 
@@ -47,6 +48,11 @@ class Connections:
     unconnected: list[Terminal] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+
+    def include(self, other: "Connections") -> None:
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            own.update(value) if isinstance(own, dict) else own.extend(value)
 
     def trees(self) -> list[Tree]:
         return [tree for each in (self.feeds, self.watched, self.triggers, self.overwritten) for tree in each.values()]
@@ -79,8 +85,8 @@ def with_star(given: Any, star: str) -> Any:
 class Names:
     """What the names in a formula stand for."""
 
-    def __init__(self, signals: Iterable[Terminal], parameters: Parameters) -> None:
-        self._signals, self._parameters = {each.name: each for each in signals}, parameters
+    def __init__(self, signals: dict[str, Terminal], parameters: Parameters) -> None:
+        self._signals, self._parameters = signals, parameters
 
     def __call__(self, name: str) -> Tree:
         """In SI. Raises ValueError."""
@@ -95,15 +101,28 @@ class Names:
         )
 
 
+def outputs_seen_from(prefix: str, instances: list[Instance]) -> dict[str, Terminal]:
+    """A vehicle's own go by their plain names, and where there are several, all go by their vehicle's too."""
+    seen, several = {}, any(instance.prefix for instance in instances)
+    for instance in instances:
+        for each in instance.signals("output"):
+            if instance.prefix == prefix:
+                seen[each.name.removeprefix(prefix)] = each
+            if several:
+                seen[each.name if instance.prefix else f"{MAIN}.{each.name}"] = each
+    return seen
+
+
 def _listed(names: list[str]) -> str:
     return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
 
 
 class _Connector:
-    def __init__(self, instances: list[Instance], names: Names, by_name: bool) -> None:
-        self.instances, self.names, self.by_name, self.result = instances, names, by_name, Connections()
-        self.inputs = {each.name: each for instance in instances for each in instance.signals("input")}
-        self.outputs = {each.name: each for instance in instances for each in instance.signals("output")}
+    def __init__(self, everything: list[Instance], prefix: str, names: Names, by_name: bool) -> None:
+        self.instances = instances = [instance for instance in everything if instance.prefix == prefix]
+        self.names, self.by_name, self.result = names, by_name, Connections()
+        self.inputs = {each.name.removeprefix(prefix): each for i in instances for each in i.signals("input")}
+        self.outputs, self.prefixes = outputs_seen_from(prefix, everything), {each.prefix for each in everything}
         self.wanted = {i.scope + each.variable for i in instances for each in i.signals("input")}
         self.ports: dict[str, list[_Source]] = defaultdict(list)
         self.aimed: dict[Terminal, list[_Source]] = defaultdict(list)
@@ -140,6 +159,8 @@ class _Connector:
             if output := look_up(shaping.pattern, self.outputs):
                 fed = [name for name, each in self.inputs.items() if each.variable == output.variable]
                 hint = "it is an output" + (f", which goes to {_listed(fed)}" if fed else "")
+            elif shaping.pattern.partition(".")[0] + "." in self.prefixes:
+                hint = "each vehicle has `inputs` of its own, whose keys do not begin with its name"
             self.problem(f"there is no input '{shaping.pattern}'; {hint}", shaping.where)
 
     def sources(self, target: Terminal, instance: Instance) -> tuple[list[_Source], bool]:
@@ -262,9 +283,12 @@ def _after(first: Tie, second: Tie) -> Tie:
     )
 
 
-def connect(instances: list[Instance], shapings: list[Shaping], names: Names, *, by_name: bool = True) -> Connections:
-    """Without `by_name` only ties connect, and any other input keeps its start value."""
-    connector = _Connector(instances, names, by_name)
+def connect(
+    everything: list[Instance], prefix: str, shapings: list[Shaping], names: Names, *, by_name: bool = True
+) -> Connections:
+    """The inputs of one vehicle. Without `by_name` only ties connect, and any other input keeps its start value."""
+    connector = _Connector(everything, prefix, names, by_name)
+    instances = connector.instances
     for instance in instances:
         connector.offer_outputs(instance)
     for shaping in shapings:

@@ -71,7 +71,8 @@ class Ensemble:
         state.stops = schedule.stops
         state.bounds = [loop.Bound(place=place, limit=limit) for place, limit in plan.bounds.items()]
         if plan.rest:
-            state.rest = loop.Rest(**plan.rest._asdict())
+            speeds = [loop.Bound(place=place, limit=limit) for place, limit in plan.rest.speeds.items()]
+            state.rest = loop.Rest(speeds=speeds, ticks=plan.rest.ticks)
         for index, member in enumerate(schedule.members):
             with self._calling(index):
                 self.loaded.append(Loaded(member))

@@ -40,6 +40,8 @@ class Instance:
     terminals: dict[str, Terminal]
     scope: str = ""
     """A variable's port name is this followed by its own name."""
+    prefix: str = ""
+    """That of its vehicle, with which its name begins. Ports meet only within one vehicle."""
     values: dict[str, float | str] = field(default_factory=dict)
     """Of parameters, and start values of inputs and states, in their own units."""
     every: int = 1
@@ -55,6 +57,11 @@ class Instance:
     def identifier(self) -> str:
         description = self.fmu.description
         return str((description.modelExchange if self.is_model_exchange else description.coSimulation).modelIdentifier)
+
+    @property
+    def key(self) -> str:
+        """Of its section in the scenario."""
+        return f"{'others.' * bool(self.prefix)}{self.prefix}components.{self.name.removeprefix(self.prefix)}"
 
     def signals(self, causality: str) -> list[Terminal]:
         return [each for each in self.terminals.values() if each.causality == causality and each.pin.type != "String"]

@@ -38,21 +38,20 @@ def nap() -> None:
     """Sleep for about a millisecond."""
 
 
-class Rest(Struct):
-    """Stop once a signal that has been large has stayed small for `ticks`. Off if `ticks` is 0."""
-
-    place: int
-    threshold: float
-    ticks: int
-    has_moved: bool
-    quiet: int
-
-
 class Bound(Struct):
-    """Stop once the size of a signal is past the limit."""
+    """A limit on the size of a signal."""
 
     place: int
     limit: float
+
+
+class Rest(Struct):
+    """Stop once a speed has been large, and then all have stayed small for `ticks`. Off if `ticks` is 0."""
+
+    speeds: list[Bound]
+    ticks: int
+    has_moved: bool
+    quiet: int
 
 
 class Loop(Struct):
@@ -63,6 +62,7 @@ class Loop(Struct):
     rest: Rest
     stops: list[int]
     bounds: list[Bound]
+    """Past any of these the run ends."""
     slaves: list[Slave]
     recorded: list[int]
     now: int
@@ -109,9 +109,11 @@ def _record_signals(loop: Loop, ring: Ring, row: int) -> int:
 def _has_come_to_rest(rest: Rest, bus: list[float]) -> bool:
     if rest.ticks == 0:
         return False
-    size = abs(bus[rest.place])
-    rest.has_moved |= size > 2.0 * rest.threshold
-    rest.quiet = rest.quiet + 1 if size < rest.threshold else 0
+    size = 0.0
+    for speed in rest.speeds:
+        size = max(size, abs(bus[speed.place]) / speed.limit)
+    rest.has_moved |= size > 2.0
+    rest.quiet = rest.quiet + 1 if size < 1.0 else 0
     return rest.has_moved and rest.quiet >= rest.ticks
 
 

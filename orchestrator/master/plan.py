@@ -90,8 +90,8 @@ class Schedule:
 
 
 class StopAtRest(NamedTuple):
-    place: int
-    threshold: float
+    speeds: dict[int, float]
+    """By place on the bus, the size below which a vehicle stands."""
     ticks: int
 
 

@@ -1,6 +1,7 @@
 """What a reader of a finished run should be warned of."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
 from orchestrator.results.couplings import LARGEST_SHARE
 from orchestrator.results.metrics import corners
-from orchestrator.results.result import Result
+from orchestrator.results.result import Result, other_results
+from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.system import OVERTURNED, ROLL, System
 
@@ -24,7 +26,8 @@ def _past_the_road_file(result: Result, system: System) -> Iterator[str]:
     if isinstance(spec, VehicleScenario) and spec.road.file and not spec.road.repeat:
         data = (part.source.data for part in system.parts if isinstance(part.source, Prepared))
         ends = [each.road.grids[0].along.last for each in data if isinstance(each, TireData)]
-        if ends and (past := np.flatnonzero(result.signals.get("chassis.distance", np.zeros(0)) > ends[0])).size:
+        reached = spec.initial.x + result.signals.get("chassis.distance", np.zeros(0))
+        if ends and (past := np.flatnonzero(reached > ends[0])).size:
             yield f"{spec.road.file.name} ended at {ends[0]:g} m, after {result['time'][past[0]]:g} s; see `repeat`"
 
 
@@ -44,6 +47,13 @@ def _overturned(result: Result, system: System) -> Iterator[str]:
 
 
 def cautions(result: Result, system: System) -> Iterator[str]:
+    yield from _of_one(result, system)
+    for name, own in other_results(result).items():
+        vehicle = system.scenario.others[name]
+        yield from (in_words(vehicle.prefix, note) for note in _of_one(own, replace(system, scenario=vehicle)))
+
+
+def _of_one(result: Result, system: System) -> Iterator[str]:
     yield from _overturned(result, system)
     yield from _events(result, system)
     yield from _past_the_road_file(result, system)

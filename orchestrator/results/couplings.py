@@ -48,17 +48,19 @@ def _metered(name: str, meter: str, every: int) -> Coupling:
     return Coupling(name, lambda s: (0.5 * (every + 1) * s[f"{meter}.energy.error"], s[f"{meter}.energy.exchanged"]))
 
 
-def _chassis_couplings(system: System) -> Iterator[Coupling]:
+def _chassis_couplings(system: System, prefix: str) -> Iterator[Coupling]:
     instances = {instance.name: instance for instance in system.instances}
-    if not (chassis := instances.get("chassis")):
+    if not (chassis := instances.get(f"{prefix}chassis")):
         return
     for meter in (name.removesuffix(".energy.error") for name in chassis.terminals if name.endswith(".energy.error")):
         inputs = "attachment." if meter == "flexing" else f"{meter}.load."
-        feeds = [tree for each, tree in system.connections.feeds.items() if each.name.startswith(f"chassis.{inputs}")]
+        feeds = [t for each, t in system.connections.feeds.items() if each.name.startswith(f"{chassis.name}.{inputs}")]
         if supplier := next((signal.instance for tree in feeds for signal in signals_in(tree)), None):
             yield _metered(
-                supplier if inputs == "attachment." or "." in supplier else f"{supplier} at {meter}",
-                f"chassis.{meter}",
+                supplier
+                if inputs == "attachment." or "." in supplier.removeprefix(prefix)
+                else f"{supplier} at {meter}",
+                f"{chassis.name}.{meter}",
                 instances[supplier].every,
             )
 
@@ -66,7 +68,7 @@ def _chassis_couplings(system: System) -> Iterator[Coupling]:
 def _readings(system: System, source: Instance, receiver: Instance) -> Iterator[_Reading]:
     for target in receiver.signals("input"):
         form = linear_form(system.connections.feeds.get(target, 0.0))
-        is_metered = receiver.name == "chassis" and ".load." in target.variable
+        is_metered = receiver.name == f"{receiver.prefix}chassis" and ".load." in target.variable
         if form and form[0].instance == source.name and form[0].mark != "Unrecorded" and not is_metered:
             output, factor, offset = form
             if unit := target.unit or output.unit:
@@ -100,7 +102,7 @@ def _paired(system: System, supplier: Instance, mover: Instance, force: _Reading
 
 
 def find_couplings(system: System) -> list[Coupling]:
-    found = list(_chassis_couplings(system))
+    found = [each for vehicle in system.scenario.vehicles() for each in _chassis_couplings(system, vehicle.prefix)]
     for supplier, mover in permutations(system.instances, 2):
         if not (supplier.where or mover.where):
             continue

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from orchestrator.master.connections import MAIN
 from orchestrator.results.labels import LABELS
 from orchestrator.results.manoeuvres import MANOEUVRES
 
@@ -42,6 +43,15 @@ def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
         "Weighted as in ISO 2631": f"{weighted} m/s²",
         "Their total": f"{ride['total']:.3f} m/s²",
     }
+
+
+def metric_rows(summary: dict[str, Any]) -> list[list[str]]:
+    """A label, then a column for each vehicle. Several have their names in the first row."""
+    vehicles = {MAIN: summary, **summary.get("others", {})}
+    columns = [braking_lines(each) | handling_lines(each) | ride_lines(each) for each in vehicles.values()]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    rows = [[label, *(column.get(label, "") for column in columns)] for label in labels]
+    return [["Vehicle", *vehicles], *rows] if len(vehicles) > 1 else rows
 
 
 def model_line(size: dict[str, int]) -> str:

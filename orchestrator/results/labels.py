@@ -1,5 +1,7 @@
 """The label of every metric."""
 
+import re
+
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres import MANOEUVRES
 
@@ -34,14 +36,23 @@ LABELS = {
 }
 
 
+def owner_of(metric: str) -> str:
+    """The beginning of the name of a further vehicle's metric."""
+    return match[0] if (match := re.match(r"others\.\w+\.", metric)) else ""
+
+
 def group_of(metric: str) -> tuple[str, str]:
     """The labelled group that it is in and its name there, or else itself and nothing."""
-    group = next((name for name in LABELS if metric.startswith(f"{name}.")), metric)
+    owner = owner_of(metric)
+    group = next((owner + name for name in LABELS if metric.startswith(f"{owner}{name}.")), metric)
     return group, metric[len(group) + 1 :]
 
 
 def label_of(metric: str) -> Label:
     """A name such as `cycle_rate.fl` has the label of its group. An unknown one stands as it is, in SI."""
+    if owner := owner_of(metric):
+        label = label_of(metric.removeprefix(owner))
+        return label._replace(text=f"{owner.split('.')[1]}: {label.text}")
     group, member = group_of(metric)
     if member:
         return LABELS[group]._replace(text=f"{LABELS[group].text}, {member}")

@@ -2,7 +2,7 @@
 
 import html
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -66,8 +66,14 @@ def spectrum(title: str, unit: str, data: list[dict[str, Any]], against: str) ->
 
 
 def table(lines: dict[str, str]) -> str:
-    rows = "".join(f"<tr><th>{html.escape(key)}</th><td>{html.escape(text)}</td></tr>" for key, text in lines.items())
-    return f"<table>{rows}</table>" if rows else ""
+    return columns(lines.items())
+
+
+def columns(rows: Iterable[Sequence[str]]) -> str:
+    """Each row begins with its label."""
+    cells = ((label, "".join(f"<td>{html.escape(text)}</td>" for text in texts)) for label, *texts in rows)
+    body = "".join(f"<tr><th>{html.escape(label)}</th>{texts}</tr>" for label, texts in cells)
+    return f"<table>{body}</table>" if body else ""
 
 
 def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: Iterable[Figure]) -> str:

@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from orchestrator.master.connections import MAIN
 from orchestrator.results.couplings import Coupling
 from orchestrator.results.diagrams import figure_of, read_diagrams
-from orchestrator.results.digest import braking_lines, handling_lines, ride_lines, timing_lines
+from orchestrator.results.digest import metric_rows, timing_lines
 from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.metrics import Series, corners
-from orchestrator.results.page import COLOURS, Figure, figure, page, spectrum, table, trace, traces
-from orchestrator.results.result import Result
+from orchestrator.results.page import COLOURS, Figure, columns, figure, page, spectrum, table, trace, traces
+from orchestrator.results.result import Result, other_results
 from orchestrator.results.ride import seat_spectrum
 
 _MAX_CURVES = 10
@@ -99,6 +100,14 @@ _ON_REQUEST = (
     Plot("Offset from the path", "m", 1.0, others=(("driver.path.error", "positive to the left"),)),
 )
 """Only a manoeuvre's report has these, if it names them."""
+_OVERLAID = (
+    ("Speed", "km/h", 3.6, "chassis.speed"),
+    ("Position along x", "m", 1.0, "chassis.position.x"),
+    ("Longitudinal acceleration", "m/s²", 1.0, "chassis.acceleration.x"),
+    ("Lateral position", "m", 1.0, "chassis.position.y"),
+    ("Lateral acceleration", "m/s²", 1.0, "chassis.acceleration.y"),
+    ("Yaw rate", "°/s", _DEGREES, "chassis.yaw_rate"),
+)
 
 
 _MECHANISM_PLOTS = {
@@ -211,16 +220,33 @@ def _ride_figure(result: Result) -> Figure:
     return spectrum("Spectrum of the seat's acceleration", "(m/s²)²/Hz", traces(curves), "frequency, Hz")
 
 
+def _vehicle_figures(result: Result, time: Series) -> list[Figure]:
+    return [_ride_figure(result), *(_signal_figure(result, plot, time) for plot in _usual_plots(result))]
+
+
+def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:
+    """Several vehicles are overlaid first. Then come the plots of each, like next to like."""
+    if not (others := other_results(result)):
+        return _vehicle_figures(result, time)
+    vehicles, overlays, alike = {MAIN: result, **others}, [], defaultdict(list)
+    for title, unit, scale, signal in _OVERLAID:
+        curves = ((name, time, scale * own[signal]) for name, own in vehicles.items() if signal in own.signals)
+        overlays.append(figure(title, unit, traces(curves)))
+    for name, own in vehicles.items():
+        for each in _vehicle_figures(own, time):
+            alike[each["title"]].append(each | {"title": f"{name}: {each['title']}"})
+    return [*overlays, *itertools.chain(*alike.values())]
+
+
 def write_report(result: Result, couplings: list[Coupling], own_signals: list[str]) -> None:
     summary, time = result.summary, result["time"]
     figures = []
     if len(time) > 1:
-        plots = _usual_plots(result)
-        figures = [*map(figure_of, read_diagrams(result.folder)), _ride_figure(result)]
-        figures += [_signal_figure(result, plot, time) for plot in (*plots, *_own_plots(result, own_signals))]
+        figures = [*map(figure_of, read_diagrams(result.folder)), *_figures_by_vehicle(result, time)]
+        figures += [_signal_figure(result, plot, time) for plot in _own_plots(result, own_signals)]
         figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
     outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'
-    tables = "".join(table(lines(summary)) for lines in (braking_lines, handling_lines, ride_lines, timing_lines))
+    tables = columns(metric_rows(summary)) + table(timing_lines(summary))
     heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
     content = page(summary["scenario"], heading, tables, summary["notes"], figures)
     (result.folder / "report.html").write_text(content, encoding="utf-8")

@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
+from orchestrator.results.own_signals import OwnSignals
 from orchestrator.results.recording import FORMAT_VERSION, STREAM, as_numpy, read_unfinished
 
 
@@ -104,6 +105,21 @@ class Result:
         from orchestrator.results.formats import export
 
         return export(self, Path(path))
+
+
+class Unwritten(Result):
+    """A result without a folder."""
+
+    def __init__(self, signals: Any, summary: dict[str, Any]) -> None:
+        self.signals, self.summary = signals, summary
+
+
+def other_results(result: Result) -> dict[str, Result]:
+    """By name, the signals and metrics of each further vehicle, as if it had run alone."""
+    return {
+        name: Unwritten(OwnSignals(result.signals, f"{name}."), result.summary | {"others": {}, "couplings": {}} | own)
+        for name, own in result.summary.get("others", {}).items()
+    }
 
 
 def load(folder: str | os.PathLike[str]) -> Result:

@@ -8,8 +8,11 @@ from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.manoeuvres.base import Evaluation, Signals, UnsuitableError
 from orchestrator.results.manoeuvres.step_steer import step_steer_metrics
 from orchestrator.results.metrics import braking_metrics
+from orchestrator.results.own_signals import OwnSignals
 from orchestrator.results.ride import ride_metrics
+from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
+from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import RunSpec, VehicleScenario
 
 
@@ -40,7 +43,7 @@ def _evaluated(signals: Signals, spec: ManoeuvreSpec) -> Evaluation:
         return Evaluation(notes=[f"there are no metrics of {spec.name}: {error}"])
 
 
-def assess(signals: Signals, spec: RunSpec) -> Assessment:
+def _assess_one(signals: Signals, spec: RunSpec) -> Assessment:
     if not isinstance(spec, VehicleScenario):
         return Assessment(metric_sections(signals, None), [], [])
     if spec.manoeuvre.name == "none":
@@ -50,6 +53,18 @@ def assess(signals: Signals, spec: RunSpec) -> Assessment:
     return Assessment({"metrics": {}, "handling": handling, "ride": {}}, found.diagrams, found.notes)
 
 
+def assess(signals: Signals, scenario: Scenario) -> Assessment:
+    """The sections of further vehicles are under `others`."""
+    sections, diagrams, notes = _assess_one(signals, scenario.spec)
+    for name, other in scenario.others.items():
+        own = _assess_one(OwnSignals(signals, other.prefix), other.spec)
+        sections.setdefault("others", {})[name] = own.sections
+        diagrams = diagrams + [d.model_copy(update={"title": in_words(other.prefix, d.title)}) for d in own.diagrams]
+        notes = notes + [in_words(other.prefix, note) for note in own.notes]
+    return Assessment(sections, diagrams, notes)
+
+
 def named_metrics(summary: Mapping[str, Any]) -> dict[str, Any]:
     """The sections together, nested as studies and comparisons name them."""
-    return {**summary["metrics"], **summary.get("handling", {}), "ride": summary.get("ride", {})}
+    others = {name: named_metrics(sections) for name, sections in summary.get("others", {}).items()}
+    return {**summary["metrics"], **summary.get("handling", {}), "ride": summary.get("ride", {}), "others": others}

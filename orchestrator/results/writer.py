@@ -74,7 +74,7 @@ class RunWriter:
     def _summarize(self, result: Result, outcome: Outcome) -> None:
         began = outcome.first_step_at
         couplings = self.couplings if self.simulated_time else []
-        sections, diagrams, notes = assess(result.signals, self._system.scenario.spec)
+        sections, diagrams, notes = assess(result.signals, self._system.scenario)
         write_diagrams(self._folder, diagrams)
         self._summary.update(
             status=outcome.status,

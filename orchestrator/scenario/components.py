@@ -48,6 +48,13 @@ class Part:
     """For the user's own, the built-in component of the slot, without data."""
     idle: tuple[str, ...] = ()
     """Outputs that are connected to nothing."""
+    prefix: str = ""
+    """That of its vehicle, with which its name begins."""
+
+    @property
+    def kind(self) -> str:
+        """Such as `tire`."""
+        return self.name.removeprefix(self.prefix).partition(".")[0]
 
 
 class _Parts:

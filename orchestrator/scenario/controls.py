@@ -49,11 +49,13 @@ def _circle(spec: VehicleScenario, radius: float) -> Line:
     stations = np.arange(0.0, min(100.0 * spec.duration + 200.0, _LONGEST_CIRCLING), spacing)
     turned = np.maximum(stations - _RUN_IN, 0.0) / radius
     x, y = np.minimum(stations, _RUN_IN) + radius * np.sin(turned), radius * (1.0 - np.cos(turned))
-    return Line(spacing=spacing, x=x.tolist(), y=y.tolist())
+    return Line(first=spec.initial.x, spacing=spacing, x=(x + spec.initial.x).tolist(), y=(y + spec.initial.y).tolist())
 
 
 def _path_offsets(spec: VehicleScenario) -> Curve:
     course = spec.manoeuvre
+    if course.name == "lane_change" and spec.initial.y:
+        raise spec.initial.error("y: the lanes of `lane_change` lie where they are, and vehicles can share them", "y")
     if course.name != "lane_change" or spec.driver.path_offset or not course.outline:
         return spec.driver.path_offset
     if spec.road.centre_line or spec.driver.path_radius:
@@ -75,6 +77,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
     driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
+    driver.path.station, driver.path.offset = spec.initial.x, spec.initial.y if wish.path_radius is None else 0.0
     driver.follow.inertia = mass * spec.vehicle.rolling_radius
     driver.follow.brake_torque = max(Brakes().full_pressure * sum(axle.brake_gain for axle in corners.values()), 1.0)
     (gears := Curve(wish.gear)).interpolation = "step"

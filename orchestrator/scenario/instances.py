@@ -45,7 +45,7 @@ def _value(given: Any, terminal: Terminal) -> float | str:
 class _Maker:
     def __init__(self, part: Part, fmu: Fmu, scenario: Scenario, problems: list[InputError]) -> None:
         self.part, self.slot, self.scenario, self.problems = part, part.slot, scenario, problems
-        self.instance = Instance(part.name, fmu, fmu.terminals(part.name), part.scope)
+        self.instance = Instance(part.name, fmu, fmu.terminals(part.name), part.scope, part.prefix)
 
     def problem(self, cause: str, *keys: str) -> None:
         self.problems.append(self.slot.error(cause, *keys))
@@ -161,7 +161,7 @@ class _Maker:
             f"is not a whole multiple or divisor (by up to {MAX_PARTS})" if period < step else "is not a whole multiple"
         )
         cause = f"{instance.name} samples every {period * 1e3:g} ms, which {cause} of the step of {step * 1e3:g} ms"
-        self.problems.append(InputError(f"{cause}; change the step or components.{instance.name}.{key}", where))
+        self.problems.append(InputError(f"{cause}; change the step or {instance.key}.{key}", where))
 
 
 def make_instance(

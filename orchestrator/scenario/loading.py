@@ -15,8 +15,10 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import included, validated
 from fmu_components.core.shipped import SCENARIO, VEHICLE
 from fmu_components.vehicle.outline import INNER
+from orchestrator.master.connections import MAIN
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.equipment import equip
+from orchestrator.scenario.others import OWN_KEYS, files_as_written, naming, other_documents
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
 
@@ -36,6 +38,13 @@ class Scenario:
     """The user's components that fill no slot."""
     ssp: "Ssp | None" = None
     parameters: Parameters = field(default_factory=Parameters)
+    others: dict[str, "Scenario"] = field(default_factory=dict)
+    """For each further vehicle, the scenario in which it would run alone."""
+    prefix: str = ""
+    """Of such a vehicle's instances and signals."""
+
+    def vehicles(self) -> list["Scenario"]:
+        return [self, *self.others.values()]
 
     def slot(self, kind: str, corner: str) -> Any:
         """An inner tire that has no slot of its own has its corner's."""
@@ -76,12 +85,13 @@ def _override(assignment: str) -> Mapping:
     where, path = getattr(assignment, "where", None) or Location(f"--set {key}"), key.strip().split(".")
     if not equals or not all(path):
         raise InputError("expected KEY=VALUE, such as initial.speed='80 km/h'", where)
+    owner, path = (path[:2], path[2:]) if path[0].lower() == "others" else ([], path)
     slot = PER_WHEEL.get(path[1].lower()) if len(path) > 2 and path[0].lower() == "components" else None
     value = parse("\n" * ((where.line or 1) - 1) + text, where.source)
     is_corner = slot and path[2].lower() not in (*slot.model_fields, *OwnSlot.model_fields)
     if is_corner and (len(path) > 3 or isinstance(value, Mapping)):
         path[1:3] = [f"{path[1]}.{path[2]}"]
-    for name in reversed(path):
+    for name in reversed([*owner, *path]):
         value = section_of(name, value, where)
     return extended(value, SCENARIO)
 
@@ -131,11 +141,34 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
 
         ssp = read_ssp(path)
     document = ssp.document if ssp else load(path, SCENARIO)
-    for assignment in assignments:
-        document = merged(document, _override(assignment))
+    document = reduce(merged, overrides := list(map(_override, assignments)), document)
     document.where = Location(path)
+    has_others = all(document.spelling(key) in document for key in ("others", "vehicle")) and not ssp
+    others = other_documents(document, [*files_as_written(path), *overrides]) if has_others else Mapping(None)
+    main = _with_parameters(path.stem, document, ssp)
+    return replace(main, others={name: _other(main, name, others[name], others.places[name]) for name in others})
+
+
+def _with_parameters(name: str, document: Mapping, ssp: "Ssp | None" = None) -> Scenario:
     with (parameters := _parameters(document)).in_force():
-        return replace(_scenario(path.stem, document, ssp), parameters=parameters)
+        return replace(_scenario(name, document, ssp), parameters=parameters)
+
+
+def _other(main: Scenario, name: str, document: Mapping, where: Location | None) -> Scenario:
+    """The scenario's outputs and events stay with the main one, where they see all vehicles."""
+    if not re.fullmatch(r"[A-Za-z]\w{0,39}", name, re.ASCII):
+        raise InputError(
+            f"'{name[:40]}' cannot name a vehicle: use a letter, then up to 39 letters, digits or _", where
+        )
+    if name.lower() in (MAIN, "time", "output", "event", *(key.lower() for key in main.slots())):
+        raise InputError(f"'{name}' cannot name a vehicle, because other signals begin with it", where)
+    document.put("duration", repr(main.spec.duration), where)
+    with naming(prefix := f"{name}."):
+        own = _with_parameters(name, document)
+    shared = {key for key in main.spec.model_fields_set if key not in (*OWN_KEYS, "outputs", "events", "others")}
+    return replace(
+        own, spec=own.spec.model_copy(update={key: getattr(main.spec, key) for key in shared}), prefix=prefix
+    )
 
 
 def _parameters(document: Mapping) -> Parameters:

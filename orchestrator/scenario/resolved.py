@@ -14,6 +14,7 @@ from fmu_components.damper.prepare import DamperSpec
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.others import OWN_KEYS
 from orchestrator.scenario.slots import is_table
 
 _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; parameters are in their own units.\n"
@@ -91,11 +92,17 @@ class _Writer:
 
 
 def write_resolved(scenario: Scenario, folder: Path) -> None:
-    """scenario.yaml, and in inputs/ the vehicle and a copy of each data file."""
+    """scenario.yaml, and in inputs/ the vehicle and a copy of each data file. Other vehicles get such a folder."""
     writer, document = (
         _Writer(folder, scenario.parameters),
         scenario.spec.model_dump(by_alias=True, warnings=False, exclude={"components", "inputs"}),
     )
+    if scenario.prefix:
+        document = {key: value for key, value in document.items() if key in OWN_KEYS}
+    for name, other in scenario.others.items():
+        (own := folder / "others" / name).mkdir(parents=True)
+        write_resolved(other, own)
+        document.setdefault("others", {})[name] = {"extends": f"others/{name}/scenario.yaml"}
     for part in flexible_parts(scenario.spec):
         if part.spec.file:
             writer.copy(part.spec.file, body_kind(part.spec.file))

@@ -48,6 +48,8 @@ Travel = Annotated[Curve, curve_of(TIME, "1", 0.0, 1.0)]
 
 class Initial(Schema):
     speed: Annotated[Speed, Field(ge=-30.0, le=100.0)] = 0.0
+    x: Annotated[Length, Field(ge=-1000.0, le=1000.0)] = 0.0
+    y: Annotated[Length, Field(ge=-1000.0, le=1000.0)] = 0.0
 
 
 class DriverSpec(Schema):
@@ -136,3 +138,5 @@ class VehicleScenario(RunSpec):
     wind: WindSpec = Field(default_factory=WindSpec)
     driver: DriverSpec = Field(default_factory=DriverSpec)
     components: Components = Field(default_factory=Components)
+    others: Annotated[Any, Field(exclude=True)] = None
+    """As written. Loading makes a scenario of each."""

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fmu_components.core.component import Prepared
@@ -15,7 +15,7 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
-from orchestrator.master.connections import Connections, Names, connect
+from orchestrator.master.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.master.events import Event, add_events, own_output
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.instance import Instance, Shaping
@@ -25,6 +25,8 @@ from orchestrator.master.wiring import wire
 from orchestrator.scenario.components import Part
 from orchestrator.scenario.instances import make_instance
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.others import in_words, naming
+from orchestrator.scenario.placing import place
 from orchestrator.scenario.schema import SystemScenario, VehicleScenario
 from orchestrator.scenario.standing import standing_parts
 
@@ -107,22 +109,31 @@ def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Open
 
 
 def _connect(scenario: Scenario, instances: list[Instance]) -> Connections:
-    spec = scenario.spec
-    shapings = [
-        Shaping(pattern, {key: given for key, given in each if given is not None}, each.where())
-        for pattern, each in spec.inputs.items()
-    ]
+    spec, connections = scenario.spec, Connections()
     outputs = [own_output(name, o.value, o.unit, o.description, o.where()) for name, o in spec.outputs.items()]
     events = [Event(name, each.when, each.settings, each.stop, each.where()) for name, each in spec.events.items()]
-    signals = [each for instance in instances for each in instance.signals("output")]
-    signals += [
-        *(each.terminal for each in outputs),
-        *(each for event in events for each in (event.fired, event.since)),
-    ]
-    names = Names(signals, scenario.parameters)
-    connections = connect(instances, shapings, names, by_name=not isinstance(spec, SystemScenario) or spec.match_names)
-    add_events(instances, outputs, events, names, connections)
+    shared = [*(each.terminal for each in outputs), *(each for event in events for each in (event.fired, event.since))]
+
+    def names(vehicle: Scenario) -> Names:
+        signals = outputs_seen_from(vehicle.prefix, instances) | {each.name: each for each in shared}
+        return Names(signals, vehicle.parameters)
+
+    by_name = not isinstance(spec, SystemScenario) or spec.match_names
+    for vehicle in scenario.vehicles():
+        shapings = [
+            Shaping(pattern, {key: given for key, given in each if given is not None}, each.where())
+            for pattern, each in vehicle.spec.inputs.items()
+        ]
+        with vehicle.parameters.in_force():
+            own = connect(instances, vehicle.prefix, shapings, names(vehicle), by_name=by_name)
+        connections.include(replace(own, problems=_named(vehicle, own.problems)))
+    with scenario.parameters.in_force():
+        add_events(instances, outputs, events, names(scenario), connections)
     return connections
+
+
+def _named(vehicle: Scenario, problems: list[InputError]) -> list[InputError]:
+    return [InputError(in_words(vehicle.prefix, problem)) for problem in problems]
 
 
 def mark_connected(instances: list[Instance], connections: Connections) -> None:
@@ -136,40 +147,66 @@ def mark_connected(instances: list[Instance], connections: Connections) -> None:
 def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterator[str]:
     fed = {target.name for target in connections.feeds}
     for corner in scenario.corners():
-        inlet, outlet, *commands = (f"brakes.wheel.{corner}.{name}" in fed for name in _COMMANDS)
+        inlet, outlet, *commands = (f"{scenario.prefix}brakes.wheel.{corner}.{name}" in fed for name in _COMMANDS)
         if not (inlet and outlet) and not any(commands):
             yield corner
 
 
+def _part_notes(part: Part, instance: Instance, connections: Connections, vehicle: Scenario) -> Iterator[str]:
+    yield from part.source.notes if isinstance(part.source, Prepared) else ()
+    if part.usual and _DATA_OF.get(part.kind) in vehicle.spec.model_fields_set:
+        yield f"the `{_DATA_OF[part.kind]}` section is data of the built-in {part.kind}, and does not reach your own"
+    if part.kind == "abs" and part.usual and (free := list(_uncontrolled_wheels(vehicle, connections))):
+        yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
+    if part.kind == "chassis" and part.usual and "initial_speed" not in instance.values:
+        yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
+
+
 def _notes(parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario) -> Iterator[str]:
     yield from scenario.ssp.notes if scenario.ssp else ()
-    if unused := [name for name in scenario.spec.parameters if name.lower() not in scenario.parameters.used]:
+    vehicles = {vehicle.prefix: vehicle for vehicle in scenario.vehicles()}
+    used = {name for vehicle in vehicles.values() for name in vehicle.parameters.used}
+    given = dict.fromkeys(name for vehicle in vehicles.values() for name in vehicle.spec.parameters)
+    if unused := [name for name in given if name.lower() not in used]:
         yield f"nothing uses these `parameters`: {', '.join(unused)}"
+    settings = [key.lower() for event in scenario.spec.events.values() for key in event.settings]
+    for other in scenario.others.values() if settings else ():
+        if not any(key.startswith((other.prefix.lower(), "*")) for key in settings):
+            yield in_words(
+                other.prefix, f"no event acts on it, since none sets a name that begins with `{other.prefix}`"
+            )
     for part, instance in zip(parts, instances):
-        yield from part.source.notes if isinstance(part.source, Prepared) else ()
-        if part.usual and _DATA_OF.get(kind := part.name.partition(".")[0]) in scenario.spec.model_fields_set:
-            yield f"the `{_DATA_OF[kind]}` section is data of the built-in {kind}, and does not reach your own"
-        if part.name == "abs" and part.usual and (free := list(_uncontrolled_wheels(scenario, connections))):
-            yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
-        if part.name == "chassis" and part.usual and "initial_speed" not in instance.values:
-            yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
+        for note in _part_notes(part, instance, connections, vehicles[part.prefix]):
+            yield in_words(part.prefix, note)
+
+
+def _limits(scenario: Scenario, plan: Plan, pattern: str, limit: float) -> dict[int, float]:
+    """By place on the bus, a limit in SI on the signals of each vehicle whose own names fit the pattern."""
+    prefixes = "|".join(re.escape(vehicle.prefix) for vehicle in scenario.vehicles())
+    recorded = plan.schedule.recorded if isinstance(scenario.spec, VehicleScenario) else ()
+    found = (each for each in recorded if re.fullmatch(f"({prefixes}){pattern}", each.signal.name))
+    return {each.place: limit / abs(each.factor or 1.0) for each in found}
 
 
 def _stop_at_rest(scenario: Scenario, plan: Plan, problems: list[InputError]) -> None:
     spec = scenario.spec
     if isinstance(spec, VehicleScenario) and spec.stop_at_rest:
-        for speed in (each for each in plan.schedule.recorded if each.signal.name == "chassis.speed"):
-            plan.rest = StopAtRest(
-                speed.place, REST_SPEED / abs(speed.factor or 1.0), scenario.ticks(spec.stop_at_rest)
-            )
-        if not plan.rest:
+        plan.rest = StopAtRest(
+            _limits(scenario, plan, r"chassis\.speed", REST_SPEED), scenario.ticks(spec.stop_at_rest)
+        )
+        if len(plan.rest.speeds) < len(scenario.vehicles()):
             problems.append(spec.error("stop_at_rest needs the chassis to give `speed`", "stop_at_rest"))
 
 
-def _stop_when_overturned(scenario: Scenario, plan: Plan) -> None:
-    for roll in plan.schedule.recorded if isinstance(scenario.spec, VehicleScenario) else ():
-        if ROLL.fullmatch(roll.signal.name):
-            plan.bounds[roll.place] = OVERTURNED / abs(roll.factor or 1.0)
+def _all_parts(scenario: Scenario, announce: Callable[[str], None]) -> tuple[list[Part], list[str]]:
+    """One vehicle after the other, and notes on how they stand."""
+    parts, notes = list[Part](), list[str]()
+    for vehicle in scenario.vehicles():
+        with vehicle.parameters.in_force(), one_thread(), naming(prefix := vehicle.prefix):
+            own, stance = standing_parts(vehicle, announce)
+        notes += [in_words(prefix, note) for note in (*stance, *place(vehicle, own))]
+        parts += [replace(part, name=prefix + part.name, prefix=prefix) for part in own]
+    return parts, notes
 
 
 def build_system(
@@ -186,19 +223,21 @@ def build_system(
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
     connections may have problems.
     """
-    with scenario.parameters.in_force(), one_thread():
-        (parts, stance), spec, problems = standing_parts(scenario, announce), scenario.spec, list[InputError]()
+    (parts, stance), spec, problems = _all_parts(scenario, announce), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
     platforms = [host()] if to_run and finished else []
-    fmus = _open_fmus(parts, scenario, folder, opener)
-    with scenario.parameters.in_force():
-        instances = [make_instance(part, fmu, scenario, platforms, problems) for part, fmu in zip(parts, fmus)]
-        connections = _connect(scenario, instances)
+    opened, instances = list(zip(parts, _open_fmus(parts, scenario, folder, opener))), []
+    for vehicle in scenario.vehicles():
+        own, found = [each for each in opened if each[0].prefix == vehicle.prefix], list[InputError]()
+        with vehicle.parameters.in_force():
+            instances += [make_instance(part, fmu, vehicle, platforms, found) for part, fmu in own]
+        problems += _named(vehicle, found)
+    connections = _connect(scenario, instances)
     start_time = spec.start_time if isinstance(spec, SystemScenario) else 0.0
     mark_connected(instances, connections)
     plan = Plan(wire(instances, connections).schedule, spec.step, scenario.ticks(spec.duration), start_time)
     _stop_at_rest(scenario, plan, problems)
-    _stop_when_overturned(scenario, plan)
+    plan.bounds = _limits(scenario, plan, ROLL.pattern, OVERTURNED)
     refuse_together([*problems, *(connections.problems if finished else ())])
     size = Counter({"dof": 0, "states": 0, "modes": 0})
     for part, instance in zip(parts, instances):

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import suggestion
-from orchestrator.results.labels import group_of, label_of
+from orchestrator.results.labels import group_of, label_of, owner_of
 from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.design import Design, Row
@@ -49,7 +49,9 @@ class Findings:
         self.statuses = Counter(result.status for result in results)
         names = dict.fromkeys(name for result in results for name in result.metrics)
         self.metrics = {name: self._analysis(name) for name in names}
-        found = {key: [name for name in names if f"{name}.".startswith(f"{key.lower()}.")] for key in wanted or _USUAL}
+        owners = dict.fromkeys(map(owner_of, names))
+        keys = wanted or [owner + key for key in _USUAL for owner in owners]
+        found = {key: [name for name in names if f"{name.lower()}.".startswith(f"{key.lower()}.")] for key in keys}
         self._unknown = [key for key in wanted if not found[key]]
         chosen = [name for each in found.values() for name in each]
         chosen = list(dict.fromkeys(chosen)) or list(names)[:_MAX_UNASKED]

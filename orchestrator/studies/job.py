@@ -97,9 +97,8 @@ class Packer:
             self.parcels.setdefault(name, parcel)
         return self._digests[path]
 
-    def pack(self, case: Case) -> Job:
-        """Raises InputError for a key or value that the scenario does not take."""
-        scenario, named = load_scenario(case.scenario, case.assignments), dict[Path, str]()
+    def _described(self, scenario: Scenario) -> list[Any]:
+        """What the results of one vehicle depend on. Its YAML files and scripts are digested as such."""
         slots = {key: slot.model_dump(warnings=False) for key, slot in scenario.slots().items()}
         for (key, slot), field in product(slots.items(), ("file", "python")):
             if path := slot.get(field):
@@ -108,13 +107,18 @@ class Packer:
         for part in flexible_parts(scenario.spec):
             if part.spec.file:
                 self._digest(part.spec.file, body_kind(part.spec.file), False)
+        return [scenario.prefix, scenario.spec.model_dump(warnings=False, exclude={"components", "description"}), slots]
+
+    def pack(self, case: Case) -> Job:
+        """Raises InputError for a key or value that the scenario does not take."""
+        scenario, named = load_scenario(case.scenario, case.assignments), dict[Path, str]()
 
         def content_of(path: Path) -> str:
             return named.setdefault(path, self._digest(path, None, False))
 
-        spec = scenario.spec.model_dump(warnings=False, exclude={"components", "description"})
+        described = [self._described(vehicle) for vehicle in scenario.vehicles()]
         measure = f"{case.measure.__module__}.{case.measure.__qualname__}" if case.measure else ""
-        key = digest(code_version(), measure, json.dumps([spec, slots], default=content_of))
+        key = digest(code_version(), measure, json.dumps(described, default=content_of))
 
         class Pickler(pickle.Pickler):
             def persistent_id(self, value: Any) -> Any:

@@ -12,7 +12,7 @@ from orchestrator.master.plan import Plan
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
 from orchestrator.results.metrics import Series
-from orchestrator.results.result import Result
+from orchestrator.results.result import Unwritten
 from orchestrator.results.sections import assess, named_metrics
 from orchestrator.scenario.system import System
 from orchestrator.studies.case import Measure, Metrics
@@ -42,13 +42,6 @@ class Signals(Mapping[str, Series]):
         return len(self._columns)
 
 
-class _Unwritten(Result):
-    """A result without a folder."""
-
-    def __init__(self, signals: Any, summary: dict[str, Any]) -> None:
-        self.signals, self.summary = signals, summary
-
-
 def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
     """The numbers among them. One that is not finite counts as missing."""
     flat: Metrics = {}
@@ -61,7 +54,7 @@ def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
 
 
 def measured(signals: Signals, system: System, measure: Measure | None) -> tuple[Metrics, list[str]]:
-    sections, _, notes = assess(signals, system.scenario.spec)
+    sections, _, notes = assess(signals, system.scenario)
     own = measure(signals, system.scenario) if measure else {}
     couplings = find_couplings(system) if len(signals["time"]) > 1 else []
     summary = {
@@ -70,4 +63,4 @@ def measured(signals: Signals, system: System, measure: Measure | None) -> tuple
         **sections,
         "couplings": {each.name: coupling_summary(each, signals) for each in couplings},
     }
-    return flattened({**named_metrics(sections), **own}), [*notes, *cautions(_Unwritten(signals, summary), system)]
+    return flattened({**named_metrics(sections), **own}), [*notes, *cautions(Unwritten(signals, summary), system)]

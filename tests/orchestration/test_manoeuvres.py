@@ -16,7 +16,7 @@ from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.report import plots_named
 from orchestrator.results.sections import assess
 from orchestrator.scenario.ideal_line import ideal_line
-from orchestrator.scenario.loading import load_scenario
+from orchestrator.scenario.loading import Scenario, load_scenario
 
 TIME = np.arange(3001) * 0.01
 ZERO = 0.0 * TIME
@@ -35,7 +35,7 @@ def made(**given):
 
 def evaluated(name, signals):
     spec = COURSE.model_copy(update={"manoeuvre": COURSE.manoeuvre.model_copy(update={"name": name})})
-    sections, _, notes = assess(signals, spec)
+    sections, _, notes = assess(signals, Scenario("made", spec))
     json.dumps(sections, allow_nan=False)
     return sections["handling"].get(name), notes
 

@@ -89,6 +89,7 @@ class Battery:
     def __init__(self, study: StudySpec, spec: ApprovalSpec, assignments: Sequence[str], session: Session) -> None:
         self._study, self._spec, self._session = study, spec, session
         self._base = (*set_by(study), *assignments)
+        self._base += ("others=none",) * bool(load_scenario(study.scenario, self._base).others)
         refuse_overruled(self._base, [*_STOP, "road.friction", "initial.speed"], "each test sets it")
         laden = tuple(assignment(key, value, spec.where("laden", key)) for key, value in spec.laden.items())
         self._loads = {"unladen": (), "laden": laden} if laden else {"unladen": ()}

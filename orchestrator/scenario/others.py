@@ -1,0 +1,92 @@
+"""The `others` section: more vehicles on the scenario's road, each given as changes to its own."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fmu_components.core.document import MAX_BYTES, Mapping, extended, merged, parse
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.shipped import SCENARIO
+from fmu_components.core.text import read_text
+from orchestrator.scenario.slots import section_of
+
+OWN_KEYS = ("vehicle", "initial", "driver", "components", "inputs", "manoeuvre", "parameters")
+"""What each vehicle has for itself. They share the rest of the scenario."""
+MAX_OTHERS = 7
+
+
+def in_words(prefix: str, text: object) -> str:
+    """A note or a problem, with the name of the other vehicle that it is about."""
+    return f"{prefix.removesuffix('.')}: {text}" if prefix else str(text)
+
+
+@contextmanager
+def naming(prefix: str) -> Iterator[None]:
+    """The line that an error names may be one that the vehicle has only inherited."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(in_words(prefix, error)) if prefix else error from None
+
+
+def files_as_written(path: Path) -> Iterator[Mapping]:
+    """A scenario that `load` has accepted, after all that it extends."""
+    document = parse(read_text(path, MAX_BYTES), path)
+    if (key := document.spelling("extends")) in document:
+        yield from files_as_written(SCENARIO.find(document[key], document.places[key]))
+    yield document
+
+
+def _own_part(document: Mapping) -> Mapping:
+    """A copy as deep as loading changes it."""
+    part = Mapping(document.where)
+    for key, value in document.items():
+        if key.lower() in OWN_KEYS:
+            part.put(
+                key, merged(value, Mapping(value.where)) if isinstance(value, Mapping) else value, document.places[key]
+            )
+    return part
+
+
+def _is_none(value: object) -> bool:
+    return isinstance(value, str) and value.lower() == "none"
+
+
+def _changed(base: Mapping, name: str, section: object, where: Location | None) -> Mapping:
+    """A scenario's name is short for a section that extends it."""
+    section = section_of("extends", section, where) if isinstance(section, str) else section or Mapping(where)
+    if not isinstance(section, Mapping):
+        raise InputError(f"others.{name}: expected a section of `key: value`, a scenario or `none`", where)
+    for key in section:
+        if key.lower() not in (*OWN_KEYS, "extends"):
+            hint = suggestion(key, (*OWN_KEYS, "extends"))
+            raise InputError(f"others.{name}: '{key}' is not a vehicle's own key; {hint}", section.places[key])
+    changes = extended(section, SCENARIO)
+    if section.spelling("extends") not in section:
+        return _own_part(merged(base, changes))
+    if changes.spelling("vehicle") not in changes:
+        raise InputError(f"others.{name}: the scenario that it extends has no vehicle", where)
+    return _own_part(changes)
+
+
+def other_documents(document: Mapping, layers: Iterable[Mapping]) -> Mapping:
+    """Each vehicle's own keys, by its name. `layers` are the files and overrides of which `document` is merged.
+
+    They are gone through one by one, since only here is it known that `vehicle: suv` stands for a file.
+    """
+    found = Mapping(document.where)
+    for layer in layers:
+        if _is_none(others := layer.get(key := layer.spelling("others")) or Mapping(None)):
+            found.clear()
+            continue
+        if not isinstance(others, Mapping):
+            raise InputError("others: expected a section with a name for each vehicle, or `none`", layer.places[key])
+        for given, section in others.items():
+            name, where = found.spelling(given), others.places[given]
+            if _is_none(section):
+                found.pop(name, None)
+            else:
+                found.put(name, _changed(found.get(name) or document, name, section, where), where)
+    if len(found) > MAX_OTHERS:
+        raise InputError(f"others: there are more than the limit of {MAX_OTHERS}", found.places[list(found)[-1]])
+    return found
