@@ -101,7 +101,9 @@ class _Derivation:
             axle.sides().items(), (1.0, -1.0), springs, sweeps.paths(), sweeps.compliances()
         ):
             centre = (np.array(self._rig.design[corner]) - axle.origin) * (1.0, mirror, 1.0)
-            wheel = spec.wheel.model_dump(include=set(WheelOutline.model_fields)) | {"centre": centre}
+            wheel = spec.wheel.model_dump(include=set(WheelOutline.model_fields), exclude_none=True) | {
+                "centre": centre
+            }
             damper = path.pop("damper")
             side = {"wheel": wheel, "carrier_mass": self.unsprung[corner] - spec.wheel.mass, "spring": spring}
             sides.append(side | {"damper": damper if spec.damper else [], "path": path} | compliance)
