@@ -9,7 +9,7 @@ from fmu_components.abs_controller.component import SENSOR_FAULT, VALVE_FAULT
 from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
 from orchestrator.results.couplings import LARGEST_SHARE
-from orchestrator.results.metrics import corners
+from orchestrator.results.metrics import corners, tires
 from orchestrator.results.result import Result, other_results
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
@@ -61,7 +61,8 @@ def _of_one(result: Result, system: System) -> Iterator[str]:
         if coupling["worst_share"] > LARGEST_SHARE:
             share = f"{100.0 * coupling['worst_share']:.0f} % of the energy it passed"
             yield f"the step is too long for the coupling of {name}: at worst its error was {share}"
-    if clamped := [c for c in corners(result.signals) if np.any(result.signals.get(f"tire.{c}.out_of_range", 0.0))]:
+    every_tire = (tire for corner in corners(result.signals) for tire in tires(result.signals, corner))
+    if clamped := [tire for tire in every_tire if np.any(result.signals.get(f"tire.{tire}.out_of_range", 0.0))]:
         yield f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
     if (
         failed := np.flatnonzero(result.signals.get("abs.fault", 0.0))

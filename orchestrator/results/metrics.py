@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fmu_components.vehicle.outline import INNER
 from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.scenario.system import REST_SPEED
 
@@ -18,7 +19,19 @@ ESTIMATE_SPEED = 20.0 / 3.6
 
 def corners(signals: Mapping[str, Series]) -> list[str]:
     found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
-    return list(dict.fromkeys(match[1] or match[2] for match in found if match))
+    names = dict.fromkeys(match[1] or match[2] for match in found if match)
+    return [name for name in names if not (name.endswith(INNER) and name.removesuffix(INNER) in names)]
+
+
+def tires(signals: Mapping[str, Series], corner: str) -> list[str]:
+    """The wheel's own, and its inner one if it is dual."""
+    return [corner, corner + INNER] if f"tire.{corner}{INNER}.force.z" in signals else [corner]
+
+
+def over_tires(signals: Mapping[str, Series], corner: str, quantity: str) -> Series:
+    """The sum of a quantity, such as `force.z`, over a wheel's tires."""
+    names = [f"tire.{tire}.{quantity}" for tire in tires(signals, corner)]
+    return np.asarray(np.sum([signals[name] for name in names if name in signals], axis=0))
 
 
 def _slip(signals: Mapping[str, Series], corner: str, rolling_radius: float) -> Series:

@@ -1,9 +1,12 @@
+import re
+
 import numpy as np
 import pytest
 from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 import orchestrator
 from fmu_components.core.shipped import SCENARIO, SHIPPED
+from orchestrator.results.metrics import corners, over_tires
 
 
 def stop(friction=1.0):
@@ -95,9 +98,16 @@ def test_the_same_scenario_gives_the_same_bits():
 def test_every_shipped_vehicle_scenario_stays_within_physical_bounds(name):
     result = simulate({}, name)
     assert result.status == "completed"
-    assert [note for note in result.summary["notes"] if not note.startswith("the event 'limit' ended")] == []
+    assert [note for note in result.summary["notes"] if not re.search(r"the event '\w+' ended", note)] == []
     steps = {"abs_rough": 50, "abs_cleat": 50, "kerb_drop": 100}.get(name, 1)  # jolts, and a wheel may hop or fall
     window = np.full(steps, 1 / steps)
-    horizontal = np.hypot(result["chassis.acceleration.x"], result["chassis.acceleration.y"])
-    assert np.convolve(horizontal, window).max() < 1.5 * G
-    assert all(np.convolve(result[f"tire.{corner}.force.z"], window, "valid").min() > 0 for corner in CORNERS)
+    with result.signals.held_open():
+        bodies = [each[:-1] for each in result.signals if re.search(r"chassis(\.unit\.\w+)?\.acceleration\.x$", each)]
+        wheels = corners(result.signals)
+        assert bodies
+        assert len(wheels) >= 4
+        for body in bodies:
+            assert np.convolve(np.hypot(result[body + "x"], result[body + "y"]), window).max() < 1.5 * G, body
+        loads = {each: np.convolve(over_tires(result.signals, each, "force.z"), window, "valid") for each in wheels}
+    lifted = [corner for corner, load in loads.items() if load.min() <= 0]
+    assert lifted == (wheels[::2] if name == "truck_rollover" else [])
