@@ -7,6 +7,7 @@ import numpy as np
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import prepare_brakes
+from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
 from fmu_components.core.tabulated import Curve, knots
 from fmu_components.core.vectors import Vec3
@@ -23,8 +24,10 @@ from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
 from orchestrator.scenario.slots import DirectSlot, EngineSlot, OwnSlot
 
-_DIRECT_POWER = 200.0
-"""In W/kg."""
+_DIRECT_POWER, _MOST_POWER = 200.0, 5e5
+"""In W/kg, and in W."""
+_HEAVY = 900.0
+"""In kg·m, of mass times rolling radius. The speed control of a heavier vehicle is stronger in proportion."""
 
 _RUN_IN = 10.0
 """In m, the straight before a circle."""
@@ -73,12 +76,15 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
         if wish.speed or wish.speed_by_station
         else {"none": 0.0, "initial": 2.0}.get(str(wish.hold_speed), 1.0),
         target_speed=wish.hold_speed if isinstance(wish.hold_speed, float) else spec.initial.speed,
-        max_power=_DIRECT_POWER * mass,
+        max_power=min(_DIRECT_POWER * mass, _MOST_POWER),
         wheel=[DrivenWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()],
     )
     driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
     driver.path.station, driver.path.offset = spec.initial.x, spec.initial.y if wish.path_radius is None else 0.0
-    driver.follow.inertia = mass * spec.vehicle.rolling_radius
+    payloads = spec.vehicle.all_payloads() if isinstance(spec.vehicle, VehicleSpec) else spec.vehicle.payloads
+    driver.follow.inertia = (mass + sum(each.mass for each in payloads.values())) * spec.vehicle.rolling_radius
+    strength = max(driver.follow.inertia / _HEAVY, 1.0)
+    driver.speed_gain, driver.max_torque = strength * driver.speed_gain, strength * driver.max_torque
     driver.follow.brake_torque = max(Brakes().full_pressure * sum(axle.brake_gain for axle in corners.values()), 1.0)
     (gears := Curve(wish.gear)).interpolation = "step"
     data = DriverData(
