@@ -1,4 +1,4 @@
-"""The tire FMU without belt mass: Magic Formula forces, steady or with relaxation.
+"""The tire FMU without belt mass: Magic Formula or table forces, steady or with relaxation.
 
 A step receives the hub's motion at its start. It first redoes the previous step's relaxation, whose end is now known,
 then predicts the load at its own end for unchanged velocities, with the tangents that correct for the rest.
@@ -16,7 +16,7 @@ from fmu_components.tire.variables import Relaxation, TireData, TireVariables
 
 
 class Tire(TireVariables, Component):
-    """Magic Formula tire, steady or transient; the road is part of its data."""
+    """Magic Formula or table tire, steady or transient; the road is part of its data."""
 
     identifier = "tire"
 

@@ -59,12 +59,18 @@ def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
 
 
 @kernel
+def wheel_on_plane(rim: Rim, normal: Vec3, height: float) -> tuple[Vec3, Vec3, float]:
+    """The directions forward and up in the wheel's plane, and the loaded radius."""
+    forward = unit(cross(rim.axle, normal))
+    up = cross(forward, rim.axle)
+    return forward, up, (rim.centre.z - height) * normal.z / max(dot(up, normal), 0.2)
+
+
+@kernel
 def touch(d: TireVariables, c: Coefficients, rim: Rim, plane: Plane) -> tuple[float, float]:
     """Set the contact and the rim's slips. Returns the elastic load and its rate."""
     normal = unit(Vec3(-plane.slope_x, -plane.slope_y, 1.0))
-    forward = unit(cross(rim.axle, normal))
-    up = cross(forward, rim.axle)
-    radius = (rim.centre.z - plane.height) * normal.z / max(dot(up, normal), 0.2)
+    forward, up, radius = wheel_on_plane(rim, normal, plane.height)
     spin = dot(rim.turning, rim.axle)
     d.inclination = math.asin(clamp(dot(rim.axle, normal), -1.0, 1.0))
     d.deflection = free_radius(c, spin) - radius

@@ -1,12 +1,10 @@
-"""Ring and cam data that a .tir file lacks, estimated from the proportions of a 205/60R15. A note lists each value."""
+"""Ring and cam data that a file lacks, estimated from the proportions of a 205/60R15. A note lists each value."""
 
 import math
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.tire.carcass import relaxation_lengths
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.magic_formula import Scaling, Slip, forces
 
 _RANGES = {
     "ELLIPS_SHIFT": (0.1, 1.5),
@@ -53,13 +51,10 @@ def complete_cams(c: Coefficients, path: Path, *, three_dimensional: bool) -> li
     return _note(path, "enveloping", _fill(c, path, estimates) + ([] if c.Q_RA1 or c.Q_A1 else ["the contact length"]))
 
 
-def complete_ring(c: Coefficients, path: Path) -> list[str]:
-    R0, slip = c.UNLOADED_RADIUS, Slip(c.FNOMIN, 0.0, 0.0, 0.0, c.LONGVL, c.NOMPRES)
-    rolling = forces(c, slip, Scaling())
-    c_x, c_y = (
-        abs(curve.K) / length for curve, length in zip((rolling.x, rolling.y), relaxation_lengths(c, slip, rolling))
-    )
-    assumed = _fill(c, path, {"BELT_MASS": c.MBELT or 7.7 * R0 / 0.3135 * (c.FNOMIN / 4000.0) ** 0.75})
+def complete_ring(c: Coefficients, path: Path, c_x: float, c_y: float) -> list[str]:
+    """From the carcass's stiffnesses along and across."""
+    R0 = c.UNLOADED_RADIUS
+    assumed = _fill(c, path, {"BELT_MASS": c.MBELT or 7.7 * R0 / 0.3135 * (c.FNOMIN / 4000.0) ** 0.6})
     assumed += _fill(c, path, {"BELT_IXX": 0.47 * c.BELT_MASS * R0**2, "BELT_IYY": 0.65 * c.BELT_MASS * R0**2})
     springs = {
         "FREQ_LONG": (max(8.5 * c.VERTICAL_STIFFNESS, 5.0 * c_x), c.BELT_MASS),

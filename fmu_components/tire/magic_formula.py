@@ -188,7 +188,7 @@ def _overturning(c: Coefficients, s: Slip, Fy: float) -> float:
 
 
 @kernel
-def _rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
+def rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
     """For forward rolling."""
     fz, speed = s.Fz / c.FNOMIN, abs(s.Vx) / c.LONGVL
     q = c.QSY1 + c.QSY2 * Fx / c.FNOMIN + c.QSY3 * speed + c.QSY4 * speed**4
@@ -249,11 +249,11 @@ def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
         Fx, Fy, trailing_force, sloped_x, sloped_y = _combined(c, s, k, x, y)
         force = Vec3(Fx, Fy, given.Fz)
         Mz = _aligning(c, s, k, x, y, force, trailing_force)
-        return Forces(force, Vec3(_overturning(c, s, Fy), _rolling_resistance(c, s, Fx), Mz), sloped_x, sloped_y)
+        return Forces(force, Vec3(_overturning(c, s, Fy), rolling_resistance(c, s, Fx), Mz), sloped_x, sloped_y)
     along, across = float(mode & 1), float(mode >> 1)
     rolling = Slip(s.Fz, 0.0, s.alpha, s.gamma, s.Vx, s.pressure)
     trailing_force = _lateral(c, s, k, 0.0).force if c.version >= 61 else y.force
     Mz = _aligning(c, rolling, k, x, y, Vec3(0.0, y.force, s.Fz), trailing_force)
-    moment = Vec3(across * _overturning(c, s, y.force), along * _rolling_resistance(c, s, x.force), across * Mz)
+    moment = Vec3(across * _overturning(c, s, y.force), along * rolling_resistance(c, s, x.force), across * Mz)
     force = Vec3(along * x.force, across * y.force, given.Fz)
     return Forces(force, moment, _with_slope(x, along * x.slope), _with_slope(y, across * y.slope))

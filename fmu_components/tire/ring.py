@@ -70,7 +70,7 @@ class Belt(Struct):
 
 
 class RingTire(TireVariables, Component):
-    """Magic Formula tire with a rigid ring; the road is part of its data.
+    """Magic Formula or table tire with a rigid ring; the road is part of its data.
 
     The belt's mass and inertia are in this FMU, so the chassis's wheel must be without them.
     """

@@ -7,8 +7,9 @@ from fmu_components.core.vectors import Z_AXIS, Vec3, along, combine, cross, dot
 from fmu_components.tire.carcass import relaxation_lengths
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.contact import Rim, mirror_of, rim_ahead, sense_road, slip_velocities, touch
-from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces, within_ranges
+from fmu_components.tire.magic_formula import Forces, Scaling, Slip, within_ranges
 from fmu_components.tire.relaxation import limit_factor, local_length, rolling_share, stored_slip_limit
+from fmu_components.tire.tables import steady_forces
 from fmu_components.tire.variables import Relaxation, TireData, TireVariables
 
 _HEAVIEST_START = 5.0
@@ -58,7 +59,7 @@ def evaluate(d: TireVariables, m: TireData, Fz: float, kappa: float, lateral: fl
         d.grip.shape,
         rolling_share(d.speed, c.VXLOW),
     )
-    result = forces(c, slip, scaling)
+    result = steady_forces(c, m.tables, slip, scaling)
     d.force = times(Vec3(1.0, mirror, 1.0), result.force)
     d.moment = times(Vec3(mirror, rolling_share(d.rolling_speed, c.VXLOW), mirror), result.moment)
     d.moment += d.parking_moment * Z_AXIS

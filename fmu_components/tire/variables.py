@@ -10,10 +10,12 @@ from fmu_components.road.surface import Road
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import Cams
 from fmu_components.tire.relaxation import SHORTEST_LENGTH
+from fmu_components.tire.tables import Tables
 
 
 class TireData(Struct):
     coefficients: Coefficients
+    tables: Tables
     road: Road
     cams: Cams
     is_steady: bool
@@ -38,10 +40,10 @@ class Contact(NamedTuple):
 
 
 class Scales(Struct):
-    longitudinal_friction: float = Parameter(1.0, "1", "Factor on LMUX", above=0.0)
-    lateral_friction: float = Parameter(1.0, "1", "Factor on LMUY", above=0.0)
-    slip_stiffness: float = Parameter(1.0, "1", "Factor on LKX", above=0.0)
-    cornering_stiffness: float = Parameter(1.0, "1", "Factor on LKY", above=0.0)
+    longitudinal_friction: float = Parameter(1.0, "1", "Factor on the longitudinal friction, as LMUX", above=0.0)
+    lateral_friction: float = Parameter(1.0, "1", "Factor on the lateral friction, as LMUY", above=0.0)
+    slip_stiffness: float = Parameter(1.0, "1", "Factor on the longitudinal slip stiffness, as LKX", above=0.0)
+    cornering_stiffness: float = Parameter(1.0, "1", "Factor on the cornering stiffness, as LKY", above=0.0)
     parking_moment: float = Parameter(1.0, "1", "Factor on the moment that resists steering at rest", minimum=0.0)
 
 

@@ -183,6 +183,7 @@ def list_shipped() -> None:
     from fmu_components.core.document import load
     from fmu_components.core.text import read_text
     from fmu_components.powertrain.description import POWERTRAIN
+    from fmu_components.tire.table_file import TABLE_TIRE
     from orchestrator.scenario.equipment import EQUIPMENT
 
     rows = []
@@ -197,6 +198,7 @@ def list_shipped() -> None:
         shipped.REDUCTION,
         shipped.DAMPER,
         POWERTRAIN,
+        TABLE_TIRE,
     ):
         rows += [
             (kind.noun, name, str(load(path, kind).get("description", ""))) for name, path in kind.shipped().items()
@@ -223,7 +225,7 @@ def signals(
 
 @app.command()
 def tire(
-    file: Annotated[str, typer.Argument(help="A .tir file, or the name of a shipped tire.")],
+    file: Annotated[str, typer.Argument(help="A .tir or table file, or the name of a shipped tire.")],
     points: Annotated[
         Path | None, typer.Option(help="A CSV file with columns Fz,kappa,alpha,gamma,Vx,p in SI.")
     ] = None,

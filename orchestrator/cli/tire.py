@@ -4,33 +4,36 @@ from pathlib import Path
 
 from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import contact_patch, effective_radius, relaxation_lengths
-from fmu_components.tire.magic_formula import Scaling, Slip, forces
-from fmu_components.tire.prepare import coefficients_of, prepare_tire
-from fmu_components.tire.tir import read_tir
+from fmu_components.tire.files import model_of, read_tire
+from fmu_components.tire.magic_formula import Scaling, Slip
+from fmu_components.tire.prepare import data_of, prepare_tire
+from fmu_components.tire.tables import steady_forces
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.page import page, save_page, table
 from orchestrator.rigs.tire import rig_figures
+from orchestrator.scenario.slots import ANY_TIRE
 
 _COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s", "p": "Pa"}
 
 
 def show_tire(reference: str, report: Path | None) -> None:
-    path = TIRE.find(reference)
+    path = ANY_TIRE.find(reference)
     try:
         prepared, with_ring = prepare_tire(path, Road(), "rigid_ring", "enveloping"), True
         notes = list(prepared.notes)
     except InputError as error:
         prepared, with_ring = prepare_tire(path, Road(), "transient", "enveloping"), False
         notes = [*prepared.notes, f"there is no rigid ring: {error}"]
-    c = coefficients_of(prepared)
+    data = data_of(prepared)
+    c, tables = data.coefficients, data.tables
+    model = "Tables" if model_of(path) == "table" else f"Magic Formula {c.version / 10}"
     slip = Slip(c.FNOMIN, 0.0, 0.0, 0.0, c.LONGVL, c.INFLPRES)
-    rolling, locked = forces(c, slip, Scaling()), forces(c, slip._replace(kappa=-1.0), Scaling())
+    rolling, locked = (steady_forces(c, tables, slip._replace(kappa=kappa), Scaling()) for kappa in (0.0, -1.0))
     radius = effective_radius(c, c.FNOMIN, c.LONGVL / c.UNLOADED_RADIUS, c.INFLPRES)
     lines = {
-        "Model": f"Magic Formula {c.version / 10}, fitted for the {'left' if c.fitted_side > 0 else 'right'} side",
+        "Model": f"{model}, for the {'left' if c.fitted_side > 0 else 'right'} side",
         "At nominal load": f"{c.FNOMIN:g} N and {c.LONGVL:g} m/s",
         "Radius": f"{c.UNLOADED_RADIUS:g} m unloaded, {radius:.4f} m effective",
         "Peak friction": f"{abs(rolling.x.D) / c.FNOMIN:.3f} longitudinal, {abs(rolling.y.D) / c.FNOMIN:.3f} lateral",
@@ -46,13 +49,13 @@ def show_tire(reference: str, report: Path | None) -> None:
     print_table(lines.items())
     for note in notes:
         announce(f"note: {note}")
-    content = page(path.name, "", table(lines), notes, rig_figures(path, c, with_ring=with_ring))
+    content = page(path.name, "", table(lines), notes, rig_figures(path, data, with_ring=with_ring))
     out.print(f"Report: {save_page(content, report, f'{path.stem}_tire')}", soft_wrap=True)
 
 
 def print_points(reference: str, points: Path) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
-    c, notes = read_tir(TIRE.find(reference))
+    c, tables, notes = read_tire(ANY_TIRE.find(reference))
     for note in notes:
         announce(f"note: {note}")
     lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]
@@ -66,8 +69,8 @@ def print_points(reference: str, points: Path) -> None:
             )
         direction = -1.0 if slip.Vx < 0.0 else 1.0
         try:
-            (Fx, Fy, _), (Mx, My, Mz), *_ = forces(c, slip, Scaling(rolling=direction))
+            (Fx, Fy, _), (Mx, My, Mz), *_ = steady_forces(c, tables, slip, Scaling(rolling=direction))
         except (OverflowError, ZeroDivisionError):
-            raise InputError("the Magic Formula has no finite value at this point", where) from None
+            raise InputError("the tire has no finite value at this point", where) from None
         lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, direction * My, Mz)))
     print("\n".join(lines))

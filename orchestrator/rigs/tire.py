@@ -9,10 +9,10 @@ import numpy as np
 from fmu_components.core.vectors import Vec3, cross
 from fmu_components.road.features import Obstacle, index_of
 from fmu_components.road.surface import Road
-from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.magic_formula import Scaling, Slip, forces
+from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
-from fmu_components.tire.variables import TireVariables
+from fmu_components.tire.tables import steady_forces
+from fmu_components.tire.variables import TireData, TireVariables
 from orchestrator.results.page import Figure, Series, figure, traces
 
 CLEAT = Obstacle(start=0.6, length=0.05, height=0.01)
@@ -30,7 +30,7 @@ class Wheel:
         tire, c = self.prepared.component, coefficients_of(self.prepared)
         assert isinstance(tire, TireVariables)
         self.tire, self.belt = tire, belt_inertia(self.prepared)
-        self.inertia = 1.15 * (c.UNLOADED_RADIUS / 0.3135) ** 3 * (c.FNOMIN / 4000.0) ** 0.75 - self.belt.spin
+        self.inertia = 1.15 * (c.UNLOADED_RADIUS / 0.3135) ** 3 * (c.FNOMIN / 4000.0) ** 0.6 - self.belt.spin
         self.inertia = max(self.inertia, self.belt.spin)
         tire.side, tire.hub.velocity, tire.hub.spin = c.fitted_side, Vec3(SPEED, 0.0, 0.0), SPEED / c.UNLOADED_RADIUS
         for _ in range(8):
@@ -57,24 +57,26 @@ class Wheel:
         return np.array(rows).T
 
 
-def _steady(c: Coefficients, load: float, kappa: Series | float, alpha: Series | float) -> Series:
+def _steady(m: TireData, load: float, kappa: Series | float, alpha: Series | float) -> Series:
     """Rows of Fx, Fy and Mz."""
+    c = m.coefficients
     slips = (
         Slip(load, k, a, 0.0, c.LONGVL, c.INFLPRES) for k, a in np.transpose(np.broadcast_arrays(kappa, alpha)).tolist()
     )
-    results = (forces(c, slip, Scaling()) for slip in slips)
+    results = (steady_forces(c, m.tables, slip, Scaling()) for slip in slips)
     return np.array([(each.force.x, each.force.y, each.moment.z) for each in results]).T
 
 
-def _steady_figures(c: Coefficients) -> Iterator[Figure]:
+def _steady_figures(m: TireData) -> Iterator[Figure]:
+    c = m.coefficients
     loads, degrees = [share * c.FNOMIN for share in (0.5, 1.0, 1.5)], 20.0 * _SWEEP
-    braking = [(f"{load:g} N", _SWEEP, _steady(c, load, _SWEEP, 0.0)[0] / 1e3) for load in loads]
+    braking = [(f"{load:g} N", _SWEEP, _steady(m, load, _SWEEP, 0.0)[0] / 1e3) for load in loads]
     yield figure("Longitudinal force", "kN", traces(braking), "slip ratio")
-    cornering = {f"{load:g} N": _steady(c, load, 0.0, np.radians(degrees)) for load in loads}
+    cornering = {f"{load:g} N": _steady(m, load, 0.0, np.radians(degrees)) for load in loads}
     for title, unit, row, scale in ("Side force", "kN", 1, 1e-3), ("Aligning moment", "N.m", 2, 1.0):
         curves = ((name, degrees, scale * rows[row]) for name, rows in cornering.items())
         yield figure(title, unit, traces(curves), "slip angle, °")
-    combined = {angle: _steady(c, c.FNOMIN, _SWEEP, math.radians(-angle)) / 1e3 for angle in (-8, -3, 1, 3, 5, 8, 14)}
+    combined = {angle: _steady(m, c.FNOMIN, _SWEEP, math.radians(-angle)) / 1e3 for angle in (-8, -3, 1, 3, 5, 8, 14)}
     curves = ((f"{-angle}°", Fx, Fy) for angle, (Fx, Fy, _) in combined.items())
     yield figure("Friction ellipse, at nominal load", "Fy, kN", traces(curves), "Fx, kN", scaleanchor="x")
 
@@ -102,6 +104,6 @@ def _cleat(path: Path, models: tuple[Dynamics, ...]) -> Iterator[Figure]:
         yield figure(f"Cleat of 10 by 50 mm at 40 km/h: {title}", unit, traces(curves), "distance past its front, m")
 
 
-def rig_figures(path: Path, c: Coefficients, *, with_ring: bool) -> list[Figure]:
+def rig_figures(path: Path, m: TireData, *, with_ring: bool) -> list[Figure]:
     models: tuple[Dynamics, ...] = ("steady", "transient", "rigid_ring") if with_ring else ("steady", "transient")
-    return [*_steady_figures(c), _relaxation(path, models), *_cleat(path, models)]
+    return [*_steady_figures(m), _relaxation(path, models), *_cleat(path, models)]

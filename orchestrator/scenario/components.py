@@ -22,13 +22,14 @@ from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
+from fmu_components.tire.contact_point import ContactPoint, ContactPointData
 from fmu_components.tire.prepare import BeltInertia, ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
 from orchestrator.scenario.chassis import AnyAssembly, chassis_for
 from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for, powertrain_for
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
-from orchestrator.scenario.slots import DirectSlot, OwnSlot, Slot
+from orchestrator.scenario.slots import DirectSlot, OwnSlot, OwnTireSlot, Slot
 
 Source = Prepared | Path | type
 """A Jounce component, an .fmu file or a plain pythonfmu class."""
@@ -121,11 +122,16 @@ def _add_corners(
     def damper(model: str, path: Path) -> Prepared:
         return prepare_network(path) if model == "network" else prepare_damper(path)
 
+    contact_point = Prepared(ContactPoint(), ContactPointData(road=road))
     axles, belts = spec.vehicle.corners(), defaultdict[str, list[BeltInertia]](list)
     for name, corner in scenario.tires().items():
         slot, side = scenario.slot("tire", name), 1.0 if corner == axles[corner].corners[0] else -1.0
         choice = () if isinstance(slot, OwnSlot) else (slot.file, slot.dynamics, slot.contact)
         scope = f"{'wheel' if name == corner else 'inner'}.{corner}."
+        if not isinstance(slot, OwnTireSlot):
+            slot.check_model()
+        elif slot.acts_at == "contact":
+            parts.add(f"contact.{name}", Slot(), ContactPoint, lambda: contact_point, scope)
         parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), scope, side=side)  # noqa: B023
         if choice and (belt := belt_inertia(tire(*choice))).mass:
             belts[corner].append(belt)

@@ -17,8 +17,7 @@ from fmu_components.driver.speed import SpeedData
 from fmu_components.powertrain import prepare as powertrain
 from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
-from fmu_components.tire.carcass import effective_radius
-from fmu_components.tire.tir import read_tir
+from fmu_components.tire.files import tire_size
 from orchestrator.scenario.ideal_line import ideal_line
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
@@ -124,8 +123,8 @@ def coded_radius(scenario: Scenario, spec: VehicleScenario) -> float:
     nominal, slots = spec.vehicle.rolling_radius, [scenario.slot("tire", name) for name in scenario.tires()]
     if any(isinstance(slot, OwnSlot) for slot in slots):
         return nominal
-    tires = [read_tir(path)[0] for path in dict.fromkeys(slot.file for slot in slots)]
-    actual = sum(effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES) for c in tires) / len(tires)
+    tires = [tire_size(path) for path in dict.fromkeys(slot.file for slot in slots)]
+    actual = sum(tire.rolling_radius for tire in tires) / len(tires)
     return nominal if math.isclose(actual, nominal, rel_tol=0.02) else actual
 
 

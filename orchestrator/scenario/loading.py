@@ -110,6 +110,7 @@ def _take_per_wheel(document: Mapping) -> dict[str, tuple[Any, Location | None]]
             own = section_of("model", own, components.places[key]) if isinstance(own, str) else own
             if not isinstance(own, Mapping):
                 raise InputError(f"components.{key}: expected a section of `key: value`", components.places[key])
+            common = None if is_own(common) and own.spelling("file") in own else common
             taken[key.lower()] = merged(common, own) if isinstance(common, Mapping) else own, components.places[key]
     return taken
 

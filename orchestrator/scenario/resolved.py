@@ -11,6 +11,8 @@ from fmu_components.core.schema import validated
 from fmu_components.core.scripts import script_files
 from fmu_components.core.shipped import DAMPER, FileKind
 from fmu_components.damper.prepare import DamperSpec
+from fmu_components.tire.files import model_of
+from fmu_components.tire.table_file import TABLE_TIRE, inline_tables
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario
@@ -22,15 +24,18 @@ _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; par
 
 def slot_file_kind(key: str, path: Path) -> FileKind | None:
     """Of a slot's file, if that is YAML."""
-    return {"body": body_kind(path), "damper": DAMPER}.get(key.partition(".")[0])
+    tire = TABLE_TIRE if model_of(path) == "table" else None
+    return {"body": body_kind(path), "damper": DAMPER, "tire": tire}.get(key.partition(".")[0])
 
 
 def self_contained(path: Path, kind: FileKind) -> Mapping:
-    """With what it extends merged in, and a damper's table read from its file."""
+    """With what it extends merged in, and a damper's or tire's tables read from their files."""
     document = load(path, kind)
     if kind is DAMPER and is_table(document.get(key := document.spelling("curve"))):
         curve = validated(DamperSpec, document).curve
         document[key] = curve.like(curve).written()
+    if kind is TABLE_TIRE:
+        inline_tables(document)
     return document
 
 

@@ -13,7 +13,9 @@ from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, 
 from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
 from fmu_components.core.tabulated import TableSpec
 from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
+from fmu_components.tire.files import model_of
 
+ANY_TIRE = TIRE._replace(pattern="tires/*.tir tires/*.yaml")
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
 AS_IT_IS = PlainSerializer(lambda value: value)
@@ -76,6 +78,11 @@ class OwnSlot(Slot):
         return self
 
 
+class OwnTireSlot(OwnSlot):
+    acts_at: Literal["centre", "contact"] = "centre"
+    """Where its load acts. From the centre, the tire may move that point by `load.arm`."""
+
+
 is_own = has_any("fmu", "python")
 
 
@@ -84,7 +91,8 @@ def slot_of(built_in: type[Slot], value: Any) -> Any:
         return built_in()
     if not isinstance(section := short_for("model").func(value), Mapping):  # type: ignore[call-arg]
         raise ValueError("expected a section of `key: value`")
-    return validated(OwnSlot if is_own(section) else built_in, section)
+    own = OwnTireSlot if built_in is TireSlot else OwnSlot
+    return validated(own if is_own(section) else built_in, section)
 
 
 def or_own(built_in: type[Slot]) -> BeforeValidator:
@@ -108,10 +116,15 @@ class BodySlot(Slot):
 
 
 class TireSlot(Slot):
-    model: Literal["magic_formula"] = "magic_formula"
-    file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
+    model: Literal["file", "magic_formula", "table"] = "file"
+    file: Annotated[Path, file_of(ANY_TIRE)] = Field(default="205_60R15", validate_default=True)
     dynamics: Literal["steady", "transient", "rigid_ring", "file"] = "transient"
     contact: Literal["point", "enveloping", "enveloping_3d", "file"] = "point"
+
+    def check_model(self) -> None:
+        """Once the vehicle has had its say on the file."""
+        if self.model not in ("file", found := model_of(self.file)):
+            raise self.error(f"{self.file.name} is for the model '{found}'; give a `file` for '{self.model}'", "model")
 
 
 class DamperSlot(Slot):
@@ -167,7 +180,7 @@ def _powertrain(value: Any) -> Any:
 class Components(Schema):
     chassis: Annotated[ChassisSlot | OwnSlot, or_own(ChassisSlot)] = Field(default_factory=ChassisSlot)
     body: Annotated[BodySlot | OwnSlot, or_own(BodySlot)] = Field(default_factory=BodySlot)
-    tire: Annotated[TireSlot | OwnSlot, or_own(TireSlot)] = Field(default_factory=TireSlot)
+    tire: Annotated[TireSlot | OwnTireSlot, or_own(TireSlot)] = Field(default_factory=TireSlot)
     damper: Annotated[DamperSlot | OwnSlot, or_own(DamperSlot)] = Field(default_factory=DamperSlot)
     abs: Annotated[AbsSlot | OwnSlot, or_own(AbsSlot)] = Field(default_factory=AbsSlot)
     brakes: Annotated[BrakesSlot | OwnSlot, or_own(BrakesSlot)] = Field(default_factory=BrakesSlot)

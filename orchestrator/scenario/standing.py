@@ -19,7 +19,7 @@ from fmu_components.core.errors import InputError, suggestion
 from fmu_components.core.layout import pack, variables
 from fmu_components.core.units import GRAVITY, to_si
 from fmu_components.structure.arrays import Array
-from fmu_components.tire.tir import read_tir
+from fmu_components.tire.files import tire_size
 from orchestrator.master.instance import matches
 from orchestrator.scenario.components import Part, prepare_parts
 from orchestrator.scenario.loading import Scenario
@@ -231,9 +231,9 @@ class _Judge:
 def _tires(scenario: Scenario) -> list[Tire]:
     """By corner, or none unless all are known."""
     files = [getattr(scenario.slot("tire", corner), "file", "") for corner in scenario.corners()]
-    read = {file: read_tir(Path(file))[0] for file in dict.fromkeys(files) if file}
+    read = {file: tire_size(Path(file)) for file in dict.fromkeys(files) if file}
     counts = Counter(scenario.tires().values()).values()
-    tires = [Tire(read[f].UNLOADED_RADIUS, count * read[f].VERTICAL_STIFFNESS) for f, count in zip(files, counts) if f]
+    tires = [Tire(read[f].radius, count * read[f].rate) for f, count in zip(files, counts) if f]
     return tires if all(files) and all(tire.rate > 0.0 for tire in tires) else []
 
 

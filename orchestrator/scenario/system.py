@@ -17,6 +17,7 @@ from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
 from orchestrator.master.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.master.events import Event, add_events, own_output
+from orchestrator.master.expressions import signals_in
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.instance import Instance, Shaping
 from orchestrator.master.library import MASTER
@@ -152,10 +153,24 @@ def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterat
             yield corner
 
 
+def _agrees_on_road(tire: Part, connections: Connections) -> bool:
+    """Whether a tire that acts at the contact point takes the height of that point, or gives it."""
+    contact = f"{tire.prefix}contact.{tire.name.rpartition('.')[2]}"
+    return any(
+        target.name == f"{contact}.loaded_radius"
+        or (target.instance == tire.name and f"{contact}.ground.height" in (each.name for each in signals_in(tree)))
+        for target, tree in connections.feeds.items()
+    )
+
+
 def _part_notes(part: Part, instance: Instance, connections: Connections, vehicle: Scenario) -> Iterator[str]:
     yield from part.source.notes if isinstance(part.source, Prepared) else ()
     if part.usual and _DATA_OF.get(part.kind) in vehicle.spec.model_fields_set:
-        yield f"the `{_DATA_OF[part.kind]}` section is data of the built-in {part.kind}, and does not reach your own"
+        if getattr(part.slot, "acts_at", "") != "contact":
+            section = _DATA_OF[part.kind]
+            yield f"the `{section}` section is data of the built-in {part.kind}, and does not reach your own"
+        elif not _agrees_on_road(part, connections):
+            yield "your tire acts on the `road`, but neither takes `ground.height` nor gives `loaded_radius`"
     if part.kind == "abs" and part.usual and (free := list(_uncontrolled_wheels(vehicle, connections))):
         yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
     if part.kind == "chassis" and part.usual and "initial_speed" not in instance.values:

@@ -1,0 +1,35 @@
+"""A tire's file of either kind: Magic Formula coefficients or tables."""
+
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from fmu_components.tire.carcass import effective_radius
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.table_file import read_table_tire
+from fmu_components.tire.tables import Tables
+from fmu_components.tire.tir import read_tir
+
+
+class TireSize(NamedTuple):
+    radius: float
+    """Unloaded."""
+    rolling_radius: float
+    rate: float
+    """Both at nominal load."""
+
+
+def model_of(path: Path) -> Literal["magic_formula", "table"]:
+    return "table" if path.suffix.lower() in (".yaml", ".yml") else "magic_formula"
+
+
+def read_tire(path: Path) -> tuple[Coefficients, Tables, list[str]]:
+    """With a note for all that had to be assumed."""
+    if model_of(path) == "table":
+        return *read_table_tire(path), []
+    c, notes = read_tir(path)
+    return c, Tables(), notes
+
+
+def tire_size(path: Path) -> TireSize:
+    c = read_tire(path)[0]
+    return TireSize(c.UNLOADED_RADIUS, effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES), c.VERTICAL_STIFFNESS)
