@@ -28,6 +28,8 @@ from fmu_components.core.shipped import DAMPER, TIRE
 from fmu_components.core.vectors import Vec3
 from fmu_components.vehicle.description import AeroSpec
 
+ANY_TIRE = TIRE._replace(pattern=f"{TIRE.pattern} tires/*.yaml")
+"""Of Magic Formula coefficients or of tables."""
 Side = TypeVar("Side", bound=Schema)
 INNER = "_inner"
 """After a corner's name, that of its inner tire."""
@@ -74,7 +76,14 @@ def _differences(own: Any, common: Any) -> Any:
     return {key: _differences(value, common.get(key)) for key, value in own.items() if value != common.get(key)}
 
 
-class AxleOutline(Schema, Generic[Side]):
+class Fitted(Schema):
+    """The files for a scenario that names none. They pass into its slots, so they are not written out here."""
+
+    tire: Annotated[Annotated[Path, file_of(ANY_TIRE)] | None, OrNone, Field(exclude=True)] = None
+    damper: Annotated[Annotated[Path, file_of(DAMPER)] | None, OrNone, Field(exclude=True)] = None
+
+
+class AxleOutline(Fitted, Generic[Side]):
     description: Description = ""
     origin: Position = (0.0, 0.0, 0.0)
     corners: tuple[Name, Name]
@@ -116,7 +125,7 @@ class PayloadSpec(Schema):
         return Vec3(y + z, x + z, x + y)
 
 
-class UnitOutline(Schema):
+class UnitOutline(Fitted):
     description: Description = ""
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
     """In place of `aerodynamics`."""
@@ -127,9 +136,6 @@ class VehicleOutline(UnitOutline):
     parameters: Parameters = Field(default_factory=dict)
     rolling_radius: Annotated[Length, Positive]
     """Nominal, as the ABS knows it."""
-    tire: Annotated[Annotated[Path, file_of(TIRE)] | None, OrNone, Field(exclude=True)] = None
-    damper: Annotated[Annotated[Path, file_of(DAMPER)] | None, OrNone, Field(exclude=True)] = None
-    """The files for a scenario that names none. They pass into its slots, so they are not written out here."""
     seat: Annotated[Point | None, OrNone] = None
     """The point on the body at which `seat_acceleration` is taken."""
     payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)

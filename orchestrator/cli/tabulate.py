@@ -8,8 +8,9 @@ from fmu_components.chassis.details import Details
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import DAMPER, TIRE, VEHICLE
+from fmu_components.core.shipped import DAMPER, VEHICLE
 from fmu_components.structure.arrays import one_thread
+from fmu_components.vehicle.outline import ANY_TIRE, Fitted
 from orchestrator.cli.terminal import announce, out
 from orchestrator.results.page import save_page
 from orchestrator.scenario.derived import derived_tables
@@ -28,6 +29,14 @@ def _with_full_paths(value: Any, key: str = "") -> Any:
     return value
 
 
+def _files(owner: Fitted) -> dict[str, Any]:
+    return {
+        kind.noun: given.stem if given in kind.shipped().values() else str(given.resolve())
+        for kind, given in ((ANY_TIRE, owner.tire), (DAMPER, owner.damper))
+        if given
+    }
+
+
 def write_tables(reference: str, assignments: list[str], file: Path | None) -> None:
     path = VEHICLE.find(reference)
     scenario = load_scenario("two_track", [f"vehicle={json.dumps(str(path), ensure_ascii=False)}", *assignments])
@@ -36,11 +45,9 @@ def write_tables(reference: str, assignments: list[str], file: Path | None) -> N
         raise InputError("has tables already, and no linkage to derive them from", Location(path))
     with scenario.parameters.in_force(), one_thread():
         document = derived_tables(vehicle, Details(), announce)
-    own: dict[str, Any] = {
-        kind.noun: given.stem if given in kind.shipped().values() else str(given.resolve())
-        for kind, given in ((TIRE, vehicle.tire), (DAMPER, vehicle.damper))
-        if given
-    }
+    for name, axle in vehicle.axles.items():
+        document["axles"][name] |= _files(axle)
+    own = _files(vehicle)
     if components := equipment_of(load(path, VEHICLE)):
         own |= {"parameters": vehicle.parameters, "components": _with_full_paths(components)}
     written = save_page(_HEADING + as_yaml(own | document), file, f"{path.stem}_tables", ".yaml")

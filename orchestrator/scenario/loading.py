@@ -7,14 +7,16 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import reduce
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.schema import included, validated
 from fmu_components.core.shipped import SCENARIO, VEHICLE
-from fmu_components.vehicle.outline import INNER
+from fmu_components.vehicle.outline import INNER, Fitted
 from orchestrator.master.connections import MAIN
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.equipment import equip
@@ -207,15 +209,35 @@ def _scenario(name: str, document: Mapping, ssp: "Ssp | None") -> Scenario:
         if corner not in corners:
             raise InputError(f"the vehicle has no corner '{corner}'; {suggestion(corner, corners.values())}", where)
         per_wheel[f"{kind}.{corners[corner]}"] = slot_of(PER_WHEEL[kind], section)
-    common = {kind: _fitted(kind, getattr(spec.components, kind), spec) for kind in PER_WHEEL}
-    per_wheel = {key: _fitted(key.partition(".")[0], slot, spec) for key, slot in per_wheel.items()}
+    common = {kind: _fitted(kind, getattr(spec.components, kind), [spec.vehicle]) for kind in PER_WHEEL}
+    fitters = _owners(spec)
+    for (tire, corner), kind in product(_tires(spec).items(), PER_WHEEL):
+        key, owners = f"{kind}.{tire}", fitters[corner]
+        if key in per_wheel:
+            per_wheel[key] = _fitted(kind, per_wheel[key], owners)
+        elif tire == corner and (slot := _fitted(kind, getattr(spec.components, kind), owners)) != common[kind]:
+            per_wheel[key] = slot
     return Scenario(
         name, spec.model_copy(update={"components": spec.components.model_copy(update=common)}), per_wheel, extras
     )
 
 
-def _fitted(kind: str, slot: Slot, spec: VehicleScenario) -> Slot:
-    """A tire or table damper that names no file takes the vehicle's."""
+def _owners(spec: VehicleScenario) -> dict[str, list[Fitted]]:
+    """For each corner its axle, its unit and the vehicle."""
+    vehicle = spec.vehicle
+    return {
+        corner: [
+            axle,
+            vehicle.all_units()[vehicle.unit_of(corner)] if isinstance(vehicle, VehicleSpec) else vehicle,
+            vehicle,
+        ]
+        for corner, axle in vehicle.corners().items()
+    }
+
+
+def _fitted(kind: str, slot: Slot, owners: list[Fitted]) -> Slot:
+    """A tire or table damper that names no file takes that of the first owner that does."""
     if isinstance(slot, OwnSlot) or "file" in slot.model_fields_set or getattr(slot, "model", "") == "network":
         return slot
-    return slot.model_copy(update={"file": file}) if (file := getattr(spec.vehicle, kind)) else slot
+    file = next(filter(None, (getattr(owner, kind) for owner in owners)), None)
+    return slot.model_copy(update={"file": file}) if file else slot

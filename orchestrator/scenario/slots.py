@@ -10,12 +10,12 @@ from fmu_components.chassis.details import Details
 from fmu_components.core.document import Mapping, load, merged
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
-from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
+from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU
 from fmu_components.core.tabulated import TableSpec
 from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
 from fmu_components.tire.files import model_of
+from fmu_components.vehicle.outline import ANY_TIRE
 
-ANY_TIRE = TIRE._replace(pattern="tires/*.tir tires/*.yaml")
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
 AS_IT_IS = PlainSerializer(lambda value: value)

@@ -10,6 +10,7 @@ import orchestrator
 from fmu_components.core.errors import InputError
 from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
+from orchestrator.scenario.resolved import write_resolved
 
 CAR_TIRE = """
 radius: 313 mm
@@ -51,6 +52,19 @@ def test_three_tire_models_share_a_car_and_the_run_folder_needs_no_other_file(ta
     assert np.array_equal(orchestrator.run(tmp_path / "run" / "scenario.yaml")["chassis.yaw"], result["chassis.yaw"])
 
 
+def test_an_axle_and_a_unit_name_their_own_tire_and_damper(tmp_path):
+    given = ["vehicle=tractor_semitrailer", "vehicle.units.trailer.tire=315_80R22_5_table"]
+    given += ["vehicle.units.trailer.axles.third.tire=315_80R22_5", "vehicle.axles.front.damper=suv"]
+    scenario = load_scenario("abs_braking", [*given, "components.tire.trailer_l1_inner.contact=enveloping"])
+    write_resolved(scenario, tmp_path)
+    for each in scenario, load_scenario(tmp_path / "scenario.yaml"):
+        tables = {name for name in each.tires() if each.slot("tire", name).file.suffix == ".yaml"}
+        assert tables == {f"trailer_{c}{inner}" for c in ("l1", "r1", "l2", "r2") for inner in ("", "_inner")}
+        assert [c for c in each.corners() if each.slot("damper", c).file.stem.endswith("suv")] == ["fl", "fr"]
+    swapped = load_scenario("abs_braking", [*given, "components.tire.file=235_60R18"])
+    assert {swapped.slot("tire", name).file.stem for name in swapped.tires()} == {"235_60R18"}
+
+
 def test_on_table_tires_a_braked_car_stands_on_a_grade(table):
     """Oracle: the tires hold a fifth of their load along a grade of 20 %. Nothing creeps or chatters."""
     parked = {"initial.speed": 0, "road.grade": 0.2, "driver.pedal": 1, "duration": 6, "stop_at_rest": "none"}
@@ -90,5 +104,10 @@ def test_the_contact_point_lies_on_the_scenarios_road_or_on_the_tires_own():
     own = simulate(own_road | {"components.tire.connect.radius": "loaded_radius"})
     assert fed["chassis.position.z"][-1] - fed["chassis.position.z"][0] == pytest.approx(0.02 * 15, rel=0.05)
     assert own["chassis.position.z"] == pytest.approx(fed["chassis.position.z"], abs=1e-3)
+    warned = [
+        any("nor gives `loaded_radius`" in n for n in r.summary["notes"])
+        for r in (fed, own, simulate(STOP | AT_CONTACT))
+    ]
+    assert warned == [False, False, True]
     with pytest.raises(orchestrator.SimulationError, match="contact point is not within 25 %"):
         simulate(own_road)
