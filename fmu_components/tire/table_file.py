@@ -38,6 +38,8 @@ _SIGNS = {
 }
 _PAST_OFFSETS = 0.1
 """The slip beyond which no camber or ply steer can give a force its sign."""
+_BELT_SETTLING, _LINEAR_SHARE = 8.4, 0.165
+"""How the rolling radius of a radial tire falls with load: mostly at light loads. As for the shipped 205/60R15."""
 _Relaxation = Annotated[Length, Field(ge=0.02, le=5.0)]
 
 
@@ -194,7 +196,9 @@ def _carcass(spec: TableTireSpec, tables: Tables) -> Coefficients:
         LONGVL=16.7,
         VERTICAL_STIFFNESS=spec.vertical_rate,
         VERTICAL_DAMPING=spec.vertical_damping,
-        FREFF=shrinking,
+        BREFF=_BELT_SETTLING,
+        DREFF=(1.0 - _LINEAR_SHARE) * shrinking / math.atan(_BELT_SETTLING),
+        FREFF=_LINEAR_SHARE * shrinking,
         QSY1=spec.rolling_resistance,
         **_ranges(tables),
     )
