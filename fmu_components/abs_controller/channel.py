@@ -23,6 +23,8 @@ class Channel(Struct):
     is_rear: float = Parameter(0.0, "1", "1 gives it brake force distribution", minimum=0.0, maximum=1.0)
     select_low: float = Parameter(0.0, "1", "1 controls it by the slower wheel of its axle", minimum=0.0, maximum=1.0)
     sensed_speed: float = Input(0.0, "rad/s", "Measured wheel speed, without sign")
+    supply_pressure: float = Input(0.0, "Pa", "Pressure before its inlet, if that is not the master's", optional=True)
+    supply_pressure_connected: float = Parameter(0.0, "1", "1 uses the supply pressure", minimum=0.0, maximum=1.0)
     valves: Valves = OutputPort()
     phase: float = Output(PASSIVE, "1", "0 passive, 1 hold, 2 dump, 3 recover, 4 boost, 5 stepped build, 6 distribute")
     regime: float = Output(HIGH, "1", "0 high friction, 1 low, 2 jump down, 3 jump up, 4 high side of a split")
@@ -33,6 +35,10 @@ class Channel(Struct):
     tolerance: float = Output(0.0, "m/s", "Slip speed added to the threshold while the wheel shakes")
     partner: int
     """The other wheel of its axle."""
+    leader: int
+    """The first of the wheels that share its modulator, or itself."""
+    slowest: float
+    """Of a leader: the least speed of those wheels."""
     own_speed: float
     """At the rim, as it would be in the vehicle's middle."""
     own_acceleration: float
@@ -63,6 +69,13 @@ class Channel(Struct):
 @kernel
 def is_controlled(wheel: Channel) -> bool:
     return wheel.phase != PASSIVE and wheel.phase != DISTRIBUTE and wheel.lock_pressure > 0.0
+
+
+@kernel
+def share_modulator(wheel: Channel, leader: Channel) -> None:
+    wheel.valves.inlet, wheel.valves.outlet = leader.valves.inlet, leader.valves.outlet
+    wheel.phase, wheel.regime, wheel.tolerance = leader.phase, leader.regime, leader.tolerance
+    wheel.estimated_pressure, wheel.lock_pressure = leader.estimated_pressure, leader.lock_pressure
 
 
 @kernel

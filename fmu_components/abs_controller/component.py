@@ -2,7 +2,7 @@
 
 from fmu_components.abs_controller.axles import distribution_limit, level, split_limit
 from fmu_components.abs_controller.calibration import Calibration
-from fmu_components.abs_controller.channel import UNLIMITED, Channel, command, is_controlled, observe
+from fmu_components.abs_controller.channel import UNLIMITED, Channel, command, is_controlled, observe, share_modulator
 from fmu_components.abs_controller.cycle import release, run_cycle
 from fmu_components.abs_controller.reference import Reference, follow_wheels, integrate, start_reference
 from fmu_components.core.component import OK, Component
@@ -68,8 +68,12 @@ def _measure(d: AbsController, dt: float) -> None:
         integrate(d.reference, d.wheel, d.sensed_acceleration, dt)
     else:
         follow_wheels(d.reference, d.wheel, d.sensed_acceleration, dt)
+    for index, wheel in enumerate(d.wheel):
+        leader = d.wheel[wheel.leader]
+        leader.slowest = wheel.own_speed if wheel.leader == index else min(leader.slowest, wheel.own_speed)
     for wheel in d.wheel:
-        speed = min(wheel.own_speed, d.wheel[wheel.partner].own_speed) if wheel.select_low > 0.5 else wheel.own_speed
+        leader = d.wheel[wheel.leader]
+        speed = min(leader.slowest, d.wheel[leader.partner].slowest) if leader.select_low > 0.5 else leader.slowest
         wheel.speed, wheel.acceleration = (
             speed,
             wheel.acceleration + follow * ((speed - wheel.speed) / dt - wheel.acceleration),
@@ -103,8 +107,8 @@ def _is_low(d: AbsController, wheel: Channel, lowest_share: float) -> bool:
 
 @kernel
 def _control(d: AbsController, dt: float) -> None:
-    reference, master = d.reference, d.master_pressure
-    is_on = not d.fault and master > d.pressure.braking and reference.speed > d.cutoff_speed
+    reference = d.reference
+    is_on = not d.fault and d.master_pressure > d.pressure.braking and reference.speed > d.cutoff_speed
     front_slip, lowest_share = 0.0, 1.0
     for wheel in d.wheel:
         if wheel.is_rear < 0.5:
@@ -113,8 +117,11 @@ def _control(d: AbsController, dt: float) -> None:
                 lowest_share, 2.0 * level(wheel) / max(level(wheel) + level(d.wheel[wheel.partner]), 1.0)
             )
     d.abs_active = 0.0
-    for wheel in d.wheel:
-        goal = UNLIMITED
+    for index, wheel in enumerate(d.wheel):
+        if wheel.leader != index:
+            share_modulator(wheel, d.wheel[wheel.leader])
+            continue
+        goal, master = UNLIMITED, wheel.supply_pressure if wheel.supply_pressure_connected > 0.5 else d.master_pressure
         if is_on:
             goal = run_cycle(wheel, d, reference.speed, _is_low(d, wheel, lowest_share), master, dt)
             if wheel.is_rear > 0.5:

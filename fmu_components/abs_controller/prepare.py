@@ -14,12 +14,17 @@ class Axle(NamedTuple):
     inertia: float
     """As a channel's."""
     is_rear: bool
+    select_low: bool = False
+    joins: bool = False
+    """Whether its wheels hang on the modulators of the axle before it."""
 
 
 def prepare_abs(axles: Sequence[Axle]) -> Prepared:
     channels: list[Channel] = []
     for axle in axles:
-        shared = {"inertia": axle.inertia, "is_rear": float(axle.is_rear), "select_low": float(axle.is_rear)}
+        shared = {"inertia": axle.inertia, "is_rear": float(axle.is_rear), "select_low": float(axle.select_low)}
         for corner, side in zip(axle.corners, (1.0, -1.0)):
-            channels.append(Channel(corner, offset=side * axle.half_track, partner=len(channels) ^ 1, **shared))
+            index = len(channels)
+            leader = channels[index - 2].leader if axle.joins else index
+            channels.append(Channel(corner, offset=side * axle.half_track, partner=index ^ 1, leader=leader, **shared))
     return Prepared(AbsController(wheel=channels))

@@ -1,1 +1,1 @@
-"""The hydraulic brakes."""
+"""The hydraulic and the air brakes."""

@@ -11,7 +11,8 @@ stuck valve is found at once, and the pedal takes over.
 
 import math
 
-from fmu_components.brakes.variables import Accumulator, Channel, Circuit, Disc, Pump
+from fmu_components.brakes.disc import Disc, heat, is_by_wire
+from fmu_components.brakes.variables import Accumulator, Channel, Circuit, Pump
 from fmu_components.core.caliper import after_flow, pressure_at, volume_at
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
@@ -61,8 +62,8 @@ class Brakes(Component):
         master = 0.5 * (before + self.master_pressure)
         follow, servo = 1.0 - math.exp(-dt / self.valve_time), 1.0 - math.exp(-dt / self.servo_time)
         for wheel in self.wheel:
-            gain = wheel.gain * _heat(self.disc, wheel, dt)
-            if max(wheel.pressure_command_connected, wheel.torque_command_connected) > 0.5 and not self.valve_fault:
+            gain = wheel.gain * heat(self.disc, wheel, dt)
+            if is_by_wire(wheel) and not self.valve_fault:
                 _by_wire(self, wheel, servo, dt)
             else:
                 inlet, outlet = _move_valves(self, wheel, follow, dt)
@@ -72,15 +73,6 @@ class Brakes(Component):
             wheel.brake_capacity = gain * max(wheel.pressure - self.contact_pressure, 0.0)
         _return_fluid(self, master, dt)
         return OK
-
-
-@kernel
-def _heat(disc: Disc, wheel: Channel, dt: float) -> float:
-    """Returns the share of the gain that fade leaves. A turning wheel's brake gives its whole capacity."""
-    spin = abs(wheel.hub.spin)
-    cooling = (wheel.temperature - disc.air_temperature) * (1.0 + spin / disc.cooling_spin) / disc.cooling_time
-    wheel.temperature += dt * (wheel.brake_capacity * spin / wheel.heat_capacity - cooling)
-    return 1.0 - disc.fade * smoothstep((wheel.temperature - disc.fade_temperature) / disc.fade_range)
 
 
 @kernel

@@ -1,13 +1,28 @@
 """Brakes for a vehicle's wheels. Calipers, discs, accumulators and pump are estimated in proportion to the gains."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
+from fmu_components.brakes.air import AirAxle, AirBrakes, AirData, AxleData, Chamber
 from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.variables import Channel, Circuit
 from fmu_components.core.component import Prepared
+from fmu_components.core.table import Knot
+from fmu_components.core.tabulated import Curve, knots
 
 _USUAL_CIRCUIT = 31e-5
 """The sum of the gains that the start values of a circuit suit."""
+_TRUCK_DISC = 6.5e5
+"""In J/K for each N.m/Pa of gain: 33 kg of iron at 2500 N.m/bar."""
+
+
+class AirBraked(NamedTuple):
+    valves: AirAxle
+    corners: tuple[str, str]
+    gain: float
+    torque: Curve
+    """Against the pressure above push-out. Without one it is the gain times that."""
+    ratio: Curve
 
 
 def prepare_brakes(gains: Mapping[str, float]) -> Prepared:
@@ -20,3 +35,14 @@ def prepare_brakes(gains: Mapping[str, float]) -> Prepared:
     size, whole = 0.5 * sum(gains.values()) / _USUAL_CIRCUIT or 1.0, Circuit()
     circuits = [Circuit(name, capacity=size * whole.capacity, pump_flow=size * whole.pump_flow) for name in "ab"]
     return Prepared(Brakes(wheel=channels, circuit=circuits), size={"states": 4 + 4 * len(channels)})
+
+
+def prepare_air_brakes(axles: Sequence[AirBraked]) -> Prepared:
+    wheels, data = [], []
+    for axle in axles:
+        heat_capacity = _TRUCK_DISC * axle.gain or 1.0
+        wheels += [Chamber(corner, gain=axle.gain, heat_capacity=heat_capacity) for corner in axle.corners]
+        shape = axle.torque.like((pressure, torque / axle.gain) for pressure, torque in axle.torque if axle.gain)
+        data.append(AxleData(torque=knots(shape) or [Knot(0.0, 0.0), Knot(1.0, 1.0)], ratio=knots(axle.ratio)))
+    brakes = AirBrakes(axle=[axle.valves for axle in axles], wheel=wheels)
+    return Prepared(brakes, AirData(axles=data), {"states": 1 + len(axles) + 5 * len(wheels)})
