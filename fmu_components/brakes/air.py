@@ -16,7 +16,7 @@ import math
 
 from fmu_components.brakes.disc import Brake, Disc, heat, is_by_wire
 from fmu_components.core.component import OK, Component
-from fmu_components.core.declaration import Input, Output, Parameter, State, Struct
+from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.delay import Delay, delayed
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import NEVER
@@ -138,7 +138,9 @@ def _commanded(axle: AirAxle, data: AxleData, wheel: Chamber, highest: float) ->
 
 
 @kernel
-def _brake(d: AirBrakes, axle: AirAxle, data: AxleData, wheel: Chamber, control: float, follow: float, dt: float) -> None:
+def _brake(
+    d: AirBrakes, axle: AirAxle, data: AxleData, wheel: Chamber, control: float, follow: float, dt: float
+) -> None:
     """A falling supply empties the chamber through a check valve, even if the inlet is shut."""
     inlet, outlet = clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
     if is_by_wire(wheel):

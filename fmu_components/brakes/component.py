@@ -17,7 +17,7 @@ from fmu_components.core.caliper import after_flow, pressure_at, volume_at
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import clamp, smoothstep
+from fmu_components.core.vectors import clamp
 
 
 class Brakes(Component):

@@ -1,8 +1,8 @@
 """The hydraulic brakes' variables for each wheel and each circuit. The start values are typical of a car, from memory."""
 
 from fmu_components.brakes.disc import Brake
-from fmu_components.core.declaration import Input, InputPort, Output, Parameter, State, Struct
-from fmu_components.core.ports import NEVER, Valves
+from fmu_components.core.declaration import Output, Parameter, Struct
+from fmu_components.core.ports import NEVER
 
 
 class Stuck(Struct):

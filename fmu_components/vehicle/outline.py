@@ -26,6 +26,7 @@ from fmu_components.core.schema import (
 )
 from fmu_components.core.shipped import DAMPER, TIRE
 from fmu_components.core.vectors import Vec3
+from fmu_components.vehicle.braking import AbsControl, AirBrakeSpec
 from fmu_components.vehicle.description import AeroSpec
 
 ANY_TIRE = TIRE._replace(pattern=f"{TIRE.pattern} tires/*.yaml")
@@ -92,6 +93,8 @@ class AxleOutline(Fitted, Generic[Side]):
     right: Annotated[Side | None, OrNone] = None
     """Written as changes to `side`, and like it with the coordinates of the left."""
     brake_gain: Annotated[float, unit("N.m/Pa"), NotNegative, AfterValidator(_plausible_gain)]
+    air_brake: Annotated[AirBrakeSpec | None, OrNone] = None
+    abs_control: AbsControl = None
     drive_share: Annotated[Number, NotNegative] = 0.0
 
     @field_validator("left", "right", mode="before")
@@ -130,6 +133,8 @@ class UnitOutline(Fitted):
     drag_area: Annotated[float, unit("m2"), NotNegative] = 0.0
     """In place of `aerodynamics`."""
     aerodynamics: Annotated[AeroSpec | None, OrNone] = None
+    abs_control: AbsControl = None
+    """For the axles that have none of their own."""
 
 
 class VehicleOutline(UnitOutline):

@@ -24,8 +24,9 @@ from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
 from fmu_components.tire.contact_point import ContactPoint, ContactPointData
 from fmu_components.tire.prepare import BeltInertia, ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from orchestrator.scenario.braking import abs_for, brakes_for
 from orchestrator.scenario.chassis import AnyAssembly, chassis_for
-from orchestrator.scenario.controls import abs_for, brakes_for, coded_radius, driver_for, powertrain_for
+from orchestrator.scenario.controls import coded_radius, driver_for, powertrain_for
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario

@@ -1,16 +1,12 @@
-"""The built-in driver, ABS, brakes and powertrain, fitted to a scenario's vehicle."""
+"""The built-in driver and powertrain, fitted to a scenario's vehicle."""
 
 import math
 
 import numpy as np
 
-from fmu_components.abs_controller.prepare import Axle, prepare_abs
-from fmu_components.brakes.component import Brakes
-from fmu_components.brakes.prepare import prepare_brakes
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
 from fmu_components.core.tabulated import Curve, knots
-from fmu_components.core.vectors import Vec3
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
@@ -18,6 +14,7 @@ from fmu_components.powertrain import prepare as powertrain
 from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.files import tire_size
+from orchestrator.scenario.braking import full_brake_torque
 from orchestrator.scenario.ideal_line import ideal_line
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
@@ -84,7 +81,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
     driver.follow.inertia = (mass + sum(each.mass for each in payloads.values())) * spec.vehicle.rolling_radius
     strength = max(driver.follow.inertia / _HEAVY, 1.0)
     driver.speed_gain, driver.max_torque = strength * driver.speed_gain, strength * driver.max_torque
-    driver.follow.brake_torque = max(Brakes().full_pressure * sum(axle.brake_gain for axle in corners.values()), 1.0)
+    driver.follow.brake_torque = max(full_brake_torque(spec), 1.0)
     (gears := Curve(wish.gear)).interpolation = "step"
     data = DriverData(
         pedal=knots(wish.pedal),
@@ -128,18 +125,6 @@ def coded_radius(scenario: Scenario, spec: VehicleScenario) -> float:
     return nominal if math.isclose(actual, nominal, rel_tol=0.02) else actual
 
 
-def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
-    """Axles behind the middle of the wheelbase count as rear ones."""
-    axles = []
-    middle = 0.5 * (max(each.x for each in centres.values()) + min(each.x for each in centres.values()))
-    for axle in spec.vehicle.all_axles().values():
-        centre, per_pressure = centres[axle.corners[0]], spec.vehicle.rolling_radius * axle.brake_gain
-        spin_inertia = 0.5 * sum(side.wheel.spin_inertia for side in axle.sides().values())
-        inertia = spin_inertia / per_pressure if per_pressure else 0.0
-        axles.append(Axle(axle.corners, abs(centre.y), inertia, centre.x < middle))
-    return prepare_abs(axles)
-
-
 def powertrain_for(spec: VehicleScenario, mass: float) -> Prepared:
     slot = spec.components.powertrain
     assert isinstance(slot, EngineSlot)
@@ -154,7 +139,3 @@ def powertrain_for(spec: VehicleScenario, mass: float) -> Prepared:
     return powertrain.prepare_powertrain(
         slot, axles, mass, spec.vehicle.rolling_radius, spec.step, by_driver=bool(spec.driver.gear)
     )
-
-
-def brakes_for(spec: VehicleScenario) -> Prepared:
-    return prepare_brakes({name: axle.brake_gain for name, axle in spec.vehicle.corners().items()})

@@ -140,7 +140,7 @@ class AbsSlot(Slot):
 
 
 class BrakesSlot(Slot):
-    model: Literal["hydraulic"] = "hydraulic"
+    model: Literal["hydraulic", "air"] = "hydraulic"
 
 
 class SensorsSlot(Slot):

@@ -19,6 +19,9 @@ aerodynamics:
 seat: [0.45, 0.65, 1.8]
 seat_body: cab
 
+components:
+  extends: air_braked
+
 bushings:
   frame_twist: {angular_stiffness: [0, 0, 1.5e5], damping_time: 5 ms}
   cab_mounts: {stiffness: [2e6, 2e6, 0], angular_stiffness: [2.5e5, 3.5e5, 2e6], damping_time: 50 ms}
@@ -42,12 +45,21 @@ axles:
     extends: steered_beam
     corners: [fl, fr]
     brake_gain: 3000 N.m/bar
+    air_brake:
+      delay: 30 ms
+      torque: [[0, 0], [1 bar, 2700], [4 bar, 12300], [6 bar, 18000], [8 bar, 23100]]
   second:
     extends: tandem_leading
     origin: [-wheelbase + 0.675 m, 0, 0]
     frame: rear_frame
     corners: [l2, r2]
     brake_gain: 2300 N.m/bar
+    air_brake: &drive_brake
+      delay: 50 ms
+      apply_time: 0.1 s
+      torque: [[0, 0], [1 bar, 2070], [4 bar, 9430], [6 bar, 13800], [8 bar, 17710]]
+      load_sensing: [[15 kN, 0.25], [70 kN, 1]]
+    abs_control: side
     drive_share: 1
   third:
     extends: tandem_trailing
@@ -56,4 +68,6 @@ axles:
     partner: second
     corners: [l3, r3]
     brake_gain: 2300 N.m/bar
+    air_brake: *drive_brake
+    abs_control: side
     drive_share: 1

@@ -20,6 +20,9 @@ aerodynamics:
 seat: [0.45, 0.65, 1.75]
 seat_body: cab
 
+components:
+  extends: air_braked
+
 bushings:
   frame_twist: {angular_stiffness: [0, 0, 3e5], damping_time: 5 ms}
   cab_mounts: {stiffness: [2e6, 2e6, 0], angular_stiffness: [2.2e5, 3e5, 2e6], damping_time: 50 ms}
@@ -46,6 +49,9 @@ axles:
     extends: steered_beam
     corners: [fl, fr]
     brake_gain: 3000 N.m/bar
+    air_brake:
+      delay: 30 ms
+      torque: [[0, 0], [1 bar, 2700], [4 bar, 12300], [6 bar, 18000], [8 bar, 23100]]
     side: {springs: {leaf: {preload: 28.2 kN}}}
   rear:
     extends: driven_beam
@@ -53,4 +59,10 @@ axles:
     frame: rear_frame
     corners: [rl, rr]
     brake_gain: 3000 N.m/bar
+    air_brake:
+      delay: 60 ms
+      apply_time: 0.1 s
+      torque: [[0, 0], [1 bar, 2700], [4 bar, 12300], [6 bar, 18000], [8 bar, 23100]]
+      load_sensing: [[25 kN, 0.3], [105 kN, 1]]
+    abs_control: wheel
     drive_share: 1

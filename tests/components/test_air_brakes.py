@@ -60,7 +60,10 @@ def test_a_chamber_fills_holds_and_vents_by_the_flow_law(rig):
     assert (brakes["wheel.a.pressure"], brakes["wheel.b.pressure"]) == pytest.approx((0, 8 * BAR))
 
 
-@pytest.mark.parametrize(("pressure", "linear", "table"), [(0.3, 0, 0), (0.9, 1000, 750), (6.4, 12000, 12000), (3.4, 6000, 6000), (7.4, 14000, 13500)])
+@pytest.mark.parametrize(
+    ("pressure", "linear", "table"),
+    [(0.3, 0, 0), (0.9, 1000, 750), (6.4, 12000, 12000), (3.4, 6000, 6000), (7.4, 14000, 13500)],
+)
 def test_the_torque_starts_at_push_out_and_follows_the_table(rig, pressure, linear, table):
     brakes = rig(PREPARED)
     brakes.step(4000, pedal=pressure / 8)

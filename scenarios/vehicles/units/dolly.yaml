@@ -8,6 +8,13 @@ bodies:
 
 coupling: {type: fifth_wheel, at: [-3.6, 0, 1.2], roll_stiffness: 1e7}
 
+abs_control: side
+
 axles:
-  first: {extends: air_beam, origin: [-3, 0, 0], corners: [l1, r1], brake_gain: 2000 N.m/bar}
-  second: {extends: air_beam, origin: [-4.31, 0, 0], corners: [l2, r2], brake_gain: 2000 N.m/bar}
+  first:
+    extends: air_beam
+    origin: [-3, 0, 0]
+    corners: [l1, r1]
+    brake_gain: 2000 N.m/bar
+    air_brake: &brake {delay: 0.12 s, apply_time: 0.12 s, release_time: 0.18 s, load_sensing: [[15 kN, 0.3], [60 kN, 1]]}
+  second: {extends: air_beam, origin: [-4.31, 0, 0], corners: [l2, r2], brake_gain: 2000 N.m/bar, air_brake: *brake}

@@ -17,7 +17,19 @@ bodies:
 payloads:
   cargo: {at: [-5, 0, 2], size: [12.8, 2.4, 1.4], mass: 24 t}
 
+abs_control: side
+
 axles:
-  first: {extends: air_beam, origin: [-6.39, 0, 0], corners: [l1, r1], brake_gain: 2400 N.m/bar}
-  second: {extends: air_beam, origin: [-7.7, 0, 0], corners: [l2, r2], brake_gain: 2400 N.m/bar}
-  third: {extends: air_beam, origin: [-9.01, 0, 0], corners: [l3, r3], brake_gain: 2400 N.m/bar}
+  first:
+    extends: air_beam
+    origin: [-6.39, 0, 0]
+    corners: [l1, r1]
+    brake_gain: 2400 N.m/bar
+    air_brake: &brake
+      delay: 0.14 s
+      apply_time: 0.13 s
+      release_time: 0.18 s
+      torque: [[0, 0], [1 bar, 2160], [4 bar, 9840], [6 bar, 14400], [8 bar, 18480]]
+      load_sensing: [[15 kN, 0.25], [70 kN, 1]]
+  second: {extends: air_beam, origin: [-7.7, 0, 0], corners: [l2, r2], brake_gain: 2400 N.m/bar, air_brake: *brake}
+  third: {extends: air_beam, origin: [-9.01, 0, 0], corners: [l3, r3], brake_gain: 2400 N.m/bar, air_brake: *brake}

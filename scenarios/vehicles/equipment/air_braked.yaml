@@ -1,0 +1,14 @@
+# The calibration is our own, for the shipped trucks and their tire.
+format_version: 1
+description: Air brakes, with the sensors and the ABS calibration of a heavy truck
+
+brakes: {model: air}
+sensors:
+  parameters: {teeth: 100}
+abs:
+  parameters:
+    hydraulics: {build_rate: 225 bar/s, dump_rate: 325 bar/s, slack: 5 bar, knee: 5 bar, back_pressure: 0, lag: 35 ms}
+    pressure: {braking: 0.15 bar, least_step: 0.05 bar}
+    split: {start: 1 bar, rate: 1.5 bar/s, limit: 3 bar, release: 15 bar/s}
+    distribution: {rate: 15 bar/s}
+    reference: {free_pressure: 0.45 bar, dive: 0.02}
