@@ -1,13 +1,12 @@
-# With `--set components.abs.model=threshold` it stops in its lane.
+# With `--set components.abs.model=threshold` it stays straight.
 format_version: 1
 extends: truck_abs_empty
-description: The empty combination brakes in a wet bend without ABS, locks its drive axles and jackknifes
-duration: 15 s
-initial: {speed: 60 km/h}
+description: The empty combination swerves a little on a wet road, locks its drive axles without ABS, and jackknifes
+initial: {speed: 70 km/h}
 road: {friction: wet}
 driver:
-  path_radius: 250 m
-  pedal: [[2.5 s, 0], [2.7 s, 0.22]]
+  steering: [[0.2 s, 0], [0.5 s, 20 deg], [1 s, 20 deg], [1.3 s, 0]]   # and no countersteering
+  pedal: [[0.5 s, 0], [0.7 s, 0.25]]
 components:
   abs: none
   brakes:   # the drive axles' load-sensing valve has failed, so they brake as if laden

@@ -1,9 +1,9 @@
-"""Air brakes: a treadle valve, for each axle a control line and a load-sensing relay valve, and modulators and chambers.
+"""Air brakes: a treadle valve, each axle's control line and load-sensing relay valve, and modulators and chambers.
 
-The treadle's pressure reaches an axle after a transport delay. Above the push-out pressure the load-sensing valve passes
-only a share of it, and the relay valve follows that with a lag. A modulator's inlet joins the relay valve to the chamber,
-and its outlet vents the chamber to the air. A chamber has a constant volume and temperature, so by the flow law of
-ISO 6358, in absolute pressures and with the critical ratio b,
+The treadle's pressure reaches an axle after a transport delay. Above the push-out pressure the load-sensing valve
+passes only a share of it, and the relay valve follows that with a lag. A modulator's inlet joins the relay valve to the
+chamber, and its outlet vents the chamber to the air. A chamber has a constant volume and temperature, so by the flow
+law of ISO 6358, in absolute pressures and with the critical ratio b,
 
     dp/dt = rate p_up sqrt(1 - (max(p_down / p_up - b, 0) / (1 - b))²)
 

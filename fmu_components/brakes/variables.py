@@ -1,4 +1,4 @@
-"""The hydraulic brakes' variables for each wheel and each circuit. The start values are typical of a car, from memory."""
+"""The hydraulic brakes' variables for each wheel and circuit. The start values are typical of a car, from memory."""
 
 from fmu_components.brakes.disc import Brake
 from fmu_components.core.declaration import Output, Parameter, Struct

@@ -9,9 +9,9 @@ abs:
   parameters:
     hydraulics: {build_rate: 225 bar/s, dump_rate: 325 bar/s, slack: 5 bar, knee: 5 bar, back_pressure: 0, lag: 35 ms}
     threshold: {deceleration: 16 m/s2, stable_share: 0.9}
-    pressure: {braking: 0.15 bar, drop: 0.4, boost: 0.7, step: 0.06, least_step: 0.03 bar}
-    low: {drop: 0.15, step: 0.04}
+    pressure: {braking: 0.15 bar, drop: 0.4, recovery_time: 0.1 s, boost: 0.7, step: 0.06, least_step: 0.1 bar}
+    low: {drop: 0.1, step: 0.06, slip: 0.1}
     timing: {recovery: 0.08 s, pulse_interval: 0.07 s}
-    split: {start: 1 bar, rate: 1.5 bar/s, limit: 3 bar, release: 15 bar/s}
+    split: {start: 0.7 bar, rate: 0.8 bar/s, limit: 2 bar, release: 15 bar/s}
     distribution: {rate: 15 bar/s}
     reference: {free_pressure: 0.45 bar, dive: 0.02}
