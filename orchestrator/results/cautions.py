@@ -71,7 +71,8 @@ def _of_one(result: Result, system: System) -> Iterator[str]:
         yield f"the ABS switched off at {result['time'][failed[0]]:g} s, because {cause}"
     elif (cut := np.flatnonzero(result.signals.get("brakes.valve_fault", 0.0))).size:
         yield f"the brakes fell back to plain braking at {result['time'][cut[0]]:g} s, because a valve was stuck"
-    if result.status == "completed" and result.metrics.get("stopping_distance", 0.0) is None:
+    ran_out = result.status == "completed" and result["time"][-1] > system.scenario.spec.duration - 1e-6
+    if ran_out and result.metrics.get("stopping_distance", 0.0) is None:
         yield "the vehicle was still moving when `duration` ran out"
     for name in ("chassis.largest_flex", "mechanism.largest_flex"):
         if (flex := np.max(result.signals.get(name, 0.0), initial=0.0)) > _LARGEST_FLEX:

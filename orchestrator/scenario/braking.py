@@ -32,6 +32,17 @@ def full_brake_torque(spec: VehicleScenario) -> float:
     return pressure * sum(axle.brake_gain for axle in spec.vehicle.corners().values())
 
 
+def _refuse_bare_numbers(air: AirBrakeSpec) -> None:
+    """Where they were clearly meant as bar or kN."""
+    for key, largest, least, unit, usual in (
+        ("push_out", air.push_out, 100.0, "Pa", "bar"),
+        ("torque", air.torque[-1][0] if air.torque else 0.0, 1e4, "Pa", "bar"),
+        ("load_sensing", air.load_sensing[-1][0] if air.load_sensing else 0.0, 500.0, "N", "kN"),
+    ):
+        if 0.0 < largest < least:
+            raise air.error(f"{key}: a bare number is in {unit}, so write `{largest:g} {usual}` if you mean that", key)
+
+
 def _notes(name: str, axle: AxleOutline[Any], air: AirBrakeSpec) -> Iterator[str]:
     gain = value_and_slope(knots(air.torque), _RATED_PRESSURE)[0] / _RATED_PRESSURE
     if air.torque and not 0.75 * axle.brake_gain <= gain <= 1.25 * axle.brake_gain:
@@ -45,6 +56,7 @@ def brakes_for(spec: VehicleScenario) -> Prepared:
     axles, notes = [], list[str]()
     for name, axle in spec.vehicle.all_axles().items():
         air = axle.air_brake or AirBrakeSpec()
+        _refuse_bare_numbers(air)
         valves = AirAxle(name, **air.model_dump(exclude={"torque", "load_sensing"}))
         axles.append(AirBraked(valves, axle.corners, axle.brake_gain, air.torque, air.load_sensing))
         notes += _notes(name, axle, air) if axle.brake_gain else ()
