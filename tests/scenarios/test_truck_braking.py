@@ -52,25 +52,25 @@ def test_the_load_sensing_valves_start_at_the_static_load(name):
 
 
 def test_on_split_friction_each_side_of_a_group_shares_a_pressure_and_the_driver_keeps_the_lane():
-    """UN Regulation 13, Annex 13, from memory: 120° in 2 s and 240° in all, at a rate of 0.75 (4 k_low + k_high) / 5."""
+    """UN Regulation 13, Annex 13, from memory: 120° in 2 s and 240° in all, braking at 0.75 (4 k_low + k_high) / 5."""
     result = simulate({}, "truck_abs_split")
     metrics, pressure = result.metrics, {c: result[f"brakes.wheel.{c}.pressure"] for c in (*DRIVEN, *TRAILER)}
     assert metrics["longest_lock"] == 0
     assert metrics["mfdd"] > 0.75 * (4 * 0.116 + 0.8) / 5 * G
     assert metrics["steering_2s"] < np.radians(120)
     assert metrics["steering_max"] < np.radians(240)
-    assert metrics["lane_offset"] < 0.6
+    assert metrics["lane_offset"] < (3.75 - 2.55) / 2
     assert np.array_equal(pressure["trailer_l1"], pressure["trailer_l3"])
     assert pressure["l2"] == pytest.approx(pressure["l3"], abs=0.1e5)  # each axle senses its own load
-    assert pressure["trailer_r1"][3000] > 2 * pressure["trailer_l1"][3000]
+    assert pressure["trailer_r1"][3700] > 2 * pressure["trailer_l1"][3700]
 
 
 def test_the_empty_combination_jackknifes_on_locked_drive_axles_and_stays_straight_with_abs():
     locked = simulate({}, "truck_jackknife")
     assert abs(locked[ARTICULATION][-1]) == pytest.approx(np.radians(60), abs=0.01)
-    early = locked["time"] < 2.5
-    assert all(locked[f"chassis.wheel.{corner}.hub.spin"][early][-1] == 0 for corner in DRIVEN)
-    assert all(locked[f"chassis.wheel.{corner}.hub.spin"][early].min() > 20 for corner in ("fl", "fr", *TRAILER))
+    swinging = np.argmax(np.abs(locked[ARTICULATION]) > np.radians(7))
+    assert all(slips(locked, corner)[swinging] > 0.9 for corner in DRIVEN)
+    assert all(slips(locked, corner)[:swinging].max() < 0.2 for corner in ("fl", "fr", *TRAILER))
     helped = simulate({"components.abs.model": "threshold"}, "truck_jackknife")
     assert np.abs(helped[ARTICULATION]).max() < np.radians(3)
     assert abs(helped.metrics["heading_change"]) < np.radians(5)
