@@ -22,6 +22,9 @@ seat_body: cab
 
 components:
   extends: air_braked
+  driver:
+    parameters:
+      path: {gain: 108, characteristic_speed: 33 m/s, preview: 1.8 s, max_rate: 8 rad/s}
 
 bushings:
   frame_twist: {angular_stiffness: [0, 0, 3e5], damping_time: 5 ms}

@@ -41,6 +41,8 @@ axles:
     frame: rear_frame
     corners: [l3, r3]
     brake_gain: 2300 N.m/bar
+    air_brake: &drive_brake {delay: 60 ms, apply_time: 0.1 s, load_sensing: [[15 kN, 0.25], [70 kN, 1]]}
+    abs_control: side
     drive_share: 1.3
     side: {springs: {leaf: {preload: 38.5 kN}}}
   fourth:
@@ -50,6 +52,8 @@ axles:
     partner: third
     corners: [l4, r4]
     brake_gain: 2300 N.m/bar
+    air_brake: *drive_brake
+    abs_control: side
     drive_share: 1.3
     side: {springs: {leaf: {preload: 38.5 kN}}}
 
