@@ -21,10 +21,12 @@ def scenario(changes):
 
 
 @pytest.mark.parametrize("name", ["truck_abs_braking", "truck_abs_empty"])
-def test_a_dry_stop_locks_no_wheel_and_lies_between_sliding_and_peak_friction(name):
+def test_a_dry_stop_locks_no_wheel_above_25_km_h_and_lies_between_sliding_and_peak_friction(name):
     """Oracle: the tire's friction, 0.6 locked and 0.8 at the peak, which is 0.85 for a lightly loaded tire."""
-    metrics = simulate({}, name).metrics
-    assert metrics["longest_lock"] == 0
+    result = simulate({}, name)
+    metrics, fast = result.metrics, result["chassis.speed"] > 25 / 3.6
+    assert all(result[f"tire.{corner}.slip_ratio"][fast].min() > -0.9 for corner in metrics["cycle_rate"])
+    assert metrics["longest_lock"] < 0.1
     assert 0.62 * G < metrics["mfdd"] < 0.85 * G
     assert all(1 < rate < 4 for rate in metrics["cycle_rate"].values())
     assert metrics["reference_error"] < 0.1

@@ -7,7 +7,7 @@ sensors:
   parameters: {teeth: 100}
 abs:
   parameters:
-    cutoff_speed: 1.1 m/s
+    cutoff_speed: 1.7 m/s
     hydraulics: {build_rate: 225 bar/s, dump_rate: 325 bar/s, slack: 5 bar, knee: 5 bar, back_pressure: 0, lag: 35 ms}
     threshold: {deceleration: 16 m/s2, stable_share: 0.9}
     pressure: {braking: 0.15 bar, drop: 0.4, recovery_time: 0.1 s, boost: 0.7, step: 0.06, least_step: 0.1 bar}
