@@ -1,8 +1,10 @@
 import math
 
 import pytest
+from fmpy.validation import validate_fmu
 from hypothesis import given
 from hypothesis import strategies as st
+from rigs import write_fmu
 
 from fmu_components.brakes.air import AirAxle
 from fmu_components.brakes.prepare import AirBraked, prepare_air_brakes
@@ -108,6 +110,10 @@ def test_the_disc_takes_the_brakes_work(rig):
     brakes.step(2000, pedal=0.55)
     brakes.step(1000, wheel__a__hub__spin=40)
     assert brakes["wheel.a.temperature"] - 353.15 == pytest.approx(8000 * 40 / 13000)
+
+
+def test_the_fmu_is_valid(tmp_path):
+    assert validate_fmu(str(write_fmu(PREPARED, tmp_path / "air.fmu"))) == []
 
 
 @given(st.lists(st.tuples(*[st.floats(-0.5, 1.5)] * 3), min_size=1, max_size=6))

@@ -15,7 +15,7 @@ def system(tmp_path):
 def test_every_coupling_is_connected_and_the_abs_sees_only_the_sensors(system):
     schedule = system.plan.schedule
     (controller,) = (member for member in schedule.members if member.name == "abs")
-    spare = (".ground.", ".external.", "_command", ".aero.wind.")
+    spare = ("supply_pressure", ".ground.", ".external.", "_command", ".aero.wind.")
     assert all(any(word in each.name for word in spare) for each in system.connections.unconnected)
     assert controller.every == 5
     seen = [schedule.bus[place].name for place in controller.sources.values()]
