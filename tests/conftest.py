@@ -10,8 +10,13 @@ from types import SimpleNamespace
 import forks
 import lark
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 from rigs import ROOT, Rig, export
+from threadpoolctl import threadpool_limits
+
+from orchestrator import runner
+from orchestrator.studies.shelf import Shelf
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -28,12 +33,45 @@ def pytest_configure(config):
 
 @pytest.fixture(scope="session", autouse=True)
 def quick_helpers():
-    """FMPy's grammar of names gets a faster parser, which accepts no more than its own, and runs step in forks."""
-    with pytest.MonkeyPatch.context() as patch:
+    """FMPy's grammar of names gets a faster parser, which accepts no more than its own, and runs step in forks.
+
+    The workers fill the cores, so their own linear algebra keeps to one thread. That of their subprocesses does not.
+    """
+    with pytest.MonkeyPatch.context() as patch, threadpool_limits(1):
         patch.setattr(lark, "Lark", partial(lark.Lark, parser="lalr"))
         if forks.CAN_FORK:
             patch.setattr("orchestrator.master.supervisor.subprocess", SimpleNamespace(Popen=forks.Stepper, PIPE=None))
         yield
+
+
+@pytest.fixture(scope="session")
+def shelf(tmp_path_factory):
+    """Runs in this process share the FMUs of built-in components that have the same data, as a study's cases do."""
+    shelf = Shelf(tmp_path_factory.mktemp("shelf"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(runner, "build_system", partial(runner.build_system, opener=shelf.open))
+        yield shelf
+
+
+@pytest.fixture(autouse=True)
+def tidy_shelf(shelf):
+    shelf.tidy()
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory, worker_id):
+    """Gives a path that `make` has written, in whichever worker asked first."""
+    own = tmp_path_factory.getbasetemp()
+    (folder := (own if worker_id == "master" else own.parent) / "büild folder").mkdir(exist_ok=True)
+
+    def made(name, make):
+        with FileLock(folder / f"{name}.lock"):
+            if not (done := folder / f"{name}.done").exists():
+                make(folder / name)
+                done.touch()
+        return folder / name
+
+    return made
 
 
 @pytest.fixture(scope="session")
@@ -44,24 +82,22 @@ def samples():
 
 
 @pytest.fixture(scope="session")
-def dist(tmp_path_factory):
+def dist(once):
     """What build_fmus.py writes, for Linux and Windows."""
-    folder = tmp_path_factory.mktemp("büild folder")
     command = [sys.executable, ROOT / "build_fmus.py", "--platform", "linux64,win64"]
-    subprocess.run(command, cwd=folder, check=True, capture_output=True)
-    return folder / "dist"
+    return once("dist", lambda path: subprocess.run(command, cwd=path.parent, check=True, capture_output=True))
 
 
 @pytest.fixture(scope="session")
-def car(tmp_path_factory):
+def car(once):
     """The main scenario as one FMU."""
-    return export(tmp_path_factory.mktemp("export") / "car.fmu")
+    return once("car.fmu", export)
 
 
 @pytest.fixture(scope="session")
-def plant(tmp_path_factory):
+def plant(once):
     """The same without its ABS, for every platform."""
-    return export(tmp_path_factory.mktemp("export") / "plant.fmu", "--without", "abs", "--platform", "all")
+    return once("plant.fmu", lambda path: export(path, "--without", "abs", "--platform", "all"))
 
 
 @pytest.fixture

@@ -58,7 +58,8 @@ def scenario(folder, parts, **options):
 def run(tmp_path):
     def run_parts(parts, **options):
         result = orchestrator.run(scenario(tmp_path, parts, **options))
-        return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        with result.signals.held_open():
+            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
 
     return run_parts
 

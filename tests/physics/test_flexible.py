@@ -38,7 +38,8 @@ def cantilever(flexible=None, **more):
 def run(tmp_path_factory):
     def run_mechanism(mechanism, duration=0.002, step=0.001):
         result = orchestrator.run(mechanism_file(tmp_path_factory.mktemp("run"), json.dumps(mechanism), duration, step))
-        return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        with result.signals.held_open():
+            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
 
     return run_mechanism
 

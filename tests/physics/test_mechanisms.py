@@ -23,7 +23,8 @@ def run(tmp_path):
     def run_text(*parts, **options):
         text = "\n".join(line.strip() for part in parts for line in part.splitlines())
         result = orchestrator.run(mechanism_file(tmp_path, text, **options))
-        return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        with result.signals.held_open():
+            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
 
     return run_text
 
