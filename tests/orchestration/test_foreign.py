@@ -13,6 +13,7 @@ from rigs import CORNERS, CRUISE, NO_ABS, ROOT, jounce, simulate
 from strangers import QUIET, program, run_text, scenario_file, stranger
 
 import orchestrator
+from fmu_components.core.cache import cached, digest
 
 
 def relays(folder, **units):
@@ -274,12 +275,18 @@ def test_a_jounce_fmu_in_its_slot_needs_no_connect(dist):
 
 @pytest.fixture(scope="module")
 def modelica(tmp_path_factory):
-    folder, omc = (
-        shutil.copytree(ROOT / "examples" / "modelica", tmp_path_factory.mktemp("om") / "abs"),
-        Path(program("omc")),
-    )
-    environment = os.environ | {"PATH": f"{omc.parent}{os.pathsep}{os.environ['PATH']}"}
-    subprocess.run([omc, "export.mos"], cwd=folder, env=environment, check=True, capture_output=True)
+    """The FMU is cached as other builds are, by its sources and the compiler's version."""
+    folder = shutil.copytree(ROOT / "examples" / "modelica", tmp_path_factory.mktemp("om") / "abs")
+    omc, fmu = Path(program("omc")), folder / "ValveAbs.fmu"
+
+    def build(target):
+        environment = os.environ | {"PATH": f"{omc.parent}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run([omc, "export.mos"], cwd=folder, env=environment, check=True, capture_output=True)
+        shutil.move(fmu, target)
+
+    sources = ((folder / name).read_bytes() for name in ("ValveAbs.mo", "export.mos"))
+    key = digest(str(omc), subprocess.check_output([omc, "--version"]), *sources)
+    shutil.copy(cached(f"tests/{key}.fmu", build), fmu)
     return folder / "modelica_abs.yaml"
 
 
