@@ -39,6 +39,12 @@ def _flexible() -> list[Measurement]:
     ]
 
 
+def _truck() -> list[Measurement]:
+    """The laden combination on 22 tires, with every signal recorded."""
+    timed_run("truck_abs_braking")  # fills the cache
+    return step_times([timed_run("truck_abs_braking") for _ in range(REPEATS)], 0.2)
+
+
 def _first_build() -> list[Measurement]:
     return [
         Measurement(
@@ -172,6 +178,7 @@ def _sweep(stops: int = 1000) -> list[Measurement]:
 _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "abs_braking": _abs_braking,
     "two_track": two_track,
+    "truck": _truck,
     "chain": _chain,
     "components": _components,
     "flexible": _flexible,

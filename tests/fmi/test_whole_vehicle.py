@@ -31,6 +31,17 @@ def test_with_nothing_left_out_it_reproduces_the_run_exactly(car):
     assert all(np.array_equal(trace[name][: len(run["time"])], run[name]) for name in variables(car, "output"))
 
 
+def test_the_tractor_and_semitrailer_are_one_fmu_that_reproduces_their_stop(tmp_path):
+    fmu = export(tmp_path / "truck.fmu", scenario="truck_abs_braking")
+    run, outputs = simulate({}, "truck_abs_braking"), variables(fmu, "output")
+    assert validate_fmu(fmu) == []
+    assert ["time", *outputs] == list(run.signals)
+    names = [name for name in outputs if name.startswith("tire.") and name.endswith(".force.x")]
+    assert len(names) == 22
+    trace = fmpy.simulate_fmu(fmu, stop_time=2, output_interval=0.001, output=names)
+    assert all(np.array_equal(trace[name], run[name][:2001]) for name in names)
+
+
 def test_the_plant_takes_the_valves_and_with_the_runs_commands_repeats_it(plant, rig):
     valves = [f"abs.wheel.{corner}.valves.{valve}" for corner in CORNERS for valve in ("inlet", "outlet")]
     assert validate_fmu(plant) == []
