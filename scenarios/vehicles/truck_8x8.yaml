@@ -59,3 +59,4 @@ axles:
 
 components:
   powertrain: {file: diesel_8x8}
+  driver: {parameters: {path: {gain: 114}}}
