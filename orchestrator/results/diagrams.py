@@ -13,6 +13,7 @@ from orchestrator.results.page import COLOURS, Figure, figure, trace
 
 _FILE = "diagrams.json"
 _MOST_POINTS = 1000
+_MAP_HEIGHT = 680
 _DASHES = ("solid", "dash", "dot", "dashdot")
 
 
@@ -37,6 +38,8 @@ class Diagram(BaseModel):
     against: str
     lines: list[Line]
     log_x: bool = False
+    to_scale: bool = False
+    """Whether x and y have the same scale, as on a map."""
 
 
 class _Stored(BaseModel):
@@ -78,6 +81,9 @@ def _figure(diagram: Diagram, lines: Iterable[tuple[str, Line, int, int]]) -> Fi
     whole = figure(diagram.title, diagram.unit, drawn, diagram.against)
     if diagram.log_x:
         whole["layout"]["xaxis"] |= {"type": "log", "tickvals": [m * 10.0**n for n in range(-2, 3) for m in (1, 2, 5)]}
+    if diagram.to_scale:
+        whole["layout"]["yaxis"]["scaleanchor"] = "x"
+        whole["layout"]["height"] = _MAP_HEIGHT
     return whole
 
 

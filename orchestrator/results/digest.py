@@ -28,7 +28,10 @@ def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
     for name, metrics in summary["handling"].items():
         for key, value in metrics.items():
             label = LABELS[f"{name}.{key}"]
-            lines[label.text] = MANOEUVRES[name].missing if value is None else label.show(value)
+            if isinstance(value, dict):
+                lines |= {f"{label.text}, {member}": label.show(each) for member, each in value.items()}
+            else:
+                lines[label.text] = MANOEUVRES[name].missing if value is None else label.show(value)
     return lines
 
 

@@ -18,14 +18,14 @@ from orchestrator.results.folder import numbered_paths
 Series = NDArray[np.float64]
 Figure = dict[str, Any]
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#7b3294", "#8c510a", "#1c1c1c", "#8a8a8a")
-_MAX_POINTS = 6000
+MAX_POINTS = 6000
 
 
-def thinned(values: Series) -> Any:
+def thinned(values: Series, most: int = MAX_POINTS) -> Any:
     """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
-    if len(values) <= _MAX_POINTS:
+    if len(values) <= most:
         return np.arange(len(values))
-    width = math.ceil(2 * len(values) / _MAX_POINTS)
+    width = math.ceil(2 * len(values) / most)
     stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
     starts = width * np.arange(len(stretches))
     return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
@@ -39,8 +39,8 @@ def _seven_digits(values: Series) -> Series:
     return np.where(np.isfinite(rounded), rounded, values)
 
 
-def trace(name: str, x: Series, y: Series, colour: str) -> dict[str, Any]:
-    keep = thinned(y)
+def trace(name: str, x: Series, y: Series, colour: str, most: int = MAX_POINTS) -> dict[str, Any]:
+    keep = thinned(y, most)
     rounded = _seven_digits(y[keep]).tolist()
     line = {"color": colour, "width": 1.2}
     return {"name": html.escape(name), "x": x[keep].tolist(), "y": rounded, "mode": "lines", "line": line}

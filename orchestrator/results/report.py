@@ -14,13 +14,16 @@ from orchestrator.results.couplings import Coupling
 from orchestrator.results.diagrams import figure_of, read_diagrams
 from orchestrator.results.digest import metric_rows, timing_lines
 from orchestrator.results.manoeuvres import MANOEUVRES
-from orchestrator.results.metrics import Series, corners
-from orchestrator.results.page import COLOURS, Figure, columns, figure, page, spectrum, table, trace, traces
+from orchestrator.results.metrics import Series, corners, over_tires
+from orchestrator.results.truck_figures import CAR_WHEELS, truck_figures
+from orchestrator.results.page import COLOURS, MAX_POINTS, Figure, columns, figure, page, spectrum, table, trace, traces
 from orchestrator.results.result import Result, other_results
 from orchestrator.results.ride import seat_spectrum
 
 _MAX_CURVES = 10
 _MAX_OWN_PLOTS = 24
+_BRAKING_PLOTS = 4
+"""The first of the plots, which lead the report of a stop."""
 _ENERGIES = ("engine", "delivered", "stored", "coupling_loss", "gearbox_loss", "differential_loss", "shaft_loss")
 _INK, _GREY = "#1c1c1c", "#8a8a8a"
 _DEGREES = 180.0 / math.pi
@@ -127,13 +130,23 @@ _MECHANISM_PLOTS = {
 
 
 def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
-    wheels = [(plot.per_wheel.format(corner), corner) for corner in corners(result.signals) if plot.per_wheel]
-    colours = [COLOURS[index % len(COLOURS)] for index in range(len(wheels) or len(plot.others))] + [_INK, _GREY]
-    drawn = []
-    for (name, legend), colour in zip([*wheels, *plot.others], colours):
+    """More than four wheels have a colour for each axle, are dashed on the right, and share a car's number of points."""
+    wheels, drawn = corners(result.signals) if plot.per_wheel else [], []
+    per_colour, most = (2, MAX_POINTS * CAR_WHEELS // len(wheels)) if len(wheels) > CAR_WHEELS else (1, MAX_POINTS)
+
+    def draw(legend: str, values: Series, colour: str, dash: str = "solid") -> None:
+        values = np.clip(plot.scale * values, *plot.limits) if plot.limits else plot.scale * values
+        drawn.append(trace(legend, time, values, colour, most))
+        drawn[-1]["line"]["dash"] = dash
+
+    for index, corner in enumerate(wheels):
+        if (name := plot.per_wheel.format(corner)) in result.signals:
+            _, is_force, axis = plot.per_wheel.partition("tire.{}.force.")
+            values = over_tires(result.signals, corner, f"force.{axis}") if is_force else result[name]
+            draw(corner, values, COLOURS[index // per_colour % len(COLOURS)], ("solid", "dot")[index % per_colour])
+    for (name, legend), colour in zip(plot.others, (_INK, _GREY) if wheels else itertools.cycle(COLOURS)):
         if name in result.signals:
-            values = plot.scale * result[name]
-            drawn.append(trace(legend, time, np.clip(values, *plot.limits) if plot.limits else values, colour))
+            draw(legend, result[name], colour)
     return figure(plot.title, plot.unit, drawn)
 
 
@@ -177,8 +190,15 @@ def _own_plots(result: Result, names: list[str]) -> list[Plot]:
     return plots[:_MAX_OWN_PLOTS]
 
 
+def _worst(couplings: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    """As many as a plot can show, in their own order."""
+    ranked = sorted(couplings, key=lambda name: -couplings[name]["worst_share"])[:_MAX_CURVES]
+    return {name: each for name, each in couplings.items() if name in ranked}
+
+
 def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> Figure:
-    errors = ((each.name, time, each.energy(result.signals)[0]) for each in couplings)
+    shown = _worst(result.summary["couplings"])
+    errors = ((each.name, time, each.energy(result.signals)[0]) for each in couplings if each.name in shown)
     return figure("Energy error of each force coupling", "J", traces(errors))
 
 
@@ -190,14 +210,27 @@ def _coupling_table(couplings: dict[str, dict[str, float]]) -> str:
     rows = [
         f"<tr><th>{html.escape(name)}</th><td>{_joules(each['error'])}</td><td>{_joules(each['exchanged'])}</td>"
         f"<td>{100.0 * each['worst_share']:.2f} %</td></tr>"
-        for name, each in couplings.items()
+        for name, each in _worst(couplings).items()
     ]
-    header = "<tr><th>Coupling</th><th>Energy error</th><th>Exchanged</th><th>Worst share</th></tr>"
+    title = "Coupling" if len(rows) == len(couplings) else f"Worst {len(rows)} of {len(couplings)} couplings"
+    header = f"<tr><th>{title}</th><th>Energy error</th><th>Exchanged</th><th>Worst share</th></tr>"
     return f"<table>{header}{''.join(rows)}</table>" if rows else ""
 
 
+def _by_kind(means: dict[str, float]) -> dict[str, float]:
+    """More tires or dampers than a car has are summed."""
+    kinds = defaultdict(list)
+    for name in means:
+        kinds[name.rpartition(".")[0] if re.search(r"(^|\.)(tire|damper)\.\w+$", name) else name].append(name)
+    bars = {}
+    for kind, names in kinds.items():
+        own = {name: means[name] for name in names}
+        bars |= {f"{len(own)} × {kind}": sum(own.values())} if len(own) > CAR_WHEELS else own
+    return bars
+
+
 def _timing_figures(result: Result, time: Series) -> list[Figure]:
-    budget, means = 1e6 * result.summary["step"], result.summary["timing"]["components"]
+    budget, means = 1e6 * result.summary["step"], _by_kind(result.summary["timing"]["components"])
     drawn = [
         trace("step", time[1:], 1e6 * result.step_times["step"][1:], COLOURS[0]),
         trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), COLOURS[1]),
@@ -221,7 +254,9 @@ def _ride_figure(result: Result) -> Figure:
 
 
 def _vehicle_figures(result: Result, time: Series) -> list[Figure]:
-    return [_ride_figure(result), *(_signal_figure(result, plot, time) for plot in _usual_plots(result))]
+    usual = [_signal_figure(result, plot, time) for plot in _usual_plots(result)]
+    place = _BRAKING_PLOTS if result.metrics else 0
+    return [_ride_figure(result), *usual[:place], *truck_figures(result.signals, time), *usual[place:]]
 
 
 def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:

@@ -16,6 +16,9 @@ ManoeuvreName = Literal[
     "lane_change",
     "weave",
     "crosswind",
+    "rollover",
+    "rearward_amplification",
+    "off_tracking",
 ]
 """Each but `none` is a module of orchestrator.results.manoeuvres, with a `MANOEUVRE`."""
 
@@ -34,7 +37,7 @@ class Lane(Schema):
 
 
 class Outline(Schema):
-    """The body in plan. The overhangs count from the foremost and the rearmost axle."""
+    """The body in plan. The overhangs count from the lead's outermost axles, and towed units have its width."""
 
     width: Annotated[Length, Field(gt=0.0, le=10.0)]
     front_overhang: Annotated[Length, Field(ge=0.0, le=10.0)] = 0.0

@@ -9,6 +9,7 @@ from orchestrator.results.metrics import Series
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 Signals = Mapping[str, Series]
+Metrics = Mapping[str, float | dict[str, float] | None]
 ANGLE, TORQUE = "chassis.steering.angle", "chassis.steering.torque"
 LATERAL, YAW_RATE, ROLL = "chassis.acceleration.y", "chassis.yaw_rate", "chassis.roll"
 HANDLING_PLOTS = (
@@ -31,8 +32,8 @@ class UnsuitableError(Exception):
 
 @dataclass(frozen=True)
 class Evaluation:
-    metrics: dict[str, float | None] = field(default_factory=dict)
-    """In SI. None where the run does not show one."""
+    metrics: Metrics = field(default_factory=dict)
+    """In SI. None where the run does not show one. A group has one for each unit or axle."""
     diagrams: list[Diagram] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 

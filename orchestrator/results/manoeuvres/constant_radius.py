@@ -20,7 +20,7 @@ from orchestrator.results.manoeuvres.base import (
     Signals,
     UnsuitableError,
 )
-from orchestrator.results.manoeuvres.motion import VELOCITY, axle_places, per_g, sideslip, slope, smoothed
+from orchestrator.results.manoeuvres.motion import VELOCITY, per_g, sideslip, slope, smoothed, wheelbase
 from orchestrator.results.metrics import Series
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
@@ -73,8 +73,8 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     ]
     notes = []
     if linear.any() and np.ptp(lateral[linear]) > 0.25 * (_LINEAR[1] - _LINEAR[0]):
-        front, rear = axle_places(signals)
-        ackermann = (front - rear) * curvature
+        length = wheelbase(signals)
+        ackermann = length * curvature
         ratio, gradient = np.linalg.lstsq(np.column_stack([ackermann, lateral])[linear], angle[linear])[0].tolist()
         understeer, high = angle / ratio - ackermann, rising & (lateral >= _HIGH[0]) & (lateral <= _HIGH[1])
         if np.ptp((angle - ratio * ackermann - gradient * lateral)[linear]) > _STRAIGHT * angle[linear].mean():
@@ -87,7 +87,7 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
             "understeer_gradient_high": slope(lateral[high], understeer[high]) if is_spanned else None,
             "steering_gradient": gradient,
             "steering_ratio": ratio,
-            "characteristic_speed": ((front - rear) * ratio / gradient) ** 0.5 if gradient * ratio > 0.0 else None,
+            "characteristic_speed": (length * ratio / gradient) ** 0.5 if gradient * ratio > 0.0 else None,
             "roll_gradient": slope(lateral[linear], roll[linear]),
             "sideslip_gradient": slope(lateral[linear], slip[linear]),
             "torque_gradient": slope(lateral[linear], torque[linear]) if TORQUE in signals else None,

@@ -15,21 +15,12 @@ from orchestrator.results.manoeuvres.base import (
     Signals,
     UnsuitableError,
 )
-from orchestrator.results.manoeuvres.motion import POSE, VELOCITY, axle_places, sideslip
-from orchestrator.results.metrics import Series, corners
+from orchestrator.results.manoeuvres.motion import POSE, VELOCITY, flanks, sideslip
+from orchestrator.results.metrics import Series
+from orchestrator.results.layout import axles
 from orchestrator.scenario.manoeuvre import Lane, ManoeuvreSpec, Outline
 
-_POINTS = 25
-"""Along each side of the body."""
 _CONE_SPACING = 2.5
-
-
-def _flanks(signals: Signals, outline: Outline) -> tuple[Series, Series]:
-    """x and y by side (left first), point and time."""
-    (front, rear), (x, y, yaw) = axle_places(signals), (signals[name] for name in POSE)
-    ahead = np.linspace(rear - outline.rear_overhang, front + outline.front_overhang, _POINTS)[:, None] - x[0]
-    aside = np.array([0.5, -0.5])[:, None, None] * outline.width - y[0]
-    return x + ahead * np.cos(yaw) - aside * np.sin(yaw), y + ahead * np.sin(yaw) + aside * np.cos(yaw)
 
 
 def _clearance(lane: Lane, x: Series, y: Series) -> float:
@@ -44,7 +35,7 @@ def _plan(signals: Signals, lanes: list[Lane], x: Series, y: Series) -> Diagram:
         for along in np.linspace(lane.start, lane.end, round(lane.length / _CONE_SPACING) + 1)
         for side in (-0.5, 0.5)
     ]
-    stations = np.linspace(x[:, -1, 0].max(), max(x[:, 0].max(axis=1).min(), x[:, -1, 0].max()), 400)
+    stations = np.linspace(x[:, 0, 0].max(), max(x[:, -1].max(axis=1).min(), x[:, 0, 0].max()), 400)
     swept = np.array(
         [[np.interp(stations, np.maximum.accumulate(a), b) for a, b in zip(*side)] for side in zip(x, y, strict=True)]
     )
@@ -59,13 +50,13 @@ def _plan(signals: Signals, lanes: list[Lane], x: Series, y: Series) -> Diagram:
 
 def _evaluate(signals: Signals, spec: ManoeuvreSpec) -> Evaluation:
     assert spec.outline
-    (x, y), lanes = _flanks(signals, spec.outline), spec.lanes
+    (x, y), lanes = flanks(signals, spec.outline), spec.lanes
     inside = np.flatnonzero((x.max(axis=(0, 1)) >= lanes[0].start) & (x.min(axis=(0, 1)) <= lanes[-1].end))
     if not len(inside):
         raise UnsuitableError("the vehicle did not reach the first lane")
     span, is_through = slice(inside[0], inside[-1] + 1), x[..., -1].min() > lanes[-1].end
     clearances = [_clearance(lane, x, y) for lane in lanes]
-    loads = [signals[name][span].min() for c in corners(signals) if (name := f"tire.{c}.force.z") in signals]
+    loads = [axle.by_wheel(signals, "force.z")[:, span].min() for axle in axles(signals, "force.z")]
     metrics = {
         "clearance": min(clearances) if is_through or min(clearances) < 0.0 else None,
         "entry_speed": float(signals["chassis.speed"][span][0]),

@@ -5,25 +5,48 @@ import numpy as np
 from fmu_components.core.units import GRAVITY
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import Signals, UnsuitableError
-from orchestrator.results.metrics import Series, corners
+from orchestrator.results.metrics import Series
+from orchestrator.results.layout import LEAD, Axle, axles, units
+from orchestrator.scenario.manoeuvre import Outline
 
 POSE = ("chassis.position.x", "chassis.position.y", "chassis.yaw")
 PER_100 = 100.0 / DEGREES / GRAVITY
 """From m/s² per rad to g per 100°."""
 VELOCITY = ("chassis.velocity.x", "chassis.velocity.y")
+_POINTS = 25
+"""Along each side of a unit."""
 
 
 def sideslip(signals: Signals) -> Series:
     return np.arctan2(signals[VELOCITY[1]], signals[VELOCITY[0]])
 
 
-def axle_places(signals: Signals) -> tuple[float, float]:
-    """The world's x of the foremost and the rearmost wheel centre at the start."""
-    names = [f"chassis.wheel.{corner}.hub.position.x" for corner in corners(signals)]
-    places = [float(signals[name][0]) for name in names if name in signals]
-    if not places or max(places) - min(places) < 0.1:
+def known_axles(signals: Signals) -> list[Axle]:
+    found = axles(signals)
+    if sum(axle.unit == LEAD for axle in found) < 2:
         raise UnsuitableError("the chassis does not give the positions of two axles")
-    return max(places), min(places)
+    return found
+
+
+def wheelbase(signals: Signals) -> float:
+    """Of the lead, between the middles of its front and its rear group of axles."""
+    places = np.array([axle.place for axle in known_axles(signals) if axle.unit == LEAD])
+    is_front = places > 0.5 * (places[0] + places[-1])
+    return float(places[is_front].mean() - places[~is_front].mean())
+
+
+def flanks(signals: Signals, outline: Outline) -> tuple[Series, Series]:
+    """x and y by side (left first), point (from the front) and time. A towed unit counts only beside its axles."""
+    every, xs, ys = known_axles(signals), [], []
+    for name, unit in units(signals).items():
+        if places := [axle.place for axle in every if axle.unit == name]:
+            x, y, yaw = (signals[unit + key] for key in ("position.x", "position.y", "yaw"))
+            front, rear = (outline.front_overhang, outline.rear_overhang) if name == LEAD else (0.0, 0.0)
+            ahead = np.linspace(places[0] + front, places[-1] - rear, _POINTS)[:, None] - x[0]
+            aside = np.array([0.5, -0.5])[:, None, None] * outline.width - y[0]
+            xs.append(x + ahead * np.cos(yaw) - aside * np.sin(yaw))
+            ys.append(y + ahead * np.sin(yaw) + aside * np.cos(yaw))
+    return np.concatenate(xs, axis=1), np.concatenate(ys, axis=1)
 
 
 def smoothed(time: Series, values: Series, span: float) -> Series:

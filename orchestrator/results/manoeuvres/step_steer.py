@@ -7,7 +7,8 @@ import numpy as np
 
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import ANGLE, Evaluation, Manoeuvre, Signals, UnsuitableError
-from orchestrator.results.metrics import Series, corners
+from orchestrator.results.metrics import Series
+from orchestrator.results.layout import LEAD, axles
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.system import REST_SPEED
 
@@ -19,8 +20,6 @@ _STEADY = 1.0
 """In s. A steady value is the mean over this end of the run."""
 _SETTLED = 0.05
 """As a share of a response, how far the two halves of that end may differ."""
-_SAME_AXLE = 0.1
-"""In m."""
 
 
 class _Response:
@@ -66,15 +65,10 @@ def _response_time(origin: float | None, response: _Response) -> float | None:
 
 
 def _axle_lag(signals: Mapping[str, Series]) -> float | None:
-    """Between the foremost and the rearmost axle."""
-    names = [(f"chassis.wheel.{corner}.hub.position.x", f"tire.{corner}.force.y") for corner in corners(signals)]
-    if not names or not all(name in signals for pair in names for name in pair):
+    """Between the lead's foremost and rearmost axle."""
+    if not (own := [axle for axle in axles(signals, "force.y") if axle.unit == LEAD]):
         return None
-    places, forces = np.array([signals[x][0] for x, _ in names]), np.array([signals[force] for _, force in names])
-    front, rear = (
-        _Response(signals["time"], forces[np.abs(places - place) < _SAME_AXLE].sum(axis=0))
-        for place in (places.max(), places.min())
-    )
+    front, rear = (_Response(signals["time"], own[at].by_wheel(signals, "force.y").sum(axis=0)) for at in (0, -1))
     return _between(front.time_at(0.5), rear.time_at(0.5))
 
 
