@@ -3,7 +3,7 @@ format_version: 1
 description: One sine of steering at 88 km/h, which the trailer amplifies, in the manner of ISO 14791
 manoeuvre: rearward_amplification
 parameters:
-  amplitude: 25 deg           # of the hand wheel; negative goes to the right
+  amplitude: 28 deg           # of the hand wheel; negative goes to the right
   frequency: 0.4 Hz
 vehicle: tractor_semitrailer
 step: 2.5 ms

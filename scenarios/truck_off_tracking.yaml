@@ -14,5 +14,7 @@ duration: (10 m + 2 * pi * laps * abs(radius)) / speed
 initial: {speed: speed}
 driver: {steering: path, path_radius: radius}
 components:
-  driver: {parameters: {path.least_preview: 4 m, path.learning: 0, path.correction: 0}}
+  driver:
+    parameters:
+      path: {least_preview: 4 m, preview: 1 s, learning: 0, correction: 0}
 record: {rate: 50 Hz}

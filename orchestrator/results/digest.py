@@ -24,7 +24,7 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
 
 
 def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
-    lines = {}
+    lines: dict[str, str] = {}
     for name, metrics in summary["handling"].items():
         for key, value in metrics.items():
             label = LABELS[f"{name}.{key}"]

@@ -15,10 +15,10 @@ from orchestrator.results.diagrams import figure_of, read_diagrams
 from orchestrator.results.digest import metric_rows, timing_lines
 from orchestrator.results.manoeuvres import MANOEUVRES
 from orchestrator.results.metrics import Series, corners, over_tires
-from orchestrator.results.truck_figures import CAR_WHEELS, truck_figures
 from orchestrator.results.page import COLOURS, MAX_POINTS, Figure, columns, figure, page, spectrum, table, trace, traces
 from orchestrator.results.result import Result, other_results
 from orchestrator.results.ride import seat_spectrum
+from orchestrator.results.truck_figures import CAR_WHEELS, truck_figures
 
 _MAX_CURVES = 10
 _MAX_OWN_PLOTS = 24
@@ -130,7 +130,7 @@ _MECHANISM_PLOTS = {
 
 
 def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
-    """More than four wheels have a colour for each axle, are dashed on the right, and share a car's number of points."""
+    """More than four wheels have a colour for each axle, are dotted on the right, and have fewer points each."""
     wheels, drawn = corners(result.signals) if plot.per_wheel else [], []
     per_colour, most = (2, MAX_POINTS * CAR_WHEELS // len(wheels)) if len(wheels) > CAR_WHEELS else (1, MAX_POINTS)
 
@@ -222,10 +222,10 @@ def _by_kind(means: dict[str, float]) -> dict[str, float]:
     kinds = defaultdict(list)
     for name in means:
         kinds[name.rpartition(".")[0] if re.search(r"(^|\.)(tire|damper)\.\w+$", name) else name].append(name)
-    bars = {}
+    bars: dict[str, float] = {}
     for kind, names in kinds.items():
         own = {name: means[name] for name in names}
-        bars |= {f"{len(own)} × {kind}": sum(own.values())} if len(own) > CAR_WHEELS else own
+        bars |= {f"{kind} ({len(own)})": sum(own.values())} if len(own) > CAR_WHEELS else own
     return bars
 
 

@@ -4,9 +4,9 @@ import numpy as np
 
 from orchestrator.results.label import DEGREES
 from orchestrator.results.layout import axles, load_transfer, units
+from orchestrator.results.manoeuvres.base import Signals
 from orchestrator.results.metrics import Series, corners, tires
 from orchestrator.results.page import COLOURS, Figure, figure, trace, traces
-from orchestrator.results.manoeuvres.base import Signals
 
 CAR_WHEELS = 4
 _BY_UNIT = (

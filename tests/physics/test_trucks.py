@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from rigs import G, mechanism_file, simulate
+from truck_data import CARGO, STILL_AIR, TRACTOR, TRAILER, TRUCK, combination_loads, moments
 
 import orchestrator
 from fmu_components.core.errors import InputError
@@ -13,24 +14,8 @@ from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.rig import Pad, open_rig
 from orchestrator.scenario.standing import judge_stance
 
-STILL_AIR = {"components.chassis.parameters.*air_density": 0}
 COASTING = {"road.roughness": "none", "driver.pedal": 0, "driver.hold_speed": "none", "components.abs": "none"}
-CARGO = "vehicle.units.trailer.payloads.cargo"
 TANDEM, TRIDEM = ("2", "3"), ("trailer_1", "trailer_2", "trailer_3")
-
-# Rows of mass, x and z.
-FRONT_AXLE = [
-    (290, 0, 0.45),
-    (8, 0.85, 0.625),
-    (10, 0.425, 0.625),
-    (14, -0.24, 0.42),
-    (90, -0.02, 0.51),
-    (290, 0, 0.509),
-]
-TRUCK = [(2800, -0.5, 0.9), (2300, -4, 1.5), (900, 0.35, 1.95), *FRONT_AXLE, (1150, -5, 0.51)]
-TRACTOR = [(2900, -0.6, 0.85), (1300, -3.3, 0.9), (1100, 0.35, 2), *FRONT_AXLE]
-TRACTOR += [(2200, -3.975, 0.521), (120, -3.975, 0.595), (240, -3.975, 0.95)]
-TRAILER = [(4900, -5.9, 1.5), (990, -7.65, 0.52), (1440, -7.7, 0.52)]
 
 
 def truck(changes=None, vehicle="tractor_semitrailer"):
@@ -43,22 +28,6 @@ def wheels(axle):
 
 def load(result, *axles):
     return sum(result[f"chassis.wheel.{corner}.vertical_load"] for axle in axles for corner in wheels(axle))
-
-
-def moments(parts):
-    """The mass, and its first moments along x and z."""
-    mass, x, z = np.transpose(parts)
-    return mass.sum(), mass @ x, mass @ z
-
-
-def combination_loads(cargo, x=-5.0, deceleration=0.0, trailer_braking=0.0):
-    """Front axle, tandem and tridem, from the moments about the kingpin and about the front tires."""
-    mass, along, up = moments([*TRAILER, (cargo, x, 2.0)])
-    tridem = (-G * along - deceleration * (up - 1.2 * mass) - 1.2 * trailer_braking) / 7.7
-    kingpin, push = mass * G - tridem, mass * deceleration - trailer_braking
-    mass, along, up = moments(TRACTOR)
-    tandem = (-G * along + 3.5 * kingpin - deceleration * up - 1.2 * push) / 3.975
-    return mass * G + kingpin - tandem, tandem, tridem
 
 
 @pytest.mark.parametrize("cargo", [24000, 0])

@@ -98,7 +98,9 @@ def test_the_same_scenario_gives_the_same_bits():
 def test_every_shipped_vehicle_scenario_stays_within_physical_bounds(name):
     result = simulate({}, name)
     assert result.status == "completed"
-    assert [note for note in result.summary["notes"] if not re.search(r"the event '\w+' ended", note)] == []
+    tips = name == "truck_rollover"  # onto the outer tires of its duals, which it overloads
+    expected = r"the event '\w+' ended" + "|left the tire file's fitted range" * tips
+    assert [note for note in result.summary["notes"] if not re.search(expected, note)] == []
     steps = {"abs_rough": 50, "abs_cleat": 50, "kerb_drop": 100}.get(name, 1)  # jolts, and a wheel may hop or fall
     window = np.full(steps, 1 / steps)
     with result.signals.held_open():
@@ -110,4 +112,4 @@ def test_every_shipped_vehicle_scenario_stays_within_physical_bounds(name):
             assert np.convolve(np.hypot(result[body + "x"], result[body + "y"]), window).max() < 1.5 * G, body
         loads = {each: np.convolve(over_tires(result.signals, each, "force.z"), window, "valid") for each in wheels}
     lifted = [corner for corner, load in loads.items() if load.min() <= 0]
-    assert lifted == (wheels[::2] if name == "truck_rollover" else [])
+    assert lifted == (wheels[::2] if tips else [])

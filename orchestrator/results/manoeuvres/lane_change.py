@@ -4,6 +4,7 @@ import numpy as np
 
 from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
+from orchestrator.results.layout import axles
 from orchestrator.results.manoeuvres.base import (
     ANGLE,
     HANDLING_PLOTS,
@@ -17,8 +18,7 @@ from orchestrator.results.manoeuvres.base import (
 )
 from orchestrator.results.manoeuvres.motion import POSE, VELOCITY, flanks, sideslip
 from orchestrator.results.metrics import Series
-from orchestrator.results.layout import axles
-from orchestrator.scenario.manoeuvre import Lane, ManoeuvreSpec, Outline
+from orchestrator.scenario.manoeuvre import Lane, ManoeuvreSpec
 
 _CONE_SPACING = 2.5
 

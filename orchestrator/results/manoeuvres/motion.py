@@ -4,9 +4,9 @@ import numpy as np
 
 from fmu_components.core.units import GRAVITY
 from orchestrator.results.label import DEGREES, Label
+from orchestrator.results.layout import LEAD, Axle, axles, units
 from orchestrator.results.manoeuvres.base import Signals, UnsuitableError
 from orchestrator.results.metrics import Series
-from orchestrator.results.layout import LEAD, Axle, axles, units
 from orchestrator.scenario.manoeuvre import Outline
 
 POSE = ("chassis.position.x", "chassis.position.y", "chassis.yaw")

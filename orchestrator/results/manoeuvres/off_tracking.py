@@ -8,36 +8,32 @@ from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.layout import units
 from orchestrator.results.manoeuvres.base import Evaluation, Manoeuvre, Metrics, Signals, UnsuitableError
-from orchestrator.results.manoeuvres.motion import POSE, flanks, known_axles
+from orchestrator.results.manoeuvres.motion import POSE, flanks, known_axles, peak
 from orchestrator.results.metrics import Series
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
-_ARC = math.radians(60.0)
-"""The last part of the turn, to which the circle is fitted."""
-_ROUND = 0.01
-"""As a share of the radius, how far the front axle may stray from that circle."""
-_SETTLED = 0.02
-"""The share by which the largest off-tracking may change along it."""
+_ARC = math.radians(20.0)
+"""The end of the turn is judged by its last two arcs of this angle."""
+_SETTLED = 0.01
+"""As a share of the radius, how far the centre or an axle's radius may move from one to the next."""
 
 
-def _centre(path: Series) -> Series:
-    """Of the circle that fits best, as a column."""
-    about = path - path[:, -1:]
-    terms = np.vstack([2.0 * about, np.ones(about.shape[1])])
-    return np.asarray(path[:, -1:] + np.linalg.lstsq(terms.T, (about**2).sum(axis=0))[0][:2, None])
+def _pole(path: Series, yaw: Series, start: int, end: int) -> Series:
+    """The point about which the lead turned between two rows, as a column. `path` is that of a point on it."""
+    (before, after), turn = path[0, [start, end]] + 1j * path[1, [start, end]], np.exp(1j * (yaw[end] - yaw[start]))
+    pole = (after - turn * before) / (1.0 - turn)
+    return np.array([[pole.real], [pole.imag]])
 
 
 def _evaluate(signals: Signals, spec: ManoeuvreSpec) -> Evaluation:
-    earlier = np.flatnonzero(np.abs(signals["chassis.yaw"] - signals["chassis.yaw"][-1]) > _ARC)
-    if not len(earlier):
-        raise UnsuitableError(f"the vehicle did not turn through {DEGREES * _ARC:.0f}°")
-    arc, paths = slice(earlier[-1], None), {axle.number: axle.middle(signals) for axle in known_axles(signals)}
-    centre = _centre(paths[1][:, arc])
-    radii = np.array([np.hypot(*(path[:, arc] - centre)) for path in paths.values()])
-    if np.ptp(radii[0]) > _ROUND * radii[0, -1]:
-        raise UnsuitableError("the front axle did not end on a circle")
+    yaw = signals["chassis.yaw"]
+    if np.abs(yaw - yaw[-1]).max() <= 2.0 * _ARC:
+        raise UnsuitableError(f"the vehicle did not turn through {2.0 * DEGREES * _ARC:.0f}°")
+    first, second = (int(np.flatnonzero(np.abs(yaw - yaw[-1]) > arcs * _ARC)[-1]) for arcs in (2.0, 1.0))
+    paths = {axle.number: axle.middle(signals) for axle in known_axles(signals)}
+    centre = _pole(paths[1], yaw, second, -1)
+    earlier, radii = np.transpose([np.hypot(*(path[:, [first, -1]] - centre)) for path in paths.values()])
     inside = radii[0] - radii[1:]
-    largest = inside[np.abs(inside[:, -1]).argmax()]
     lines = [line(f"axle {number}", *path) for number, path in paths.items()]
     outer = inner = None
     if spec.outline:
@@ -48,25 +44,24 @@ def _evaluate(signals: Signals, spec: ManoeuvreSpec) -> Evaluation:
             lines.append(line(legend, *(each.reshape(reach.size, -1)[index] for each in (x, y))))
     towed = list(units(signals).items())[1:]
     metrics: Metrics = {
-        "radius": float(radii[0, -1]),
-        "largest": float(largest[-1]),
-        "axle": {str(number): float(each) for number, each in enumerate(inside[:, -1], 2)},
+        "radius": float(radii[0]),
+        "largest": peak(inside),
+        "of": {f"axle_{number}": float(each) for number, each in enumerate(inside, 2)},
         "articulation": {name: float(signals[f"{unit}articulation"][-1]) for name, unit in towed},
         "outer_radius": outer,
         "inner_radius": inner,
         "swept_width": outer and inner and outer - inner,
     }
-    notes = []
-    if (change := np.ptp(largest)) > _SETTLED * abs(largest[-1]):
-        notes.append(f"the off-tracking has not settled: it changed by {change:.2f} m in the last {DEGREES * _ARC:.0f}°")
+    change = max(np.linalg.norm(_pole(paths[1], yaw, first, second) - centre), np.abs(radii - earlier).max())
+    notes = [f"the turn has not settled: at the end, an axle's circle still moved by {change:.2f} m"]
     plan = Diagram(title="Paths from above", unit="y, m", against="x, m", lines=lines, to_scale=True)
-    return Evaluation(metrics, [plan], notes)
+    return Evaluation(metrics, [plan], notes if change > _SETTLED * radii[0] else [])
 
 
 _LABELS = {
     "radius": Label("Radius of the front axle", "m", "m", 2),
     "largest": Label("Largest off-tracking", "m", "m", 3),
-    "axle": Label("Off-tracking by axle", "m", "m", 3),
+    "of": Label("Off-tracking", "m", "m", 3),
     "articulation": Label("Articulation", "rad", "°", 1, DEGREES, signed=True),
     "outer_radius": Label("Outer radius", "m", "m", 2),
     "inner_radius": Label("Inner radius", "m", "m", 2),

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from orchestrator.results.label import DEGREES, Label
+from orchestrator.results.layout import LEAD, axles
 from orchestrator.results.manoeuvres.base import ANGLE, Evaluation, Manoeuvre, Signals, UnsuitableError
 from orchestrator.results.metrics import Series
-from orchestrator.results.layout import LEAD, axles
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.system import REST_SPEED
 
