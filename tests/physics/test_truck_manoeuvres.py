@@ -254,7 +254,7 @@ def test_the_rigid_truck_at_walking_pace_tracks_by_winklers_wheelbase():
 
 
 def test_a_turn_that_has_not_settled_gets_a_note():
-    (note,) = simulate({"duration": 8}, "truck_off_tracking").summary["notes"]
+    (note,) = simulate({"parameters.laps": 0.2}, "truck_off_tracking").summary["notes"]
     assert note.startswith("the turn has not settled")
 
 
