@@ -58,6 +58,5 @@ axles:
     side: {springs: {leaf: {preload: 38.5 kN}}}
 
 components:
-  driver: {parameters: {path: {gain: 118}}}
   powertrain: {file: diesel_8x8}
   driver: {parameters: {path: {gain: 114}}}
