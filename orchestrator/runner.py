@@ -11,12 +11,19 @@ from typing import Any
 
 from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import Block
+from orchestrator.results.frames import frames_of
+from orchestrator.scenario.panel import Panel, Watcher
+from orchestrator.master.pacing import POLICIES, Pace
+from orchestrator.master.plan import Plan, Wishes
+from orchestrator.master.ring import Batch
 from orchestrator.master.supervisor import Supervisor, deferred_interrupts
 from orchestrator.results.folder import claim, refuse_used
+from orchestrator.results.journal import load_replay
 from orchestrator.results.report import write_report
 from orchestrator.results.result import Result
 from orchestrator.results.selection import keep_only, selection_of
 from orchestrator.results.writer import RunWriter
+from orchestrator.scenario.live import RealtimeSpec
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.system import System, build_system
 
@@ -29,6 +36,12 @@ class SimulationError(JounceError):
         self.result = result
 
 
+def _pace(plan: Plan, spec: RealtimeSpec) -> None:
+    policy, tolerance = POLICIES.index(spec.overrun), round(1e9 * spec.tolerance)
+    plan.pace = Pace(paced=True, policy=policy, tolerance=tolerance, warm_up=spec.warm_up)
+    plan.wishes = Wishes(spec.cpu, spec.priority, 1 if spec.lock_memory else None)
+
+
 def execute(
     reference: str | Path,
     assignments: Iterable[str],
@@ -38,24 +51,38 @@ def execute(
     report: bool = True,
     announce: Callable[[str], None] = lambda _: None,
     progress: Callable[[float, float], None] = lambda *_: None,
+    watcher: Watcher | None = None,
 ) -> Result:
     """Run into `out`, or into a new folder under runs/. `progress` gets the simulated time and the duration."""
     if out:
         refuse_used(out)
     with Supervisor() as supervisor:
         scenario = load_scenario(reference, assignments)
-        system = build_system(scenario, supervisor.scratch, announce)
-        system.plan.paced, selection = realtime, selection_of(system)
+        system = build_system(scenario, supervisor.scratch, announce, live=True)
+        load_replay(system)
+        plan, selection = system.plan, selection_of(system)
+        plan.frames = frames_of(system.instances, plan.step, scenario.spec.duration)
+        if realtime or any(not link.lock_step for link in plan.live.links):
+            _pace(plan, scenario.spec.realtime)
         folder = claim(out or Path("runs", scenario.name), numbered=out is None)
 
-        def consume(rows: Block) -> None:
-            writer.append(rows)
+        def connect(mailbox: Block) -> None:
+            if watcher:
+                watcher.begin(system, Panel(system, mailbox, interrupted), folder)
+
+        def consume(batch: Batch) -> None:
+            signals = writer.append(batch)
             progress(writer.simulated_time, scenario.spec.duration)
+            if watcher:
+                watcher.watch(signals, batch.rows[:, signals.shape[1] :], batch.frames)
 
         try:
             with deferred_interrupts() as interrupted:
                 writer = RunWriter(folder, system)
-                result = writer.finish(supervisor.run(system.plan, consume, interrupted))
+                outcome = supervisor.run(plan, consume, interrupted, connect)
+                if outcome.status == "interrupted" and plan.is_endless:  # there is no other way for it to end
+                    outcome.status, outcome.message = "completed", ""
+                result = writer.finish(outcome)
                 if report:
                     with result.signals.held_open():
                         write_report(result, writer.couplings, system.own_signals())
@@ -67,6 +94,7 @@ def execute(
 
 def try_start(system: System, supervisor: Supervisor) -> list[str]:
     """Load and initialize the FMUs, without a step. Returns the notes."""
+    load_replay(system)
     selection_of(system)
     with deferred_interrupts() as interrupted:
         outcome = supervisor.run(replace(system.plan, ticks=0), lambda _: None, interrupted)

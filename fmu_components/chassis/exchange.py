@@ -21,7 +21,7 @@ from fmu_components.multibody.probes import read_modes
 from fmu_components.vehicle.aerodynamics import apply_air_loads
 from fmu_components.vehicle.duals import part_duals
 from fmu_components.vehicle.steering import rack_load, read_rack
-from fmu_components.vehicle.variables import point_acceleration, report_body
+from fmu_components.vehicle.variables import point_acceleration, report_body, report_head
 from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
 
 
@@ -116,6 +116,7 @@ def report(m: ChassisData, d: ChassisVariables) -> None:
     body = mechanism.bodies[m.body]
     report_body(d, body.R, body.position, linear(body.velocity), angular(body.velocity), linear(body.acceleration))
     d.seat_acceleration = seat_acceleration(m, d)
+    report_head(d.head, mechanism.bodies[m.seat_body], m.head, m.mechanism.gravity)
     report_units(m.units, d.unit, mechanism, d.yaw)
     _report_wheels(m, d)
     read_steering(m, d)

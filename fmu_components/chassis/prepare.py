@@ -98,6 +98,7 @@ class Assembly:
             self._data.seat = seat - builder.state.bodies[carrier].position
             if builder.flexer.is_flexible(carrier):
                 builder.flexer.watch(carrier, "seat", seat, vehicle, "seat")
+        self._data.head = self._data.seat + vehicle.head_height * Z_AXIS
 
     def body_structure(self, spec: FlexibleSpec) -> Structure:
         return structure_of(self._root, "body", self._root.parts.bodies["body"], spec)

@@ -61,6 +61,8 @@ class ChassisData(Struct):
     seat_body: int
     seat: Vec3
     """From that body's mass centre, in its axes."""
+    head: Vec3
+    """Likewise."""
     seat_yields: bool
     """Whether the seat is on the body FMU."""
     seat_probe: int = -1

@@ -123,6 +123,7 @@ class Library:
     c_files: tuple[Path, ...] = FMI_FILES
     members: tuple[Kernels, ...] = ()
     """Further kernels to link in. C gets their prefixes as the macro `MEMBERS(EACH)`."""
+    windows_libraries: tuple[str, ...] = ()
 
     @cached_property
     def key(self) -> str:
@@ -154,7 +155,8 @@ class Library:
         flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}"]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
-        compile_c([*flags, *macros, *map(str, files)], target, path)
+        libraries = [f"-l{name}" for name in self.windows_libraries if "windows" in target.zig]
+        compile_c([*flags, *macros, *map(str, files), *libraries], target, path)
 
 
 def component_kernels(component: type[Component]) -> Kernels:

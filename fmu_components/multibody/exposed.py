@@ -2,7 +2,7 @@
 
 from fmu_components.core.declaration import Derivative, Input, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import ZERO, Vec3
+from fmu_components.core.vectors import UNROTATED, ZERO, Quat, Vec3
 from fmu_components.multibody.blocks import ZERO6, angular, join, linear
 from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.multibody.details import derive_details
@@ -19,6 +19,7 @@ class BodyMotion(Struct):
     external: ExternalLoad
     position: Vec3 = State(0.0, "m", "Mass centre in world axes")
     turn: Vec3 = State(0.0, "rad", "Small turn from the present orientation in world axes; it reads zero")
+    orientation: Quat = State(UNROTATED, "1", "Quaternion of the turn from the design position; only to be read")
     velocity: Vec3 = State(0.0, "m/s", "Velocity of the mass centre in world axes")
     angular_velocity: Vec3 = State(0.0, "rad/s", "Angular velocity in world axes")
     position_rate: Vec3 = Derivative("position", "m/s")
@@ -53,7 +54,7 @@ def show_states(d: Mechanism, motions: list[BodyMotion]) -> None:
     for index, motion in enumerate(motions):
         body = d.bodies[index + 1]
         motion.position, motion.velocity = body.position, linear(body.velocity)
-        motion.angular_velocity = angular(body.velocity)
+        motion.orientation, motion.angular_velocity = body.orientation, angular(body.velocity)
 
 
 @kernel

@@ -8,7 +8,7 @@ from fmu_components.two_track.variables import BODY, FIRST_CARRIER, TwoTrackData
 from fmu_components.vehicle.aerodynamics import apply_air_loads
 from fmu_components.vehicle.duals import part_duals
 from fmu_components.vehicle.steering import read_rack
-from fmu_components.vehicle.variables import point_acceleration, report_body
+from fmu_components.vehicle.variables import point_acceleration, report_body, report_head
 from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
 
 
@@ -73,6 +73,7 @@ def report(m: TwoTrackData, d: TwoTrackVariables) -> None:
     body = d.mechanism.bodies[BODY]
     report_body(d, body.R, body.position, linear(body.velocity), angular(body.velocity), linear(body.acceleration))
     d.seat_acceleration = point_acceleration(body, m.seat)
+    report_head(d.head, body, m.head, m.mechanism.gravity)
     for index, (data, corner) in enumerate(zip(m.corners, d.corner)):
         wheel, rotor, carrier = d.wheel[index], d.mechanism.rotors[index], d.mechanism.bodies[FIRST_CARRIER + index]
         hub = wheel.hub

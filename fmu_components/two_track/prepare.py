@@ -147,6 +147,7 @@ class TableAssembly:
         self._refuse_weak_springs()
         if vehicle.seat:
             self._data.seat = self._scope.point(vehicle.seat, vehicle, "seat") - self._body.position
+        self._data.head = self._data.seat + vehicle.head_height * Z_AXIS
 
     def _refuse_weak_springs(self) -> None:
         """The loads are those of the lever rule, which with more than four wheels is only a rough guide."""

@@ -113,6 +113,7 @@ class TwoTrackData(Struct):
     rolling_radius: float
     compliance_lag: float
     seat: Vec3
+    head: Vec3
     payloads: list[Vec3]
     """Like the seat, from the body's mass centre in body axes."""
     corners: list[CornerData]

@@ -143,4 +143,6 @@ class VehicleOutline(UnitOutline):
     """Nominal, as the ABS knows it."""
     seat: Annotated[Point | None, OrNone] = None
     """The point on the body at which `seat_acceleration` is taken."""
+    head_height: Annotated[Length, Field(ge=0.0, le=3.0)] = 0.85
+    """Of the driver's head, above the seat point or else the body's mass centre."""
     payloads: dict[Name, PayloadSpec] = Field(default_factory=dict)

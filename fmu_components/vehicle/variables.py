@@ -56,6 +56,13 @@ class Payload(Struct):
     """Its inertia per mass."""
 
 
+class Head(Struct):
+    """In the axes of the body that has the seat, without its elastic motion."""
+
+    specific_force: Vec3 = Output(0.0, "m/s2", "Acceleration less gravity at the driver's head; +9.81 in z at rest")
+    angular_velocity: Vec3 = Output(0.0, "rad/s", "Rates of roll, pitch and yaw at the driver's head")
+
+
 class Motion(Struct):
     position: Vec3 = Output(0.0, "m", "Mass centre of the body in world axes: x forward, y left, z up")
     velocity: Vec3 = Output(0.0, "m/s", "Velocity of the body's mass centre, in body axes")
@@ -83,6 +90,7 @@ class VehicleVariables(Motion):
     )
     distance: float = Output(0.0, "m", "Length of the path travelled")
     road_load: float = Output(0.0, "N.m", "Total drive torque that holds the initial speed", recorded=False)
+    head: Head
     steering: Steering
     aero: Aero
     wheel: list[Wheel]
@@ -96,6 +104,12 @@ def point_acceleration(body: Body, point: Vec3) -> Vec3:
     """Of a point fixed to the body. Both are in body axes."""
     lever, w = body.R @ point, angular(body.velocity)
     return combine(point_motion(body.acceleration, lever) + cross(w, cross(w, lever)), body.R)
+
+
+@kernel
+def report_head(head: Head, body: Body, point: Vec3, gravity: Vec3) -> None:
+    head.specific_force = point_acceleration(body, point) - combine(gravity, body.R)
+    head.angular_velocity = combine(angular(body.velocity), body.R)
 
 
 @kernel

@@ -1,5 +1,6 @@
 """The commands. Each imports what it needs when it runs, which keeps the others quick to start."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -44,7 +45,12 @@ def run(
         task = bar.add_task("Preparing", total=None)
 
         def progress(time: float, duration: float) -> None:
-            bar.update(task, description=f"Simulating {time:6.2f} s", completed=time, total=duration)
+            bar.update(
+                task,
+                description=f"Simulating {time:6.2f} s",
+                completed=time,
+                total=None if math.isinf(duration) else duration,
+            )
 
         assignments = with_flavour(assignments, flavour)
         result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
@@ -130,13 +136,21 @@ def check(scenario: ScenarioArgument, assignments: SetOption = None) -> None:
     from orchestrator.scenario.system import build_system
 
     with Supervisor() as supervisor:
-        system = build_system(load_scenario(scenario, assignments or ()), supervisor.scratch, announce)
+        system = build_system(load_scenario(scenario, assignments or ()), supervisor.scratch, announce, live=True)
         notes = [*system.notes, *try_start(system, supervisor)]
     out.print(f"{scenario}: ok", soft_wrap=True)
     out.print(f"{model_line(system.size)}; {len(system.connections.feeds)} connections", soft_wrap=True)
     out.print("Stepping order: " + ", ".join(instance.name for instance in system.instances), soft_wrap=True)
     if loose := [each.name for each in system.connections.unconnected if each.mark != "Optional"]:
         out.print("Inputs that keep their start values: " + ", ".join(loose), soft_wrap=True)
+    for name, packets in system.live.packets.items():
+        for way, signals in ("to", packets.inputs), ("from", packets.outputs):
+            if signals:
+                rows = [(str(16 + 8 * index), each.name, each.unit) for index, each in enumerate(signals)]
+                out.print(f"Packets of '{name}' {way} Jounce, {16 + 8 * len(signals)} bytes:")
+                print_table(
+                    [("0", "JNC1", ""), ("4", "sequence", ""), ("8", "time", "s"), *rows], ("Byte", "Value", "Unit")
+                )
     for note in notes:
         out.print(f"note: {note}", soft_wrap=True)
 

@@ -38,7 +38,7 @@ def _inputs(system: System) -> Iterator[tuple[str, ...]]:
 def print_signals(scenario: str, assignments: list[str], *, parameters: bool, inputs: bool) -> None:
     """Also for a system whose wiring is not finished, since this is where its names are looked up."""
     with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
-        system = build_system(load_scenario(scenario, assignments), Path(scratch), announce, finished=False)
+        system = build_system(load_scenario(scenario, assignments), Path(scratch), announce, finished=False, live=True)
     if parameters:
         print_table(_parameters(system), ("Key", "Value", "Unit", "Description"))
     if inputs:

@@ -124,7 +124,7 @@ def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wi
             connection.set("suppressUnitConversion", "true")
         if (factor, offset) != (1.0, 0.0):
             _add(connection, "ssc:LinearTransformation", factor=repr(factor), offset=repr(offset))
-    times = {"startTime": repr(plan.start_time), "stopTime": repr(plan.start_time + scenario.spec.duration)}
+    times = {"startTime": repr(plan.start_time), "stopTime": repr(plan.start_time + scenario.spec.finite_duration)}
     _annotate(
         _add(root, "ssd:DefaultExperiment", **times),
         "osp:Algorithm/osp:FixedStepAlgorithm",

@@ -143,5 +143,13 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
     description = spec.description or f"The scenario {system.scenario.name}"
     library, prepared = assembly_library(identifier, kinds), Prepared(assembly, data, failures=failures)
     return Blueprint(
-        prepared, identifier, description, block, variables, library, spec.step, spec.duration, _remarks(system, cut)
+        prepared,
+        identifier,
+        description,
+        block,
+        variables,
+        library,
+        spec.step,
+        spec.finite_duration,
+        _remarks(system, cut),
     )

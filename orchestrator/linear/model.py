@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, JounceError
 from fmu_components.road.description import RoadSpec
-from orchestrator.master import loop
+from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble, FmuError
 from orchestrator.master.expressions import signals_in
 from orchestrator.master.fmu import Terminal
@@ -138,7 +138,8 @@ def linearize(
         )
         scenario = replace(scenario, spec=scenario.spec.model_copy(update={"road": smooth}))
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch:
-        system, ring = build_system(scenario, Path(scratch), announce), SharedRing.create(Path(scratch, "ring"), 1)
+        system = build_system(scenario, Path(scratch), announce)
+        ring = SharedRing.create(Path(scratch, "ring"), system.plan, size=1)
         if not _is_linearized(main := next(each for each in system.instances if each.name in ("chassis", "mechanism"))):
             raise InputError(
                 f"the {main.name} gives no derivatives; it must be compiled and have a `derive` kernel", spec.where()
@@ -148,7 +149,7 @@ def linearize(
             ensemble.initialize()
         except FmuError as error:
             raise JounceError(
-                f"{system.instances[ring.counters[loop.ACTIVE]].name} failed during initialization: {error}"
+                f"{system.instances[ring.counters[shared.ACTIVE]].name} failed during initialization: {error}"
             ) from error
         for note in (*system.notes, *ensemble.notes, *_omissions(system)):
             announce(f"note: {note}")

@@ -1,6 +1,7 @@
 """The FMUs of a plan, loaded into this process and driven by the compiled loop."""
 
 import ctypes
+import socket
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,13 +10,18 @@ from pathlib import Path
 import numpy as np
 
 from fmu_components.core.component import OK
+from fmu_components.core.declaration import fields
 from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import offsets, pack, unpack
 from fmu_components.network.stepping import NOT_FINITE, TIME, Traffic
-from orchestrator.master import calls, loop
+from orchestrator.master import calls, loop, privileges, shared
+from orchestrator.master.live import Live
 from orchestrator.master.loaded import LOG, Loaded, listening
+from orchestrator.master.pacing import Pace
 from orchestrator.master.plan import Outcome, Plan, Status
 from orchestrator.master.ring import SharedRing
+from orchestrator.master.sockets import open_socket
+from orchestrator.master.udp import IGNORED, Counts, UdpLink
 
 _CAUSES = {
     calls.DISCARD: "it could not complete the step, and logged no cause",
@@ -33,10 +39,11 @@ class Ensemble:
         self.loaded: list[Loaded] = []
         self.notes: list[str] = []
         self._block = np.zeros(0)
+        self._sockets: list[socket.socket] = []
 
     @contextmanager
     def _calling(self, index: int) -> Iterator[None]:
-        self.ring.counters[loop.ACTIVE] = index
+        self.ring.counters[shared.ACTIVE] = index
         try:
             with listening():
                 yield
@@ -60,13 +67,17 @@ class Ensemble:
         traffic = self._traffic()
         for index, member in enumerate(self.plan.schedule.members):
             if any(instruction.result == traffic.culprit for instruction in member.program):
-                self.ring.counters[loop.ACTIVE] = index
+                self.ring.counters[shared.ACTIVE] = index
         return FmuError(f"{self.plan.schedule.bus[traffic.culprit].name} is {traffic.bus[traffic.culprit]}")
 
     def initialize(self) -> None:
         """Load the FMUs and bring them to their common start."""
         plan, schedule = self.plan, self.plan.schedule
-        state = loop.Loop(ticks=plan.ticks, paced=plan.paced, recorded=[each.place for each in schedule.recorded])
+        state = loop.Loop(ticks=plan.ticks, recorded=[each.place for each in schedule.recorded])
+        state.pace, state.live, state.frame_every = plan.pace, plan.live, plan.frames.every
+        for link, endpoint in zip(plan.live.links, plan.endpoints):
+            self._sockets.append(open_socket(endpoint))
+            link.socket = self._sockets[-1].fileno()
         state.network, state.traffic = schedule.network(plan.step, plan.start_time)
         state.stops = schedule.stops
         state.bounds = [loop.Bound(place=place, limit=limit) for place, limit in plan.bounds.items()]
@@ -77,7 +88,8 @@ class Ensemble:
             with self._calling(index):
                 self.loaded.append(Loaded(member))
                 self.loaded[-1].enter_initialization(plan.start_time)
-                state.slaves.append(self.loaded[-1].for_loop(plan.start_time))
+                shown = plan.frames.references[index] if plan.frames.references else []
+                state.slaves.append(self.loaded[-1].for_loop(plan.start_time, shown))
         self._block = pack(state)
         if (status := self._call_loop("start")) != OK:
             raise self._failure(status, "; ".join(LOG))
@@ -90,11 +102,42 @@ class Ensemble:
             with self._calling(index):
                 loaded.fmu.exitInitializationMode()
 
+    def _take_privileges(self) -> dict[str, str]:
+        grants = privileges.request(self.plan.wishes)
+        sleeps = offsets(loop.Loop)["pace"] + offsets(Pace)["sleeps"]
+        self._block.view(np.int64)[sleeps] = grants.get("priority") == privileges.GRANTED
+        return grants
+
+    def _pace(self) -> Pace:
+        pace: Pace = unpack(Pace, self._block, offsets(loop.Loop)["pace"])
+        return pace
+
+    def _packet_counts(self) -> dict[str, dict[str, int]]:
+        links = unpack(list[UdpLink], self._block, offsets(loop.Loop)["live"] + offsets(Live)["links"])
+        return {
+            endpoint.name: {name: getattr(link.counts, name) for name in fields(Counts)}
+            for endpoint, link in zip(self.plan.endpoints, links)
+        }
+
+    def _own_failure(self, status: int) -> JounceError:
+        if status == shared.OVERRUN:
+            return JounceError(
+                f"a step ended {self._pace().latest / 1e6:.3g} ms late, and `realtime.overrun` is `stop`"
+            )
+        if status == shared.BACKLOG:
+            return JounceError("the recording fell too far behind, and a paced run does not wait for it")
+        name = next(name for name, counts in self._packet_counts().items() if counts["timeouts"])
+        ignored = [f"{n} {kind}" for kind, n in self._packet_counts()[name].items() if n and kind in IGNORED]
+        came = f"; packets that came were ignored: {', '.join(ignored)}" if ignored else ""
+        return JounceError(f"the link '{name}' is in lock-step, and got no answer within its `patience`{came}")
+
     def run(self) -> Status:
         status, logged = self._call_loop("run"), "; ".join(LOG)
-        if status in (OK, loop.INTERRUPTED):
+        if status in (OK, shared.INTERRUPTED):
             return "completed" if status == OK else "interrupted"
-        active = self.loaded[self.ring.counters[loop.ACTIVE]]
+        if status in (shared.OVERRUN, shared.BACKLOG, shared.UNANSWERED):
+            raise self._own_failure(status)
+        active = self.loaded[self.ring.counters[shared.ACTIVE]]
         if status == calls.ENDED or (status == calls.DISCARD and not logged and active.asks_to_end()):
             self.notes.append(f"{active.member.name} ended the run at t = {self._traffic().bus[TIME]:g} s")
             return "completed"
@@ -111,10 +154,13 @@ class Ensemble:
         outcome = Outcome("completed", notes=self.notes)
         try:
             self.initialize()
-            self.ring.rows[:] = 0.0  # take the page faults before the clock starts
+            self.ring.touch()
+            outcome.grants = self._take_privileges() if self.plan.pace.paced else {}
             outcome.first_step_at = time.time()
             outcome.status = self.run()
             self.terminate()
-        except FmuError as failure:
+        except JounceError as failure:
             outcome.status, outcome.message = "failed", str(failure)
+        if len(self._block):
+            outcome.pace, outcome.packets = self._pace(), self._packet_counts()
         return outcome

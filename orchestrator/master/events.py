@@ -17,7 +17,8 @@ from orchestrator.master.instance import Instance, matches
 from orchestrator.master.plan import Pin
 
 
-def _terminal(group: str, name: str, unit: str, description: str, mark: str = "") -> Terminal:
+def pseudo_output(group: str, name: str, unit: str, description: str, mark: str = "") -> Terminal:
+    """A place on the bus that belongs to no FMU."""
     return Terminal(group, name, "output", Pin("Real", 0), unit, parse_unit(unit), description, mark=mark)
 
 
@@ -28,7 +29,7 @@ class OwnOutput(NamedTuple):
 
 
 def own_output(name: str, value: Any, unit: str, description: str, where: Location | None) -> OwnOutput:
-    return OwnOutput(_terminal("output", name, parse_unit(unit).si_name, description), value, where)
+    return OwnOutput(pseudo_output("output", name, parse_unit(unit).si_name, description), value, where)
 
 
 class Event:
@@ -36,9 +37,9 @@ class Event:
         self, name: str, condition: str, settings: dict[str, Any], stops: bool, where: Location | None
     ) -> None:
         self.name, self.condition, self.settings, self.stops, self.where = name, condition, settings, stops, where
-        self.fired = _terminal("event", f"{name}.fired", "1", f"1 once {condition}")
-        self.since = _terminal("event", f"{name}.since", "s", "Time since the event fired; 0 before")
-        self.at = _terminal("event", f"{name}.at", "s", "Time at which the event fired", "Unrecorded")
+        self.fired = pseudo_output("event", f"{name}.fired", "1", f"1 once {condition}")
+        self.since = pseudo_output("event", f"{name}.since", "s", "Time since the event fired; 0 before")
+        self.at = pseudo_output("event", f"{name}.at", "s", "Time at which the event fired", "Unrecorded")
 
 
 class _Change(NamedTuple):

@@ -5,4 +5,9 @@ from pathlib import Path
 from fmu_components.export.native import Library, kernels_of
 from orchestrator.master import loop
 
-MASTER = Library("master", kernels_of(loop.__name__, "start", "run"), (Path(loop.__file__).with_suffix(".c"),))
+MASTER = Library(
+    "master",
+    kernels_of(loop.__name__, "start", "run"),
+    (Path(loop.__file__).with_suffix(".c"),),
+    windows_libraries=("ws2_32",),
+)

@@ -116,10 +116,11 @@ class Loaded:
         ]
         return Pins(function=self._address(f"{verb}Real"), references=reals.tobytes(), count=len(reals), wholes=wholes)
 
-    def for_loop(self, start_time: float) -> Slave:
+    def for_loop(self, start_time: float, shown: list[int]) -> Slave:
         member = self.member
         inputs, outputs = self._pins("Set", list(member.sources)), self._pins("Get", member.outputs)
         slave = Slave(instance=self.fmu.component, inputs=inputs, outputs=outputs)
+        slave.shown = self._pins("Get", [Pin("Real", reference) for reference in shown])
         if member.continuous is None:
             slave.do_step = self._address("DoStep")
             return slave

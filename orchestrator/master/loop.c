@@ -1,11 +1,17 @@
-/* What the master loop cannot do as a kernel: call through pointers, read the clock, and share counters. */
+/* What the master loop cannot do as a kernel: call through pointers, read the clock, share counters, use sockets. */
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #ifdef _WIN32
+#include <winsock2.h>
 #include <windows.h>
+#define poll WSAPoll
 #define EXPORT __declspec(dllexport)
 #else
+#include <netinet/in.h>
+#include <poll.h>
+#include <sys/socket.h>
 #include <time.h>
 #define EXPORT __attribute__((visibility("default")))
 #endif
@@ -79,7 +85,7 @@ int64_t clock_ns(void) {
     return count.QuadPart / rate * 1000000000 + count.QuadPart % rate * 1000000000 / rate;
 }
 
-void nap(void) { Sleep(1); }
+void sleep_ns(int64_t duration) { Sleep((DWORD)(duration / 1000000)); }
 #else
 int64_t clock_ns(void) {
     struct timespec now;
@@ -87,8 +93,31 @@ int64_t clock_ns(void) {
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-void nap(void) { nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL); }
+void sleep_ns(int64_t duration) { nanosleep(&(struct timespec){.tv_nsec = duration}, NULL); }
 #endif
+
+/* ---- Packets, on sockets that do not block. udp.py declares and describes these. ---- */
+
+typedef struct {
+    char magic[4];
+    uint32_t sequence;
+} Header;
+
+int64_t send_packet(int64_t handle, int64_t address, int64_t port, int64_t sequence, double *packet, int64_t count) {
+    struct sockaddr_in peer = {.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+    peer.sin_addr.s_addr = htonl((uint32_t)address);
+    memcpy(packet, &(Header){{'J', 'N', 'C', '1'}, (uint32_t)sequence}, sizeof(Header));
+    return sendto(handle, (char *)packet, 8 * count, 0, (struct sockaddr *)&peer, sizeof peer) == 8 * count;
+}
+
+int64_t receive_packet(int64_t handle, double *packet, int64_t count, int64_t milliseconds) {
+    if (milliseconds) poll(&(struct pollfd){.fd = handle, .events = POLLIN}, 1, (int)milliseconds);
+    const int64_t size = recv(handle, (char *)packet, 8 * count, 0);
+    Header header;
+    memcpy(&header, packet, sizeof header);
+    packet[0] = memcmp(header.magic, "JNC1", 4) ? -1.0 : header.sequence;
+    return size;
+}
 
 #define ENTRY(name)                                                              \
     extern Evaluate KERNEL(KERNELS, name);                                       \

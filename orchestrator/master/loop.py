@@ -5,37 +5,33 @@ Each step adds one row to the ring.
 
 from fmu_components.core.component import OK
 from fmu_components.core.declaration import Struct
-from fmu_components.core.kernel import external, kernel
-from fmu_components.network.stepping import Link, Network, Traffic, advance, settle
+from fmu_components.core.kernel import kernel
+from fmu_components.network.stepping import STEPPING, Link, Network, Traffic, advance, settle
+from orchestrator.master.calls import call_with_reals
+from orchestrator.master.live import Live, serve
+from orchestrator.master.pacing import Pace, lateness, must_stop, wait
+from orchestrator.master.shared import (
+    ACTIVE,
+    BACKLOG,
+    CHANGES,
+    CHANGES_READ,
+    FRAMES,
+    INTERRUPTED,
+    OVERRUN,
+    READ,
+    STOP,
+    WRITTEN,
+    Ring,
+    clock_ns,
+    observe,
+    publish,
+    sleep_ns,
+)
 from orchestrator.master.slave import Slave, exchange
 
-INTERRUPTED = -3
-WRITTEN, READ, STOP, ACTIVE = range(4)
-"""The ring's counters: rows written, rows read, a request to stop, and the index of the FMU being called, or -1."""
-TIMING_COLUMNS = ("step", "overrun")
+TIMING_COLUMNS = ("step", "overrun", "live")
 """These follow the signals in a row, and are followed by the time of each FMU."""
-
-
-@external
-def publish(counters: list[int], index: int, value: int) -> None:
-    """Store a counter, after all earlier writes."""
-
-
-@external
-def observe(counters: list[int], index: int) -> int:
-    """Load a counter that another process writes."""
-    return 0
-
-
-@external
-def clock_ns() -> int:
-    """A monotonic clock."""
-    return 0
-
-
-@external
-def nap() -> None:
-    """Sleep for about a millisecond."""
+_NAP = 1_000_000
 
 
 class Bound(Struct):
@@ -58,22 +54,35 @@ class Loop(Struct):
     network: Network
     traffic: Traffic
     ticks: int
-    paced: bool
+    pace: Pace
+    live: Live
+    frame_every: int = 1
     rest: Rest
     stops: list[int]
     bounds: list[Bound]
     """Past any of these the run ends."""
     slaves: list[Slave]
     recorded: list[int]
+    tick: int
     now: int
     """When the last FMU returned."""
+    live_seconds: float
 
 
-class Ring(Struct):
-    counters: list[int]
-    capacity: int
-    width: int
-    rows: list[float]
+@kernel
+def _lap(loop: Loop) -> float:
+    before, loop.now = loop.now, clock_ns()
+    return 1e-9 * (loop.now - before)
+
+
+@kernel
+def _serve_live(loop: Loop, ring: Ring) -> int:
+    if len(loop.live.controls) + len(loop.live.links) == 0:
+        return OK
+    publish(ring.counters, ACTIVE, -1)
+    status = serve(loop.live, loop.traffic.bus, ring, loop.tick, loop.network.step)
+    loop.live_seconds = _lap(loop)
+    return status
 
 
 @kernel
@@ -82,9 +91,8 @@ def _timed_exchange(owner: tuple[Loop, Ring], index: int, link: Link, traffic: T
     slave = loop.slaves[index]
     publish(ring.counters, ACTIVE, index)
     status = exchange(slave, link, traffic, stage)
-    before, loop.now = loop.now, clock_ns()
-    slave.seconds = 1e-9 * (loop.now - before)
-    return status
+    slave.seconds = _lap(loop)
+    return _serve_live(loop, ring) if index == loop.live.after and stage == STEPPING and status == OK else status
 
 
 @kernel
@@ -93,15 +101,42 @@ def start(loop: Loop, ring: Ring) -> int:
 
 
 @kernel
-def _record_signals(loop: Loop, ring: Ring, row: int) -> int:
-    """Returns the place in the ring after the row's signals, or -1 if told to stop while the ring was full."""
-    while row - observe(ring.counters, READ) >= ring.capacity:
-        if observe(ring.counters, STOP):
-            return -1
-        nap()
-    start = row % ring.capacity * ring.width
+def _await_room(loop: Loop, ring: Ring, row: int) -> int:
+    """For this row and the next step's changes. A paced run ends rather than wait for its recording."""
+    counters, most_changes = ring.counters, ring.changes.capacity - len(loop.live.controls)
+    while (
+        row - observe(counters, READ) >= ring.rows.capacity
+        or counters[CHANGES] - observe(counters, CHANGES_READ) > most_changes
+    ):
+        if observe(counters, STOP):
+            return INTERRUPTED
+        if loop.pace.paced:
+            return BACKLOG
+        sleep_ns(_NAP)
+    return OK
+
+
+@kernel
+def _record_frame(loop: Loop, ring: Ring) -> None:
+    """A view is not worth a failed run, so the FMUs' statuses do not count."""
+    frames, count = ring.frames, ring.counters[FRAMES]
+    place = count % frames.capacity * frames.width
+    for slave in loop.slaves:
+        pins = slave.shown
+        if pins.count:
+            call_with_reals(pins.function, slave.instance, pins.references, pins.count, frames.values, place)
+            place += pins.count
+    publish(ring.counters, FRAMES, count + 1)
+
+
+@kernel
+def _record(loop: Loop, ring: Ring, row: int) -> int:
+    """Returns the place in the ring after the row's signals."""
+    values, start = ring.rows.values, row % ring.rows.capacity * ring.rows.width
     for column, source in enumerate(loop.recorded):
-        ring.rows[start + column] = loop.traffic.bus[source]
+        values[start + column] = loop.traffic.bus[source]
+    if ring.frames.width and row % loop.frame_every == 0:
+        _record_frame(loop, ring)
     return start + len(loop.recorded)
 
 
@@ -128,32 +163,41 @@ def _is_stopped(loop: Loop) -> bool:
 
 
 @kernel
+def _step(loop: Loop, ring: Ring) -> int:
+    status = _serve_live(loop, ring) if loop.live.after < 0 else OK
+    if status == OK:
+        status = advance(loop.network, loop.traffic, loop.tick, _timed_exchange, (loop, ring))
+    if status == OK:
+        publish(ring.counters, ACTIVE, -1)
+        status = _await_room(loop, ring, loop.tick + 1)
+    return status
+
+
+@kernel
 def run(loop: Loop, ring: Ring) -> int:
-    """Row 0 is the start. Paced, step k ends at an absolute deadline, so a late step is caught up; the wait spins."""
-    _record_signals(loop, ring, 0)
+    """Row 0 is the start."""
+    _record(loop, ring, 0)
     publish(ring.counters, WRITTEN, 1)
-    origin = began = clock_ns()
-    step = loop.network.step
+    loop.pace.origin = began = clock_ns()
+    values = ring.rows.values
     for tick in range(loop.ticks):
-        loop.now = began
-        status = advance(loop.network, loop.traffic, tick, _timed_exchange, (loop, ring))
+        loop.tick, loop.now = tick, began
+        status = _step(loop, ring)
         if status != OK:
             return status
-        publish(ring.counters, ACTIVE, -1)
-        timing = _record_signals(loop, ring, tick + 1)
-        if timing < 0:
-            return INTERRUPTED
+        timing = _record(loop, ring, tick + 1)
         for index, slave in enumerate(loop.slaves):
-            ring.rows[timing + len(TIMING_COLUMNS) + index] = slave.seconds
+            values[timing + len(TIMING_COLUMNS) + index] = slave.seconds
             slave.seconds = 0.0
 
         now = clock_ns()
-        deadline = origin + int(1e9 * step * (tick + 1)) if loop.paced else began + int(1e9 * step)
-        ring.rows[timing], ring.rows[timing + 1] = 1e-9 * (now - began), 1.0 if now > deadline else 0.0
+        late = lateness(loop.pace, tick, loop.network.step, began, now)
+        values[timing], values[timing + 1] = 1e-9 * (now - began), 1.0 if late > 0 else 0.0
+        values[timing + 2] = loop.live_seconds
         publish(ring.counters, WRITTEN, tick + 2)
-        while loop.paced and now < deadline:
-            now = clock_ns()
-        began = now
+        if must_stop(loop.pace, late):
+            return OVERRUN
+        began = wait(loop.pace, now, late)
         if observe(ring.counters, STOP):
             return INTERRUPTED
         if _has_come_to_rest(loop.rest, loop.traffic.bus) or _is_stopped(loop):

@@ -7,9 +7,12 @@ from typing import Literal, NamedTuple
 from fmu_components.core.table import Knot
 from fmu_components.network.program import Instruction
 from fmu_components.network.stepping import Link, Network, Traffic
+from orchestrator.master.live import Live
+from orchestrator.master.pacing import Pace
 
 Status = Literal["completed", "failed", "interrupted"]
 PIN_TYPES = ("Real", "Integer", "Boolean")
+ENDLESS_TICKS = 2**53
 
 
 class Signal(NamedTuple):
@@ -95,16 +98,53 @@ class StopAtRest(NamedTuple):
     ticks: int
 
 
+class Wishes(NamedTuple):
+    """Of a paced run, to the operating system. None asks for nothing."""
+
+    cpu: int | None = None
+    priority: int | None = None
+    lock_memory: int | None = None
+
+
+class Endpoint(NamedTuple):
+    """Where a UDP link's socket is bound, if it has an address."""
+
+    name: str
+    address: str
+    port: int
+
+
+@dataclass
+class Frames:
+    """Variables that are read once in `every` steps."""
+
+    every: int = 1
+    references: list[list[int]] = field(default_factory=list)
+    """For each member, or for none."""
+    signals: list[Signal] = field(default_factory=list)
+
+
 @dataclass
 class Plan:
     schedule: Schedule
     step: float
     ticks: int
     start_time: float = 0.0
-    paced: bool = False
+    pace: Pace = field(default_factory=Pace)
+    wishes: Wishes = field(default_factory=Wishes)
+    live: Live = field(default_factory=Live)
+    endpoints: list[Endpoint] = field(default_factory=list)
+    """One for each of the live links."""
+    mailbox: int = 0
+    """How many of the live controls the parent sets."""
+    frames: Frames = field(default_factory=Frames)
     rest: StopAtRest | None = None
     bounds: dict[int, float] = field(default_factory=dict)
     """By place on the bus, the size past which a signal ends the run."""
+
+    @property
+    def is_endless(self) -> bool:
+        return self.ticks == ENDLESS_TICKS
 
 
 @dataclass
@@ -114,3 +154,7 @@ class Outcome:
     first_step_at: float | None = None
     """Seconds since the epoch."""
     notes: list[str] = field(default_factory=list)
+    grants: dict[str, str] = field(default_factory=dict)
+    pace: Pace = field(default_factory=Pace)
+    packets: dict[str, dict[str, int]] = field(default_factory=dict)
+    """The counts of each live link."""

@@ -36,6 +36,8 @@ class Slave(Struct):
     instance: int
     inputs: Pins
     outputs: Pins
+    shown: Pins
+    """What goes into a frame."""
     do_step: int
     """0 for model exchange."""
     continuous: Continuous

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Self
 
 from fmu_components.core.layout import Block
-from orchestrator.master import loop
+from orchestrator.master import shared
 from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Outcome, Plan
-from orchestrator.master.ring import SharedRing
+from orchestrator.master.ring import Batch, SharedRing
 
 _POLL = 0.02
 _GRACE = 2.0
@@ -35,10 +35,6 @@ def deferred_interrupts() -> Iterator[threading.Event]:
     finally:
         for kind, handler in earlier.items():
             signal.signal(kind, handler)
-
-
-def row_width(plan: Plan) -> int:
-    return len(plan.schedule.recorded) + len(loop.TIMING_COLUMNS) + len(plan.schedule.members)
 
 
 class Supervisor:
@@ -63,10 +59,17 @@ class Supervisor:
         self._child.communicate()
         self._scratch.cleanup()
 
-    def run(self, plan: Plan, consume: Callable[[Block], None], interrupted: threading.Event) -> Outcome:
-        """`consume` gets the rows in order: the recorded signals, then `loop.TIMING_COLUMNS`, then each FMU's time."""
+    def run(
+        self,
+        plan: Plan,
+        consume: Callable[[Batch], None],
+        interrupted: threading.Event,
+        connect: Callable[[Block], None] = lambda _: None,
+    ) -> Outcome:
+        """`connect` gets the mailbox, before the start."""
         schedule, outcome_path = plan.schedule, self.scratch / "outcome"
-        ring = SharedRing.create(self.scratch / "ring", row_width(plan))
+        ring = SharedRing.create(self.scratch / "ring", plan)
+        connect(ring.mailbox)
         assert self._child.stdin
         with contextlib.suppress(BrokenPipeError):  # a child that is already dead is reported below
             pickle.dump((plan, MASTER.path(), self.scratch / "ring", outcome_path), self._child.stdin)
@@ -76,10 +79,10 @@ class Supervisor:
         while running:
             time.sleep(_POLL)
             running = self._child.poll() is None
-            if len(rows := ring.take()):
-                consume(rows)
+            if any(map(len, batch := ring.take())):
+                consume(batch)
             if interrupted.is_set():
-                ring.counters[loop.STOP] = 1
+                ring.counters[shared.STOP] = 1
                 kill_at = kill_at or time.monotonic() + _GRACE
                 if time.monotonic() > kill_at:
                     self._child.kill()

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from orchestrator.results.live_summary import live_lines
 from orchestrator.master.connections import MAIN
 from orchestrator.results.labels import LABELS
 from orchestrator.results.manoeuvres import MANOEUVRES
@@ -73,4 +74,4 @@ def timing_lines(summary: dict[str, Any]) -> dict[str, str]:
         lines["Real-time index"] = f"{timing['rti']:.3f}"
         lines["Step time"] = f"median {median:.0f} µs, 99.9 % {p999:.0f} µs, worst {worst:.0f} µs"
         lines["Missed deadlines" if summary["realtime"] else "Steps over budget"] = str(timing["overruns"])
-    return lines
+    return lines | live_lines(summary)

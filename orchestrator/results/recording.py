@@ -14,6 +14,7 @@ from orchestrator.master.plan import Plan, Signal
 
 FORMAT_VERSION = 1
 STREAM = ".arrows"
+_EARLIER = ".earlier"
 _TIME = Signal("time", "s", "Simulated time")
 _GROUP_BYTES = 32_000_000
 _CHUNK_ROWS = 500
@@ -41,8 +42,20 @@ def as_numpy(column: Any) -> Block:
     return np.concatenate([np.zeros(0), *parts])
 
 
+def _all_batches(stream: Path) -> Iterator[Any]:
+    for part in stream.with_suffix(_EARLIER), stream:
+        yield from _batches(part) if part.exists() else ()
+
+
+def _skipping(batches: Iterable[Any], count: int) -> Iterator[Any]:
+    for batch in batches:
+        if count < len(batch):
+            yield batch.slice(max(count, 0))
+        count -= len(batch)
+
+
 def read_unfinished(stream: Path) -> Any:
-    batches = list(_batches(stream))
+    batches = list(_all_batches(stream))
     return pa.Table.from_batches(batches) if batches else pa.table({"time": pa.array([], pa.float64())})
 
 
@@ -61,8 +74,14 @@ def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
 class TableWriter:
     """Each column's unit and description are in its field metadata."""
 
-    def __init__(self, path: Path, columns: list[Signal], plan: Plan) -> None:
-        self._path, self._plan, self.count = path, plan, 0
+    def __init__(
+        self, path: Path, columns: list[Signal], plan: Plan, every: int = 1, last: float | None = None
+    ) -> None:
+        """A row comes once in `every` steps. With `last`, so many seconds are kept, in two streams in turn."""
+        self._path, self._plan, self._every, self.count = path, plan, every, 0
+        self._kept = None if last is None else round(last / (every * plan.step)) + 1
+        self._firsts = [0, 0]
+        """The first rows of the earlier stream and of the present one."""
         self._pending: list[Block] = []
         self._schema = pa.schema(
             [
@@ -71,18 +90,31 @@ class TableWriter:
             ],
             metadata={"format_version": str(FORMAT_VERSION)},
         )
-        self._file = path.with_suffix(STREAM).open("xb", buffering=0)
+        self._open()
+
+    def _open(self) -> None:
+        self._file = self._path.with_suffix(STREAM).open("xb", buffering=0)
         self._stream = pa.ipc.new_stream(self._file, self._schema)
 
+    def _close(self) -> None:
+        self._stream.close()
+        self._file.close()
+
     def append(self, rows: Block) -> None:
-        self._pending.append(rows)
+        self._pending += [rows] if len(rows) else []
         self.count += len(rows)
-        if sum(map(len, self._pending)) >= _CHUNK_ROWS:
+        if sum(map(len, self._pending)) >= max(_CHUNK_ROWS // self._every, 50):
             self._flush()
 
     def _flush(self) -> None:
         rows, self._pending = np.concatenate(self._pending), []
-        time = np.round(self._plan.start_time + np.arange(self.count - len(rows), self.count) * self._plan.step, 12)
+        first = self.count - len(rows)
+        if self._kept and first - self._firsts[1] >= self._kept:
+            self._close()
+            self._path.with_suffix(STREAM).replace(self._path.with_suffix(_EARLIER))
+            self._firsts = [self._firsts[1], first]
+            self._open()
+        time = np.round(self._plan.start_time + np.arange(first, self.count) * self._every * self._plan.step, 12)
         values, count = as_arrow(np.vstack([time, rows.T]).ravel()), len(rows)
         columns = [values.slice(start, count) for start in range(0, len(values), count)]
         self._stream.write_batch(pa.record_batch(columns, schema=self._schema))
@@ -90,7 +122,8 @@ class TableWriter:
     def finish(self) -> None:
         if self._pending:
             self._flush()
-        self._stream.close()
-        self._file.close()
-        write_parquet(self._path, self._schema, _batches(self._path.with_suffix(STREAM)))
+        self._close()
+        surplus = self.count - self._firsts[0] - self._kept if self._kept else 0
+        write_parquet(self._path, self._schema, _skipping(_all_batches(self._path.with_suffix(STREAM)), surplus))
         self._path.with_suffix(STREAM).unlink()
+        self._path.with_suffix(_EARLIER).unlink(missing_ok=True)

@@ -9,8 +9,12 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.layout import Block
+from orchestrator.results.live_summary import live_sections
+from orchestrator.results.frames import FRAMES_FILE
+from orchestrator.results.journal import JOURNAL_FILE, JournalWriter
 from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
+from orchestrator.master.ring import Batch
 from orchestrator.results.cautions import cautions
 from orchestrator.results.couplings import coupling_summary, find_couplings
 from orchestrator.results.diagrams import write_diagrams
@@ -38,33 +42,50 @@ class RunWriter:
             "status": "interrupted",
             "message": "the run did not finish",
             "step": plan.step,
-            "realtime": plan.paced,
+            "realtime": plan.pace.paced,
             "model": system.size,
             "notes": list(system.notes),
         }
         timing = [
             Signal("step", "s", "Wall time of the macro step, recording included"),
             Signal("overrun", "1", "1 if the step missed its deadline or, unpaced, took longer than the macro step"),
+            Signal("live", "s", "Wall time of the live inputs and outputs, waiting in lock-step included"),
         ]
         for member in schedule.members:
             name = f"{member.name} (FMU)" if member.name in ("time", *TIMING_COLUMNS) else member.name
             timing.append(Signal(name, "s", "Wall time of this FMU's set, step and get"))
-        self._signals = TableWriter(folder / "signals.parquet", [each.signal for each in schedule.recorded], plan)
-        self._timing = TableWriter(folder / "timing.parquet", timing, plan)
-        write_resolved(scenario, folder)
+        last, signals = scenario.spec.record.kept(scenario.spec.duration), [each.signal for each in schedule.recorded]
+        self._signals = TableWriter(folder / "signals.parquet", signals, plan, last=last)
+        self._timing = TableWriter(folder / "timing.parquet", timing, plan, last=last)
+        self._frames = TableWriter(folder / FRAMES_FILE, plan.frames.signals, plan, plan.frames.every, last)
+        names = system.live.names()
+        self._journal = JournalWriter(folder / JOURNAL_FILE, names, plan.step) if system.live.is_used else None
+        self._overruns, self._slowest = 0, 0.0
+        write_resolved(scenario, folder, JOURNAL_FILE if self._journal else None)
         self._write_summary()
 
     @property
     def simulated_time(self) -> float:
         return round(max(self._signals.count - 1, 0) * self._step, 12)
 
-    def append(self, rows: Block) -> None:
-        self._signals.append(rows[:, : self._width] * self._factors + self._offsets)
-        self._timing.append(rows[:, self._width :])
+    def append(self, batch: Batch) -> Block:
+        """Returns the signals, in SI."""
+        signals: Block = batch.rows[:, : self._width] * self._factors + self._offsets
+        timing = batch.rows[:, self._width :]
+        if self._journal:
+            self._journal.append(batch.changes)
+        self._signals.append(signals)
+        self._timing.append(timing)
+        self._frames.append(batch.frames)
+        self._slowest = max(self._slowest, float(timing[:, 0].max(initial=0.0)))
+        self._overruns += int(timing[:, 1].sum())
+        return signals
 
     def finish(self, outcome: Outcome) -> Result:
-        self._signals.finish()
-        self._timing.finish()
+        if self._journal:
+            self._journal.finish(max(self._signals.count - 1, 0))
+        for table in self._signals, self._timing, self._frames:
+            table.finish()
         result = Result(self._folder, self._summary)
         with result.signals.held_open():
             self._summarize(result, outcome)
@@ -85,6 +106,11 @@ class RunWriter:
             couplings={each.name: coupling_summary(each, result.signals) for each in couplings},
             timing=timing_summary(result.step_times, self._step),
         )
+        if self.simulated_time:
+            self._summary["timing"].update(overruns=self._overruns, step_max=self._slowest)
+        if (kept := len(result["time"])) < self._signals.count:
+            notes = [*notes, f"signals, metrics and timings are those of the last {(kept - 1) * self._step:g} s"]
+        self._summary.update(live_sections(self._system, outcome))
         self._summary["notes"] += [*outcome.notes, *notes, *cautions(result, self._system)]
 
     def _write_summary(self) -> None:

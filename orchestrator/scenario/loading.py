@@ -19,6 +19,7 @@ from fmu_components.core.shipped import SCENARIO, VEHICLE
 from fmu_components.vehicle.outline import INNER, Fitted
 from orchestrator.master.connections import MAIN
 from orchestrator.master.parameters import Parameters
+from orchestrator.master.plan import ENDLESS_TICKS
 from orchestrator.scenario.equipment import equip
 from orchestrator.scenario.others import OWN_KEYS, files_as_written, naming, other_documents
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
@@ -64,7 +65,7 @@ class Scenario:
         return _tires(self.spec) if isinstance(self.spec, VehicleScenario) else {}
 
     def ticks(self, seconds: float) -> int:
-        return max(math.ceil(seconds / self.spec.step - 1e-6), 1)
+        return ENDLESS_TICKS if math.isinf(seconds) else max(math.ceil(seconds / self.spec.step - 1e-6), 1)
 
 
 def _tires(spec: VehicleScenario) -> dict[str, str]:
@@ -163,7 +164,7 @@ def _other(main: Scenario, name: str, document: Mapping, where: Location | None)
         raise InputError(
             f"'{name[:40]}' cannot name a vehicle: use a letter, then up to 39 letters, digits or _", where
         )
-    if name.lower() in (MAIN, "time", "output", "event", *(key.lower() for key in main.slots())):
+    if name.lower() in (MAIN, "time", "output", "event", "live", *(key.lower() for key in main.slots())):
         raise InputError(f"'{name}' cannot name a vehicle, because other signals begin with it", where)
     document.put("duration", repr(main.spec.duration), where)
     with naming(prefix := f"{name}."):

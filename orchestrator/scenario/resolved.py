@@ -96,12 +96,16 @@ class _Writer:
         return self.copy(value, None).removeprefix(folder) if isinstance(value, Path) else value
 
 
-def write_resolved(scenario: Scenario, folder: Path) -> None:
-    """scenario.yaml, and in inputs/ the vehicle and a copy of each data file. Other vehicles get such a folder."""
+def write_resolved(scenario: Scenario, folder: Path, journal: str | None = None) -> None:
+    """scenario.yaml, and in inputs/ the vehicle and a copy of each data file. Other vehicles get such a folder.
+
+    `journal` is the file from which the live inputs are to be replayed.
+    """
     writer, document = (
         _Writer(folder, scenario.parameters),
         scenario.spec.model_dump(by_alias=True, warnings=False, exclude={"components", "inputs"}),
     )
+    document["live"]["replay"] = journal
     if scenario.prefix:
         document = {key: value for key, value in document.items() if key in OWN_KEYS}
     for name, other in scenario.others.items():

@@ -1,5 +1,6 @@
 """The scenario file."""
 
+import math
 import re
 from typing import Annotated, Any, Literal
 
@@ -28,6 +29,7 @@ from fmu_components.road.description import RoadSpec
 from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.vehicle.description import WindSpec
 from orchestrator.scenario.events import Events, Outputs
+from orchestrator.scenario.live import LONGEST, Duration, LiveSpec, RealtimeSpec
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.slots import Components, Flavour, Inputs, Slot
 
@@ -84,17 +86,28 @@ class RecordSpec(Schema):
     )
     rate: Annotated[Annotated[float, unit("Hz"), Field(ge=1e-6)] | None, OrNone] = None
     interval: Annotated[Annotated[Time, Field(gt=0.0, le=1e6)] | None, OrNone] = None
+    last: Annotated[Annotated[Time, Field(ge=1e-6, le=86400.0)] | None, OrNone] = None
+    """Keep only this much of the end. An endless run keeps two minutes unless told."""
+
+    def kept(self, duration: float) -> float | None:
+        return self.last or (120.0 if math.isinf(duration) else None)
 
 
 class RunSpec(Schema):
     description: Description = ""
-    duration: Annotated[Time, Field(gt=0.0, le=86400.0)]
+    duration: Duration
     flavour: Flavour = "native"
     parameters: Parameters = Field(default_factory=dict)
     inputs: Inputs = Field(default_factory=dict)
     outputs: Outputs = Field(default_factory=dict)
     events: Events = Field(default_factory=dict)
     record: RecordSpec = Field(default_factory=RecordSpec)
+    realtime: RealtimeSpec = Field(default_factory=RealtimeSpec)
+    live: LiveSpec = Field(default_factory=LiveSpec)
+
+    @property
+    def finite_duration(self) -> float:
+        return min(self.duration, LONGEST)
 
 
 class SystemScenario(RunSpec):

@@ -15,6 +15,7 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
+from orchestrator.scenario.live_wiring import LivePlanner, LiveWiring
 from orchestrator.master.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.master.events import Event, add_events, own_output
 from orchestrator.master.expressions import signals_in
@@ -25,6 +26,7 @@ from orchestrator.master.plan import Plan, StopAtRest
 from orchestrator.master.wiring import wire
 from orchestrator.scenario.components import Part
 from orchestrator.scenario.instances import make_instance
+from orchestrator.scenario.live import LiveSpec
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.others import in_words, naming
 from orchestrator.scenario.placing import place
@@ -50,6 +52,7 @@ class System:
     plan: Plan
     size: dict[str, int]
     notes: list[str]
+    live: LiveWiring
 
     def own_signals(self) -> list[str]:
         """What is recorded of users' components, the scenario's outputs, and what it shapes."""
@@ -231,12 +234,13 @@ def build_system(
     *,
     to_run: bool = True,
     finished: bool = True,
+    live: bool = False,
     opener: Opener = open_fmu,
 ) -> System:
     """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
 
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
-    connections may have problems.
+    connections may have problems. Unless it is `live`, that section is left out.
     """
     (parts, stance), spec, problems = _all_parts(scenario, announce), scenario.spec, list[InputError]()
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
@@ -249,8 +253,12 @@ def build_system(
         problems += _named(vehicle, found)
     connections = _connect(scenario, instances)
     start_time = spec.start_time if isinstance(spec, SystemScenario) else 0.0
+    planner = LivePlanner(spec.live if live else LiveSpec(), instances, connections, spec.step)
+    with scenario.parameters.in_force():
+        planner.feed()
     mark_connected(instances, connections)
-    plan = Plan(wire(instances, connections).schedule, spec.step, scenario.ticks(spec.duration), start_time)
+    bus = wire(instances, connections)
+    planner.place(bus, plan := Plan(bus.schedule, spec.step, scenario.ticks(spec.duration), start_time))
     _stop_at_rest(scenario, plan, problems)
     plan.bounds = _limits(scenario, plan, ROLL.pattern, OVERTURNED)
     refuse_together([*problems, *(connections.problems if finished else ())])
@@ -259,4 +267,6 @@ def build_system(
         counted = part.source.size if isinstance(part.source, Prepared) else {}
         size.update(counted or {"states": len(instance.fmu.description.derivatives)})
     notes = list(dict.fromkeys([*stance, *_notes(parts, instances, connections, scenario), *connections.notes]))
-    return System(scenario, parts, instances, connections, plan, dict(size), notes)
+    if not live and (spec.live.udp or spec.live.replay):
+        notes.append("the `live` section acts only in `jounce run` and `jounce drive`")
+    return System(scenario, parts, instances, connections, plan, dict(size), notes, planner.wiring)

@@ -18,11 +18,10 @@ from typing import Any, NoReturn
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block
-from orchestrator.master import loop
+from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble
 from orchestrator.master.library import MASTER
 from orchestrator.master.ring import SharedRing
-from orchestrator.master.supervisor import row_width
 from orchestrator.scenario.system import System, build_system, is_native
 from orchestrator.studies.case import CaseResult, Measure
 from orchestrator.studies.job import Job, lay_out, unpack
@@ -43,10 +42,10 @@ def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list
     def drain() -> None:
         size = 0
         while not over.wait(_POLL):
-            if len(rows := ring.take()):
+            if len(rows := ring.take().rows):
                 chunks.append(rows)
                 if (size := size + rows.nbytes) > MAX_SIGNAL_BYTES:
-                    ring.counters[loop.STOP] = 1
+                    ring.counters[shared.STOP] = 1
 
     (drainer := threading.Thread(target=drain, daemon=True)).start()
     outcome = Ensemble(plan, ring, MASTER.path()).carry_out()
@@ -59,7 +58,7 @@ def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list
     if outcome.status == "failed":
         who = ring.caller([member.name for member in plan.schedule.members])
         return CaseResult("failed", f"{who} failed {when}: {outcome.message}", notes=notes)
-    metrics, cautions = measured(Signals(plan, [*chunks, ring.take()]), system, measure)
+    metrics, cautions = measured(Signals(plan, [*chunks, ring.take().rows]), system, measure)
     return CaseResult("completed", "", metrics, [*notes, *cautions])
 
 
@@ -108,7 +107,7 @@ class _Worker:
         scenario, measure, notes = unpack(job, self._files)
         system = build_system(scenario, folder, lambda _: None, opener=self._shelf.open)
         plan = system.plan
-        ring = SharedRing.create(folder / "ring", row_width(plan), _RING_BYTES)
+        ring = SharedRing.create(folder / "ring", plan, _RING_BYTES)
         self._answer(
             Stepping(folder / "ring", [each.name for each in plan.schedule.members], plan.start_time, plan.step)
         )

@@ -3,19 +3,20 @@
 import pytest
 
 from fmu_components.network.stepping import Link, Network, Traffic
-from orchestrator.master import loop, slave
+from orchestrator.master import loop, pacing, shared, slave
 
 
 class Bench:
     def __init__(self, monkeypatch, step_costs):
         self.now, self.calls, self.costs = 0, [], iter(step_costs)
         self.on_nap = lambda: None
-        monkeypatch.setattr(loop, "clock_ns", self.clock)
+        for module in loop, pacing:
+            monkeypatch.setattr(module, "clock_ns", self.clock)
         monkeypatch.setattr(slave, "call_do_step", self.do_step)
         monkeypatch.setattr(slave, "call_with_reals", self.transfer)
         monkeypatch.setattr(loop, "publish", lambda counters, index, value: counters.__setitem__(index, value))
         monkeypatch.setattr(loop, "observe", lambda counters, index: counters[index])
-        monkeypatch.setattr(loop, "nap", lambda: self.on_nap())
+        monkeypatch.setattr(loop, "sleep_ns", lambda _: self.on_nap())
 
     def clock(self):
         self.now += 1000
@@ -30,16 +31,17 @@ class Bench:
         self.calls.append(("set" if function else "get", instance))
         return 0
 
-    def run(self, ticks, paced=False, every=(1,), capacity=100):
+    def run(self, ticks, paced=False, every=(1,), capacity=100, **pace):
         pins = {"inputs": slave.Pins(function=1, count=1), "outputs": slave.Pins(count=1)}
         slaves = [slave.Slave(instance=index, do_step=1, **pins) for index in range(len(every))]
         network = Network(step=0.001, links=[Link(every=rate, step=0.001 * rate) for rate in every])
-        width = 2 + len(slaves)
-        self.ring = loop.Ring(counters=[0] * 4, capacity=capacity, width=width, rows=[0.0] * capacity * width)
+        width = 3 + len(slaves)
+        rows = shared.Queue(capacity=capacity, width=width, values=[0.0] * capacity * width)
+        self.ring, self.pace = shared.Ring(counters=[0] * 7, rows=rows), pacing.Pace(paced=paced, **pace)
         outcome = loop.run(
-            loop.Loop(network=network, traffic=Traffic(bus=[0.0]), ticks=ticks, paced=paced, slaves=slaves), self.ring
+            loop.Loop(network=network, traffic=Traffic(bus=[0.0]), ticks=ticks, pace=self.pace, slaves=slaves), self.ring
         )
-        self.seconds, self.overruns = (self.ring.rows[column::width][1 : ticks + 1] for column in (0, 1))
+        self.seconds, self.overruns = (rows.values[column::width][1 : ticks + 1] for column in (0, 1))
         self.starts = [call[4] for call in self.calls if call[0] == "step"]
         return outcome
 
@@ -69,6 +71,32 @@ def test_fmus_step_in_order_at_their_rates_and_no_get_follows_a_set(monkeypatch)
 
 def test_a_full_ring_holds_the_loop_rather_than_lose_a_row(monkeypatch):
     bench = Bench(monkeypatch, [])
-    bench.on_nap = lambda: bench.ring.counters.__setitem__(loop.STOP, 1)
-    assert bench.run(50, capacity=8) == loop.INTERRUPTED
-    assert bench.ring.counters[loop.WRITTEN] == 8
+    bench.on_nap = lambda: bench.ring.counters.__setitem__(shared.STOP, 1)
+    assert bench.run(50, capacity=8) == shared.INTERRUPTED
+    assert bench.ring.counters[shared.WRITTEN] == 8
+
+
+def test_a_paced_loop_ends_rather_than_wait_for_a_full_ring(monkeypatch):
+    assert Bench(monkeypatch, []).run(50, paced=True, capacity=8) == shared.BACKLOG
+
+
+def test_dropping_moves_the_later_deadlines(monkeypatch):
+    bench = Bench(monkeypatch, [0.2, 2.5, 0.2, 0.2, 0.2])
+    bench.run(5, paced=True, policy=pacing.DROP)
+    assert bench.starts == pytest.approx([0, 1, 3.5, 4.5, 5.5], abs=0.02)
+    assert bench.overruns == [0, 1, 0, 0, 0]
+    assert bench.pace.dropped == pytest.approx(1.5e6, rel=0.01)
+
+
+def test_stopping_lets_the_tolerance_pass(monkeypatch):
+    bench = Bench(monkeypatch, [1.4, 0.2, 1.6, 0.2])
+    assert bench.run(4, paced=True, policy=pacing.STOP_LATE, tolerance=500_000) == shared.OVERRUN
+    assert bench.overruns == [1, 0, 1, 0]
+    assert len(bench.starts) == 3
+
+
+def test_the_clock_starts_after_the_warm_up(monkeypatch):
+    bench = Bench(monkeypatch, [5.0, 0.1, 0.2, 0.2, 0.2])
+    bench.run(5, paced=True, warm_up=2)
+    assert bench.starts == pytest.approx([0, 5, 5.1, 6.1, 7.1], abs=0.02)
+    assert bench.overruns == [0] * 5

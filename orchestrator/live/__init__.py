@@ -1,0 +1,1 @@
+"""A person in the loop: the 3D view of a run, and the cockpit."""

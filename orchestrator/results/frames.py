@@ -1,0 +1,32 @@
+"""What a run keeps for the 3D view: a few variables of its FMUs, at about the rate of a screen."""
+
+import math
+import re
+
+from orchestrator.master.instance import Instance
+from orchestrator.master.plan import Frames, Signal
+
+FRAMES_FILE = "frames.parquet"
+FRAME_INTERVAL = 0.02
+_LEAST_FRAMES = 500
+"""A short run gets more frames a second."""
+_SHOWN = re.compile(
+    r"(body\.[\w.]+\.(position|orientation)|wheel\.\w+\.hub\.(position|orientation)|load\.(force|arm)"
+    r"|attachment\.[\w.]+\.motion\.deflection)\.[wxyz]|wheel\.\w+\.spin_angle"
+)
+
+
+def frames_of(instances: list[Instance], step: float, duration: float) -> Frames:
+    interval = min(FRAME_INTERVAL, duration / _LEAST_FRAMES) if duration < 2.0 else FRAME_INTERVAL
+    frames = Frames(max(math.floor(interval / step + 1e-6), 1))
+    for instance in instances:
+        variables = [
+            each
+            for each in instance.fmu.description.modelVariables
+            if each.type == "Real" and each.causality in ("output", "local") and _SHOWN.fullmatch(each.name)
+        ]
+        frames.references.append([each.valueReference for each in variables])
+        frames.signals += [
+            Signal(f"{instance.name}.{each.name}", each.unit or "1", each.description or "") for each in variables
+        ]
+    return frames

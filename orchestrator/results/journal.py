@@ -1,0 +1,91 @@
+"""The journal of a run's live inputs: an Arrow stream with a row for each change of a target.
+
+Its metadata list the controls' names. A row whose control is -1 marks the end of the run.
+"""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from fmu_components.core.errors import InputError, Location
+from fmu_components.core.layout import Block
+from orchestrator.results.recording import FORMAT_VERSION, as_arrow, as_numpy, read_unfinished
+from orchestrator.scenario.system import System
+
+JOURNAL_FILE = "journal.arrows"
+_COLUMNS = ("step", "control", "target")
+_END = -1.0
+MAX_BYTES = 2_000_000_000
+
+
+class JournalWriter:
+    def __init__(self, path: Path, names: list[str], step: float) -> None:
+        metadata = {"format_version": str(FORMAT_VERSION), "controls": json.dumps(names), "step": repr(step)}
+        self._schema = pa.schema([pa.field(name, pa.float64()) for name in _COLUMNS], metadata=metadata)
+        self._file = path.open("xb", buffering=0)
+        self._stream = pa.ipc.new_stream(self._file, self._schema)
+        self._write(np.zeros((0, len(_COLUMNS))))
+
+    def _write(self, changes: Block) -> None:
+        self._stream.write_batch(pa.record_batch([as_arrow(each.copy()) for each in changes.T], schema=self._schema))
+
+    def append(self, changes: Block) -> None:
+        if len(changes):
+            self._write(changes)
+
+    def finish(self, ticks: int) -> None:
+        self._write(np.array([[ticks, _END, 0.0]]))
+        self._stream.close()
+        self._file.close()
+
+
+class Journal(NamedTuple):
+    changes: Block
+    ticks: int | None
+    """None if the run was killed."""
+
+
+def _read(path: Path, names: list[str], step: float) -> Journal:
+    """With the controls numbered as in `names`."""
+    where = Location(path)
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"is larger than the limit of {MAX_BYTES / 1e9:g} GB", where)
+    table = read_unfinished(path)
+    try:
+        metadata = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}
+        version, own_step, own = metadata["format_version"], float(metadata["step"]), json.loads(metadata["controls"])
+        rows = np.column_stack([as_numpy(table[name]) for name in _COLUMNS]).astype(float)
+        changes, ends = rows[rows[:, 1] != _END], rows[rows[:, 1] == _END, 0]
+        used = {int(index): str(own[int(index)]) for index in np.unique(changes[:, 1])}
+        if not np.isfinite(rows[:, :2]).all() or np.isinf(rows).any():
+            raise ValueError
+    except (AttributeError, KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
+        raise InputError("is not the journal of a run, or is damaged", where) from error
+    if version != str(FORMAT_VERSION):
+        raise InputError(f"has format version {version}, and this Jounce reads {FORMAT_VERSION}", where)
+    if own_step != step:
+        raise InputError(f"was recorded with a step of {own_step:g} s, and replays only with that", where)
+    if missing := [name for name in used.values() if name not in names]:
+        raise InputError(f"sets {missing[0]}, which the scenario's `live` section does not list", where)
+    numbers = changes[:, 1].copy()
+    for index, name in used.items():
+        changes[numbers == index, 1] = names.index(name)
+    return Journal(changes, int(ends[0]) if len(ends) else None)
+
+
+def load_replay(system: System) -> None:
+    """Put the scenario's journal, if it names one, in place of its links and its cockpit.
+
+    The run ends where the recorded one did. An endless one that was killed ends with its last change.
+    """
+    plan = system.plan
+    if path := system.scenario.spec.live.replay:
+        changes, ticks = _read(path, system.live.names(), plan.step)
+        if ticks is None and plan.is_endless:
+            ticks = int(changes[:, 0].max(initial=0)) + 1
+        plan.ticks = min(plan.ticks, plan.ticks if ticks is None else ticks)
+        plan.live.is_replay, plan.live.script = True, changes.ravel()  # type: ignore[assignment]
+        plan.live.links, plan.endpoints = [], []

@@ -1,0 +1,107 @@
+"""The `realtime` and `live` sections of a scenario."""
+
+import ipaddress
+import math
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
+
+from fmu_components.core.document import Mapping
+from fmu_components.core.schema import Name, OrNone, Positive, Schema, Time, file_of
+from fmu_components.core.shipped import FileKind
+from orchestrator.scenario.slots import has_any, leaves
+
+JOURNAL = FileKind("journal", "")
+LOOPBACK = "127.0.0.1"
+ENDLESS = "endless"
+LONGEST = 86400.0
+HOLD = "hold"
+MAX_VALUES = 8000
+"""In a packet, which then stays under 64 kB."""
+
+
+def _or_endless(value: Any, as_time: Any) -> Any:
+    return math.inf if isinstance(value, str) and value.lower() in (ENDLESS, "inf") else as_time(value)
+
+
+Duration = Annotated[
+    Annotated[Time, Field(gt=0.0, le=LONGEST)],
+    WrapValidator(_or_endless),
+    PlainSerializer(lambda value: ENDLESS if value == math.inf else value),
+]
+
+
+def _address(value: Any) -> tuple[str, int]:
+    host, _, port = str(value).strip().rpartition(":")
+    try:
+        address = ipaddress.IPv4Address(LOOPBACK if host.lower() in ("", "localhost") else host)
+    except ValueError:
+        raise ValueError(f"'{host[:60]}' is no IPv4 address; write PORT, or such as 127.0.0.1:47000") from None
+    if not (port.isascii() and port.isdigit() and len(port) < 6 and 0 < int(port) < 65536):
+        raise ValueError("expected a port from 1 to 65535, or ADDRESS:PORT")
+    return str(address), int(port)
+
+
+Address = Annotated[
+    tuple[str, int], PlainValidator(_address), PlainSerializer(lambda address: "{}:{}".format(*address))
+]
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value or []
+
+
+class ControlSpec(Schema):
+    safe: str | None = None
+    """A value, or `hold`. By default what the scenario gives."""
+    ramp: Annotated[Time, Field(ge=0.0, le=3600.0)] = 0.0
+
+
+def _controls(section: Any) -> Any:
+    """A list of names, or a section with the settings of each. `none` takes back an inherited one."""
+    if not isinstance(section, Mapping):
+        if not all(isinstance(name, str) for name in _listed(section)):
+            raise ValueError("expected a list of names, or a section of `NAME: {safe, ramp}`")
+        named = Mapping(getattr(section, "where", None))
+        for name in _listed(section):
+            named.put(name, Mapping(getattr(name, "where", None)), getattr(name, "where", None))
+        section = named
+    found = leaves(section, lambda value: not value or has_any("safe", "ramp")(value))
+    return {".".join(path): value for path, value in found if str(value).lower() != "none"}
+
+
+Controls = Annotated[dict[str, ControlSpec], BeforeValidator(_controls)]
+
+
+class UdpSpec(Schema):
+    listen: Annotated[Address | None, OrNone] = None
+    send_to: Annotated[Address | None, OrNone] = None
+    inputs: Controls = Field(default_factory=dict)
+    outputs: Annotated[list[str], BeforeValidator(_listed)] = Field(default_factory=list)
+    interval: Annotated[Annotated[Time, Positive] | None, OrNone] = None
+    lock_step: bool = False
+    timeout: Annotated[Annotated[Time, Field(gt=0.0, le=3600.0)] | None, OrNone] = None
+    patience: Annotated[Time, Field(gt=0.0, le=3600.0)] = 10.0
+
+
+def _links(section: Any) -> Any:
+    return {name: link for name, link in section.items() if link != "none"} if isinstance(section, dict) else section
+
+
+class LiveSpec(Schema):
+    udp: Annotated[dict[Name, UdpSpec], BeforeValidator(_links), Field(max_length=16)] = Field(default_factory=dict)
+    controls: Controls = Field(default_factory=dict)
+    """What the cockpit may set."""
+    after: Annotated[str | None, OrNone] = None
+    replay: Annotated[Annotated[Path, file_of(JOURNAL)] | None, OrNone] = None
+
+
+class RealtimeSpec(Schema):
+    overrun: Literal["catch_up", "drop", "stop"] = "catch_up"
+    tolerance: Annotated[Time, Field(ge=0.0, le=3600.0)] = 0.0
+    warm_up: Annotated[int, Field(ge=0, le=1_000_000)] = 20
+    """In steps."""
+    cpu: Annotated[Annotated[int, Field(ge=0, le=4095)] | None, OrNone] = None
+    priority: Annotated[Annotated[int, Field(ge=1, le=99)] | None, OrNone] = None
+    lock_memory: bool = False
