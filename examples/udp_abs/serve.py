@@ -1,6 +1,6 @@
 """The ABS in a process of its own. Start this, then `jounce run udp_abs.yaml`. It ends when Jounce falls silent.
 
-    python serve.py [PORT]
+python serve.py [PORT]
 """
 
 import socket

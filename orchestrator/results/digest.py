@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from orchestrator.results.live_summary import live_lines
 from orchestrator.master.connections import MAIN
 from orchestrator.results.labels import LABELS
+from orchestrator.results.live_summary import live_lines
 from orchestrator.results.manoeuvres import MANOEUVRES
 
 _OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")

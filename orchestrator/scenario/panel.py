@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Protocol
 
 from fmu_components.core.layout import Block
-from orchestrator.scenario.live_wiring import Handle
 from orchestrator.master.controls import RELEASED
+from orchestrator.scenario.live_wiring import Handle
 from orchestrator.scenario.system import System
 
 

@@ -15,7 +15,6 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
-from orchestrator.scenario.live_wiring import LivePlanner, LiveWiring
 from orchestrator.master.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.master.events import Event, add_events, own_output
 from orchestrator.master.expressions import signals_in
@@ -27,6 +26,7 @@ from orchestrator.master.wiring import wire
 from orchestrator.scenario.components import Part
 from orchestrator.scenario.instances import make_instance
 from orchestrator.scenario.live import LiveSpec
+from orchestrator.scenario.live_wiring import LivePlanner, LiveWiring
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.others import in_words, naming
 from orchestrator.scenario.placing import place

@@ -51,7 +51,12 @@ def peer(answer, **link):
                     own.sendto(each, received[1])
 
     (thread := threading.Thread(target=serve)).start()
-    usual = {"listen": free_ports(1)[0], "send_to": own.getsockname()[1], "inputs": [PUSH], "outputs": ["chassis.speed"]}
+    usual = {
+        "listen": free_ports(1)[0],
+        "send_to": own.getsockname()[1],
+        "inputs": [PUSH],
+        "outputs": ["chassis.speed"],
+    }
     try:
         yield SHORT | {"live.udp.rig": usual | {"lock_step": True, "interval": 0.01} | link}, heard
     finally:
@@ -61,7 +66,9 @@ def peer(answer, **link):
 
 
 def same_signals(first, second):
-    return list(first.signals) == list(second.signals) and all(np.array_equal(first[n], second[n]) for n in first.signals)
+    return list(first.signals) == list(second.signals) and all(
+        np.array_equal(first[n], second[n]) for n in first.signals
+    )
 
 
 def test_an_abs_in_another_process_matches_the_same_one_inside_and_the_run_replays_without_it(tmp_path):
@@ -72,7 +79,9 @@ def test_an_abs_in_another_process_matches_the_same_one_inside_and_the_run_repla
             outside = orchestrator.run(EXAMPLE / "udp_abs.yaml", ports)
         finally:
             server.kill()
-    inside = orchestrator.run("abs_braking", {"components.abs": {"python": EXAMPLE / "valve_abs.py", "flavour": "python"}})
+    inside = orchestrator.run(
+        "abs_braking", {"components.abs": {"python": EXAMPLE / "valve_abs.py", "flavour": "python"}}
+    )
     assert all(np.array_equal(outside[n], inside[n]) for n in inside.signals if n.startswith(("chassis.", "brakes.")))
     assert outside.metrics["stopping_distance"] < 0.95 * simulate(NO_ABS).metrics["stopping_distance"]
     assert outside.summary["links"]["abs"]["accepted"] == math.ceil((len(outside["time"]) - 1) / 5)
@@ -84,7 +93,12 @@ def test_bad_packets_are_counted_and_ignored():
 
     def answer(number, time):
         good = 2**32 - 10 + 2 * number
-        yield from (packet(good, time, 9e3)[:-1], packet(good, time, 9e3, 9e3), packet(good, time, 9e3, magic=b"JNC2"), b"")
+        yield from (
+            packet(good, time, 9e3)[:-1],
+            packet(good, time, 9e3, 9e3),
+            packet(good, time, 9e3, magic=b"JNC2"),
+            b"",
+        )
         yield from (packet(good, time, math.nan), packet(good, math.inf, 9e3), packet(good, time + 0.01, 9e3))
         if number:
             yield from (packet(good - 2, time, 9e3), packet(good - 3, time, 9e3), packet(good, time - 0.01, 9e3))
@@ -96,7 +110,9 @@ def test_bad_packets_are_counted_and_ignored():
     expected = {"accepted": 20, "malformed": 80, "invalid": 40, "late": 39, "reordered": 38, "lost": 19, "timeouts": 0}
     assert {key: counts[key] for key in expected} == expected
     assert np.array_equal(result[PUSH][1:], np.repeat(100.0 * np.arange(20), 10))
-    assert np.array(list(heard.values())) == pytest.approx(np.column_stack([result["time"], result["chassis.speed"]])[:-1:10])
+    assert np.array(list(heard.values())) == pytest.approx(
+        np.column_stack([result["time"], result["chassis.speed"]])[:-1:10]
+    )
 
 
 @pytest.mark.parametrize(("safe", "expected"), [({}, 50.0), ({"safe": "-0.2 kN"}, -200.0), ({"safe": "hold"}, 700.0)])
@@ -131,7 +147,9 @@ def test_lock_step_without_a_peer_and_a_port_in_use_fail_with_the_cause():
             orchestrator.run("abs_braking", changes)
         link = changes["live.udp.rig"]
         with pytest.raises(orchestrator.SimulationError, match=r"'rig' cannot listen on 127\.0\.0\.1"):
-            orchestrator.run("abs_braking", changes | {"live.udp.rig": link | {"listen": link["send_to"], "send_to": link["listen"]}})
+            orchestrator.run(
+                "abs_braking", changes | {"live.udp.rig": link | {"listen": link["send_to"], "send_to": link["listen"]}}
+            )
 
 
 class Hand:
@@ -174,7 +192,9 @@ def test_each_request_to_the_system_is_reported():
     wishes = {"realtime": {"cpu": 4000, "lock_memory": True, "priority": 1}}
     pacing = orchestrator.run("abs_braking", SHORT | wishes, realtime=True).summary["pacing"]
     assert pacing["cpu"].startswith("not granted: ")
-    assert all(pacing[key] == "granted" or pacing[key].startswith("not granted: ") for key in ("priority", "lock_memory"))
+    assert all(
+        pacing[key] == "granted" or pacing[key].startswith("not granted: ") for key in ("priority", "lock_memory")
+    )
 
 
 def test_the_head_feels_gravity_and_the_turn():
@@ -199,7 +219,10 @@ def test_the_head_feels_gravity_and_the_turn():
         ({"udp": {"a": {"listen": 70000}}}, "from 1 to 65535"),
         ({"udp": {"a": {"send_to": "rig:47000"}}}, "no IPv4 address"),
         ({"udp": {"a": {"send_to": 47000, "outputs": ["chassis.sped"]}}}, "did you mean 'chassis.speed'"),
-        ({"udp": {"a": {"send_to": 47000, "outputs": ["chassis.speed"], "interval": 0.0025}}}, "no whole number of steps"),
+        (
+            {"udp": {"a": {"send_to": 47000, "outputs": ["chassis.speed"], "interval": 0.0025}}},
+            "no whole number of steps",
+        ),
         ({"after": "abs"}, "steps in every macro step"),
         ({"replay": ROOT / "README.md"}, "not the journal of a run"),
     ],

@@ -39,7 +39,8 @@ class Bench:
         rows = shared.Queue(capacity=capacity, width=width, values=[0.0] * capacity * width)
         self.ring, self.pace = shared.Ring(counters=[0] * 7, rows=rows), pacing.Pace(paced=paced, **pace)
         outcome = loop.run(
-            loop.Loop(network=network, traffic=Traffic(bus=[0.0]), ticks=ticks, pace=self.pace, slaves=slaves), self.ring
+            loop.Loop(network=network, traffic=Traffic(bus=[0.0]), ticks=ticks, pace=self.pace, slaves=slaves),
+            self.ring,
         )
         self.seconds, self.overruns = (rows.values[column::width][1 : ticks + 1] for column in (0, 1))
         self.starts = [call[4] for call in self.calls if call[0] == "step"]
