@@ -7,7 +7,7 @@ and the steps lead downhill.
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import IDENTITY, ZERO_MATRIX, Mat3, Vec3, along, dot, norm, outer, unit
-from fmu_components.multibody.blocks import angular, block_diagonal, dot6, linear
+from fmu_components.multibody.blocks import Vec6, angular, block_diagonal, dot6, linear
 from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.multibody.connections import add_tangent, span
 from fmu_components.multibody.engine import (
@@ -101,6 +101,8 @@ def settle_once(m: MechanismData, d: Mechanism, pinned: int, iteration: int) -> 
         d.settling_weight = 10.0 * _LEAST_WEIGHT
     _assemble(m, d, pinned, iteration == 0)
     solve_loads(m, d)
+    held = d.system.rhs[pinned]  # under a load that nothing balances, the pin would creep on with every step
+    d.system.rhs[pinned] = Vec6(0.0, 0.0, held.z, held.u, held.v, 0.0)
     share, onward, before = _step_share(m, d), 0.0, 0.0
     for body, change in zip(d.bodies, d.system.rhs):
         onward += share * dot6(change, body.settled_by)

@@ -29,8 +29,6 @@ from fmu_components.core.vectors import Vec3
 from fmu_components.vehicle.braking import AbsControl, AirBrakeSpec
 from fmu_components.vehicle.description import AeroSpec
 
-ANY_TIRE = TIRE._replace(pattern=f"{TIRE.pattern} tires/*.yaml")
-"""Of Magic Formula coefficients or of tables."""
 Side = TypeVar("Side", bound=Schema)
 INNER = "_inner"
 """After a corner's name, that of its inner tire."""
@@ -80,7 +78,7 @@ def _differences(own: Any, common: Any) -> Any:
 class Fitted(Schema):
     """The files for a scenario that names none. They pass into its slots, so they are not written out here."""
 
-    tire: Annotated[Annotated[Path, file_of(ANY_TIRE)] | None, OrNone, Field(exclude=True)] = None
+    tire: Annotated[Annotated[Path, file_of(TIRE)] | None, OrNone, Field(exclude=True)] = None
     damper: Annotated[Annotated[Path, file_of(DAMPER)] | None, OrNone, Field(exclude=True)] = None
 
 

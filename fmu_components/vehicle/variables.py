@@ -27,7 +27,7 @@ class Wheel(Struct):
     travel: float = Output(0.0, "m", "Rise of the wheel centre from design in body axes, positive in jounce")
     steer: float = Output(0.0, "rad", "Steer angle against the body, positive to the left")
     camber: float = Output(0.0, "rad", "Camber against the body, negative with the top leaning inward")
-    vertical_load: float = Output(0.0, "N", "Force of the wheel's tires along world z")
+    vertical_load: float = Output(0.0, "N", "Force of the wheel's tires along world z, positive up")
     energy: Energy
     inner: int = -1
     """Its inner tire, if it is dual. Its own ports are then the outer tire's."""

@@ -8,9 +8,9 @@ from fmu_components.chassis.details import Details
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import DAMPER, VEHICLE
+from fmu_components.core.shipped import DAMPER, TIRE, VEHICLE
 from fmu_components.structure.arrays import one_thread
-from fmu_components.vehicle.outline import ANY_TIRE, Fitted
+from fmu_components.vehicle.outline import Fitted
 from orchestrator.cli.terminal import announce, out
 from orchestrator.results.page import save_page
 from orchestrator.scenario.derived import derived_tables
@@ -32,7 +32,7 @@ def _with_full_paths(value: Any, key: str = "") -> Any:
 def _files(owner: Fitted) -> dict[str, Any]:
     return {
         kind.noun: given.stem if given in kind.shipped().values() else str(given.resolve())
-        for kind, given in ((ANY_TIRE, owner.tire), (DAMPER, owner.damper))
+        for kind, given in ((TIRE, owner.tire), (DAMPER, owner.damper))
         if given
     }
 

@@ -4,13 +4,13 @@ from pathlib import Path
 
 from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError
+from fmu_components.core.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import contact_patch, effective_radius, relaxation_lengths
 from fmu_components.tire.files import model_of, read_tire
 from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.prepare import data_of, prepare_tire
 from fmu_components.tire.tables import steady_forces
-from fmu_components.vehicle.outline import ANY_TIRE
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.page import page, save_page, table
 from orchestrator.rigs.tire import rig_figures
@@ -19,7 +19,7 @@ _COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s"
 
 
 def show_tire(reference: str, report: Path | None) -> None:
-    path = ANY_TIRE.find(reference)
+    path = TIRE.find(reference)
     try:
         prepared, with_ring = prepare_tire(path, Road(), "rigid_ring", "enveloping"), True
         notes = list(prepared.notes)
@@ -55,7 +55,7 @@ def show_tire(reference: str, report: Path | None) -> None:
 
 def print_points(reference: str, points: Path) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
-    c, tables, notes = read_tire(ANY_TIRE.find(reference))
+    c, tables, notes = read_tire(TIRE.find(reference))
     for note in notes:
         announce(f"note: {note}")
     lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]

@@ -60,15 +60,17 @@ def read_unfinished(stream: Path) -> Any:
 
 
 def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
-    """In groups of rows, so that memory stays bounded."""
+    """In groups of a fixed number of rows, so that memory stays bounded and equal rows give equal bytes."""
+    rows = max(_GROUP_BYTES // (8 * len(schema)), 1)
     with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as parquet:
-        group, size = [], 0
+        group: list[Any] = []
         for batch in batches:
             group.append(batch)
-            if (size := size + batch.nbytes) > _GROUP_BYTES:
-                parquet.write_table(pa.Table.from_batches(group))
-                group, size = [], 0
-        parquet.write_table(pa.Table.from_batches(group, schema))
+            while sum(map(len, group)) > rows:
+                table = pa.Table.from_batches(group)
+                parquet.write_table(table.slice(0, rows).combine_chunks())
+                group = table.slice(rows).to_batches()
+        parquet.write_table(pa.Table.from_batches(group, schema).combine_chunks())
 
 
 class TableWriter:

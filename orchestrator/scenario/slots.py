@@ -10,11 +10,10 @@ from fmu_components.chassis.details import Details
 from fmu_components.core.document import Mapping, load, merged
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
-from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU
+from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
 from fmu_components.core.tabulated import TableSpec
 from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
 from fmu_components.tire.files import model_of
-from fmu_components.vehicle.outline import ANY_TIRE
 
 Flavour = Literal["native", "python"]
 Section = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
@@ -117,7 +116,7 @@ class BodySlot(Slot):
 
 class TireSlot(Slot):
     model: Literal["file", "magic_formula", "table"] = "file"
-    file: Annotated[Path, file_of(ANY_TIRE)] = Field(default="205_60R15", validate_default=True)
+    file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
     dynamics: Literal["steady", "transient", "rigid_ring", "file"] = "transient"
     contact: Literal["point", "enveloping", "enveloping_3d", "file"] = "point"
 
