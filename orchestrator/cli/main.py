@@ -219,7 +219,8 @@ def list_shipped() -> None:
         ]
     for kind in (shipped.TIRE, shipped.COMPONENT):
         for name, path in kind.shipped().items():
-            rows.append((kind.noun, name, read_text(path, 10**6).partition("\n")[0].strip('$ ."')))
+            if path.suffix != ".yaml":
+                rows.append((kind.noun, name, read_text(path, 10**6).partition("\n")[0].strip('$ ."')))
     print_table(rows, ("Kind", "Name", "Description"))
     out.print(f"The files are in {shipped.SHIPPED}", soft_wrap=True)
 
