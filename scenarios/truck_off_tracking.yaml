@@ -16,5 +16,5 @@ driver: {steering: path, path_radius: radius}
 components:
   driver:
     parameters:
-      path: {least_preview: 4 m, preview: 1 s, learning: 0, correction: 0}
+      path: {least_preview: 7 m, preview: 1 s, learning: 0, correction: 0}
 record: {rate: 50 Hz}

@@ -28,10 +28,13 @@ def moments(parts):
 
 
 def combination_loads(cargo, x=-5.0, deceleration=0.0, trailer_braking=0.0):
-    """Front axle, tandem and tridem, from the moments about the kingpin and about the front tires."""
+    """Front axle, tandem and tridem, from the moments about the kingpin and about the front tires.
+
+    Slowing the wheels takes a moment too: their inertia over their radius is 294 kg·m on the trailer, and 257 ahead.
+    """
     mass, along, up = moments([*TRAILER, (cargo, x, 2.0)])
-    tridem = (-G * along - deceleration * (up - 1.2 * mass) - 1.2 * trailer_braking) / 7.7
+    tridem = (-G * along - deceleration * (up + 294 - 1.2 * mass) - 1.2 * trailer_braking) / 7.7
     kingpin, push = mass * G - tridem, mass * deceleration - trailer_braking
     mass, along, up = moments(TRACTOR)
-    tandem = (-G * along + 3.5 * kingpin - deceleration * up - 1.2 * push) / 3.975
+    tandem = (-G * along + 3.5 * kingpin - deceleration * (up + 257) - 1.2 * push) / 3.975
     return mass * G + kingpin - tandem, tandem, tridem

@@ -21,9 +21,9 @@ from fmu_components.core.delay import Delay, delayed
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import NEVER
 from fmu_components.core.table import Knot, held_value, value_and_slope
+from fmu_components.core.units import ATMOSPHERE
 from fmu_components.core.vectors import clamp
 
-ATMOSPHERE = 1.013e5
 _CRITICAL_RATIO = 0.4
 _HALVINGS = 24
 

@@ -10,10 +10,10 @@ extension is zero. After that the valve is closed, and air passes only between t
 
 from fmu_components.core.declaration import Output, Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.units import ATMOSPHERE
 from fmu_components.multibody.connections import stroke
 from fmu_components.multibody.model import Mechanism, MechanismData
 
-ATMOSPHERE = 101325.0
 _SETTLING_PRESSURE = 15e5
 """In Pa. Its rate only sets how fast the start converges."""
 _LEAST_VOLUME = 0.1

@@ -7,6 +7,7 @@ from fmu_components.chassis.units import report_units
 from fmu_components.chassis.variables import AttachmentData, ChassisData, ChassisVariables
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import (
+    ZERO,
     Vec3,
     clamp,
     combine,
@@ -33,9 +34,9 @@ def support_of(data: AttachmentData, mechanism: Mechanism) -> Support:
 @kernel
 def apply_body_loads(m: ChassisData, d: ChassisVariables) -> None:
     apply_external_loads(d.body, d.mechanism)
-    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[m.body], d.time)
+    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[m.body], ZERO, d.time)
     for data, unit in zip(m.units, d.unit):
-        apply_air_loads(data.aero, unit.aero, d.mechanism.bodies[data.body], d.time)
+        apply_air_loads(data.aero, unit.aero, d.mechanism.bodies[data.body], d.aero.wind, d.time)
 
 
 @kernel

@@ -61,7 +61,7 @@ def add_hitch(builder: Builder, towing: PlacedUnit, scope: Scope, spec: UnitSpec
     coupling = towing.spec.coupling
     assert coupling
     at, (in_pitch, in_roll) = towing.scope.point(coupling.at, coupling, "at"), _HELD_ABOUT[coupling.type]
-    rates = BushingSpec.model_construct(angular_stiffness=(0.0, coupling.roll_stiffness or 0.0, 0.0))
+    rates = BushingSpec.model_construct(angular_stiffness=(0.0, in_roll * (coupling.roll_stiffness or 0.0), 0.0))
     ahead = builder.body_index(towing.scope, coupling.body, coupling, "body")
     ends = builder.attached(ahead, builder.body_index(scope, spec.hitch.body, spec.hitch, "body"), at, at, spec)
     held = (1, 1, 1, in_pitch, int(in_roll and not coupling.roll_stiffness), 0)

@@ -116,7 +116,7 @@ class CouplingSpec(Schema):
     at: Point
     body: str = "body"
     roll_stiffness: Annotated[Annotated[AngularStiffness, Positive] | None, OrNone] = None
-    """By default that of an ideal joint."""
+    """By default that of an ideal joint. A ball has none."""
 
 
 class HitchSpec(Schema):
@@ -125,12 +125,21 @@ class HitchSpec(Schema):
     """The unit's own, which has the kingpin or the eye."""
 
 
+def _files_of(kind: FileKind) -> BeforeValidator:
+    """Marks a section whose entries may be files. `none` takes back an inherited one, or all."""
+
+    def read(section: Any) -> Any:
+        if not isinstance(section, dict):
+            return {} if str(section).lower() == "none" else section
+        return {name: included(value, kind) for name, value in section.items() if str(value).lower() != "none"}
+
+    return BeforeValidator(read)
+
+
 class Assembled(Parts, UnitOutline):
     """What the lead and the towed units have in common. The body named `body` is the one whose motion is reported."""
 
-    axles: Annotated[
-        dict[Name, Annotated[AxleSpec, BeforeValidator(lambda value: included(value, AXLE))]], Field(min_length=1)
-    ]
+    axles: Annotated[dict[Name, AxleSpec], _files_of(AXLE), Field(min_length=1)]
     payloads: dict[Name, LoadSpec] = Field(default_factory=dict)
     coupling: Annotated[CouplingSpec | None, OrNone] = None
 
@@ -141,20 +150,13 @@ class UnitSpec(Assembled):
     hitch: Annotated[HitchSpec, short_for("to")] = Field(default_factory=HitchSpec)
 
 
-def _units(section: Any) -> Any:
-    """`none` takes back an inherited one."""
-    if not isinstance(section, dict):
-        return {} if section is None or str(section).lower() == "none" else section
-    return {name: included(value, UNIT) for name, value in section.items() if str(value).lower() != "none"}
-
-
 def prefixed(unit_name: str, name: str) -> str:
     """What the whole vehicle calls a unit's axle, corner or payload."""
     return f"{unit_name}_{name}" if unit_name else name
 
 
 class VehicleSpec(Assembled, VehicleOutline):  # type: ignore[misc]
-    units: Annotated[dict[Name, UnitSpec], BeforeValidator(_units), Field(max_length=20)] = Field(default_factory=dict)
+    units: Annotated[dict[Name, UnitSpec], _files_of(UNIT), Field(max_length=20)] = Field(default_factory=dict)
     seat_body: str = "body"
     joint_stiffness: Annotated[Stiffness, Field(ge=1e6, le=1e11)] = 1e8
     joint_angular_stiffness: Annotated[AngularStiffness, Field(ge=1e4, le=1e11)] = 1e6

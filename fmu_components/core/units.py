@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fmu_components.core.numbers import parse_number
 
+ATMOSPHERE = 101325.0
 GRAVITY = 9.81
 
 _SI = {

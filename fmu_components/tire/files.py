@@ -15,7 +15,8 @@ class TireSize(NamedTuple):
     """Unloaded."""
     rolling_radius: float
     rate: float
-    """Both at nominal load."""
+    nominal_load: float
+    """At which those two hold."""
 
 
 def model_of(path: Path) -> Literal["magic_formula", "table"]:
@@ -32,4 +33,4 @@ def read_tire(path: Path) -> tuple[Coefficients, Tables, list[str]]:
 
 def tire_size(path: Path) -> TireSize:
     c = read_tire(path)[0]
-    return TireSize(c.UNLOADED_RADIUS, effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES), c.VERTICAL_STIFFNESS)
+    return TireSize(c.UNLOADED_RADIUS, effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES), c.VERTICAL_STIFFNESS, c.FNOMIN)

@@ -5,7 +5,7 @@ The body keeps its x, y and heading. The steps are Newton's, on the stiffness al
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import IDENTITY, X_AXIS, ZERO, Vec3, along, norm
-from fmu_components.multibody.blocks import block_diagonal, join
+from fmu_components.multibody.blocks import Vec6, block_diagonal, join
 from fmu_components.multibody.bodies import Weights, displace
 from fmu_components.two_track.dynamics import assemble, solve
 from fmu_components.two_track.exchange import apply_body_loads
@@ -44,7 +44,8 @@ def _settle_once(m: TwoTrackData, d: TwoTrackVariables, share: float) -> float:
         size += norm(axle.change)
     size += abs(system.rhs[BODY].z) + abs(system.rhs[BODY].u) + abs(system.rhs[BODY].v)
     share *= _LARGEST_STEP / max(size, _LARGEST_STEP)
-    displace(d.mechanism.bodies[BODY], share * system.rhs[BODY])
+    _, _, heave, roll, pitch, _ = share * system.rhs[BODY]
+    displace(d.mechanism.bodies[BODY], Vec6(0.0, 0.0, heave, roll, pitch, 0.0))
     for axle in d.axle:
         axle.position += share * axle.change
     return size

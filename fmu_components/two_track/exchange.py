@@ -1,7 +1,7 @@
 """Between the two-track FMU's variables and its coordinates."""
 
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import Vec3, dot
+from fmu_components.core.vectors import ZERO, Vec3, dot
 from fmu_components.multibody.blocks import angular, linear
 from fmu_components.multibody.exposed import apply_external_loads, show_states, take_states
 from fmu_components.two_track.variables import BODY, FIRST_CARRIER, TwoTrackData, TwoTrackVariables
@@ -15,7 +15,7 @@ from fmu_components.vehicle.wheels import copy_line_load, take_wheel_inputs
 @kernel
 def apply_body_loads(m: TwoTrackData, d: TwoTrackVariables) -> None:
     apply_external_loads(d.body, d.mechanism)
-    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[BODY], d.time)
+    apply_air_loads(m.aero, d.aero, d.mechanism.bodies[BODY], ZERO, d.time)
 
 
 @kernel

@@ -38,9 +38,9 @@ class Aero(Struct):
 
 
 @kernel
-def apply_air_loads(m: AeroData, d: Aero, body: Body, time: float) -> None:
-    """Also sets the outputs."""
-    wind, speed = d.wind, held_value(m.wind_speed, time)
+def apply_air_loads(m: AeroData, d: Aero, body: Body, gust: Vec3, time: float) -> None:
+    """Also sets the outputs. `gust` comes on top of its own wind."""
+    wind, speed = d.wind + gust, held_value(m.wind_speed, time)
     if speed != 0.0:
         heading = held_value(m.wind_heading, time)
         wind += speed * Vec3(math.cos(heading), math.sin(heading), 0.0)

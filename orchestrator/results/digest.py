@@ -8,7 +8,7 @@ from orchestrator.results.live_summary import live_lines
 from orchestrator.results.manoeuvres import MANOEUVRES
 
 _OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")
-_WHERE_KNOWN = ("longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
+_WHERE_KNOWN = ("articulation_max", "longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
 _WHERE_STEERED = ("steering_2s", "steering_max")
 
 
@@ -16,7 +16,7 @@ def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
     if not (metrics := summary["metrics"]):
         return {}
     lines = {"Braking from": f"{LABELS['brake_speed'].show(metrics['brake_speed'])} at {metrics['brake_time']:g} s"}
-    known = [key for key in _WHERE_KNOWN if metrics[key] is not None]
+    known = [key for key in _WHERE_KNOWN if metrics.get(key) is not None]
     for key in (*_OF_THE_STOP, *known, *filter(metrics.get, _WHERE_STEERED)):
         lines[LABELS[key].text] = "not reached" if metrics[key] is None else LABELS[key].show(metrics[key])
     if rates := [f"{corner} {rate:.1f}" for corner, rate in metrics["cycle_rate"].items() if rate]:

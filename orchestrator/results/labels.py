@@ -17,6 +17,7 @@ LABELS = {
     "lane_offset": Label("Largest offset from the path", "m", "m", 2),
     "steering_2s": Label("Steering in the first 2 s", "rad", "°", 0, DEGREES),
     "steering_max": Label("Steering in all", "rad", "°", 0, DEGREES),
+    "articulation_max": Label("Largest articulation", "rad", "°", 1, DEGREES),
     "yaw_rate_max": Label("Largest yaw rate", "rad/s", "°/s", 1, DEGREES),
     "sideslip_max": Label("Largest sideslip", "rad", "°", 1, DEGREES),
     "reference_error": Label("Largest error of the ABS's speed", "1", "%", 1, 100.0),

@@ -76,6 +76,7 @@ def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, fl
 
     time, speed, steering = during("time"), during("chassis.speed"), during("driver.steering_angle")
     estimate, fast, turned = during("abs.reference.speed"), speed > ESTIMATE_SPEED, steering - steering[:1]
+    articulations = [during(name) for name in signals if re.fullmatch(r"chassis\.unit\.\w+\.articulation", name)]
     forward, sideways = during("chassis.velocity.x"), during("chassis.velocity.y")
     return {
         "reference_error": _largest(estimate[fast] / speed[fast] - 1.0) if len(estimate) else None,
@@ -86,6 +87,7 @@ def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, fl
         "sideslip_max": _largest(np.arctan2(sideways, forward * np.sign(forward[0]))[speed > LOCK_SPEED])
         if len(forward) and len(sideways)
         else None,
+        **({"articulation_max": _largest(np.concatenate(articulations))} if articulations else {}),
         "abs_fault": _largest(during("abs.fault")),
     }
 

@@ -30,12 +30,15 @@ from orchestrator.scenario.small_motions import SmallMotions
 _HELD = 1e11
 _LOWEST_FREQUENCY = 0.55
 """In Hz, of a wheel's load on its wheel rate."""
+_OVERLOAD = 2.5
+"""Of a tire's nominal load."""
 _FREEDOMS = {0: "move fore and aft", 1: "move sideways", 3: "change its camber", 4: "wind up", 5: "steer"}
 
 
 class Tire(NamedTuple):
     radius: float
     rate: float
+    nominal_load: float
 
 
 @dataclass(frozen=True)
@@ -111,7 +114,7 @@ class _Judge:
         mean, count = self.weight / len(self.corners), len(self.corners)
         if not self.tires:
             return np.full(count, 0.02), np.full(count, mean / 0.02)
-        radii, rates = np.transpose(self.tires)
+        radii, rates, _ = np.transpose(self.tires)
         overlaps = radii - self.centres[:, 2]
         return overlaps + mean / rates.mean() - np.median(overlaps), rates
 
@@ -222,6 +225,10 @@ class _Judge:
             elif travel - travels[wheel ^ 1] > 0.06 * radius:
                 gap = f"{(travel - travels[wheel ^ 1]) * 1e3:.0f} mm further in jounce than {self.corners[wheel ^ 1]}"
                 notes.append(f"the vehicle leans: wheel {corner} stands {gap}; check preloads and wheel centres")
+        overloads = {corner: load / tire.nominal_load for corner, load, tire in zip(self.corners, loads, self.tires)}
+        if overloads and overloads[worst := max(overloads, key=overloads.__getitem__)] > _OVERLOAD:
+            carries = f"wheel {worst} stands with {overloads[worst]:.1f} times the nominal load of its tires"
+            notes.append(f"{carries}; check the tire file and the masses")
         for corner, load in zip(self.corners, loads if np.abs(travels).max() <= radius else ()):
             if not load:
                 hint = "check the height of its centre, its tire's size, the springs' preloads and where the masses are"
@@ -233,7 +240,9 @@ def _tires(scenario: Scenario) -> list[Tire]:
     files = [getattr(scenario.slot("tire", corner), "file", "") for corner in scenario.corners()]
     read = {file: tire_size(Path(file)) for file in dict.fromkeys(files) if file}
     counts = Counter(scenario.tires().values()).values()
-    tires = [Tire(read[f].radius, count * read[f].rate) for f, count in zip(files, counts) if f]
+    tires = [
+        Tire(read[f].radius, count * read[f].rate, count * read[f].nominal_load) for f, count in zip(files, counts) if f
+    ]
     return tires if all(files) and all(tire.rate > 0.0 for tire in tires) else []
 
 

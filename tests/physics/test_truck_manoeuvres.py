@@ -100,13 +100,14 @@ def test_the_combination_tips_at_the_compliant_estimate_and_its_trailer_lifts_fi
     assert 0.8 * found["threshold"] < found["lift_off"] < found["threshold"]
 
 
-def test_the_rigid_truck_tips_at_the_compliant_estimate_to_the_right_too():
+@pytest.mark.parametrize("way", [{}, {"parameters.first": "-80 deg"}], ids=["left", "right"])
+def test_the_rigid_truck_tips_at_the_compliant_estimate(way):
     """Oracle: `compliant_threshold`, with the rear's helper springs engaged."""
     parts = [*TRUCK, (10e3, -4.1, 1.85)]
     mass, along, _ = moments(parts)
     rear = Group(-G * along / 5, 1150, 0.72, 5e5 + 2 * (350e3 + 450e3) * 0.5**2, 2e7, 0.915, 2)
     estimate = compliant_threshold(parts, TRUCK[:3:2], 3e5, [front_axle(G * mass - rear.load), rear])
-    found = handling("truck_rollover", {"vehicle": "truck", "parameters.first": "-80 deg"})
+    found = handling("truck_rollover", {"vehicle": "truck"} | way)
     assert found["threshold"] / G == pytest.approx(estimate, rel=0.1)
     assert found["lift_off_axle"] == 2
 

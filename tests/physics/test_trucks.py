@@ -1,5 +1,7 @@
 """Trucks against hand calculations. The masses and dimensions here are copied from the vehicle files."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -41,10 +43,10 @@ def test_the_combinations_static_axle_loads_follow_the_lever_rule(cargo):
     assert result["chassis.unit.trailer.hitch_force.z"][0] == pytest.approx((cargo + 7330) * G - tridem, rel=0.01)
 
 
-def braked(torques, vehicle):
+def braked(torques, vehicle, changes=None):
     """Steady braking from 1 s on, by a torque at each wheel."""
     inputs = {f"chassis.wheel.{pattern}.brake_capacity": [[0, 0], [1, torque]] for pattern, torque in torques.items()}
-    return truck({"duration": 4, "initial.speed": 22, "inputs": inputs} | STILL_AIR, vehicle)
+    return truck({"duration": 4, "initial.speed": 22, "inputs": inputs} | STILL_AIR | (changes or {}), vehicle)
 
 
 def test_the_rigid_trucks_static_loads_and_their_transfer_under_braking():
@@ -61,15 +63,17 @@ def test_the_rigid_trucks_static_loads_and_their_transfer_under_braking():
 
 
 def test_the_combinations_load_transfer_under_braking():
-    """The trailer's braking force follows from its brake torque, less what slows its wheels."""
+    """The trailer's braking force is what its tires report."""
     result = braked({"*": 6000, "f*": 12000}, "tractor_semitrailer")
     deceleration = -np.diff(result["chassis.speed"][[-1001, -1]])[0]
-    braking = 6 * (6000 - 26 * deceleration / 0.53) / 0.522
+    braking = -sum(
+        result[name][-1000:].mean() for name in result.signals if re.fullmatch(r"tire.trailer\w+.force.x", name)
+    )
     expected = np.subtract(combination_loads(24000, -5.0, deceleration, braking), combination_loads(24000))
     loads = [load(result, *group) for group in (["front"], TANDEM, TRIDEM)]
     transfers = [each[-1000:].mean() - each[0] for each in loads]
     assert deceleration > 3.5
-    assert transfers == pytest.approx(expected, abs=0.03 * np.abs(expected).max())
+    assert transfers == pytest.approx(expected, rel=0.03)
 
 
 def test_rockers_share_the_load_by_their_arms():
@@ -77,6 +81,39 @@ def test_rockers_share_the_load_by_their_arms():
     result = truck({"vehicle.axles.second.side.points.trunnion": [-0.54, 0.52, 0.95]})
     leading, trailing = (load(result, axle)[0] - 1130 * G for axle in TANDEM)
     assert leading / (leading + trailing) == pytest.approx(0.6, abs=0.005)
+
+
+def test_sloping_rods_move_load_between_a_tandems_axles_under_braking():
+    """Virtual work: an axle that moves forward by s as it rises is pressed down by s times its braking force."""
+    rods = {"upper_frame": [-0.58, 0.38, 0.976], "lower_frame": [-0.58, 0.5, 0.446]}
+    changes = {f"vehicle.axles.second.side.points.{name}": point for name, point in rods.items()}
+    level, sloping = (braked({"*": 6000, "f*": 12000}, "tractor_semitrailer", each) for each in ({}, changes))
+    gained = [
+        (load(run, "2") - load(run, "3"))[-1000:].mean() - (load(run, "2") - load(run, "3"))[0]
+        for run in (level, sloping)
+    ]
+    pull = -sum(sloping[f"tire.{name}.force.x"][-1000:].mean() for name in ("l2", "l2_inner", "r2", "r2_inner"))
+    pull += 1130 * np.diff(sloping["chassis.speed"][[-1001, -1]])[0]
+    assert abs(gained[0]) < 0.05 * pull
+    assert gained[1] - gained[0] == pytest.approx(0.2 * pull, rel=0.03)
+
+
+def test_a_gust_meets_every_unit_and_a_ball_carries_no_roll():
+    """The trailer's side coefficient is 3.6 at 30°. On a ball, with the fifth wheel's rate left in, it leans alone."""
+    gust = {"initial.speed": 17.32, "duration": 1, "inputs": {"chassis.aero.wind.y": [[0, 0], [0.1, 10]]}}
+    held, free = truck(gust), truck(gust | {"vehicle.coupling.type": "ball", "vehicle.coupling.at": [-3.5, 0, 0.1]})
+    assert held["chassis.unit.trailer.aero.force.y"][110] == pytest.approx(0.5 * 1.2 * 20**2 * 9.5 * 3.6, rel=0.02)
+    assert abs(free["chassis.wheel.l2.travel"][-1] - free["chassis.wheel.r2.travel"][-1]) < 0.5 * abs(
+        held["chassis.wheel.l2.travel"][-1] - held["chassis.wheel.r2.travel"][-1]
+    )
+
+
+def test_a_cars_tire_on_a_truck_is_noted_and_an_axle_can_be_taken_off():
+    assert any(
+        "times the nominal load" in note for note in truck({"components.tire.file": "205_60R15"}).summary["notes"]
+    )
+    shorter = load_scenario("truck_abs_braking", ["vehicle.units.trailer.axles.third=none"])
+    assert len(shorter.tires()) == 18
 
 
 def test_a_step_under_one_axle_is_shared_out_by_rockers_and_in_time_by_air():

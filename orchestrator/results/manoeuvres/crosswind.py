@@ -1,5 +1,7 @@
 """A gust from the side with the hand wheel held, in the manner of ISO 12021. Its definitions are from memory."""
 
+import re
+
 import numpy as np
 
 from orchestrator.results.diagrams import Diagram, line
@@ -18,6 +20,7 @@ from orchestrator.results.manoeuvres.motion import POSE, peak
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _SIDE_FORCE = "chassis.aero.force.y"
+_OF_ANY_UNIT = re.compile(r"chassis(\.unit\.\w+)?\.aero\.force\.y")
 _REACTION = 2.0
 """In s after the onset, when the deviation is read."""
 _WEAKEST = 1.0
@@ -25,7 +28,8 @@ _WEAKEST = 1.0
 
 
 def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
-    time, force = signals["time"], signals[_SIDE_FORCE] - signals[_SIDE_FORCE][0]
+    total = np.sum([signals[name] for name in signals if _OF_ANY_UNIT.fullmatch(name)], axis=0)
+    time, force = signals["time"], total - total[0]
     if abs(strongest := peak(force)) < _WEAKEST:
         raise UnsuitableError("no gust set in from the side")
     calm, onset = (int(np.argmax(force / strongest >= share)) - 1 for share in (0.02, 0.5))
