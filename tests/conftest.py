@@ -10,9 +10,11 @@ from types import SimpleNamespace
 import forks
 import lark
 import pytest
+from browsing import Visit
 from filelock import FileLock
 from hypothesis import settings
 from rigs import ROOT, Rig, export
+from strangers import program
 from threadpoolctl import threadpool_limits
 
 from orchestrator import runner
@@ -112,3 +114,21 @@ def rig(tmp_path):
     yield start
     for each in made:
         each.fmu.freeInstance()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    """For one module, since playwright keeps an event loop in this thread, which other libraries mind."""
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+
+
+@pytest.fixture
+def browser(chromium):
+    """`browser.open(address)` gives a page. A console error, or a request that is not to loopback, fails the test."""
+    yield (visit := Visit(chromium))
+    visit.context.close()
+    assert visit.problems == []

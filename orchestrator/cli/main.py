@@ -71,6 +71,19 @@ def run(
 
 
 @app.command()
+def view(
+    source: Annotated[str, typer.Argument(metavar="RUN_OR_SCENARIO", help="A run folder, or a scenario to run first.")],
+    assignments: SetOption = None,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="On 127.0.0.1. Default: any free one.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the page in the default browser.")] = True,
+) -> None:
+    """Watch a run in 3D in a browser, with a time slider."""
+    from orchestrator.cli.view import run_view
+
+    run_view(source, assignments or [], port, browser=browser)
+
+
+@app.command()
 def convert(
     folder: Annotated[Path, typer.Argument(help="A run folder.")], formats: Annotated[list[str], _FORMAT]
 ) -> None:

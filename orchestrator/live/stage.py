@@ -1,24 +1,37 @@
-"""The 3D scene of a scenario, in a browser."""
+"""The 3D scene of a scenario in a browser, with its cameras and settings."""
 
-from typing import TYPE_CHECKING
+import contextlib
+import io
+import threading
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from fmu_components.core.errors import InputError, JounceError
 from fmu_components.core.layout import Block
+from fmu_components.road.building import build_road
+from orchestrator.live.cameras import CAMERAS, MECHANISM_SHOT, MECHANISM_SIZE, View, middle_of, shot_of, view_of
+from orchestrator.live.mechanism_sketch import sketch_mechanism
+from orchestrator.live.scenery import Copies, Ground, Panels, light
+from orchestrator.live.sketch import Pose, Poser, Sketch
+from orchestrator.live.terrain import Terrain, draw_cones
+from orchestrator.live.vehicle_sketch import Figure, sketch_vehicle
+from orchestrator.live.wheels import Arrows
+from orchestrator.master.connections import MAIN
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
 
 if TYPE_CHECKING:
     import viser
 
 HOST = "127.0.0.1"
+_FARTHEST = 1e9
+"""A row with a larger value is that of a run that has diverged."""
+_LEGEND = "Red is along the wheel, green across, blue up. At 1, the mean wheel load is 3 tire radii long"
 
 
 def open_server(port: int) -> "viser.ViserServer":
     """On loopback, with nothing that reaches outside. Port 0 takes a free one."""
-    import contextlib
-    import io
-
     try:
         import viser
     except ImportError as error:
@@ -28,15 +41,95 @@ def open_server(port: int) -> "viser.ViserServer":
         if port and server.get_port() != port:
             server.stop()
             raise InputError(f"port {port} is in use; name another with --port, or 0 for any")
-    server.gui.configure_theme(show_logo=False, show_share_button=False)
+    server.gui.configure_theme(control_layout="collapsible", show_logo=False, show_share_button=False)
     return server
 
 
 class Stage:
-    def __init__(self, server: "viser.ViserServer", scenario: Scenario, frame_names: list[str]) -> None:
-        self._places = [index for index, name in enumerate(frame_names) if ".position." in name]
-        self._points = server.scene.add_point_cloud("/bodies", np.zeros((1, 3)), (40, 40, 40), point_size=0.1)
+    """Any thread may call `show`."""
 
-    def show(self, row: Block) -> None:
-        points = row[self._places].reshape(-1, 3)
-        self._points.points = points - points[0]
+    def __init__(self, server: "viser.ViserServer", scenario: Scenario, frame_names: list[str]) -> None:
+        self._server, self._lock, scene = server, threading.Lock(), server.scene
+        self._row: Block | None = None
+        self._figures: dict[str, Figure] = {}
+        self._view: View | None = None
+        sketch, spec = Sketch(frame_names), scenario.spec
+        if isinstance(spec, VehicleScenario) and any(name.endswith(".hub.position.x") for name in frame_names):
+            self._figures = {each.prefix[:-1] or MAIN: sketch_vehicle(sketch, each) for each in scenario.vehicles()}
+            self._terrain, self._ground = Terrain(build_road(spec.road)[0]), Ground(scene)
+            draw_cones(sketch, self._terrain, spec.manoeuvre.lanes)
+            self._arrows = Arrows([wheel for figure in self._figures.values() for wheel in figure.wheels])
+            self._shafts = Copies(scene, "/shafts", "rod", self._arrows.colours)
+            self._heads = Copies(scene, "/heads", "cone", self._arrows.colours)
+            scene.configure_fog(55.0, 105.0)
+        elif isinstance(spec, MechanismScenario):
+            with scenario.parameters.in_force():
+                extent = sketch_mechanism(sketch, spec)
+            self._view = View(extent.centre, extent.axes, MECHANISM_SIZE / extent.size)
+            scene.add_grid("/floor", 12.0, 12.0, position=(0.0, 0.0, -MECHANISM_SIZE), shadow_opacity=0.1)
+        else:
+            raise InputError(f"{scenario.name} has nothing to draw: neither a mechanism, nor a chassis that gives hubs")
+        self._poser, self._pieces = Poser(sketch), []
+        for shape, pieces in sketch.pieces.items():
+            starts, ends, radii, colours = map(np.array, zip(*pieces))
+            self._pieces.append((Copies(scene, f"/{shape}", shape, colours), starts, ends, radii))
+        self._panels = [Panels(scene, skin, np.vstack(triangles)) for skin, triangles in sketch.panels.items()]
+        self._shell: list[Any] = [each.node for each in self._panels]
+        self._shell += [copies.node for copies, *_ in self._pieces if copies.node.name == "/edge"]
+        light(scene)
+        self._add_settings(server.gui, is_flexible=bool(sketch.bends))
+        self._aim()
+
+    def _add_settings(self, gui: "viser.GuiApi", *, is_flexible: bool) -> None:
+        is_vehicle = bool(self._figures)
+        with gui.add_folder("View"):
+            self.camera = gui.add_dropdown("Camera", CAMERAS, visible=is_vehicle)
+            self.followed = gui.add_dropdown("Vehicle", [*self._figures] or [MAIN], visible=len(self._figures) > 1)
+            self.forces = gui.add_slider("Tire forces", 0.0, 3.0, 0.1, 1.0, visible=is_vehicle, hint=_LEGEND)
+            hint = "The factor on elastic deflections"
+            self.flex = gui.add_slider("Flex", 1, 200, 1, 30 if is_vehicle else 1, visible=is_flexible, hint=hint)
+            self.shell = gui.add_checkbox("Shell", True, visible=bool(self._panels))
+        for setting in self.camera, self.followed:
+            setting.on_update(lambda _: self._aim())
+        for each in self.camera, self.followed, self.forces, self.flex, self.shell:
+            each.on_update(lambda _: self.show(self._row))
+
+    def _aim(self) -> None:
+        shot = shot_of(self.camera.value, self._figures[self.followed.value]) if self._figures else MECHANISM_SHOT
+        self._server.initial_camera.near = 0.05
+        cameras: list[Any] = [each.camera for each in self._server.get_clients().values()]
+        for camera in self._server.initial_camera, *cameras:
+            camera.position, camera.look_at, camera.fov = shot
+
+    def show(self, row: Block | None) -> None:
+        """One row of the frames, without its time."""
+        if row is None or not (np.abs(row) < _FARTHEST).all():
+            return
+        with self._lock:
+            self._row = row
+            pose = self._poser.pose(row, self.flex.value)
+            with self._server.atomic():
+                view = self._follow(pose) if self._figures else self._view
+                assert view
+                pins = view.of(pose.pins)
+                for copies, starts, ends, radii in self._pieces:
+                    copies.place(pins[starts], pins[ends], view.scale * radii)
+                for panels in self._panels:
+                    panels.place(pins)
+                for node in self._shell:
+                    node.visible = self.shell.value
+
+    def _follow(self, pose: Pose) -> View:
+        """Moves the road and the arrows. A free camera stays where it was let go."""
+        figure, camera = self._figures[self.followed.value], self.camera.value
+        place = self._terrain.place(*middle_of(figure, pose)[:2].tolist())
+        if camera != "free" or not self._view:
+            self._view = view_of("chase" if camera == "driver" else camera, figure, pose, self._terrain.level(place))
+        view = view_of(camera, figure, pose, 0.0) if camera == "driver" else self._view
+        if meshes := self._terrain.around(place):
+            self._ground.lay(meshes)
+        self._ground.place(view)
+        tails, necks, tips, radii = self._arrows.place(pose, self.forces.value)
+        self._shafts.place(view.of(tails), view.of(necks), radii)
+        self._heads.place(view.of(necks), view.of(tips), 2.4 * radii)
+        return view

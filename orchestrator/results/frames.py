@@ -12,7 +12,7 @@ _LEAST_FRAMES = 500
 """A short run gets more frames a second."""
 _SHOWN = re.compile(
     r"(body\.[\w.]+\.(position|orientation)|wheel\.\w+\.hub\.(position|orientation)|load\.(force|arm)"
-    r"|attachment\.[\w.]+\.motion\.deflection)\.[wxyz]|wheel\.\w+\.spin_angle"
+    r"|attachment\.[\w.]+\.motion\.deflection)\.[wxyz]|wheel\.\w+\.spin_angle|mode\[\d+\]\.amplitude"
 )
 
 

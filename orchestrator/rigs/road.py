@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from fmu_components.road import iso8608
+from fmu_components.road.line import Line
 from fmu_components.road.surface import Place, Road, grip_at, height_near, place_at
 from orchestrator.results.page import Figure, Series, figure, spectrum, trace, traces
 
@@ -26,14 +27,20 @@ def heights_at(road: Road, points: Iterable[tuple[float, float]]) -> list[float]
     return heights
 
 
-def _places(road: Road, stations: Series, offset: float) -> list[Place]:
-    line, x, y = road.line, stations, np.full(len(stations), offset)
+def on_plane(line: Line, stations: Series, offsets: Series | float) -> tuple[Series, Series]:
+    """x and y. The stations and offsets broadcast."""
+    points = stations + 1j * offsets
     if line.x:
-        corners = np.array(line.x) + 1j * np.array(line.y)
-        side = np.clip((stations - line.first) // line.spacing, 0, len(corners) - 2).astype(int)
-        heading = np.diff(corners)[side] / np.abs(np.diff(corners)[side])
-        points = corners[side] + heading * (stations - line.first - side * line.spacing + 1j * offset)
-        x, y = points.real, points.imag
+        side = np.clip((stations - line.first) // line.spacing, 0, len(line.x) - 2).astype(int)
+        first, last = int(side.min()), int(side.max()) + 2
+        corners = np.array(line.x[first:last]) + 1j * np.array(line.y[first:last])
+        heading = (np.diff(corners) / np.abs(np.diff(corners)))[side - first]
+        points = corners[side - first] + heading * (points - line.first - side * line.spacing)
+    return np.asarray(points.real, float), np.asarray(points.imag, float)
+
+
+def _places(road: Road, stations: Series, offset: float) -> list[Place]:
+    x, y = on_plane(road.line, stations, offset)
     rows = np.column_stack([x, y, stations]).tolist()
     return [Place(x, y, 1.0, 0.0, s, offset, 1.0, 0.0, 1.0) for x, y, s in rows]
 

@@ -1,0 +1,36 @@
+"""`jounce view`."""
+
+import contextlib
+import webbrowser
+from pathlib import Path
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.terminal import announce, out
+from orchestrator.live.replay import Player, read_film
+from orchestrator.live.stage import HOST, open_server
+from orchestrator.runner import execute
+
+
+def run_view(source: str, assignments: list[str], port: int | None, *, browser: bool) -> None:
+    """The server comes first, so that a missing extra or a taken port is known before a long run."""
+    folder = Path(source)
+    if folder.is_dir() and assignments:
+        raise InputError("is a finished run, which --set cannot change; name its scenario.yaml", Location(folder))
+    film = read_film(folder) if folder.is_dir() else None
+    server = open_server(port or 0)
+    try:
+        if not film:
+            result = execute(source, assignments, None, realtime=False, announce=announce)
+            out.print(f"{result.summary['scenario']}: {result.status}, in {result.folder}", soft_wrap=True)
+            if result.status != "completed":
+                announce(result.summary["message"])
+            film = read_film(result.folder)
+        player, address = Player(server, film), f"http://{HOST}:{server.get_port()}"
+        out.print(f"View: {address} (Ctrl-C ends it)", soft_wrap=True)
+        if browser:
+            webbrowser.open(address)
+        with contextlib.suppress(KeyboardInterrupt):
+            player.play()
+    finally:
+        with contextlib.redirect_stdout(None):
+            server.stop()

@@ -1,0 +1,59 @@
+"""Where the viewer stands. The scene is drawn in a frame that goes with the vehicle, so the mouse can orbit it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from fmu_components.structure.arrays import Array
+from orchestrator.live.sketch import Pose
+from orchestrator.live.vehicle_sketch import Figure
+
+CAMERAS = "chase", "front", "side", "above", "driver", "free"
+MECHANISM_SIZE = 3.0
+"""To which a mechanism is scaled."""
+Point = tuple[float, float, float]
+
+
+class View(NamedTuple):
+    """The frame in which the scene is drawn."""
+
+    origin: Array
+    axes: Array
+    scale: float = 1.0
+
+    def of(self, points: Array) -> Array:
+        return np.asarray(self.scale * (points - self.origin) @ self.axes)
+
+
+class Shot(NamedTuple):
+    position: Point
+    target: Point
+    field: float = math.radians(40.0)
+
+
+MECHANISM_SHOT = Shot((2.2, -7.0, 2.0), (0.4, 0.0, -0.3))
+
+
+def shot_of(camera: str, figure: Figure) -> Shot:
+    """In the view's frame."""
+    if camera == "driver":
+        return Shot((0.0, 0.0, 0.0), (0.2, 0.0, -0.02), math.radians(60.0))
+    places = {"front": (1.0, 0.85, 0.33), "side": (0.0, -1.6, 0.08), "above": (0.0, -0.02, 2.0)}
+    x, y, z = (figure.length * each for each in places.get(camera, (-0.95, 0.95, 0.42)))
+    height = 1.8 * figure.wheels[0].radius
+    return Shot((x, y, z + height), (0.0, 0.0, height))
+
+
+def middle_of(figure: Figure, pose: Pose) -> Array:
+    return np.asarray(pose.origins[figure.frame] + pose.axes[figure.frame] @ figure.middle)
+
+
+def view_of(camera: str, figure: Figure, pose: Pose, level: float) -> View:
+    """The driver's moves with the seat. The others stay upright at the road's `level`, and turn with the heading."""
+    if camera == "driver":
+        axes = pose.axes[figure.seat_frame]
+        return View(pose.origins[figure.seat_frame] + axes @ figure.head, axes)
+    (x, y, _), yaw = middle_of(figure, pose), math.atan2(pose.axes[figure.frame, 1, 0], pose.axes[figure.frame, 0, 0])
+    cos, sin = math.cos(yaw), math.sin(yaw)
+    return View(np.array((x, y, level)), np.array([(cos, -sin, 0.0), (sin, cos, 0.0), (0.0, 0.0, 1.0)]))
