@@ -9,7 +9,7 @@ from fmu_components.structure.arrays import Array
 from orchestrator.live.sketch import Pose
 from orchestrator.live.vehicle_sketch import Figure
 
-CAMERAS = "chase", "front", "side", "above", "driver", "free"
+CAMERAS: tuple[str, ...] = "chase", "rear", "front", "side", "above", "driver", "free"
 MECHANISM_SIZE = 3.0
 """To which a mechanism is scaled."""
 Point = tuple[float, float, float]
@@ -32,15 +32,20 @@ class Shot(NamedTuple):
     field: float = math.radians(40.0)
 
 
-MECHANISM_SHOT = Shot((2.2, -7.0, 2.0), (0.4, 0.0, -0.3))
+MECHANISM_SHOT = Shot((2.0, -7.5, 1.8), (0.0, 0.0, -0.4))
 
 
 def shot_of(camera: str, figure: Figure) -> Shot:
     """In the view's frame."""
     if camera == "driver":
         return Shot((0.0, 0.0, 0.0), (0.2, 0.0, -0.02), math.radians(60.0))
-    places = {"front": (1.0, 0.85, 0.33), "side": (0.0, -1.6, 0.08), "above": (0.0, -0.02, 2.0)}
-    x, y, z = (figure.length * each for each in places.get(camera, (-0.95, 0.95, 0.42)))
+    places = {
+        "rear": (-0.95, 0.95, 0.42),
+        "front": (1.0, 0.85, 0.33),
+        "side": (0.0, -1.6, 0.08),
+        "above": (0.0, -0.02, 2.0),
+    }
+    x, y, z = (figure.length * each for each in places.get(camera, (-1.7, 0.0, 0.5)))
     height = 1.8 * figure.wheels[0].radius
     return Shot((x, y, z + height), (0.0, 0.0, height))
 

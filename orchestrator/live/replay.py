@@ -69,7 +69,7 @@ class Player:
         self._slider: Any = gui.add_slider("Time, s", self._start, self._end, round(float(step), 12), self._start)
         self._button = gui.add_button("Pause" if playing else "Play")
         self._speed = gui.add_dropdown("Speed", _SPEEDS, initial_value=(fitting or _SPEEDS[:1])[-1])
-        self.stage = Stage(server, film.scenario, film.names)
+        self.stage = Stage(server, film.scenario, film.names, "front")
         self.stage.show(film.rows[0])
         self._button.on_click(lambda _: self._set_playing(not self._is_playing))
         self._slider.on_update(self._seek)

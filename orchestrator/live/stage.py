@@ -48,7 +48,9 @@ def open_server(port: int) -> "viser.ViserServer":
 class Stage:
     """Any thread may call `show`."""
 
-    def __init__(self, server: "viser.ViserServer", scenario: Scenario, frame_names: list[str]) -> None:
+    def __init__(
+        self, server: "viser.ViserServer", scenario: Scenario, frame_names: list[str], camera: str = "chase"
+    ) -> None:
         self._server, self._lock, scene = server, threading.Lock(), server.scene
         self._row: Block | None = None
         self._figures: dict[str, Figure] = {}
@@ -77,13 +79,13 @@ class Stage:
         self._shell: list[Any] = [each.node for each in self._panels]
         self._shell += [copies.node for copies, *_ in self._pieces if copies.node.name == "/edge"]
         light(scene)
-        self._add_settings(server.gui, is_flexible=bool(sketch.bends))
+        self._add_settings(server.gui, camera, is_flexible=bool(sketch.bends))
         self._aim()
 
-    def _add_settings(self, gui: "viser.GuiApi", *, is_flexible: bool) -> None:
+    def _add_settings(self, gui: "viser.GuiApi", camera: str, *, is_flexible: bool) -> None:
         is_vehicle = bool(self._figures)
         with gui.add_folder("View"):
-            self.camera = gui.add_dropdown("Camera", CAMERAS, visible=is_vehicle)
+            self.camera = gui.add_dropdown("Camera", CAMERAS, initial_value=camera, visible=is_vehicle)
             self.followed = gui.add_dropdown("Vehicle", [*self._figures] or [MAIN], visible=len(self._figures) > 1)
             self.forces = gui.add_slider("Tire forces", 0.0, 3.0, 0.1, 1.0, visible=is_vehicle, hint=_LEGEND)
             hint = "The factor on elastic deflections"
