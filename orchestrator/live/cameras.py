@@ -30,15 +30,17 @@ class Shot(NamedTuple):
     position: Point
     target: Point
     field: float = math.radians(40.0)
+    near: float = 0.05
+    """Nothing nearer is drawn."""
 
 
-MECHANISM_SHOT = Shot((2.0, -7.5, 1.8), (0.0, 0.0, -0.4))
+MECHANISM_SHOT = Shot((1.5, -5.6, 1.3), (0.0, 0.0, -0.1))
 
 
 def shot_of(camera: str, figure: Figure) -> Shot:
     """In the view's frame."""
     if camera == "driver":
-        return Shot((0.0, 0.0, 0.0), (0.2, 0.0, -0.02), math.radians(60.0))
+        return Shot((0.0, 0.0, 0.0), (0.2, 0.0, -0.02), math.radians(55.0), 1.15)  # past the body's frame
     places = {
         "rear": (-0.95, 0.95, 0.42),
         "front": (1.0, 0.85, 0.33),
@@ -48,6 +50,15 @@ def shot_of(camera: str, figure: Figure) -> Shot:
     x, y, z = (figure.length * each for each in places.get(camera, (-1.7, 0.0, 0.5)))
     height = 1.8 * figure.wheels[0].radius
     return Shot((x, y, z + height), (0.0, 0.0, height))
+
+
+def framing(view: View, poses: list[Pose]) -> tuple[View, float]:
+    """The view that takes in a mechanism in all these poses, and the height of its lowest point there."""
+    points = view.of(np.vstack([pose.pins for pose in poses]))
+    low, high = points.min(axis=0), points.max(axis=0)
+    zoom = MECHANISM_SIZE / float((high - low).max())
+    origin = view.origin + view.axes @ (0.5 * (low + high)) / view.scale
+    return View(origin, view.axes, zoom * view.scale), -0.5 * zoom * (high[2] - low[2])
 
 
 def middle_of(figure: Figure, pose: Pose) -> Array:

@@ -43,7 +43,7 @@ class Linkage:
 
     def __init__(self, sketch: Sketch, instance: str, names: list[str], m: MechanismData, d: Mechanism) -> None:
         """`names` are those of the bodies after the ground."""
-        self.sketch, self._data, self.bodies = sketch, m, d.bodies
+        self.sketch, self._data, self.bodies, self._joints = sketch, m, d.bodies, d.joints
         self.index = {name: number for number, name in enumerate(names, 1)}
         self.frames = [GROUND, *(sketch.frame(f"{instance}.body.{name}") for name in names)]
         self.centres = np.array([body.position for body in d.bodies])
@@ -80,20 +80,23 @@ class Linkage:
         return start, end
 
     def draw_joints(self, radius: float, hidden: frozenset[int] = frozenset()) -> None:
-        """One that is free to turn is a ball, and any other a sleeve along its axis."""
-        for joint in self._data.joints:
+        """One that is the same in all directions is a ball, and any other a sleeve along its axis."""
+        for joint, state in zip(self._data.joints, self._joints):
             (a, _), (b, point) = ends = self.ends(joint.ends)
             if not hidden & {a, b}:
                 for end in ends:
                     self.attach(*end)
-                is_ball = not joint.resists_turning or len(set(joint.stiffness)) == 1 > min(joint.angular_damping) * 50
+                is_ball = len(set(joint.stiffness)) == len(set(state.angular_stiffness)) == 1
                 half = radius * (1.0 if is_ball else 1.3) * np.array(joint.axes.z)
                 first, last = self.pin(b, point - half), self.pin(b, point + half)
                 self.sketch.add("ball" if is_ball else "rod", first, last, radius * (1.0 if is_ball else 0.85), JOINT)
 
+    def has_one_point(self, body: int) -> bool:
+        return len({tuple(point.round(6)) for point in self.points[body].values()}) < 2
+
     def draw_skeleton(self, body: int, radius: float, colour: Colour) -> None:
         """Rods between its points. With only one, from there to its mass centre."""
-        if len(np.unique(np.round([*self.points[body].values()], 6), axis=0)) < 2:
+        if self.has_one_point(body):
             self.attach(body, self.centres[body])
         pins, points = list(self.points[body])[:_MOST_POINTS], np.array([*self.points[body].values()])[:_MOST_POINTS]
         distinct = np.unique(points.round(6), axis=0, return_index=True)[1]
@@ -109,9 +112,9 @@ class Linkage:
         body = self.index[full_name := scope.qualified(name)]
         if part.flexible and self.draw_beams(full_name, structure_of(scope, name, part, part.flexible), radius, colour):
             return
-        for end in (part.rod or ()) if isinstance(part, BodySpec) else ():
-            assert isinstance(part, BodySpec)
-            self.attach(body, np.array(scope.on_body(part, end, "rod")))
+        if isinstance(part, BodySpec):
+            for end in part.rod or ():
+                self.attach(body, np.array(scope.on_body(part, end, "rod")))
         self.draw_skeleton(body, radius, colour)
 
     def draw_beams(self, name: str, structure: Structure, radius: float, colour: Colour) -> list[int]:

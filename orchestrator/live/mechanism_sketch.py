@@ -54,12 +54,12 @@ def sketch_mechanism(sketch: Sketch, scenario: MechanismScenario) -> Extent:
         sketch.box("mass", 0, point, 7.0 * radius * np.eye(3))
     for number, (scope, name, part) in enumerate(described_parts([Scope(spec)])):
         body, colour = linkage.index[name], _COLOURS[number % len(_COLOURS)]
+        if getattr(part, "inertia", None) and not part.flexible and linkage.has_one_point(body):
+            sketch.box("paint", linkage.frames[body], np.zeros(3), boxes[body - 1])
         if getattr(part, "centre", None) and not part.flexible:
             linkage.attach(body, linkage.centres[body])
             ball = max(part.radius or 0.0, 2.5 * radius)
             sketch.around("ball", linkage.frames[body], np.zeros(3), (0.0, 0.0, ball), ball, colour)
-        if getattr(part, "inertia", None) and not part.flexible:
-            sketch.box("paint", linkage.frames[body], np.zeros(3), boxes[body - 1])
         linkage.draw_part(scope, name, part, radius, colour)
     centre = 0.5 * (points.min(axis=0) + points.max(axis=0))
     return Extent(centre, size, _upright(np.array(spec.gravity), points))

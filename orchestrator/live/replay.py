@@ -23,6 +23,8 @@ _SPEEDS: tuple[str, ...] = "0.001", "0.01", "0.05", "0.1", "0.25", "0.5", "1", "
 _SHORTEST_SHOWING = 2.0
 """In s. A shorter run starts in slow motion."""
 _INTERVAL = 1.0 / 40.0
+_MOST_VALUES = 50_000_000
+"""Of a longer run, only every second frame is read, or every third, and so on."""
 
 
 class Film(NamedTuple):
@@ -46,10 +48,13 @@ def read_film(folder: Path) -> Film:
     try:
         table = Table(folder / FRAMES_FILE)
         names, times = [name for name in table if name != "time"], table["time"]
-        rows, first = np.empty((len(times), len(names))), 0
+        every = len(times) * len(names) // _MOST_VALUES + 1
+        rows, first = np.empty((len(times := times[::every]), len(names))), 0
         for batch in table.batches(names) if names else ():
-            for index, column in enumerate(batch.columns):
-                rows[first : first + len(batch), index] = as_numpy(pa.chunked_array([column]))
+            kept = np.column_stack([as_numpy(pa.chunked_array([each])) for each in batch.columns])[
+                -first % every :: every
+            ]
+            rows[-(-first // every) :][: len(kept)] = kept
             first += len(batch)
     except (OSError, ValueError, KeyError, pa.ArrowException) as error:
         raise InputError(f"has no readable {FRAMES_FILE}; run its scenario.yaml again", Location(folder)) from error
@@ -70,6 +75,7 @@ class Player:
         self._button = gui.add_button("Pause" if playing else "Play")
         self._speed = gui.add_dropdown("Speed", _SPEEDS, initial_value=(fitting or _SPEEDS[:1])[-1])
         self.stage = Stage(server, film.scenario, film.names, "front")
+        self.stage.take_in(film.rows[:: len(film.rows) // 100 + 1])
         self.stage.show(film.rows[0])
         self._button.on_click(lambda _: self._set_playing(not self._is_playing))
         self._slider.on_update(self._seek)

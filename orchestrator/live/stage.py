@@ -10,7 +10,16 @@ import numpy as np
 from fmu_components.core.errors import InputError, JounceError
 from fmu_components.core.layout import Block
 from fmu_components.road.building import build_road
-from orchestrator.live.cameras import CAMERAS, MECHANISM_SHOT, MECHANISM_SIZE, View, middle_of, shot_of, view_of
+from orchestrator.live.cameras import (
+    CAMERAS,
+    MECHANISM_SHOT,
+    MECHANISM_SIZE,
+    View,
+    framing,
+    middle_of,
+    shot_of,
+    view_of,
+)
 from orchestrator.live.mechanism_sketch import sketch_mechanism
 from orchestrator.live.scenery import Copies, Ground, Panels, light
 from orchestrator.live.sketch import Pose, Poser, Sketch
@@ -25,8 +34,6 @@ if TYPE_CHECKING:
     import viser
 
 HOST = "127.0.0.1"
-_FARTHEST = 1e9
-"""A row with a larger value is that of a run that has diverged."""
 _LEGEND = "Red is along the wheel, green across, blue up. At 1, the mean wheel load is 3 tire radii long"
 
 
@@ -43,6 +50,11 @@ def open_server(port: int) -> "viser.ViserServer":
             raise InputError(f"port {port} is in use; name another with --port, or 0 for any")
     server.gui.configure_theme(control_layout="collapsible", show_logo=False, show_share_button=False)
     return server
+
+
+def _is_sane(row: Block) -> bool:
+    """Whether it is from before the run diverged."""
+    return bool((np.abs(row) < 1e9).all())
 
 
 class Stage:
@@ -68,7 +80,7 @@ class Stage:
             with scenario.parameters.in_force():
                 extent = sketch_mechanism(sketch, spec)
             self._view = View(extent.centre, extent.axes, MECHANISM_SIZE / extent.size)
-            scene.add_grid("/floor", 12.0, 12.0, position=(0.0, 0.0, -MECHANISM_SIZE), shadow_opacity=0.1)
+            self._floor = scene.add_grid("/floor", 12.0, 12.0, position=(0.0, 0.0, -MECHANISM_SIZE), shadow_opacity=0.1)
         else:
             raise InputError(f"{scenario.name} has nothing to draw: neither a mechanism, nor a chassis that gives hubs")
         self._poser, self._pieces = Poser(sketch), []
@@ -98,14 +110,19 @@ class Stage:
 
     def _aim(self) -> None:
         shot = shot_of(self.camera.value, self._figures[self.followed.value]) if self._figures else MECHANISM_SHOT
-        self._server.initial_camera.near = 0.05
         cameras: list[Any] = [each.camera for each in self._server.get_clients().values()]
         for camera in self._server.initial_camera, *cameras:
-            camera.position, camera.look_at, camera.fov = shot
+            camera.position, camera.look_at, camera.fov, camera.near = shot
+
+    def take_in(self, rows: Block) -> None:
+        """Fit the view of a mechanism to its whole motion."""
+        if self._view and not self._figures and (poses := [self._poser.pose(row) for row in rows if _is_sane(row)]):
+            self._view, lowest = framing(self._view, poses)
+            self._floor.position = (0.0, 0.0, lowest - 0.2)
 
     def show(self, row: Block | None) -> None:
         """One row of the frames, without its time."""
-        if row is None or not (np.abs(row) < _FARTHEST).all():
+        if row is None or not _is_sane(row):
             return
         with self._lock:
             self._row = row

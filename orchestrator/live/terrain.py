@@ -22,7 +22,7 @@ _TILES = 4
 _FINE, _EDGE, _LINE = 0.25, 3.5, 0.12
 """In m: the spacing on an uneven road, the offset of the edge lines, and their width."""
 _MOST_NODES = 150
-_PAINT, _CONE = (245, 245, 240), (255, 100, 20)
+_PAINT, _OBSTACLE, _CONE = (245, 245, 240), (205, 175, 90), (255, 100, 20)
 _FRICTIONS = 0.15, 0.3, 0.58, 1.0, 1.5
 _SURFACES = np.array([(125, 180, 215), (205, 212, 222), (65, 95, 130), (100, 102, 106), (110, 85, 75)])
 Mesh = tuple[Array, Array]
@@ -81,7 +81,7 @@ class Terrain:
         road = self._road
         if road.grids or road.bankings or road.roughness.left or road.line.x:
             yield from np.arange(low, high, _FINE if is_near and (road.grids or road.roughness.left) else 1.25)
-        for each in road.obstacles:
+        for each in (each for each in road.obstacles if each.skew or low - each.length - 1.0 < each.start < high + 1.0):
             for start in {each.start + each.skew * v for v in np.arange(-_EDGE, _EDGE, _FINE)}:
                 yield from _edges(start, start + each.length, each.ramp)
             if each.is_round:
@@ -97,31 +97,37 @@ class Terrain:
 
     def _tile(self, i: int, j: int) -> dict[Colour, Mesh]:
         road, back, right = self._road, i * _LENGTH, (j - 0.5) * _WIDTH
-        lines = [side * v for side in (-1.0, 1.0) for v in (0.5 * _LINE, _EDGE, _EDGE + _LINE)]
-        along = [
-            *(end for each in road.patches for end in (each.s_from, each.s_to)),
-            *(back + np.arange(2.5, _LENGTH, 5.0)),
-        ]
-        across = [*(end for each in road.patches for end in (each.v_from, each.v_to)), *lines]
+        along = [end for each in road.patches for end in (each.s_from, each.s_to)]
+        along += (back + np.arange(0.5 * _SQUARE, _LENGTH, _SQUARE)).tolist()
+        across = [end for each in road.patches for end in (each.v_from, each.v_to)]
+        across += [side * v for side in (-1.0, 1.0) for v in (0.5 * _LINE, _EDGE, _EDGE + _LINE)]
         s = _nodes(back, back + _LENGTH, along, list(self._stations(back, back + _LENGTH, j == 0)))
         v = _nodes(right, right + _WIDTH, across, list(self._offsets()))
         x, y = on_plane(road.line, s[:, None], v)
-        points = np.stack([x, y, self._heights(s, v, x, y)], axis=-1).reshape(-1, 3)
-        cells, (s, v) = (
-            quads(len(s), len(v)),
-            np.meshgrid(0.5 * (s[1:] + s[:-1]), 0.5 * (v[1:] + v[:-1]), indexing="ij"),
-        )
+        points, cells = np.stack([x, y, self._heights(s, v, x, y)], axis=-1).reshape(-1, 3), quads(len(s), len(v))
         first, second = (points[cells[..., corner]] - points[cells[..., 0]] for corner in (1, 2))
         is_unfolded = (np.cross(first, second)[..., 2] > 0.0).all(axis=-1)  # past the centre of a bend they turn over
-        friction = np.full(s.shape, road.grip.friction)
-        for each in road.patches:
-            friction[(each.s_from <= s) & (s < each.s_to) & (each.v_from <= v) & (v < each.v_to)] = each.grip.friction
-        is_paint = (np.abs(v) < 0.5 * _LINE) & (s % 5.0 < 2.5) | (np.abs(np.abs(v) - _EDGE - 0.5 * _LINE) < 0.5 * _LINE)
+        middles = np.meshgrid(0.5 * (s[1:] + s[:-1]), 0.5 * (v[1:] + v[:-1]), indexing="ij")
+        chosen = {colour: cells[own & is_unfolded] for colour, own in self._colours(*middles).items()}
+        return {colour: _part(points, triangles) for colour, triangles in chosen.items() if len(triangles)}
+
+    def _colours(self, s: Array, v: Array) -> dict[Colour, Array]:
+        """For each, which of these points have it."""
+        road, friction, is_obstacle = self._road, np.full(s.shape, self._road.grip.friction), np.zeros(s.shape, bool)
+        for patch in road.patches:
+            is_inside = (patch.s_from <= s) & (s < patch.s_to) & (patch.v_from <= v) & (v < patch.v_to)
+            friction[is_inside] = patch.grip.friction
+        for each in road.obstacles:
+            along = s - each.start - each.skew * v
+            is_obstacle |= (along > 0.0) & (along < each.length) & (each.v_from < v) & (v < each.v_to)
+        is_dash = (np.abs(v) < 0.5 * _LINE) & (s % _SQUARE < 0.5 * _SQUARE)
+        is_paint = is_dash | (np.abs(v) > _EDGE) & (np.abs(v) < _EDGE + _LINE)
         looks = np.stack([friction.round(1), (s // _SQUARE + v // _SQUARE) % 2, np.abs(v) > _EDGE], axis=-1)
-        chosen = defaultdict[Colour, Array](lambda: np.zeros(s.shape, bool), {_PAINT: is_paint})
+        chosen = {_PAINT: is_paint, _OBSTACLE: is_obstacle & ~is_paint}
         for look in set(map(tuple, looks.reshape(-1, 3).tolist())):
-            chosen[_colour(*look)] |= (looks == look).all(axis=-1) & ~is_paint
-        return {colour: _part(points, cells[own & is_unfolded]) for colour, own in chosen.items() if own.any()}
+            own = (looks == look).all(axis=-1) & ~is_paint & ~is_obstacle
+            chosen[_colour(*look)] = own | chosen.get(_colour(*look), False)
+        return chosen
 
     def _heights(self, s: Array, v: Array, x: Array, y: Array) -> Array:
         road, reach = self._road, 0.5 * self._road.roughness.track_width

@@ -70,15 +70,15 @@ class _Draughtsman:
                 belt = belt_inertia(prepare_tire(slot.file, Road(), slot.dynamics, "point"))
                 self.assembly.remove_belt(corner, *belt, self.sides[corner].wheel)
 
+    def _load(self, tire: str) -> str:
+        """The port that acts on the wheel."""
+        contact = f"{self.scenario.prefix}contact.{tire}.load"
+        return contact if self.sketch.has(f"{contact}.force.z") else f"{self.scenario.prefix}tire.{tire}.load"
+
     def _wheel(self, corner: str, hub: Array) -> Wheel:
         sketch, slot, name = self.sketch, self.scenario.slot("tire", corner), f"{self.name}.wheel.{corner}"
         radius, width = (self.spec.vehicle.rolling_radius, 0.0) if isinstance(slot, OwnSlot) else _size(slot.file)
-        loads = [
-            next(filter(lambda load: sketch.has(f"{load}.force.z"), givers), "")
-            for tire, own in self.scenario.tires().items()
-            if own == corner
-            for givers in [[f"{self.scenario.prefix}{kind}.{tire}.load" for kind in ("contact", "tire")]]
-        ]
+        loads = [self._load(tire) for tire, own in self.scenario.tires().items() if own == corner]
         forces, arm = [sketch.columns(f"{load}.force") for load in (*loads, "")[:2]], sketch.columns(f"{loads[0]}.arm")
         side, frame = 1.0 if hub[1] > 0.0 else -1.0, sketch.frame(f"{name}.hub")
         wheel = Wheel(frame, radius, width or 0.65 * radius, side, forces, arm, 3.0 * radius / self.load)

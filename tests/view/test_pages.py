@@ -1,0 +1,111 @@
+"""The replay and the reports in Chromium. The `browser` fixture fails on console errors and outside requests."""
+
+import io
+import re
+import signal
+import socket
+import subprocess
+
+import numpy as np
+import pytest
+from browsing import until
+from matplotlib.image import imread
+from rigs import JOUNCE, SMOOTH, jounce
+
+import orchestrator
+from fmu_components.damper_network import synthetic
+from orchestrator.live.replay import Player, read_film
+from orchestrator.live.stage import open_server
+
+STOP = SMOOTH | {"initial.speed": 6, "driver.pedal": [[0.1, 0], [0.2, 1]], "stop_at_rest": 0.1}
+RUNS = {
+    "car": ("abs_braking", STOP),
+    "truck": ("truck_lane_change", {"duration": 0.5}),
+    "mechanism": ("double_four_bar", {"duration": 0.5}),
+}
+STUDY = "scenario: pendulum\nset: {duration: 0.1}\nfactors:\n  mechanism.bodies.bob.mass: [1, 2]\n"
+
+
+@pytest.fixture(scope="module")
+def folder_of(once):
+    return lambda kind: once(f"seen {kind}", lambda path: orchestrator.run(*RUNS[kind], out=path))
+
+
+def picture(page):
+    """Of the scene's lower part, which no notice covers."""
+    return imread(io.BytesIO(page.screenshot(clip={"x": 0, "y": 160, "width": 440, "height": 300})))[..., :3]
+
+
+def is_colourful(pixels):
+    """The ground and the page are grey."""
+    return (np.ptp(pixels, axis=-1) > 0.3).sum() > 20
+
+
+@pytest.mark.parametrize("kind", ["car", "truck"])
+def test_the_slider_moves_the_scene(browser, folder_of, kind):
+    server = open_server(0)
+    try:
+        Player(server, read_film(folder_of(kind)), playing=False)
+        page = browser.open(f"http://127.0.0.1:{server.get_port()}")
+        first = until(page, lambda: is_colourful(pixels := picture(page)) and [pixels])[0]
+        road = server.scene.get_handle_by_name("/road")
+        start = road.position[0]
+        page.get_by_role("slider").first.press("End")
+        until(page, lambda: road.position[0] < start - 2.0)
+        until(page, lambda: (np.abs(picture(page) - first) > 0.02).mean() > 0.03)
+        page.close()
+    finally:
+        server.stop()
+
+
+def test_the_command_plays_a_mechanism_until_it_is_interrupted(browser, folder_of):
+    command = [*JOUNCE, "view", folder_of("mechanism"), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            page = browser.open(re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0])
+            slider = page.get_by_role("slider").first
+            until(page, lambda: float(slider.get_attribute("aria-valuenow")) > 0.0)
+            slider.press("Home")
+            page.get_by_role("button", name="Play").wait_for()
+            first = until(page, lambda: is_colourful(pixels := picture(page)) and [pixels])[0]
+            slider.press("End")
+            until(page, lambda: (np.abs(picture(page) - first) > 0.2).sum() > 50)
+            page.close()
+        finally:
+            process.send_signal(signal.SIGINT)
+        assert (process.communicate()[1], process.returncode) == ("", 0)
+
+
+def test_a_port_that_is_taken_is_named(folder_of):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        done = jounce("view", folder_of("mechanism"), "--no-browser", "--port", port := taken.getsockname()[1])
+    assert (done.returncode, f"port {port} is in use" in done.stderr) == (2, True)
+
+
+def commands(kind, folder_of, folder):
+    if kind == "fit-damper":
+        synthetic.write_log(folder / "dyno.csv", seed=3, duration=2.0)
+    (folder / "study.yaml").write_text(STUDY)
+    return {
+        "compare": [folder_of("car"), folder_of("car")],
+        "sweep": ["study.yaml", "--workers", 1],
+        "kc": ["suv"],
+        "tire": ["205_60R15"],
+        "road": ["abs_cleat"],
+        "fit-damper": ["dyno.csv"],
+        "reduce": ["sedan_body"],
+    }[kind]
+
+
+@pytest.mark.parametrize("kind", ["car", "mechanism", "compare", "sweep", "kc", "tire", "road", "fit-damper", "reduce"])
+def test_a_report_draws_all_its_plots(browser, folder_of, tmp_path, kind):
+    if kind not in RUNS:
+        done = jounce(kind, *commands(kind, folder_of, tmp_path), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+    (report,) = (folder_of(kind) if kind in RUNS else tmp_path).rglob("*.html")
+    page = browser.open(report.as_uri())
+    page.wait_for_function(
+        """figures.length && [...document.querySelectorAll(".plot")]
+            .filter(plot => plot.querySelector(".trace, .hm image, .gl-container canvas")).length == figures.length""",
+        timeout=20_000,
+    )
