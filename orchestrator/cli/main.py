@@ -2,12 +2,15 @@
 
 import math
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from orchestrator.cli.options import FlavourOption, PlatformOption, SetOption, with_flavour
 from orchestrator.cli.terminal import announce, err, out, print_table, run_app
+
+if TYPE_CHECKING:
+    from orchestrator.results.result import Result
 
 app = typer.Typer(
     help="Real-time vehicle co-simulation from FMI 2.0 FMUs.",
@@ -35,7 +38,6 @@ def run(
     """Simulate a scenario and write a run folder with signals, a summary and a report."""
     from rich.progress import BarColumn, Progress, TextColumn
 
-    from orchestrator.results.digest import metric_rows, timing_lines
     from orchestrator.results.formats import file_names
     from orchestrator.runner import execute
 
@@ -54,6 +56,12 @@ def run(
 
         assignments = with_flavour(assignments, flavour)
         result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
+    _conclude(result, exports)
+
+
+def _conclude(result: "Result", exports: list[str]) -> None:
+    from orchestrator.results.digest import metric_rows, timing_lines
+
     summary = result.summary
     out.print(f"{summary['scenario']}: {result.status}")
     rows, timing = metric_rows(summary), timing_lines(summary).items()
@@ -81,6 +89,23 @@ def view(
     from orchestrator.cli.view import run_view
 
     run_view(source, assignments or [], port, browser=browser)
+
+
+@app.command()
+def drive(
+    scenario: ScenarioArgument,
+    folder: Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME.")] = None,
+    assignments: SetOption = None,
+    b: Annotated[
+        list[str] | None, typer.Option("--b", metavar="KEY=VALUE", help="A setting of variant B. Repeatable.")
+    ] = None,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any free one.")] = 8081,
+    browser: Annotated[bool, typer.Option(help="Open the cockpit in the default browser.")] = True,
+) -> None:
+    """Drive a vehicle in real time from a browser, and change its settings on the way."""
+    from orchestrator.cli.drive import run_drive
+
+    _conclude(run_drive(scenario, assignments or [], b or [], folder, port, browser=browser), [])
 
 
 @app.command()

@@ -1,0 +1,46 @@
+"""Making a scenario one that a person can drive."""
+
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, Location
+from orchestrator.live.hands import driving_controls
+from orchestrator.live.pit_stop import RAMP
+from orchestrator.live.settings import Setting, changeable, find_settings, read_variant
+from orchestrator.scenario.live import ControlSpec
+from orchestrator.scenario.loading import as_assignments, load_scenario
+from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.system import build_system
+
+_OPEN_ENDED = ("duration=endless", "stop_at_rest=none", "driver.pedal=[]", "live.replay=none")
+
+
+class Drive(NamedTuple):
+    assignments: list[str]
+    """The user's, with those that make the run endless and list its controls."""
+    settings: list[Setting]
+    b: dict[str, float]
+
+
+def plan_drive(reference: str, assignments: list[str], b: list[str], announce: Callable[[str], None]) -> Drive:
+    """The system is built once here, since only its FMUs know what can be set."""
+    if not isinstance(load_scenario(reference, assignments).spec, VehicleScenario):
+        cause = "has no vehicle to drive; run it with `jounce run`, and watch the result with `jounce view`"
+        raise InputError(cause, Location(reference))
+    scenario = load_scenario(reference, assignments := [*_OPEN_ENDED, *assignments])
+    spec = scenario.spec
+    assert isinstance(spec, VehicleScenario)
+    if spec.live.replay:
+        raise spec.live.error("a replay takes no other input; use `jounce run`", "replay")
+    with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
+        system = build_system(scenario, Path(scratch), announce, live=True)
+    live, driving = system.live.names(), driving_controls(spec, changeable(system))
+    taken = {*driving, *live[system.plan.mailbox :]}
+    variant = read_variant(b, system, taken)
+    settings = find_settings(system, live[: system.plan.mailbox], variant, taken)
+    wanted = driving | {name: ControlSpec(ramp=RAMP) for setting in settings for name in setting.names}
+    controls = spec.live.controls | {name: control for name, control in wanted.items() if name not in live}
+    listed = {name: control.model_dump(exclude_none=True) for name, control in controls.items()}
+    return Drive([*assignments, "live.controls=[]", *as_assignments({"live.controls": listed})], settings, variant)

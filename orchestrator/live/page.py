@@ -1,0 +1,77 @@
+"""The cockpit's own script in viser's page, and its messages. This file and cockpit.js use viser's internals."""
+
+from collections.abc import Callable
+from importlib.resources import files
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    import viser
+
+CHANNEL = "jounce-cockpit"
+COMMANDS = ("flip", "passenger", "reverse")
+_MOST_WHEEL = 20.0
+"""In rad to each side."""
+
+
+class Touch(NamedTuple):
+    """What a person is doing to the controls. Steering is positive to the left."""
+
+    key_steer: float = 0.0
+    key_throttle: float = 0.0
+    key_brake: float = 0.0
+    stick: float = 0.0
+    """A share of the steering that suits the speed."""
+    wheel: float = 0.0
+    """The angle of a real wheel, in rad."""
+    throttle: float = 0.0
+    brake: float = 0.0
+
+
+_RANGES = dict.fromkeys(Touch._fields, (0.0, 1.0)) | {
+    "key_steer": (-1.0, 1.0),
+    "stick": (-1.0, 1.0),
+    "wheel": (-_MOST_WHEEL, _MOST_WHEEL),
+}
+
+
+def read_message(message: Any) -> Touch | str | None:
+    """A touch, a command, or None for anything else."""
+    if not isinstance(message, dict):
+        return None
+    if message.keys() == {"command"}:
+        return next((each for each in COMMANDS if each == message["command"]), None)
+    is_sound = message.keys() == _RANGES.keys() and all(
+        type(message[name]) in (int, float) and low <= message[name] <= high for name, (low, high) in _RANGES.items()
+    )
+    return Touch(*(float(message[name]) for name in Touch._fields)) if is_sound else None
+
+
+def attach_script(server: "viser.ViserServer", receive: Callable[[int, Touch | str], None]) -> None:
+    """`receive` gets a page's number and its sound messages, in order, in the server's thread."""
+    from viser._messages import GuiUpdateMessage, RunJavascriptMessage
+
+    def handle(client: int, message: GuiUpdateMessage) -> None:
+        if message.uuid == CHANNEL and (read := read_message(message.updates)) is not None:
+            receive(client, read)
+
+    source = files(__package__).joinpath("cockpit.js").read_text(encoding="utf-8")
+    server._websock_server.register_handler(GuiUpdateMessage, handle)
+    server._websock_server.queue_message(RunJavascriptMessage(f"const CHANNEL = '{CHANNEL}';\n{source}"))
+
+
+def listen_only(port: int, is_over: Callable[[], bool]) -> int:
+    """Be a client that draws nothing, until the server closes. Returns the bytes received."""
+    import contextlib
+
+    import viser
+    from websockets.exceptions import ConnectionClosed
+    from websockets.sync.client import connect
+    from websockets.typing import Subprotocol
+
+    received, protocols = 0, [Subprotocol(f"viser-v{viser.__version__}")]
+    with connect(f"ws://127.0.0.1:{port}", subprotocols=protocols, max_size=None, proxy=None) as connection:
+        with contextlib.suppress(ConnectionClosed):
+            while not is_over():
+                with contextlib.suppress(TimeoutError):
+                    received += len(connection.recv(timeout=1.0))
+    return received

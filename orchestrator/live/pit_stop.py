@@ -1,0 +1,74 @@
+"""Two variants of a vehicle's settings, of which one is in force."""
+
+import math
+import shlex
+
+from orchestrator.live.settings import Setting
+from orchestrator.master.fmu import Terminal
+from orchestrator.scenario.panel import Panel
+from orchestrator.scenario.system import System
+
+VARIANTS = ("A", "B")
+RAMP = 0.8
+"""In s, over which a setting changes."""
+
+
+class PitStop:
+    """A variant holds only what differs from the scenario, in SI by name."""
+
+    def __init__(self, system: System, panel: Panel, settings: list[Setting], b: dict[str, float]) -> None:
+        self.settings, self.active = settings, "A"
+        self._panel, self._system = panel, system
+        self._variants: dict[str, dict[str, float]] = {"A": {}, "B": dict(b)}
+
+    def value(self, variant: str, setting: Setting) -> float:
+        return self._variants[variant].get(setting.names[0], setting.base)
+
+    def edit(self, variant: str, setting: Setting, value: float) -> bool:
+        """Returns whether the value is within the setting's range; if not, nothing changes."""
+        if not (math.isfinite(value) and setting.low <= value <= setting.high):
+            return False
+        if not math.isclose(value, self.value(variant, setting), rel_tol=1e-12):
+            for name in setting.names:
+                self._variants[variant][name] = value
+                if math.isclose(value, setting.base, rel_tol=1e-12):
+                    del self._variants[variant][name]
+            self.choose(self.active)
+        return True
+
+    def reset(self, variant: str) -> None:
+        self._variants[variant].clear()
+        self.choose(self.active)
+
+    def choose(self, variant: str) -> None:
+        self.active = variant
+        for setting in self.settings:
+            for name in setting.names:
+                self._panel.set(name, self._variants[variant].get(name))
+
+    def flip(self) -> None:
+        self.choose("B" if self.active == "A" else "A")
+
+    def _key(self, terminal: Terminal, values: dict[str, float]) -> str:
+        """One for all tires or dampers, if they all have the value and none has parameters of its own."""
+        if terminal.causality == "input":
+            return f"inputs.{terminal.name}"
+        scenario, instances = self._system.scenario, self._system.instances
+        owner, kind = next(each for each in instances if each.name == terminal.instance), terminal.instance.split(".")[0]
+        fellows = [f"{each.name}.{terminal.variable}" for each in instances if each.name.startswith(f"{kind}.")]
+        slots = [slot for key, slot in scenario.per_wheel.items() if key.startswith(f"{kind}.")]
+        is_common = (
+            not owner.prefix
+            and {values.get(name) for name in fellows} == {values[terminal.name]}
+            and all(slot.parameters == scenario.slots()[kind].parameters for slot in slots)
+        )
+        return f"{f'components.{kind}' if is_common else owner.key}.parameters.{terminal.variable}"
+
+    def set_lines(self, variant: str) -> list[str]:
+        """The options that make the scenario into this variant, quoted for a shell."""
+        values, lines = self._variants[variant], {}
+        for terminal in (each for setting in self.settings for each in setting.terminals if each.name in values):
+            value, unit = values[terminal.name], terminal.unit
+            is_own_unit = unit and terminal.causality == "parameter"
+            lines[self._key(terminal, values)] = (value - unit.offset) / unit.factor if unit and is_own_unit else value
+        return [f"--set {shlex.quote(f'{key}={value:.12g}')}" for key, value in lines.items()]

@@ -1,0 +1,160 @@
+"""What the pit stop offers for a vehicle, found among the parameters of its FMUs."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.core.units import to_si
+from orchestrator.master.connections import si_name, start_of
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.instance import matches
+from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.system import System
+
+_SHOWN_UNITS = {"N/m": ("N/mm", 1e3), "Pa": ("bar", 1e5), "1": ("", 1.0)}
+_MOST = 5.0
+"""Times the scenario's value."""
+_MOST_OF_OWN_ABS = 40
+OTHER = "Other"
+
+
+class _Kind(NamedTuple):
+    group: str
+    pattern: str
+    """Of the names. `place` is a corner, tire or axle, and `part` goes into the label."""
+    least: float
+    """Times the scenario's value. It also keeps out the first digits of a number that is being typed."""
+
+
+_KINDS = (
+    _Kind("Springs and bars", r"chassis\.spring\.(?P<place>\w+)\.(?P<part>[\w.]+)\.rate", 0.25),
+    _Kind("Springs and bars", r"chassis\.spring\.(?P<part>[\w.]+)\.rate", 0.25),
+    _Kind("Springs and bars", r"chassis\.corner\.(?P<place>\w+)\.(?P<part>wheel_rate)", 0.25),
+    _Kind("Springs and bars", r"chassis\.(?P<part>bar)\.(?P<place>[\w.]+)\.rate", 0.0),
+    _Kind("Springs and bars", r"chassis\.axle\.(?P<place>\w+)\.(?P<part>roll_stiffness)", 0.0),
+    _Kind("Dampers", r"damper\.(?P<place>\w+)\.(?P<part>gain)", 0.0),
+    _Kind("Road", r"tire\.\w+\.(?P<part>friction)", 0.05),
+    _Kind("Tires", r"tire\.(?P<place>\w+)\.(?P<part>pressure)", 0.25),
+    _Kind("Tires", r"tire\.(?P<place>\w+)\.scale\.(?P<part>\w+_(friction|stiffness))", 0.1),
+    _Kind("ABS", r"abs\.(?P<part>(threshold|low)\.(slip|deceleration|recovery)|pressure\.(drop|boost|step))", 0.1),
+    _Kind("ABS", r"abs\.(?P<part>timing\.(hold|recovery|pulse_interval))", 0.1),
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Variables that change together. Values are in SI."""
+
+    group: str
+    label: str
+    terminals: tuple[Terminal, ...]
+    base: float
+    low: float
+    high: float
+
+    @property
+    def names(self) -> list[str]:
+        return [each.name for each in self.terminals]
+
+    @property
+    def shown_unit(self) -> tuple[str, float]:
+        """Its name, and its size in SI."""
+        own = self.terminals[0]
+        unit = own.unit_name if own.unit and (own.unit.factor, own.unit.offset) == (1.0, 0.0) else si_name(own)
+        return _SHOWN_UNITS.get(unit, (unit, 1.0))
+
+
+def _in_si(value: float, terminal: Terminal) -> float:
+    return value * terminal.unit.factor + terminal.unit.offset if terminal.unit else value
+
+
+def _limits(terminal: Terminal) -> list[float]:
+    return sorted(_in_si(limit, terminal) for limit in (terminal.minimum, terminal.maximum))
+
+
+def changeable(system: System) -> dict[str, Terminal]:
+    """The inputs and tunable parameters."""
+    return {
+        each.name: each
+        for instance in system.instances
+        for each in (*instance.signals("input"), *instance.signals("parameter"))
+        if each.causality == "input" or each.is_tunable
+    }
+
+
+def _offered(system: System, terminals: Iterable[Terminal]) -> Iterator[tuple[Terminal, _Kind, str]]:
+    """Each with its label, in which a corner stands as its axle."""
+    scenario, spec = system.scenario, system.scenario.spec
+    assert isinstance(spec, VehicleScenario)
+    axles = {corner: name for name, axle in spec.vehicle.all_axles().items() for corner in axle.corners}
+    axles |= {tire: axles[corner] for tire, corner in scenario.tires().items()}
+    left = [each for each in terminals if each.causality == "parameter" and each.pin.type == "Real"]
+    if any(instance.name == "abs" and instance.where for instance in system.instances):
+        own = [each for each in left if each.instance == "abs" and not each.variable.endswith("_connected")]
+        yield from ((each, _Kind("ABS", "", 0.0), each.variable) for each in own[:_MOST_OF_OWN_ABS])
+        left = [each for each in left if each.instance != "abs"]
+    for kind in _KINDS:
+        for each in list(left):
+            if match := re.fullmatch(kind.pattern, each.name):
+                left.remove(each)
+                place = match.groupdict().get("place", "")
+                yield each, kind, re.sub(r"[._]", " ", f"{axles.get(place, place)} {match['part']}").strip()
+
+
+def find_settings(system: System, more: Iterable[str], variant: dict[str, float], taken: set[str]) -> list[Setting]:
+    """Also for the names in `more` and in `variant`, but for none that is `taken`.
+
+    The wheels of an axle share a setting if they are alike, both in the scenario and in the variant.
+    """
+    instances = {each.name: each for each in system.instances}
+    terminals = {name: each for name, each in changeable(system).items() if name not in taken}
+    offered = list(_offered(system, terminals.values()))
+    usual = {each.name for each, _, _ in offered}
+    rest = [name for name in dict.fromkeys((*more, *variant)) if name in terminals and name not in usual]
+    offered += [(terminals[name], _Kind(OTHER, "", 0.0), name) for name in rest]
+    rows: dict[tuple[str, str], dict[tuple[float, float | None], list[Terminal]]] = {}
+    least = {}
+    for each, kind, label in offered:
+        base = _in_si(start_of(each, instances[each.instance]), each)
+        rows.setdefault((kind.group, label), {}).setdefault((base, variant.get(each.name)), []).append(each)
+        least[each] = kind.least
+    settings = []
+    for (group, label), alike in rows.items():
+        for (base, varied), members in alike.items():
+            low, high = _limits(members[0])
+            if base > 0.0 and group != OTHER:
+                given = base if varied is None else varied
+                low, high = max(low, min(least[members[0]] * base, given)), min(high, max(_MOST * base, given))
+            own = label if len(alike) == 1 else members[0].name.removeprefix("chassis.") + " ..." * (len(members) > 1)
+            settings.append(Setting(group, own, tuple(members), base, low, high))
+    return settings
+
+
+def read_variant(assignments: Iterable[str], system: System, taken: set[str]) -> dict[str, float]:
+    """In SI by name, from KEY=VALUE with the keys of `--set` or the variables' own names."""
+    terminals, values = changeable(system), {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        where = Location(f"--b {key}")
+        if not equals or not key:
+            raise InputError("expected KEY=VALUE, such as components.damper.parameters.gain=1.5", where)
+        patterns = [key.removeprefix("inputs.")]
+        if match := re.fullmatch(r"components\.(.+?)\.parameters\.(.+)", key, re.IGNORECASE):
+            patterns = [f"{match[1]}.{match[2]}"]
+            patterns += [f"{each.name}.{match[2]}" for each in system.instances if each.name.startswith(f"{match[1]}.")]
+        if not (found := [name for pattern in patterns for name, _ in matches(pattern, terminals)]):
+            cause = "only inputs and tunable parameters change while driving, and this is neither"
+            raise InputError(f"{cause}; {suggestion(patterns[0], terminals)}", where)
+        for name in found:
+            terminal, (low, high) = terminals[name], _limits(terminals[name])
+            try:
+                values[name] = _in_si(to_si(text, terminal.unit_name or "1"), terminal)
+            except ValueError as error:
+                raise InputError(str(error), where) from None
+            if name in taken:
+                raise InputError(f"{name} is set by driving or over UDP", where)
+            if not low <= values[name] <= high:
+                raise InputError(f"{name} must be from {terminal.minimum:g} to {terminal.maximum:g}", where)
+    return values
