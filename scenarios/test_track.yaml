@@ -1,4 +1,4 @@
-# Made for `jounce drive`. Every 1200 m it has four bends of 170 m radius or more, a rough stretch from 260 to 420 m,
+# Made for `jounce drive`. Every 1200 m it has three bends of about 180 m radius, a rough stretch from 260 to 420 m,
 # and snow or a wet surface from 880 to 1000 m. After 9.6 km it goes straight on.
 format_version: 1
 description: A country road to drive on, with bends and rough and slippery stretches

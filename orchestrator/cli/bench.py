@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from fmu_components.core.errors import InputError, JounceError, suggestion
+from orchestrator.cli.bench_realtime import realtime
 from orchestrator.cli.bench_reduce import reduce_block
 from orchestrator.cli.bench_two_track import two_track
 from orchestrator.cli.measurement import REPEATS, Measurement, resident_bytes, step_times, timed_run
@@ -183,6 +184,7 @@ _BENCHES: dict[str, Callable[[], list[Measurement]]] = {
     "components": _components,
     "flexible": _flexible,
     "master": _master,
+    "realtime": realtime,
     "sweep": _sweep,
     "reduce": reduce_block,
     "first_build": _first_build,

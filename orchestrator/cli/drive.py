@@ -27,6 +27,7 @@ def run_drive(
         if browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
 
+    server.on_client_connect(lambda _: announce("A page is connected"))
     cockpit = Cockpit(server, drive, invite)
     try:
         result = execute(scenario, drive.assignments, folder, realtime=True, announce=announce, watcher=cockpit)

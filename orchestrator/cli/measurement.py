@@ -55,11 +55,12 @@ class Run(NamedTuple):
     peak_bytes: int
 
 
-def timed_run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False) -> Run:
+def timed_run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False, paced: bool = False) -> Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
         command += [word for assignment in assignments for word in ("--set", assignment)]
+        command += ["--realtime"] * paced
         began = time.time()
         process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         peak = peak_bytes(process) if watch_memory else 0

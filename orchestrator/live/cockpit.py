@@ -71,11 +71,10 @@ class Cockpit:
 
     def _add_driving(self, gui: "viser.GuiApi", panel: Panel) -> None:
         hands = self.hands
-        self._steers, self._pedals = gui.add_checkbox("I steer", False), gui.add_checkbox("I set the speed", False)
-        self._reverses = gui.add_checkbox("Reverse", False)
-        self._steers.on_update(self._later(partial(setattr, hands.steering, "is_held")))
-        self._pedals.on_update(self._later(partial(setattr, hands.speed, "is_held")))
-        self._reverses.on_update(self._later(partial(setattr, hands, "is_reversing")))
+        self._boxes: list[Any] = [gui.add_checkbox(label, False) for label in ("I steer", "I set the speed", "Reverse")]
+        states = (hands.steering, "is_held"), (hands.speed, "is_held"), (hands, "is_reversing")
+        for box, state in zip(self._boxes, states):
+            box.on_update(self._later(partial(setattr, *state)))
         gui.add_html(_small(_KEYS))
         gui.add_button("End the drive", color="red").on_click(self._later(lambda _: panel.stop()))
 
@@ -89,8 +88,13 @@ class Cockpit:
                 for setting in (each for each in self.pit_stop.settings if each.group == group):
                     unit, size = setting.shown_unit
                     step = 10.0 ** (math.floor(math.log10(abs(setting.base) / size or 1.0)) - 2)
-                    label, hint = f"{setting.label}, {unit}" if unit else setting.label, setting.terminals[0].description
-                    self._rows[setting] = row = gui.add_vector2(label, self._shown(setting), step=step, hint=hint or None)
+                    label, hint = (
+                        f"{setting.label}, {unit}" if unit else setting.label,
+                        setting.terminals[0].description,
+                    )
+                    self._rows[setting] = row = gui.add_vector2(
+                        label, self._shown(setting), step=step, hint=hint or None
+                    )
                     row.on_update(self._later(partial(self._edit, setting)))
         gui.add_button_group("Reset", VARIANTS).on_click(self._later(self._reset))
         self._lines = gui.add_html("")
@@ -165,6 +169,6 @@ class Cockpit:
         self.instruments.draw_plots()
         self._readings.content = self.instruments.readings(self.pit_stop.active, hands.is_reversing)
         states = hands.steering.is_held, hands.speed.is_held, hands.is_reversing
-        for box, state in zip((self._steers, self._pedals, self._reverses), states):
+        for box, state in zip(self._boxes, states):
             if box.value != state and not self._actions:
                 box.value = state

@@ -75,8 +75,13 @@ class Instruments:
 
     def add_plots(self, gui: "viser.GuiApi") -> None:
         for plot in self._plots:
-            series: Any = [{"label": label, "stroke": colour, "width": 1.5} for label, colour in zip(plot.lines, _COLOURS)]
-            ends = {"min": {"soft": -plot.least, "mode": 1, "pad": 0.1}, "max": {"soft": plot.least, "mode": 1, "pad": 0.1}}
+            series: Any = [
+                {"label": label, "stroke": colour, "width": 1.5} for label, colour in zip(plot.lines, _COLOURS)
+            ]
+            ends = {
+                "min": {"soft": -plot.least, "mode": 1, "pad": 0.1},
+                "max": {"soft": plot.least, "mode": 1, "pad": 0.1},
+            }
             scales: Any = {"x": {"time": False}, "y": {"range": ends}}
             axes: Any = ({"size": 24}, {"size": 36, "space": 18})
             data = (self._times,) * (len(series) + 1)

@@ -1,8 +1,11 @@
 """The cockpit's own script in viser's page, and its messages. This file and cockpit.js use viser's internals."""
 
+import contextlib
 from collections.abc import Callable
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
+
+from orchestrator.live.stage import HOST
 
 if TYPE_CHECKING:
     import viser
@@ -59,19 +62,17 @@ def attach_script(server: "viser.ViserServer", receive: Callable[[int, Touch | s
     server._websock_server.queue_message(RunJavascriptMessage(f"const CHANNEL = '{CHANNEL}';\n{source}"))
 
 
-def listen_only(port: int, is_over: Callable[[], bool]) -> int:
-    """Be a client that draws nothing, until the server closes. Returns the bytes received."""
-    import contextlib
-
+def listen_only(port: int) -> None:
+    """Be a client that takes all messages and draws nothing, until the server goes."""
     import viser
     from websockets.exceptions import ConnectionClosed
     from websockets.sync.client import connect
     from websockets.typing import Subprotocol
 
-    received, protocols = 0, [Subprotocol(f"viser-v{viser.__version__}")]
-    with connect(f"ws://127.0.0.1:{port}", subprotocols=protocols, max_size=None, proxy=None) as connection:
-        with contextlib.suppress(ConnectionClosed):
-            while not is_over():
-                with contextlib.suppress(TimeoutError):
-                    received += len(connection.recv(timeout=1.0))
-    return received
+    protocols = [Subprotocol(f"viser-v{viser.__version__}")]
+    with (
+        connect(f"ws://{HOST}:{port}", subprotocols=protocols, max_size=None, proxy=None) as connection,
+        contextlib.suppress(ConnectionClosed),
+    ):
+        while True:
+            connection.recv()

@@ -54,7 +54,10 @@ class PitStop:
         if terminal.causality == "input":
             return f"inputs.{terminal.name}"
         scenario, instances = self._system.scenario, self._system.instances
-        owner, kind = next(each for each in instances if each.name == terminal.instance), terminal.instance.split(".")[0]
+        owner, kind = (
+            next(each for each in instances if each.name == terminal.instance),
+            terminal.instance.split(".")[0],
+        )
         fellows = [f"{each.name}.{terminal.variable}" for each in instances if each.name.startswith(f"{kind}.")]
         slots = [slot for key, slot in scenario.per_wheel.items() if key.startswith(f"{kind}.")]
         is_common = (

@@ -1,0 +1,124 @@
+"""The benchmark of a drive: the full-fidelity car, paced, with a UDP peer and the cockpit's page connected."""
+
+import contextlib
+import json
+import math
+import os
+import re
+import shutil
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+from fmu_components.core.errors import JounceError
+from orchestrator.cli.measurement import Measurement, timed_run
+from orchestrator.scenario.live import LOOPBACK
+from orchestrator.scenario.loading import as_assignments
+
+_TARGET = 400.0
+"""In µs."""
+_EMPTY = """
+from fmu_components import Component, Output
+
+class Empty(Component):
+    y: float = Output(0.0, "1", "Nothing")
+
+    def step(self, m, dt):
+        return 0
+"""
+
+
+def _bound_socket() -> socket.socket:
+    (own := socket.socket(socket.AF_INET, socket.SOCK_DGRAM)).bind((LOOPBACK, 0))
+    return own
+
+
+@contextlib.contextmanager
+def _weaving_peer() -> Iterator[dict[str, Any]]:
+    """Answers the packet of every step with a steering angle. Yields the link."""
+
+    def serve() -> None:
+        while (received := own.recvfrom(4096))[0]:
+            angle = 0.3 * math.sin(math.pi * struct.unpack_from("<d", received[0], 8)[0])
+            own.sendto(received[0][:16] + struct.pack("<d", angle), received[1])
+
+    with _bound_socket() as own:
+        with _bound_socket() as free:
+            ports = {"listen": free.getsockname()[1], "send_to": own.getsockname()[1]}
+        (thread := threading.Thread(target=serve, daemon=True)).start()
+        try:
+            yield ports | {"inputs": ["chassis.steering_angle"], "outputs": ["chassis.head.*", "chassis.steering.torque"]}
+        finally:
+            own.sendto(b"", own.getsockname())
+            thread.join()
+
+
+@contextlib.contextmanager
+def _client(port: int, browser: str | None, scratch: Path) -> Iterator[None]:
+    command = [sys.executable, "-c", f"from orchestrator.live.page import listen_only; listen_only({port})"]
+    if browser:
+        command = [browser, "--headless", "--no-sandbox", "--enable-unsafe-swiftshader", "--window-size=800,600"]
+        command += ["--disable-background-networking", "--no-proxy-server", f"--user-data-dir={scratch / 'profile'}"]
+        command += [f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}", f"http://{LOOPBACK}:{port}"]
+    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    try:
+        yield
+    finally:
+        for each in (*process.children(recursive=True), process):
+            with contextlib.suppress(psutil.Error):
+                each.kill()
+        process.wait()
+
+
+def _drive(seconds: float, browser: str | None) -> dict[str, Any]:
+    """The summary."""
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-", ignore_cleanup_errors=True) as scratch, _weaving_peer() as link:
+        command = [sys.executable, "-m", "orchestrator.cli.main", "drive", "abs_braking_full", "--no-browser"]
+        command += ["--port", "0", "--out", str(out := Path(scratch, "run"))]
+        command += [f"--set={each}" for each in as_assignments({"duration": seconds, "live.udp.rig": link})]
+        said = ""
+        with (
+            subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process,
+            contextlib.ExitStack() as clients,
+        ):
+            for line in process.stderr or ():
+                said += line
+                if address := re.search(r"cockpit is at http://[\d.]+:(\d+)", line):
+                    clients.enter_context(_client(int(address[1]), browser, Path(scratch)))
+        if process.returncode:
+            raise JounceError(f"the benchmark drive failed: {said.strip()}")
+        summary: dict[str, Any] = json.loads((out / "summary.json").read_text(encoding="utf-8"))
+    if "A page is connected" not in said or not summary["links"]["rig"]["accepted"]:
+        raise JounceError("the benchmark drive ended before its page or its UDP peer was heard")
+    return summary
+
+
+def realtime(seconds: float = 60.0) -> list[Measurement]:
+    """With a client that draws nothing, and again with Chromium if that is found. Then the empty loop."""
+    clients: dict[str, str | None] = {"websocket client": None}
+    if browser := shutil.which(os.environ.get("JOUNCE_CHROMIUM") or "chromium"):
+        clients["headless Chromium"] = browser
+    measurements = []
+    for name, program in clients.items():
+        summary = _drive(seconds, program)
+        timing, answered = summary["timing"], summary["links"]["rig"]["accepted"] / summary["links"]["rig"]["sent"]
+        measurements += [
+            Measurement(f"99.9th percentile step, {name}", "µs", [1e6 * timing["step_p999"]], _TARGET),
+            Measurement("  median step", "µs", [1e6 * timing["step_median"]]),
+            Measurement("  UDP packets answered", "%", [100.0 * answered]),
+            Measurement(f"  overruns in {seconds:g} s", "", [timing["overruns"]]),
+        ]
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
+        Path(scratch, "empty.py").write_text(_EMPTY, encoding="utf-8")
+        scenario = {"duration": seconds, "components": {"empty": {"python": "empty.py"}}}
+        (path := Path(scratch, "empty.yaml")).write_text(json.dumps(scenario), encoding="utf-8")
+        empty = timed_run(str(path), paced=True).timing
+    return [*measurements, Measurement(f"overruns of an empty loop in {seconds:g} s", "", [empty["overruns"]])]
