@@ -55,7 +55,10 @@ def _weaving_peer() -> Iterator[dict[str, Any]]:
             ports = {"listen": free.getsockname()[1], "send_to": own.getsockname()[1]}
         (thread := threading.Thread(target=serve, daemon=True)).start()
         try:
-            yield ports | {"inputs": ["chassis.steering_angle"], "outputs": ["chassis.head.*", "chassis.steering.torque"]}
+            yield ports | {
+                "inputs": ["chassis.steering_angle"],
+                "outputs": ["chassis.head.*", "chassis.steering.torque"],
+            }
         finally:
             own.sendto(b"", own.getsockname())
             thread.join()
@@ -80,7 +83,10 @@ def _client(port: int, browser: str | None, scratch: Path) -> Iterator[None]:
 
 def _drive(seconds: float, browser: str | None) -> dict[str, Any]:
     """The summary."""
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-", ignore_cleanup_errors=True) as scratch, _weaving_peer() as link:
+    with (
+        tempfile.TemporaryDirectory(prefix="jounce-bench-", ignore_cleanup_errors=True) as scratch,
+        _weaving_peer() as link,
+    ):
         command = [sys.executable, "-m", "orchestrator.cli.main", "drive", "abs_braking_full", "--no-browser"]
         command += ["--port", "0", "--out", str(out := Path(scratch, "run"))]
         command += [f"--set={each}" for each in as_assignments({"duration": seconds, "live.udp.rig": link})]

@@ -55,7 +55,9 @@ class Run(NamedTuple):
     peak_bytes: int
 
 
-def timed_run(scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False, paced: bool = False) -> Run:
+def timed_run(
+    scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False, paced: bool = False
+) -> Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _WINDOW, _SAMPLE = 8.0, 0.02
 """In s: what a plot spans, and over how long each of its points is a mean."""
 _COLOURS = ("#1c7ed6", "#e8590c", "#2f9e44", "#9c36b5")
+_AXIS = {"ticks": {"show": False}, "gap": 2, "font": "10px sans-serif", "grid": {"width": 1}}
 _DEGREES = 180.0 / math.pi
 
 
@@ -83,7 +84,7 @@ class Instruments:
                 "max": {"soft": plot.least, "mode": 1, "pad": 0.1},
             }
             scales: Any = {"x": {"time": False}, "y": {"range": ends}}
-            axes: Any = ({"size": 24}, {"size": 36, "space": 18})
+            axes: Any = ({"size": 26, **_AXIS}, {"size": 34, "space": 18, **_AXIS})
             data = (self._times,) * (len(series) + 1)
             self._charts.append(
                 gui.add_uplot(
@@ -93,7 +94,8 @@ class Instruments:
                     scales=scales,
                     axes=axes,
                     legend={"live": False},
-                    height=100,
+                    height=104,
+                    padding=(6, 8, 0, 0),
                 )
             )
         self.draw_plots()

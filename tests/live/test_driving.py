@@ -1,0 +1,189 @@
+"""Driving and the pit stop without a page. The runs are unpaced, and each script waits for what the vehicle does."""
+
+import math
+import shlex
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rigs import CRUISE, jounce
+
+import orchestrator
+from orchestrator.live.drive import plan_drive
+from orchestrator.live.hands import Hands
+from orchestrator.live.instruments import Instruments
+from orchestrator.live.page import Touch, read_message
+from orchestrator.live.pit_stop import PitStop
+from orchestrator.runner import execute
+from orchestrator.scenario.loading import as_assignments
+
+TWO_TRACK = {"components.chassis": "two_track"}
+
+
+class Scripted:
+    """A cockpit with a generator for a person. It yields a touch, and a condition on which to go on."""
+
+    def __init__(self, drive, script):
+        self.drive, self.script, self.is_done = drive, script(self), False
+        self.touch, self.until = Touch(), lambda: True
+
+    def begin(self, system, panel, folder):
+        self.system, self.panel, self.hands, self.instruments = system, panel, Hands(system, panel), Instruments(system)
+        self.pit_stop, self.signal = PitStop(system, panel, self.drive.settings, self.drive.b), self.instruments.signal
+
+    def after(self, seconds):
+        end = self.instruments.time + seconds
+        return lambda: self.instruments.time > end
+
+    def watch(self, signals, timing, frames):
+        if len(signals) and not self.is_done:
+            before = self.instruments.time
+            self.instruments.take(signals, timing)
+            if self.until():
+                self.touch, self.until = next(self.script, (Touch(), None))
+            self.hands.act(self.touch, self.signal, self.instruments.time - before)
+            self.is_done = not self.until
+            if self.is_done or self.instruments.time > 600:
+                self.panel.stop()
+
+
+def driven(folder, script, changes, b=(), scenario="abs_braking"):
+    drive = plan_drive(scenario, as_assignments(changes), list(b), print)
+    person = Scripted(drive, script)
+    result = execute(scenario, drive.assignments, folder / "run", realtime=False, report=False, watcher=person)
+    assert (result.status, person.is_done) == ("completed", True)
+    return person, result
+
+
+@pytest.mark.parametrize("powertrain", ["direct", "engine"])
+def test_one_can_speed_up_stop_reverse_and_hand_back(tmp_path, powertrain):
+    """The scenario's pedal would stop the car at 2.5 s, and its driver gives up a speed once the brake is touched."""
+
+    def script(person):
+        def speed():
+            return person.signal("chassis.velocity.x")
+
+        yield Touch(), person.after(3.5)
+        assert speed() == pytest.approx(8, abs=0.2)
+        yield Touch(throttle=0.4), lambda: speed() > 12
+        yield Touch(key_brake=1), lambda: abs(speed()) < 0.01
+        person.hands.is_reversing = True
+        yield Touch(throttle=0.2), lambda: speed() < -1
+        yield Touch(brake=0.5), lambda: abs(speed()) < 0.01
+        person.hands.is_reversing = False
+        yield Touch(throttle=0.4), lambda: speed() > 1
+        yield Touch(brake=0.5), lambda: abs(speed()) < 0.01
+        person.hands.hand_back()
+        yield Touch(brake=0.5), lambda: abs(speed() - 8) < 0.2
+
+    changes = {"initial.speed": 8, "road.roughness": "none", "components.powertrain": powertrain, "record.last": 1}
+    driven(tmp_path, script, TWO_TRACK | changes)
+
+
+def test_key_steering_suits_the_speed_returns_to_centre_and_is_handed_back_without_a_jump(tmp_path):
+    """Oracle: the single-track model's angle for 8 m/s², with the driver's gain and characteristic speed."""
+    person, _ = driven(tmp_path, lambda _: iter(()), TWO_TRACK)
+
+    def angles(touch, seconds):
+        found = []
+        for _ in range(round(seconds / 0.02)):
+            hands.act(touch, lambda name: signals.get(name, 0.0), 0.02)
+            found.append(values["chassis.steering_angle"])
+        return found
+
+    for speed in 15.0, 40.0:
+        values, signals = {}, {"chassis.speed": speed, "driver.steering_angle": 0.5, "chassis.steering_angle": 0.5}
+        hands = Hands(person.system, SimpleNamespace(handles=person.panel.handles, set=values.__setitem__))
+        assert angles(Touch(), 0.1) == [None] * 5
+        assert angles(Touch(key_steer=-1), 1.5)[-1] == pytest.approx(-44 * (1 + (speed / 29) ** 2) * 8 / speed**2)
+        assert angles(Touch(), 0.5)[-1] == 0
+    assert angles(Touch(wheel=20), 1)[-1] == person.system.scenario.spec.vehicle.axles["front"].steering.lock
+    angles(Touch(wheel=-1), 1)
+    hands.hand_back()
+    back = angles(Touch(wheel=-1), 1)
+    assert back[-1] is None
+    assert np.abs(np.diff([-1, *(each for each in back if each is not None), 0.5])).max() < 0.1
+
+
+def test_a_flip_is_done_within_a_second_without_a_jolt_and_its_set_lines_give_the_same_car(tmp_path):
+    """Oracle: ISO 2631-1 calls under 0.315 m/s² RMS not uncomfortable; the peak must be under half of that.
+
+    The luggage takes the springs off their design length, so that a rate changes their force.
+    """
+    b = [
+        "chassis.spring.*.coil.rate=70 N/mm",
+        "components.chassis.parameters.bar.front.rate=2000",
+        "components.damper.parameters.gain=1.5",
+        "components.tire.parameters.pressure=3 bar",
+        "components.tire.rl.parameters.scale.lateral_friction=0.9",
+        "inputs.chassis.body.body.external.force.z=-100 N",
+    ]
+
+    def script(person):
+        yield Touch(), person.after(1)
+        person.pit_stop.flip()
+        yield Touch(), lambda: person.signal("damper.fl.gain") == 1.5
+        yield Touch(), person.after(2)
+
+    changes = CRUISE | {"components.chassis.parameters.payload.luggage.mass": 100}
+    person, result = driven(tmp_path, script, changes, b)
+    moving = np.any([np.diff(result[name]) != 0 for name in person.drive.b], axis=0)
+    assert np.ptp(result["time"][1:][moving]) < 1
+    assert all(result[name][-1] == value for name, value in person.drive.b.items())
+    peaks = [np.abs(result[f"chassis.acceleration.{axis}"][moving.argmax() :]).max() for axis in "xyz"]
+    assert max(peaks) < 0.15
+
+    lines = [shlex.split(line)[1] for line in person.pit_stop.set_lines("B")]
+    assert "components.tire.parameters.pressure=300000" in lines
+    assignments = [*as_assignments(changes | {"duration": 1}), *lines]
+    built = execute("abs_braking", assignments, tmp_path / "built", realtime=False, report=False)
+    for name in "chassis.position.z", "chassis.pitch":
+        assert result[name][-1] - result[name][0] == pytest.approx(built[name][-1] - result[name][0], rel=0.05)
+
+
+def test_a_truck_gets_settings_by_axle_and_the_scenario_s_own_controls():
+    own = {"live.controls": {"chassis.aero.wind.y": {"ramp": 2}}, "components.tire.fl.parameters.pressure": "7 bar"}
+    drive = plan_drive("truck_abs_braking", as_assignments(own), [], print)
+    by_label = {each.label: each for each in drive.settings}
+    assert {each.group for each in drive.settings} == {"Springs and bars", "Dampers", "Road", "Tires", "ABS", "Other"}
+    assert len(by_label["friction"].names) == 22
+    assert by_label["tire.fl.pressure"].base == 7e5
+    assert by_label["tire.fr.pressure"].base > 7e5
+    assert by_label["chassis.aero.wind.y"].shown_unit == ("m/s", 1)
+    assert '"chassis.aero.wind.y": {"ramp": 2.0}' in drive.assignments[-1]
+
+
+@pytest.mark.parametrize(
+    ("b", "message"),
+    [
+        ("damper.fl.gain", "expected KEY=VALUE"),
+        ("components.damper.fl.parameters.gian=2", "did you mean 'damper.fl.gain'"),
+        ("components.chassis.parameters.payload.luggage.mass=50", "only inputs and tunable parameters"),
+        ("damper.*.gain=-1", "must be from 0"),
+        ("tire.fl.pressure=2 m", "Pa"),
+        ("brakes.pedal=1", "set by driving"),
+    ],
+)
+def test_a_bad_variant_is_refused(b, message):
+    with pytest.raises(orchestrator.InputError, match=f"--b .*{message}"):
+        plan_drive("two_track", [], [b], print)
+
+
+def test_a_mechanism_is_refused():
+    done = jounce("drive", "pendulum", "--no-browser", "--port", 0)
+    assert (done.returncode, "no vehicle to drive" in done.stderr) == (2, True)
+
+
+ANYTHING = st.floats() | st.integers() | st.sampled_from([None, True, "1", "stop", [1], {"brake": 1}, b"flip"])
+
+
+@given(st.sampled_from([*Touch._fields, "command", "other"]), ANYTHING)
+def test_only_sound_messages_get_through(name, value):
+    read = read_message(Touch()._asdict() | {name: value})
+    assert read is None or all(type(each) is float and math.isfinite(each) and abs(each) <= 20 for each in read)
+    assert read_message({"command": value}) is None
+    assert read_message(value) is None
+    assert read_message(Touch(brake=1)._asdict()) == Touch(brake=1)
+    assert read_message(Touch(brake=1.01)._asdict()) is None
