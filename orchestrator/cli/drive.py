@@ -1,5 +1,6 @@
 """jounce drive."""
 
+import contextlib
 import threading
 import webbrowser
 from pathlib import Path
@@ -32,7 +33,8 @@ def run_drive(
     try:
         result = execute(scenario, drive.assignments, folder, realtime=True, announce=announce, watcher=cockpit)
     finally:
-        server.stop()
+        with contextlib.redirect_stdout(None):
+            server.stop()
     for variant in VARIANTS:
         if lines := cockpit.pit_stop.set_lines(variant):
             out.print(f"Variant {variant}:\n  " + " \\\n  ".join(lines), soft_wrap=True)

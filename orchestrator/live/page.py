@@ -12,6 +12,19 @@ if TYPE_CHECKING:
 
 CHANNEL = "jounce-cockpit"
 COMMANDS = ("flip", "passenger", "reverse")
+_CAMERA = {
+    "type": "ViewerCameraMessage",
+    "wxyz": (1, 0, 0, 0),
+    "position": (0, 0, 0),
+    "look_at": (0, 0, 1),
+    "up_direction": (0, -1, 0),
+    "fov": 1.0,
+    "near": 0.1,
+    "far": 100.0,
+    "image_height": 1,
+    "image_width": 1,
+}
+"""viser counts a client once it has told of its camera."""
 _MOST_WHEEL = 20.0
 """In rad to each side."""
 
@@ -64,6 +77,7 @@ def attach_script(server: "viser.ViserServer", receive: Callable[[int, Touch | s
 
 def listen_only(port: int) -> None:
     """Be a client that takes all messages and draws nothing, until the server goes."""
+    import msgspec
     import viser
     from websockets.exceptions import ConnectionClosed
     from websockets.sync.client import connect
@@ -74,5 +88,6 @@ def listen_only(port: int) -> None:
         connect(f"ws://{HOST}:{port}", subprotocols=protocols, max_size=None, proxy=None) as connection,
         contextlib.suppress(ConnectionClosed),
     ):
+        connection.send(msgspec.msgpack.encode(_CAMERA))
         while True:
             connection.recv()
