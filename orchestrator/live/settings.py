@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.units import to_si
+from fmu_components.vehicle.outline import INNER
 from orchestrator.master.connections import si_name, start_of
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.instance import matches
@@ -142,7 +143,7 @@ def read_variant(assignments: Iterable[str], system: System, taken: set[str]) ->
             raise InputError("expected KEY=VALUE, such as components.damper.parameters.gain=1.5", where)
         patterns = [key.removeprefix("inputs.")]
         if match := re.fullmatch(r"components\.(.+?)\.parameters\.(.+)", key, re.IGNORECASE):
-            patterns = [f"{match[1]}.{match[2]}"]
+            patterns = [f"{match[1]}.{match[2]}", f"{match[1]}{INNER}.{match[2]}"]
             patterns += [f"{each.name}.{match[2]}" for each in system.instances if each.name.startswith(f"{match[1]}.")]
         if not (found := [name for pattern in patterns for name, _ in matches(pattern, terminals)]):
             cause = "only inputs and tunable parameters change while driving, and this is neither"
