@@ -1,5 +1,6 @@
 """The cockpit in Chromium. Each step waits for what the vehicle does, however long that takes."""
 
+import itertools
 import json
 import re
 import signal
@@ -10,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from browsing import until
 from rigs import JOUNCE
 
 import orchestrator
@@ -17,35 +19,34 @@ from orchestrator.cli import drive
 from orchestrator.live.cockpit import Cockpit
 from orchestrator.live.page import listen_only
 
-ANGLE, BAR, GAIN = "chassis.steering_angle", "chassis.bar.front.rate", "damper.rl.gain"
-WHEEL_AND_FEW_FRAMES = """
+ANGLE, BAR, GAIN = "chassis.steering_angle", "chassis.axle.front.roll_stiffness", "damper.rl.gain"
+WHEEL_AND_NO_PIXELS = """
     window.wheel = {id: "Some wheel", mapping: "", connected: false, axes: [0, 0, 0], buttons: [{value: 0}]};
     navigator.getGamepads = () => [null, window.wheel];
-    window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 300);
+    for (const name of ["drawArrays", "drawElements", "drawArraysInstanced", "drawElementsInstanced", "clear"])
+        WebGL2RenderingContext.prototype[name] = () => {};
+    window.requestAnimationFrame = (draw) => setTimeout(() => draw(performance.now()), 150);
     window.cancelAnimationFrame = clearTimeout;
 """
 
 
-def until(condition):
-    end = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < end
-        time.sleep(0.02)
-
-
 @pytest.fixture
 def running(tmp_path, monkeypatch):
-    """A drive in a thread: its cockpit, address and future result."""
-    made, said = [], []
+    """A drive in a thread: its cockpit, address and future result. It draws seldom, to spare the processor."""
+    made, said, calls = [], [], itertools.count()
 
     class Known(Cockpit):
         def begin(self, system, panel, folder):
             super().begin(system, panel, folder)
             made.append((self, panel))
 
+        def watch(self, signals, timing, frames):
+            super().watch(signals, timing, frames[: next(calls) % 25 == 0])
+
     monkeypatch.setattr(drive, "Cockpit", Known)
+    monkeypatch.setattr("orchestrator.live.cockpit._REDRAW", 0.5)
     monkeypatch.setattr(drive, "announce", said.append)
-    changes = ["components.body=rigid", "initial.speed=10", "record.last=3600"]
+    changes = ["components.chassis=two_track", "initial.speed=10", "record.last=3600"]
     with ThreadPoolExecutor(1) as pool:
         b = ["components.damper.parameters.gain=1.5"]
         result = pool.submit(drive.run_drive, "test_track", changes, b, tmp_path / "run", 0, browser=False)
@@ -61,48 +62,53 @@ def running(tmp_path, monkeypatch):
 def test_a_drive_by_keys_pad_and_wheel_with_a_pit_stop_outlives_its_page_and_replays(browser, running, capsys):
     cockpit, address, future = running
     now, hands = cockpit.instruments.signal, cockpit.hands
-    page = browser.open(address, WHEEL_AND_FEW_FRAMES)
+    browser.context.add_init_script(WHEEL_AND_NO_PIXELS)
+    page = browser.open(address)
+    page.set_viewport_size({"width": 1000, "height": 480})
     page.get_by_text(re.compile(r"Real-time index \d\.\d\d · \d+ missed deadlines")).wait_for()
 
     page.keyboard.down("ArrowLeft")
-    until(lambda: hands.steering.is_held and now(ANGLE) > 1)
+    until(page, lambda: hands.steering.is_held and now(ANGLE) > 1)
     page.keyboard.up("ArrowLeft")
     page.keyboard.down("s")
-    until(lambda: now(ANGLE) == 0 and now("brakes.pedal") == 1)
+    until(page, lambda: now(ANGLE) == 0 and now("brakes.pedal") == 1)
     page.keyboard.up("s")
     page.get_by_label("I steer").uncheck()
-    until(lambda: not hands.steering.is_held and hands.speed.is_held and now("brakes.pedal") == 0)
+    until(page, lambda: not hands.steering.is_held and hands.speed.is_held and now("brakes.pedal") == 0)
 
     page.locator("#jounce-cockpit .pad").hover(position={"x": 200, "y": 20})
     page.mouse.down()
-    until(lambda: now(ANGLE) < -0.2 and now("chassis.wheel.rl.drive_torque") > 100)
+    until(page, lambda: now(ANGLE) < -0.2 and now("chassis.wheel.rl.drive_torque") > 100)
     page.mouse.up()
 
     page.evaluate("wheel.connected = true")
     page.get_by_label("brake source").select_option("axis 2")
     page.get_by_label("brake inverted").check()
     page.evaluate("wheel.axes = [0.1, 0, -0.5]")
-    until(lambda: now(ANGLE) == pytest.approx(np.radians(-45)) and now("brakes.pedal") == 0.75)
+    until(page, lambda: now(ANGLE) == pytest.approx(np.radians(-45)) and now("brakes.pedal") == 0.75)
 
     page.get_by_role("tab", name="Pit stop").click()
-    page.get_by_label("front bar").fill("9000")
-    page.get_by_text("Not set: front bar goes from 0 to 5000").wait_for()
-    page.get_by_label("front bar").fill("1400")
-    until(lambda: (now(BAR), now(GAIN)) == (1400, 1))
+    usual, field = now(BAR), page.get_by_label("front roll stiffness")
+    field.fill("9000000")
+    page.get_by_text("Not set: front roll stiffness goes from 0 to").wait_for()
+    field.fill("1400")
+    until(page, lambda: (now(BAR), now(GAIN)) == (1400, 1))
     page.keyboard.press("f")
-    until(lambda: (now(BAR), now(GAIN)) == (1000, 1.5))
+    until(page, lambda: (now(BAR), now(GAIN)) == (usual, 1.5))
     page.get_by_text("Variant B").wait_for()
 
     page.close()
-    until(lambda: not hands.steering.is_held and not hands.speed.is_held and now("brakes.pedal") == 0)
+    page = browser.open("about:blank")
+    until(page, lambda: not hands.steering.is_held and not hands.speed.is_held and now("brakes.pedal") == 0)
     left = cockpit.instruments.time
-    until(lambda: cockpit.instruments.time > left + 0.2)
-    page = browser.open(address, WHEEL_AND_FEW_FRAMES)
+    until(page, lambda: cockpit.instruments.time > left + 0.2)
+    page.goto(address)
     page.get_by_role("button", name="End the drive").click()
+    until(page, future.done)
     page.close()
-    result = future.result(300)
+    result = future.result()
     assert result.status == "completed"
-    assert "--set components.chassis.parameters.bar.front.rate=1400" in capsys.readouterr().out
+    assert "--set components.chassis.parameters.axle.front.roll_stiffness=1400" in capsys.readouterr().out
     again = orchestrator.run(result.folder / "scenario.yaml")
     assert (again.folder / "signals.parquet").read_bytes() == (result.folder / "signals.parquet").read_bytes()
 
