@@ -20,11 +20,13 @@ import psutil
 
 from fmu_components.core.errors import JounceError
 from orchestrator.cli.measurement import Measurement, timed_run
+from orchestrator.cli.terminal import announce
 from orchestrator.scenario.live import LOOPBACK
 from orchestrator.scenario.loading import as_assignments
 
 _TARGET = 400.0
 """In µs."""
+_PRIORITY = {"realtime.priority": 50}
 _EMPTY = """
 from fmu_components import Component, Output
 
@@ -89,7 +91,9 @@ def _drive(seconds: float, browser: str | None) -> dict[str, Any]:
     ):
         command = [sys.executable, "-m", "orchestrator.cli.main", "drive", "abs_braking_full", "--no-browser"]
         command += ["--port", "0", "--out", str(out := Path(scratch, "run"))]
-        command += [f"--set={each}" for each in as_assignments({"duration": seconds, "live.udp.rig": link})]
+        command += [
+            f"--set={each}" for each in as_assignments({"duration": seconds, "live.udp.rig": link, **_PRIORITY})
+        ]
         said = ""
         with (
             subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process,
@@ -116,6 +120,7 @@ def realtime(seconds: float = 60.0) -> list[Measurement]:
     for name, program in clients.items():
         summary = _drive(seconds, program)
         timing, answered = summary["timing"], summary["links"]["rig"]["accepted"] / summary["links"]["rig"]["sent"]
+        announce(f"Real-time priority: {summary['pacing']['priority']}")
         measurements += [
             Measurement(f"99.9th percentile step, {name}", "µs", [1e6 * timing["step_p999"]], _TARGET),
             Measurement("  median step", "µs", [1e6 * timing["step_median"]]),
@@ -126,5 +131,5 @@ def realtime(seconds: float = 60.0) -> list[Measurement]:
         Path(scratch, "empty.py").write_text(_EMPTY, encoding="utf-8")
         scenario = {"duration": seconds, "components": {"empty": {"python": "empty.py"}}}
         (path := Path(scratch, "empty.yaml")).write_text(json.dumps(scenario), encoding="utf-8")
-        empty = timed_run(str(path), paced=True).timing
+        empty = timed_run(str(path), *as_assignments(_PRIORITY), paced=True).timing
     return [*measurements, Measurement(f"overruns of an empty loop in {seconds:g} s", "", [empty["overruns"]])]

@@ -54,7 +54,8 @@ class Cockpit:
             self._add_pit_stop(gui)
         with (plots := gui.add_panel()).add_tab("Plots"):
             self.instruments.add_plots(gui)
-        plots.float(x=12, y=12, width=290)
+        plots.dock_left()
+        plots.set_width(290)
         gui.main_panel.set_width(340)
         attach_script(self._server, lambda *message: self._actions.append(partial(self._receive, *message)))
         self._server.on_client_disconnect(self._note_leaving)
@@ -120,7 +121,7 @@ class Cockpit:
             self._show_lines()
 
     def _show_lines(self) -> None:
-        style = "font-family: monospace; white-space: pre; overflow-x: auto; user-select: all"
+        style = "font-family: monospace; white-space: pre-wrap; word-break: break-all; user-select: all"
         lines = {variant: self.pit_stop.set_lines(variant) for variant in VARIANTS}
         self._lines.content = "".join(
             _small(f"{variant} as options:") + _small(" \\\n".join(own), style) for variant, own in lines.items() if own

@@ -46,7 +46,7 @@ def running(tmp_path, monkeypatch):
     monkeypatch.setattr(drive, "Cockpit", Known)
     monkeypatch.setattr("orchestrator.live.cockpit._REDRAW", 0.5)
     monkeypatch.setattr(drive, "announce", said.append)
-    changes = ["components.chassis=two_track", "initial.speed=10", "record.last=3600"]
+    changes = ["components.chassis=two_track", "initial.speed=10", "record.last=3600", "realtime.priority=1"]
     with ThreadPoolExecutor(1) as pool:
         b = ["components.damper.parameters.gain=1.5"]
         result = pool.submit(drive.run_drive, "test_track", changes, b, tmp_path / "run", 0, browser=False)
