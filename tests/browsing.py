@@ -3,6 +3,9 @@
 import time
 from urllib.parse import urlsplit
 
+FLAGS = ["--enable-unsafe-swiftshader", "--disable-gpu-compositing", "--disable-gpu-rasterization"]
+"""Only WebGL goes through the emulated graphics card, which is slow."""
+
 
 def _is_local(address):
     parts = urlsplit(address)
@@ -36,5 +39,5 @@ def until(page, condition, patience=120.0):
     deadline = time.monotonic() + patience
     while not (found := condition()):
         assert time.monotonic() < deadline, "the page never got there"
-        page.wait_for_timeout(100)
+        page.wait_for_timeout(250)
     return found

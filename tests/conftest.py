@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import forks
 import lark
 import pytest
-from browsing import Visit
+from browsing import FLAGS, Visit
 from filelock import FileLock
 from hypothesis import settings
 from rigs import ROOT, Rig, export
@@ -123,7 +123,7 @@ def chromium():
 
     path = program("chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--enable-unsafe-swiftshader"])
+        yield playwright.chromium.launch(executable_path=path, args=FLAGS)
 
 
 @pytest.fixture

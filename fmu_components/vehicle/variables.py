@@ -59,8 +59,8 @@ class Payload(Struct):
 class Head(Struct):
     """In the axes of the body that has the seat, without its elastic motion."""
 
-    specific_force: Vec3 = Output(0.0, "m/s2", "Acceleration less gravity at the driver's head; +9.81 in z at rest")
-    angular_velocity: Vec3 = Output(0.0, "rad/s", "Rates of roll, pitch and yaw at the driver's head")
+    specific_force: Vec3 = Output(0.0, "m/s2", "Acceleration less gravity at the driver's head, in the seat's axes")
+    angular_velocity: Vec3 = Output(0.0, "rad/s", "Rates of roll, pitch and yaw, in the seat's axes")
 
 
 class Motion(Struct):

@@ -48,7 +48,8 @@ def open_server(port: int) -> "viser.ViserServer":
         if port and server.get_port() != port:
             server.stop()
             raise InputError(f"port {port} is in use; name another with --port, or 0 for any")
-    server.gui.configure_theme(control_layout="collapsible", show_logo=False, show_share_button=False)
+    server.gui.configure_theme(show_logo=False, show_share_button=False)
+    server.gui.main_panel.dock_right()
     return server
 
 

@@ -1,6 +1,7 @@
 """The replay and the reports in Chromium. The `browser` fixture fails on console errors and outside requests."""
 
 import io
+import json
 import re
 import signal
 import socket
@@ -23,7 +24,15 @@ RUNS = {
     "truck": ("truck_lane_change", {"duration": 0.5}),
     "mechanism": ("double_four_bar", {"duration": 0.5}),
 }
-STUDY = "scenario: pendulum\nset: {duration: 0.1}\nfactors:\n  mechanism.bodies.bob.mass: [1, 2]\n"
+STUDY = """
+scenario: abs_dry
+set: {initial.speed: 6, driver.pedal: 1, stop_at_rest: 0.1}
+grid: {road.friction: [0.8, 1]}
+"""
+DRAWN = """count => [...document.querySelectorAll(".plot")]
+    .filter(plot => plot.querySelector(".trace, .hm image, .gl-container canvas")).length == count"""
+FAULTS = """text => JSON.parse(text).flatMap(each => Plotly.validate(each.data, each.layout) ?? [])
+    .filter(each => each.code != "unused").map(each => each.msg)"""
 
 
 @pytest.fixture(scope="module")
@@ -46,6 +55,7 @@ def test_the_slider_moves_the_scene(browser, folder_of, kind):
     server = open_server(0)
     try:
         Player(server, read_film(folder_of(kind)), playing=False)
+        server.scene.get_handle_by_name("/sun").cast_shadow = False  # most of the cost without a graphics card
         page = browser.open(f"http://127.0.0.1:{server.get_port()}")
         first = until(page, lambda: is_colourful(pixels := picture(page)) and [pixels])[0]
         road = server.scene.get_handle_by_name("/road")
@@ -82,30 +92,33 @@ def test_a_port_that_is_taken_is_named(folder_of):
     assert (done.returncode, f"port {port} is in use" in done.stderr) == (2, True)
 
 
-def commands(kind, folder_of, folder):
-    if kind == "fit-damper":
-        synthetic.write_log(folder / "dyno.csv", seed=3, duration=2.0)
+def reports(folder_of, folder):
+    synthetic.write_log(folder / "dyno.csv", seed=3, duration=2.0)
     (folder / "study.yaml").write_text(STUDY)
-    return {
-        "compare": [folder_of("car"), folder_of("car")],
-        "sweep": ["study.yaml", "--workers", 1],
-        "kc": ["suv"],
-        "tire": ["205_60R15"],
-        "road": ["abs_cleat"],
-        "fit-damper": ["dyno.csv"],
-        "reduce": ["sedan_body"],
-    }[kind]
-
-
-@pytest.mark.parametrize("kind", ["car", "mechanism", "compare", "sweep", "kc", "tire", "road", "fit-damper", "reduce"])
-def test_a_report_draws_all_its_plots(browser, folder_of, tmp_path, kind):
-    if kind not in RUNS:
-        done = jounce(kind, *commands(kind, folder_of, tmp_path), cwd=tmp_path)
+    commands = [
+        ("compare", folder_of("car"), folder_of("car")),
+        ("sweep", "study.yaml", "--workers", 1),
+        ("kc", "suv"),
+        ("tire", "205_60R15"),
+        ("road", "abs_cleat"),
+        ("fit-damper", "dyno.csv", "--max-models", 1),
+        ("reduce", "sedan_body"),
+    ]
+    for command in commands:
+        done = jounce(*command, cwd=folder)
         assert done.returncode == 0, done.stderr
-    (report,) = (folder_of(kind) if kind in RUNS else tmp_path).rglob("*.html")
-    page = browser.open(report.as_uri())
-    page.wait_for_function(
-        """figures.length && [...document.querySelectorAll(".plot")]
-            .filter(plot => plot.querySelector(".trace, .hm image, .gl-container canvas")).length == figures.length""",
-        timeout=20_000,
-    )
+    assert len(found := list(folder.rglob("*.html"))) == len(commands)
+    return [*found, folder_of("car") / "report.html", folder_of("mechanism") / "report.html"]
+
+
+def test_every_kind_of_report_draws_its_plots(browser, folder_of, tmp_path):
+    """A plot takes 0.2 s, so each page keeps one of each type. plotly checks the data of all."""
+    page = browser.open("about:blank")
+    for report in reports(folder_of, tmp_path):
+        listed = re.search(r"const figures = (.*);\n", text := report.read_text(encoding="utf-8"))[1]
+        typical = {each["data"][0].get("type"): each for each in json.loads(listed)}
+        kept = json.dumps([*typical.values()]).replace("<", "\\u003c")
+        (short := tmp_path / "short.htm").write_text(text.replace(listed, kept), encoding="utf-8")
+        page.goto(short.as_uri())
+        page.wait_for_function(DRAWN, arg=len(typical))
+        assert typical and page.evaluate(FAULTS, listed) == [], report
