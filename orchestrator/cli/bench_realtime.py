@@ -70,7 +70,9 @@ def _weaving_peer() -> Iterator[dict[str, Any]]:
 def _client(port: int, browser: str | None, scratch: Path) -> Iterator[None]:
     command = [sys.executable, "-c", f"from orchestrator.live.page import listen_only; listen_only({port})"]
     if browser:
-        command = [browser, "--headless", "--no-sandbox", "--enable-unsafe-swiftshader", "--window-size=800,600"]
+        command = [browser, "--headless", "--enable-unsafe-swiftshader", "--window-size=800,600"]
+        if hasattr(os, "geteuid") and os.geteuid() == 0:  # Chromium will not start as root with its sandbox
+            command += ["--no-sandbox"]
         command += ["--disable-background-networking", "--no-proxy-server", f"--user-data-dir={scratch / 'profile'}"]
         command += [f"--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE {LOOPBACK}", f"http://{LOOPBACK}:{port}"]
     process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)

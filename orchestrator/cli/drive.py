@@ -9,7 +9,7 @@ from orchestrator.cli.terminal import announce, out
 from orchestrator.live.cockpit import Cockpit
 from orchestrator.live.drive import plan_drive
 from orchestrator.live.pit_stop import VARIANTS
-from orchestrator.live.stage import HOST, open_server
+from orchestrator.live.server import HOST, open_server
 from orchestrator.results.folder import refuse_used
 from orchestrator.results.result import Result
 from orchestrator.runner import execute

@@ -7,7 +7,7 @@ from pathlib import Path
 from fmu_components.core.errors import InputError, Location
 from orchestrator.cli.terminal import announce, out
 from orchestrator.live.replay import Player, read_film
-from orchestrator.live.stage import HOST, open_server
+from orchestrator.live.server import HOST, open_server
 from orchestrator.runner import execute
 
 

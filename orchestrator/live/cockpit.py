@@ -81,6 +81,7 @@ class Cockpit:
 
     def _add_pit_stop(self, gui: "viser.GuiApi") -> None:
         self._rows: dict[Setting, Any] = {}
+        self._refused: dict[Setting, str] = {}
         gui.add_button("Flip A and B").on_click(self._later(lambda _: self.pit_stop.flip()))
         gui.add_html(_small("The left number is A's, and the right one B's."))
         self._refusal = gui.add_html("")
@@ -106,10 +107,14 @@ class Cockpit:
         return a, b
 
     def _edit(self, setting: Setting, values: tuple[float, ...]) -> None:
+        """A refused number stays in its field, as it may be half typed. So does its notice, until it is mended."""
         unit, size = setting.shown_unit
+        self._refused.pop(setting, None)
         taken = [self.pit_stop.edit(variant, setting, value * size) for variant, value in zip(VARIANTS, values)]
-        refusal = f"Not set: {setting.label} goes from {setting.low / size:g} to {setting.high / size:g} {unit}"
-        self._refusal.content = _small("" if all(taken) else refusal, "color: #e03131")
+        if not all(taken):
+            limits = f"{setting.low / size:g} to {setting.high / size:g} {unit}".strip()
+            kept = "A has {:g}, and B {:g}".format(*self._shown(setting))
+            self._refused[setting] = f"Not set: {setting.label} goes from {limits}. {kept}."
         self._show_lines()
 
     def _reset(self, variant: str) -> None:
@@ -117,10 +122,11 @@ class Cockpit:
             self.pit_stop.reset(variant)
             for setting, row in self._rows.items():
                 row.value = self._shown(setting)
-            self._refusal.content = ""
+            self._refused.clear()
             self._show_lines()
 
     def _show_lines(self) -> None:
+        self._refusal.content = "".join(_small(each, "color: #e03131") for each in self._refused.values())
         style = "font-family: monospace; white-space: pre-wrap; word-break: break-all; user-select: all"
         lines = {variant: self.pit_stop.set_lines(variant) for variant in VARIANTS}
         self._lines.content = "".join(

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from orchestrator.live.stage import HOST
+from orchestrator.live.server import HOST
 
 if TYPE_CHECKING:
     import viser

@@ -1,13 +1,11 @@
 """The 3D scene of a scenario in a browser, with its cameras and settings."""
 
-import contextlib
-import io
 import threading
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fmu_components.core.errors import InputError, JounceError
+from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block
 from fmu_components.road.building import build_road
 from orchestrator.live.cameras import (
@@ -33,24 +31,7 @@ from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
 if TYPE_CHECKING:
     import viser
 
-HOST = "127.0.0.1"
 _LEGEND = "Red is along the wheel, green across, blue up. At 1, the mean wheel load is 3 tire radii long"
-
-
-def open_server(port: int) -> "viser.ViserServer":
-    """On loopback, with nothing that reaches outside. Port 0 takes a free one."""
-    try:
-        import viser
-    except ImportError as error:
-        raise JounceError("the 3D view needs viser: pip install 'jounce[view]'") from error
-    with contextlib.redirect_stdout(io.StringIO()):
-        server = viser.ViserServer(HOST, port, label="Jounce", verbose=False)
-        if port and server.get_port() != port:
-            server.stop()
-            raise InputError(f"port {port} is in use; name another with --port, or 0 for any")
-    server.gui.configure_theme(show_logo=False, show_share_button=False)
-    server.gui.main_panel.dock_right()
-    return server
 
 
 def _is_sane(row: Block) -> bool:

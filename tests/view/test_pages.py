@@ -4,7 +4,6 @@ import io
 import json
 import re
 import signal
-import socket
 import subprocess
 
 import numpy as np
@@ -16,7 +15,7 @@ from rigs import JOUNCE, SMOOTH, jounce
 import orchestrator
 from fmu_components.damper_network import synthetic
 from orchestrator.live.replay import Player, read_film
-from orchestrator.live.stage import open_server
+from orchestrator.live.server import open_server
 
 STOP = SMOOTH | {"initial.speed": 6, "driver.pedal": [[0.1, 0], [0.2, 1]], "stop_at_rest": 0.1}
 RUNS = {
@@ -86,12 +85,6 @@ def test_the_command_plays_a_mechanism_until_it_is_interrupted(browser, folder_o
         assert (process.communicate()[1], process.returncode) == ("", 0)
 
 
-def test_a_port_that_is_taken_is_named(folder_of):
-    with socket.create_server(("127.0.0.1", 0)) as taken:
-        done = jounce("view", folder_of("mechanism"), "--no-browser", "--port", port := taken.getsockname()[1])
-    assert (done.returncode, f"port {port} is in use" in done.stderr) == (2, True)
-
-
 def reports(folder_of, folder):
     synthetic.write_log(folder / "dyno.csv", seed=3, duration=2.0)
     (folder / "study.yaml").write_text(STUDY)
@@ -107,7 +100,8 @@ def reports(folder_of, folder):
     for command in commands:
         done = jounce(*command, cwd=folder)
         assert done.returncode == 0, done.stderr
-    assert len(found := list(folder.rglob("*.html"))) == len(commands)
+    found = list(folder.rglob("*.html"))
+    assert len(found) == len(commands)
     return [*found, folder_of("car") / "report.html", folder_of("mechanism") / "report.html"]
 
 

@@ -1,0 +1,58 @@
+"""viser's server, closed to all but this machine's own pages. This uses viser's internals."""
+
+import contextlib
+import io
+import os
+import re
+import socket
+from collections.abc import Callable
+from http import HTTPStatus
+from typing import TYPE_CHECKING, Any
+from unittest.mock import patch
+
+from fmu_components.core.errors import InputError, JounceError
+
+if TYPE_CHECKING:
+    import viser
+
+HOST = "127.0.0.1"
+_OWN_ORIGIN = re.compile(r"http://(127\.0\.0\.1|localhost|\[::1\])(:\d+)?")
+"""On any port, since `ssh -L` may change it."""
+
+
+def _guarded(serve: Callable[..., Any]) -> Callable[..., Any]:
+    """A browser lets any site open a websocket to loopback, and leaves it to the server to check the origin.
+
+    A query is refused too, since with one viser's page would take its scripts from another server.
+    """
+
+    def start(*arguments: Any, process_request: Callable[[Any, Any], Any], **options: Any) -> Any:
+        def admit(connection: Any, request: Any) -> Any:
+            if "?" in request.path or not all(map(_OWN_ORIGIN.fullmatch, request.headers.get_all("Origin"))):
+                return connection.respond(HTTPStatus.FORBIDDEN, "Open the address just as Jounce printed it.\n")
+            return process_request(connection, request)
+
+        return serve(*arguments, process_request=admit, **options)
+
+    return start
+
+
+def open_server(port: int) -> "viser.ViserServer":
+    """On loopback, with nothing that reaches outside. Port 0 takes a free one."""
+    try:
+        import viser
+        from viser._messages import ShareUrlRequest
+        from websockets.asyncio import server as sockets
+    except ImportError as error:
+        raise JounceError("the 3D view needs the extra `view`: in Jounce's folder, pip install -e '.[view]'") from error
+    try:
+        socket.create_server((HOST, port)).close()  # viser would quietly take a later port
+    except OSError as error:
+        cause = os.strerror(error.errno or 0).lower()
+        raise InputError(f"port {port}: {cause}; name another with --port, or 0 for any") from error
+    with contextlib.redirect_stdout(io.StringIO()), patch.object(sockets, "serve", _guarded(sockets.serve)):
+        server = viser.ViserServer(HOST, port, label="Jounce", verbose=False)
+    server._websock_server.unregister_handler(ShareUrlRequest)  # it would publish the page through a tunnel
+    server.gui.configure_theme(show_logo=False, show_share_button=False)
+    server.gui.main_panel.dock_right()
+    return server
