@@ -4,7 +4,7 @@ import contextlib
 import webbrowser
 from pathlib import Path
 
-from fmu_components.core.errors import InputError, Location
+from fmu_components.core.errors import InputError, Location, suggestion
 from orchestrator.cli.terminal import announce, out
 from orchestrator.live.replay import Player, read_film
 from orchestrator.live.server import HOST, open_server
@@ -14,6 +14,10 @@ from orchestrator.runner import execute
 def run_view(source: str, assignments: list[str], port: int | None, *, browser: bool) -> None:
     """The server comes first, so that a missing extra or a taken port is known before a long run."""
     folder = Path(source)
+    if folder.parent.name and not folder.suffix and not folder.exists():
+        beside = [str(each.parent) for each in folder.parent.glob("*/summary.json")]
+        hint = f"; {suggestion(str(folder), beside)}" if beside else ""
+        raise InputError(f"there is no such run folder{hint}", Location(folder))
     if folder.is_dir() and assignments:
         raise InputError("is a finished run, which --set cannot change; name its scenario.yaml", Location(folder))
     film = read_film(folder) if folder.is_dir() else None

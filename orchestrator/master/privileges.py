@@ -15,6 +15,8 @@ _ALL_PAGES = 3
 
 
 def _pin(cpu: int) -> None:
+    if (count := os.cpu_count()) and cpu >= count:
+        raise ValueError(f"this machine's processors are 0 to {count - 1}")
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {cpu})
     elif sys.platform == "win32":

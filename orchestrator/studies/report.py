@@ -49,7 +49,8 @@ class _Plots:
 
     def _trace(self, variant: str, **keys: Any) -> dict[str, Any]:
         colour = COLOURS[self.variants.index(variant) % len(COLOURS)]
-        return {"name": html.escape(variant), "marker": {"color": colour, "size": 5}, **keys}
+        size = {} if keys.get("type") == "bar" else {"size": 5}
+        return {"name": html.escape(variant), "marker": {"color": colour, **size}, **keys}
 
     def _figure(self, title: str, unit: str, data: list[dict[str, Any]], against: str, **layout: Any) -> Figure:
         made = figure(title, unit, [each for each in data if each["y"]], html.escape(against))

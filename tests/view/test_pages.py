@@ -85,6 +85,11 @@ def test_the_command_plays_a_mechanism_until_it_is_interrupted(browser, folder_o
         assert (process.communicate()[1], process.returncode) == ("", 0)
 
 
+def test_a_mistyped_run_folder_is_named_with_its_neighbour(folder_of):
+    done = jounce("view", f"{folder_of('mechanism')}s", "--no-browser")
+    assert (done.returncode, "no such run folder; did you mean" in " ".join(done.stderr.split())) == (2, True)
+
+
 def reports(folder_of, folder):
     synthetic.write_log(folder / "dyno.csv", seed=3, duration=2.0)
     (folder / "study.yaml").write_text(STUDY)
