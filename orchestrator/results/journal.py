@@ -1,6 +1,6 @@
 """The journal of a run's live inputs: an Arrow stream with a row for each change of a target.
 
-Its metadata list the controls' names. A row whose control is -1 marks the end of the run.
+Its metadata list the controls' names. A row whose control is -1 marks how far the run has come.
 """
 
 import json
@@ -17,7 +17,10 @@ from orchestrator.scenario.system import System
 
 JOURNAL_FILE = "journal.arrows"
 _COLUMNS = ("step", "control", "target")
-_END = -1.0
+_NO_CHANGES = np.zeros((0, len(_COLUMNS)))
+_MARK = -1.0
+_MARK_EVERY = 1.0
+"""In s, while nothing changes."""
 MAX_BYTES = 2_000_000_000
 
 
@@ -27,25 +30,27 @@ class JournalWriter:
         self._schema = pa.schema([pa.field(name, pa.float64()) for name in _COLUMNS], metadata=metadata)
         self._file = path.open("xb", buffering=0)
         self._stream = pa.ipc.new_stream(self._file, self._schema)
-        self._write(np.zeros((0, len(_COLUMNS))))
+        self._step = step
+        self._write(_NO_CHANGES, 0)
 
-    def _write(self, changes: Block) -> None:
-        self._stream.write_batch(pa.record_batch([as_arrow(each.copy()) for each in changes.T], schema=self._schema))
+    def _write(self, changes: Block, ticks: int) -> None:
+        self._marked, rows = ticks, np.vstack([changes, (ticks, _MARK, 0.0)])
+        self._stream.write_batch(pa.record_batch([as_arrow(each.copy()) for each in rows.T], schema=self._schema))
 
-    def append(self, changes: Block) -> None:
-        if len(changes):
-            self._write(changes)
+    def append(self, changes: Block, ticks: int) -> None:
+        """`ticks` are the steps done so far."""
+        if len(changes) or (ticks - self._marked) * self._step >= _MARK_EVERY:
+            self._write(changes, ticks)
 
     def finish(self, ticks: int) -> None:
-        self._write(np.array([[ticks, _END, 0.0]]))
+        self._write(_NO_CHANGES, ticks)
         self._stream.close()
         self._file.close()
 
 
 class Journal(NamedTuple):
     changes: Block
-    ticks: int | None
-    """None if the run was killed."""
+    ticks: int
 
 
 def _read(path: Path, names: list[str], step: float) -> Journal:
@@ -58,7 +63,7 @@ def _read(path: Path, names: list[str], step: float) -> Journal:
         metadata = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}
         version, own_step, own = metadata["format_version"], float(metadata["step"]), json.loads(metadata["controls"])
         rows = np.column_stack([as_numpy(table[name]) for name in _COLUMNS]).astype(float)
-        changes, ends = rows[rows[:, 1] != _END], rows[rows[:, 1] == _END, 0]
+        changes, ticks = rows[rows[:, 1] != _MARK], int(rows[rows[:, 1] == _MARK, 0][-1])
         used = {int(index): str(own[int(index)]) for index in np.unique(changes[:, 1])}
         if not np.isfinite(rows[:, :2]).all() or np.isinf(rows).any():
             raise ValueError
@@ -73,19 +78,17 @@ def _read(path: Path, names: list[str], step: float) -> Journal:
     numbers = changes[:, 1].copy()
     for index, name in used.items():
         changes[numbers == index, 1] = names.index(name)
-    return Journal(changes, int(ends[0]) if len(ends) else None)
+    return Journal(changes, ticks)
 
 
 def load_replay(system: System) -> None:
     """Put the scenario's journal, if it names one, in place of its links and its cockpit.
 
-    The run ends where the recorded one did. An endless one that was killed ends with its last change.
+    The run ends where the recorded one did or, if that was killed, at its last mark.
     """
     plan = system.plan
     if path := system.scenario.spec.live.replay:
         changes, ticks = _read(path, system.live.names(), plan.step)
-        if ticks is None and plan.is_endless:
-            ticks = int(changes[:, 0].max(initial=0)) + 1
-        plan.ticks = min(plan.ticks, plan.ticks if ticks is None else ticks)
+        plan.ticks = min(plan.ticks, ticks)
         plan.live.is_replay, plan.live.script = True, changes.ravel()  # type: ignore[assignment]
         plan.live.links, plan.endpoints = [], []

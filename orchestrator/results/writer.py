@@ -73,7 +73,7 @@ class RunWriter:
         signals: Block = batch.rows[:, : self._width] * self._factors + self._offsets
         timing = batch.rows[:, self._width :]
         if self._journal:
-            self._journal.append(batch.changes)
+            self._journal.append(batch.changes, max(self._signals.count + len(signals) - 1, 0))
         self._signals.append(signals)
         self._timing.append(timing)
         self._frames.append(batch.frames)

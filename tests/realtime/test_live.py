@@ -1,6 +1,7 @@
 """Live inputs and outputs, with peers on loopback."""
 
 import math
+import shutil
 import socket
 import struct
 import subprocess
@@ -153,17 +154,18 @@ def test_lock_step_without_a_peer_and_a_port_in_use_fail_with_the_cause():
 
 
 class Hand:
-    """Stiffens the front springs as the run starts, and ends it after three seconds."""
+    """Stiffens the front springs as the run starts. After three seconds it copies the folder, and ends the run."""
 
     def begin(self, system, panel, folder):
-        self.panel, self.rows = panel, 0
+        self.panel, self.rows, self.folder = panel, 0, folder
         for corner in ("fl", "fr"):
             panel.set(f"chassis.spring.{corner}.coil.rate", 6e4)
         panel.set("damper.fl.gain", -5.0)
 
     def watch(self, signals, timing, frames):
         self.rows += len(signals)
-        if self.rows > 3000:
+        if self.rows > 3000 and not (killed := self.folder.with_name("killed")).exists():
+            shutil.copytree(self.folder, killed)
             self.panel.stop()
 
 
@@ -181,6 +183,8 @@ def test_an_endless_run_keeps_its_end_and_replays_whole(tmp_path):
     rate = whole["chassis.spring.fl.coil.rate"]
     assert rate[:600] == pytest.approx(np.interp(whole["time"][:600], [0, 0.5], [rate[0], 6e4]))
     assert whole["damper.fl.gain"][-1] == 0.0
+    killed = orchestrator.run(tmp_path / "killed" / "scenario.yaml", {"record.last": 3600})["chassis.pitch"]
+    assert len(killed) > 2000 and np.array_equal(killed, whole["chassis.pitch"][: len(killed)])
 
 
 def test_controls_that_nobody_touches_change_nothing():
