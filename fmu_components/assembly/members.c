@@ -5,20 +5,20 @@
 
 MEMBERS(DECLARE_COMPONENT)
 
-#define INITIALIZE(prefix) KERNEL(prefix, initialize),
-#define STEP(prefix) KERNEL(prefix, step),
+#define INITIALIZE(prefix) {BASELINE(prefix, initialize), TUNED(prefix, initialize)},
+#define STEP(prefix) {BASELINE(prefix, step), TUNED(prefix, step)},
 
-static Evaluate *const initializers[] = {MEMBERS(INITIALIZE) NULL};
-static Advance *const steps[] = {MEMBERS(STEP) NULL};
+static Evaluate *const initializers[][2] = {MEMBERS(INITIALIZE){NULL}};
+static Advance *const steps[][2] = {MEMBERS(STEP){NULL}};
 
 int64_t initialize_member(int64_t kind, double *state, const double *model) {
     int64_t status;
     void *exception;
-    return initializers[kind](&status, &exception, state, model) ? -1 : status;
+    return initializers[kind][runs_tuned()](&status, &exception, state, model) ? -1 : status;
 }
 
 int64_t step_member(int64_t kind, double *state, const double *model, double dt) {
     int64_t status;
     void *exception;
-    return steps[kind](&status, &exception, state, model, dt) ? -1 : status;
+    return steps[kind][runs_tuned()](&status, &exception, state, model, dt) ? -1 : status;
 }

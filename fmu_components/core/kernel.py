@@ -7,15 +7,23 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Kind = TypeVar("Kind", bound=type)
 
 KERNELS: list[Callable[..., Any]] = []
 EXTERNALS: list[Callable[..., Any]] = []
+PACKED: list[type] = []
 
 
 def kernel(function: Function) -> Function:
     """Mark a function for compilation. It may call other kernels and `math`, and may not allocate."""
     KERNELS.append(function)
     return function
+
+
+def packed(kind: Kind) -> Kind:
+    """Mark a named tuple of floats that is loaded, stored, added, subtracted and scaled in vector registers."""
+    PACKED.append(kind)
+    return kind
 
 
 def external(function: Function) -> Function:

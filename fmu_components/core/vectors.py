@@ -152,7 +152,8 @@ def outer(a: Vec3, b: Vec3) -> Mat3:
 @kernel
 def along(axes: Mat3, values: Vec3) -> Mat3:
     """The symmetric matrix with the given values along the rows of `axes`: Σ value · axis axisᵀ."""
-    return product(transpose(axes), Mat3(values.x * axes.x, values.y * axes.y, values.z * axes.z))
+    (x, y, z), (u, v, w) = transpose(axes), transpose(Mat3(values.x * axes.x, values.y * axes.y, values.z * axes.z))
+    return to_mat3(Sym3(dot(x, u), dot(y, v), dot(z, w), dot(x, v), dot(x, w), dot(y, w)))
 
 
 @kernel

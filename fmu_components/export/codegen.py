@@ -1,6 +1,6 @@
 """Optimises lowered kernels as one program and emits an object file. Runs as a child process of the build.
 
-python -m fmu_components.export.codegen BITCODE TRIPLE OBJECT
+python -m fmu_components.export.codegen BITCODE TRIPLE CPU OBJECT
 """
 
 import sys
@@ -8,16 +8,20 @@ from pathlib import Path
 
 import llvmlite.binding as llvm
 
+from fmu_components.export.platforms import BASELINE
+
 _MANY_ARGUMENTS = 6
 
 
-def emit_object(bitcode: bytes, triple: str) -> bytes:
+def emit_object(bitcode: bytes, triple: str, cpu: str) -> bytes:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    machine = llvm.Target.from_triple(triple).create_target_machine(opt=3, reloc="pic", codemodel="small")
+    machine = llvm.Target.from_triple(triple).create_target_machine(cpu, opt=3, reloc="pic", codemodel="small")
     module = llvm.parse_bitcode(bitcode)
     module.triple, module.data_layout = triple, str(machine.target_data)
     for function in module.functions:
+        if cpu != BASELINE and not function.is_declaration and function.linkage != llvm.Linkage.internal:
+            function.name += "_tuned"
         # numba passes a tuple as one argument a number, so a call of a block helper costs more than its arithmetic.
         if not function.is_declaration and sum(not a.type.is_pointer for a in function.arguments) >= _MANY_ARGUMENTS:
             function.add_function_attribute("alwaysinline")
@@ -30,4 +34,4 @@ def emit_object(bitcode: bytes, triple: str) -> bytes:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[3]).write_bytes(emit_object(Path(sys.argv[1]).read_bytes(), sys.argv[2]))
+    Path(sys.argv[4]).write_bytes(emit_object(Path(sys.argv[1]).read_bytes(), *sys.argv[2:4]))

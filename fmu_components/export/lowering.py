@@ -15,13 +15,15 @@ from numba.core import cgutils, errors, imputils, types
 from numba.core.typing import templates
 from numba.extending import intrinsic, models, overload, register_model
 
-from fmu_components.core.declaration import fields, is_struct, item_type
+from fmu_components.core.declaration import fields, is_struct, is_tuple, item_type
 from fmu_components.core.errors import suggestion
-from fmu_components.core.kernel import EXTERNALS, KERNELS
+from fmu_components.core.kernel import EXTERNALS, KERNELS, PACKED
 from fmu_components.core.layout import offsets, slot_count
+from fmu_components.export import elementary, packing
 
 JIT_OPTIONS = {
     "error_model": "numpy",
+    "fastmath": {"contract"},
     "_nrt": False,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
@@ -81,6 +83,16 @@ class _ListIteratorModel(models.StructModel):
         super().__init__(manager, kind, [("source", kind.source), ("index", types.EphemeralPointer(types.int64))])
 
 
+def _has_packed_rows(kind: Any) -> bool:
+    return is_tuple(kind) and all(row in PACKED for row in fields(kind).values())
+
+
+def _rows(builder: Any, kind: Any, address: Any) -> list[tuple[Any, Any]]:
+    return [
+        (fields(kind)[name], builder.gep(address, [_SLOT(at)], inbounds=True)) for name, at in offsets(kind).items()
+    ]
+
+
 def _load(context: Any, builder: Any, kind: Any, address: Any) -> Any:
     typed = numba_type(kind)
     if isinstance(typed, StructType):
@@ -94,6 +106,11 @@ def _load(context: Any, builder: Any, kind: Any, address: Any) -> Any:
         return items._getvalue()
     if kind is bool:
         return builder.icmp_signed("!=", builder.load(address), _SLOT(0))
+    if kind in PACKED:
+        return packing.load(builder, address, slot_count(kind))
+    if _has_packed_rows(kind):
+        rows = [_load(context, builder, row, at) for row, at in _rows(builder, kind, address)]
+        return context.make_tuple(builder, typed, rows)
     return builder.load(builder.bitcast(address, context.get_value_type(typed).as_pointer()), align=8)
 
 
@@ -101,9 +118,14 @@ def _store(context: Any, builder: Any, kind: Any, address: Any, value: Any, give
     if isinstance(numba_type(kind), StructType | ListType):
         raise errors.TypingError(f"a kernel cannot replace a {numba_type(kind)}; assign to its parts")
     value = context.cast(builder, value, given, numba_type(kind))
-    if kind is bool:
-        value = builder.zext(value, _SLOT)
-    builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
+    if kind in PACKED:
+        packing.store(builder, address, value)
+    elif _has_packed_rows(kind):
+        for index, (_, at) in enumerate(_rows(builder, kind, address)):
+            packing.store(builder, at, builder.extract_value(value, index))
+    else:
+        value = builder.zext(value, _SLOT) if kind is bool else value
+        builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
 
 
 def _field_address(builder: Any, struct: StructType, base: Any, name: str) -> Any:
@@ -194,9 +216,11 @@ def _overload_operator(operation: Callable[..., Any], name: str, reflected: bool
     """Send an operator on a named tuple to the class's own kernel method."""
 
     def select(*operands: Any) -> Any:
-        method = getattr(getattr(operands[-1 if reflected else 0], "instance_class", None), name, None)
-        if method not in KERNELS:
+        owner = getattr(operands[-1 if reflected else 0], "instance_class", None)
+        if (method := getattr(owner, name, None)) not in KERNELS:
             return None
+        if owner in PACKED and (in_vectors := packing.OPERATIONS.get(name)):
+            return lambda left, right: in_vectors(left, right)
         return (lambda left, right: method(right, left)) if reflected else method
 
     overload(operation, jit_options=JIT_OPTIONS, strict=False, prefer_literal=False)(select)
@@ -234,9 +258,21 @@ def _register_external(function: Callable[..., Any]) -> None:
         return context.get_dummy_value() if result is types.void else called
 
 
+def _register_stand_in(function: Callable[..., Any], stand_in: Any) -> None:
+    """For doubles, which numba prefers to its own rule for any kind of float."""
+
+    @imputils.lower_builtin(function, *[types.float64] * stand_in.__code__.co_argcount)
+    def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        typed = context.typing_context.resolve_value_type(stand_in)
+        own = typed.get_call_type(context.typing_context, signature.args, {})
+        return context.get_function(typed, own)(builder, args)
+
+
 def register_marked_functions() -> None:
     """Make every kernel and external declared so far callable from compiled code."""
     for function in KERNELS:
         _register_kernel(function)
     for function in EXTERNALS:
         _register_external(function)
+    for function, stand_in in elementary.STAND_INS.items():
+        _register_stand_in(function, stand_in)

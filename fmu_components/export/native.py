@@ -23,10 +23,11 @@ from fmu_components.core.cache import cache_folder, cached, digest, source_diges
 from fmu_components.core.component import Component
 from fmu_components.core.errors import BuildError, InputError, Location
 from fmu_components.core.scripts import SCRIPTS, Script
-from fmu_components.export.platforms import Platform, Target, host, universal
+from fmu_components.export.platforms import BASELINE, Platform, Target, host, universal
 
 _HERE = Path(__file__).parent
 FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
+_BUILD_STEPS = ("lowering", "packing", "elementary", "compiler", "codegen")
 _LOWERING = {
     "NUMBA_OPT": "0",
     "NUMBA_CPU_NAME": "generic",
@@ -39,7 +40,7 @@ _LOWERING = {
 @cache
 def _tools() -> str:
     versions = (importlib.metadata.version(tool) for tool in ("numba", "llvmlite", "ziglang"))
-    return digest(*versions, *((_HERE / f"{name}.py").read_bytes() for name in ("lowering", "compiler", "codegen")))
+    return digest(*versions, *((_HERE / f"{name}.py").read_bytes() for name in _BUILD_STEPS))
 
 
 def _run(arguments: list[str], environment: dict[str, str]) -> None:
@@ -75,12 +76,12 @@ class Kernels:
         """A kernel's symbol is this, an underscore and the function's name."""
         return f"jounce_{self.key[:12]}"
 
-    def object_file(self, target: Target) -> Path:
+    def object_file(self, target: Target, cpu: str) -> Path:
         def emit(path: Path) -> None:
             bitcode = cached(f"kernels/{self.key}.bc", self._lower)
-            _run(["fmu_components.export.codegen", str(bitcode), target.triple, str(path)], {})
+            _run(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, str(path)], {})
 
-        return cached(f"kernels/{self.key}-{target.zig}.o", emit)
+        return cached(f"kernels/{self.key}-{target.zig}-{cpu}.o", emit)
 
     def _lower(self, path: Path) -> None:
         entries = [f"{self.prefix}_{name.rpartition('.')[2]}={name}" for name in self.names]
@@ -151,7 +152,10 @@ class Library:
     def _link(self, target: Target, path: Path) -> None:
         members = " ".join(f"EACH({each.prefix})" for each in self.members)
         macros = [f'-DJOUNCE_KEY="{self.key}"', f"-DKERNELS={self.kernels.prefix}", f"-DMEMBERS(EACH)={members}"]
-        files = [*self.c_files, *(each.object_file(target) for each in (self.kernels, *self.members))]
+        files = [
+            *self.c_files,
+            *(each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus),
+        ]
         flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}"]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
@@ -175,7 +179,8 @@ def build_missing(libraries: Iterable[Library], platforms: list[Platform], annou
     names, folders = (", ".join(dict.fromkeys(words)) for words in zip(*((a.name, b.folder) for a, b in jobs)))
     slow = " The first build for Windows takes a few minutes." if "win64" in folders else ""
     announce(f"Compiling {names} for {folders}.{slow} Later runs use the cache.")
-    objects = [(each, target) for a, b in jobs for target in b.targets for each in (*a.members, a.kernels)]
+    wanted = [(each, target) for a, b in jobs for target in b.targets for each in (*a.members, a.kernels)]
+    objects = sorted(((*pair, cpu) for pair in wanted for cpu in pair[1].cpus), key=lambda job: job[2] != BASELINE)
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         list(pool.map(Kernels.object_file, *zip(*objects)))
         list(pool.map(Library.binary, *zip(*jobs)))

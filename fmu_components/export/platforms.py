@@ -8,12 +8,20 @@ from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
 
+BASELINE = "generic"
+"""The oldest processor of its kind, on which no instruction can be missing."""
+
 
 class Target(NamedTuple):
-    """A system and a kind of processor. Code is for the oldest of that kind, so no instruction can be missing."""
+    """A system and a kind of processor."""
 
     triple: str
     zig: str
+
+    @property
+    def cpus(self) -> tuple[str, ...]:
+        """Those for which kernels are compiled. kernels.h chooses between them at run time."""
+        return (BASELINE, "x86-64-v3") if self.triple.startswith("x86_64") else (BASELINE,)
 
 
 class Platform(NamedTuple):

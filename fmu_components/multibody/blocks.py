@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import math
 from typing import Any, NamedTuple
 
-from fmu_components.core.kernel import kernel
+from fmu_components.core.kernel import kernel, packed
 from fmu_components.core.vectors import ZERO, Mat3, Vec3, cross
 
 
+@packed
 class Vec6(NamedTuple):
     """A linear part (x, y, z), then an angular part (u, v, w)."""
 
@@ -104,12 +104,6 @@ def outer6(a: Vec6, b: Vec6) -> Mat6:
 
 
 @kernel
-def product6(A: Mat6, B: Mat6) -> Mat6:
-    x, y, z, u, v, w = A
-    return Mat6(combine6(x, B), combine6(y, B), combine6(z, B), combine6(u, B), combine6(v, B), combine6(w, B))
-
-
-@kernel
 def transpose6(A: Mat6) -> Mat6:
     x, y, z, u, v, w = A
     return Mat6(
@@ -123,53 +117,80 @@ def transpose6(A: Mat6) -> Mat6:
 
 
 @kernel
-def cholesky6(A: Mat6) -> Mat6:
-    """R with A = Rᵀ R. Only the upper triangle has meaning, and the diagonal holds its reciprocals."""
-    rx = 1.0 / math.sqrt(A.x.x)
-    x = rx * A.x
-    y = A.y - x.y * x
-    ry = 1.0 / math.sqrt(y.y)
-    y = ry * y
-    z = A.z - x.z * x - y.z * y
-    rz = 1.0 / math.sqrt(z.z)
-    z = rz * z
-    u = A.u - x.u * x - y.u * y - z.u * z
-    ru = 1.0 / math.sqrt(u.u)
-    u = ru * u
-    v = A.v - x.v * x - y.v * y - z.v * z - u.v * u
-    rv = 1.0 / math.sqrt(v.v)
-    v = rv * v
-    rw = 1.0 / math.sqrt(A.w.w - x.w * x.w - y.w * y.w - z.w * z.w - u.w * u.w - v.w * v.w)
+def factorised(A: Mat6) -> Mat6:
+    """U and D with A = Uᵀ D U, where U has ones on its diagonal. Above the diagonal is U, and on it D⁻¹."""
+    a = A.x
+    dx = 1.0 / a.x
+    x = dx * a
+    b = A.y - a.y * x
+    dy = 1.0 / b.y
+    y = dy * b
+    c = A.z - a.z * x - b.z * y
+    dz = 1.0 / c.z
+    z = dz * c
+    d = A.u - a.u * x - b.u * y - c.u * z
+    du = 1.0 / d.u
+    u = du * d
+    e = A.v - a.v * x - b.v * y - c.v * z - d.v * u
+    dv = 1.0 / e.v
+    v = dv * e
+    dw = 1.0 / (A.w.w - a.w * x.w - b.w * y.w - c.w * z.w - d.w * u.w - e.w * v.w)
     return Mat6(
-        Vec6(rx, x.y, x.z, x.u, x.v, x.w),
-        Vec6(0.0, ry, y.z, y.u, y.v, y.w),
-        Vec6(0.0, 0.0, rz, z.u, z.v, z.w),
-        Vec6(0.0, 0.0, 0.0, ru, u.v, u.w),
-        Vec6(0.0, 0.0, 0.0, 0.0, rv, v.w),
-        Vec6(0.0, 0.0, 0.0, 0.0, 0.0, rw),
+        Vec6(dx, x.y, x.z, x.u, x.v, x.w),
+        Vec6(0.0, dy, y.z, y.u, y.v, y.w),
+        Vec6(0.0, 0.0, dz, z.u, z.v, z.w),
+        Vec6(0.0, 0.0, 0.0, du, u.v, u.w),
+        Vec6(0.0, 0.0, 0.0, 0.0, dv, v.w),
+        Vec6(0.0, 0.0, 0.0, 0.0, 0.0, dw),
     )
 
 
 @kernel
-def forward(R: Mat6, b: Any) -> tuple[Any, Any, Any, Any, Any, Any]:
-    """The entries of R⁻ᵀ b for a Vec6, or its rows for a Mat6."""
-    x = R.x.x * b.x
-    y = R.y.y * (b.y - R.x.y * x)
-    z = R.z.z * (b.z - R.x.z * x - R.y.z * y)
-    u = R.u.u * (b.u - R.x.u * x - R.y.u * y - R.z.u * z)
-    v = R.v.v * (b.v - R.x.v * x - R.y.v * y - R.z.v * z - R.u.v * u)
-    return x, y, z, u, v, R.w.w * (b.w - R.x.w * x - R.y.w * y - R.z.w * z - R.u.w * u - R.v.w * v)
+def forward(F: Mat6, b: Any) -> tuple[Any, Any, Any, Any, Any, Any]:
+    """The entries of U⁻ᵀ b for a Vec6, or its rows for a Mat6."""
+    x = b.x
+    y = b.y - F.x.y * x
+    z = b.z - F.x.z * x - F.y.z * y
+    u = b.u - F.x.u * x - F.y.u * y - F.z.u * z
+    v = b.v - F.x.v * x - F.y.v * y - F.z.v * z - F.u.v * u
+    return x, y, z, u, v, b.w - F.x.w * x - F.y.w * y - F.z.w * z - F.u.w * u - F.v.w * v
 
 
 @kernel
-def backward(R: Mat6, b: Vec6) -> Vec6:
-    """R⁻¹ b."""
-    w = R.w.w * b.w
-    v = R.v.v * (b.v - R.v.w * w)
-    u = R.u.u * (b.u - R.u.w * w - R.u.v * v)
-    z = R.z.z * (b.z - R.z.w * w - R.z.v * v - R.z.u * u)
-    y = R.y.y * (b.y - R.y.w * w - R.y.v * v - R.y.u * u - R.y.z * z)
-    return Vec6(R.x.x * (b.x - R.x.w * w - R.x.v * v - R.x.u * u - R.x.z * z - R.x.y * y), y, z, u, v, w)
+def divided(F: Mat6, b: Any) -> tuple[Any, Any, Any, Any, Any, Any]:
+    """Likewise of D⁻¹ b."""
+    return F.x.x * b.x, F.y.y * b.y, F.z.z * b.z, F.u.u * b.u, F.v.v * b.v, F.w.w * b.w
+
+
+@kernel
+def backward(F: Mat6, b: Vec6) -> Vec6:
+    """U⁻¹ b."""
+    w = b.w
+    v = b.v - F.v.w * w
+    u = b.u - F.u.w * w - F.u.v * v
+    z = b.z - F.z.w * w - F.z.v * v - F.z.u * u
+    y = b.y - F.y.w * w - F.y.v * v - F.y.u * u - F.y.z * z
+    return Vec6(b.x - F.x.w * w - F.x.v * v - F.x.u * u - F.x.z * z - F.x.y * y, y, z, u, v, w)
+
+
+@kernel
+def less_combined(b: Vec6, a: Vec6, B: Mat6) -> Vec6:
+    """b - Bᵀ a."""
+    return b - a.x * B.x - a.y * B.y - a.z * B.z - a.u * B.u - a.v * B.v - a.w * B.w
+
+
+@kernel
+def less_product(C: Mat6, A: Mat6, B: Mat6) -> Mat6:
+    """C - Aᵀ B."""
+    x, y, z, u, v, w = transpose6(A)
+    return Mat6(
+        less_combined(C.x, x, B),
+        less_combined(C.y, y, B),
+        less_combined(C.z, z, B),
+        less_combined(C.u, u, B),
+        less_combined(C.v, v, B),
+        less_combined(C.w, w, B),
+    )
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""A symmetric positive definite system of 6x6 blocks, solved by block Cholesky in an order fixed beforehand.
+"""A symmetric positive definite system of 6x6 blocks, solved by block Uᵀ D U elimination in an order fixed beforehand.
 
 No block is inverted: a stiff joint on a light body makes the inverse too inexact for the rest of the elimination.
 
@@ -17,11 +17,11 @@ from fmu_components.multibody.blocks import (
     Mat6,
     Vec6,
     backward,
-    cholesky6,
-    combine6,
+    divided,
+    factorised,
     forward,
-    product6,
-    transpose6,
+    less_combined,
+    less_product,
 )
 
 GROUND = 0
@@ -122,13 +122,15 @@ def solve(pivots: list[Pivot], system: System) -> None:
     """Replace the right-hand side by the solution. The blocks are used up."""
     A, x = system.blocks, system.rhs
     for pivot in pivots:
-        R = A[pivot.row] = cholesky6(A[pivot.row])
-        y = x[pivot.row] = Vec6(*forward(R, x[pivot.row]))
+        F = A[pivot.row] = factorised(A[pivot.row])
+        y = x[pivot.row] = Vec6(*divided(F, Vec6(*forward(F, x[pivot.row]))))
         for coupling in pivot.couplings:
-            W = A[coupling.block] = Mat6(*forward(R, A[coupling.block]))
-            x[coupling.column] -= combine6(y, W)
+            F = A[pivot.row]
+            V = Mat6(*forward(F, A[coupling.block]))
+            A[coupling.block] = Mat6(*divided(F, V))
+            x[coupling.column] = less_combined(x[coupling.column], y, V)
             for update in coupling.updates:
-                A[update.target] -= product6(transpose6(A[update.source]), W)
+                A[update.target] = less_product(A[update.target], A[update.source], V)
     for index in range(len(pivots) - 1, -1, -1):
         pivot = pivots[index]
         y = x[pivot.row]

@@ -34,9 +34,10 @@ from fmu_components.multibody.blocks import (
     angular,
     at_lever,
     backward,
-    cholesky6,
     combine6,
+    divided,
     dot6,
+    factorised,
     forward,
     join,
     linear,
@@ -166,8 +167,8 @@ def assemble(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
 def solve(d: TwoTrackVariables) -> None:
     """Leaves each axle's change with it, and those of the body and the carriers in the system's right-hand side."""
     system = d.mechanism.system
-    R = cholesky6(system.blocks[BODY])
-    change = system.rhs[BODY] = backward(R, Vec6(*forward(R, system.rhs[BODY])))
+    F = factorised(system.blocks[BODY])
+    change = system.rhs[BODY] = backward(F, Vec6(*divided(F, Vec6(*forward(F, system.rhs[BODY])))))
     for axle in d.axle:
         axle.change -= project(axle.follows, change)
     for index, corner in enumerate(d.corner):

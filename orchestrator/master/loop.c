@@ -120,7 +120,7 @@ int64_t receive_packet(int64_t handle, double *packet, int64_t count, int64_t mi
 }
 
 #define ENTRY(name)                                                              \
-    extern Evaluate KERNEL(KERNELS, name);                                       \
+    DECLARE_KERNEL(Evaluate, KERNELS, name)                                      \
     EXPORT int64_t name##_loop(void *loop, void *ring) {                         \
         int64_t status;                                                          \
         void *exception;                                                         \
