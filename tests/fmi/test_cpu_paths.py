@@ -1,4 +1,4 @@
-"""What compiled kernels do differently from their Python source: their trigonometry, and the tuned and baseline paths."""
+"""How compiled kernels differ from their Python source: their trigonometry, and the tuned and baseline paths."""
 
 import math
 

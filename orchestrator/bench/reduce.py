@@ -11,7 +11,7 @@ import numpy as np
 import psutil
 
 from fmu_components.core.errors import JounceError
-from orchestrator.cli.measurement import Measurement, peak_bytes
+from orchestrator.bench.measurement import Measurement, peak_bytes
 
 
 def _write_block(folder: Path) -> tuple[Path, int]:
@@ -27,7 +27,7 @@ def _write_block(folder: Path) -> tuple[Path, int]:
     return path, block.mesh[0].size
 
 
-def reduce_block() -> list[Measurement]:
+def reduce() -> list[Measurement]:
     """From the text files to the body file and the report."""
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         path, size = _write_block(Path(scratch))

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import psutil
+import pyarrow.parquet
 
 from fmu_components.core.errors import JounceError
 
@@ -23,15 +24,19 @@ class Measurement(NamedTuple):
     quantity: str
     unit: str
     samples: list[float]
+    """Empty if it could not be measured."""
     target: float | None = None
+    at_least: bool = False
 
     @property
-    def value(self) -> float:
-        return statistics.median(self.samples)
+    def value(self) -> float | None:
+        return statistics.median(self.samples) if self.samples else None
 
     @property
     def met(self) -> bool:
-        return self.target is None or self.value <= self.target
+        if self.target is None or self.value is None:
+            return True
+        return self.value >= self.target if self.at_least else self.value <= self.target
 
 
 def resident_bytes(process: psutil.Process) -> int:
@@ -53,10 +58,16 @@ class Run(NamedTuple):
     timing: dict[str, Any]
     to_first_step: float
     peak_bytes: int
+    signals: dict[str, Any]
 
 
 def timed_run(
-    scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False, paced: bool = False
+    scenario: str,
+    *assignments: str,
+    watch_memory: bool = False,
+    cold: bool = False,
+    paced: bool = False,
+    signals: bool = False,
 ) -> Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
@@ -70,7 +81,10 @@ def timed_run(
         if not (out / "report.html").exists() or process.returncode:
             raise JounceError(f"the benchmark run failed: {errors.strip()}")
         summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
-        return Run(summary["timing"], datetime.fromisoformat(summary["first_step_at"]).timestamp() - began, peak)
+        waited = datetime.fromisoformat(summary["first_step_at"]).timestamp() - began
+        table = pyarrow.parquet.read_table(out / "signals.parquet", memory_map=False) if signals else None
+        columns = {name: table[name].to_numpy() for name in table.column_names} if table else {}
+        return Run(summary["timing"], waited, peak, columns)
 
 
 def step_times(runs: list[Run], target: float) -> list[Measurement]:

@@ -19,8 +19,7 @@ from typing import Any
 import psutil
 
 from fmu_components.core.errors import JounceError
-from orchestrator.cli.measurement import Measurement, timed_run
-from orchestrator.cli.terminal import announce
+from orchestrator.bench.measurement import Measurement, timed_run
 from orchestrator.scenario.live import LOOPBACK
 from orchestrator.scenario.loading import as_assignments
 
@@ -122,12 +121,12 @@ def realtime(seconds: float = 60.0) -> list[Measurement]:
     for name, program in clients.items():
         summary = _drive(seconds, program)
         timing, answered = summary["timing"], summary["links"]["rig"]["accepted"] / summary["links"]["rig"]["sent"]
-        announce(f"Real-time priority: {summary['pacing']['priority']}")
         measurements += [
             Measurement(f"99.9th percentile step, {name}", "µs", [1e6 * timing["step_p999"]], _TARGET),
             Measurement("  median step", "µs", [1e6 * timing["step_median"]]),
             Measurement("  UDP packets answered", "%", [100.0 * answered]),
             Measurement(f"  overruns in {seconds:g} s", "", [timing["overruns"]]),
+            Measurement(f"  real-time priority: {summary['pacing']['priority']}", "", []),
         ]
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         Path(scratch, "empty.py").write_text(_EMPTY, encoding="utf-8")

@@ -1,0 +1,75 @@
+"""The shipped vehicles, with every signal recorded."""
+
+from orchestrator.bench.measurement import REPEATS, Measurement, Run, step_times, timed_run
+
+
+def _warm_runs(scenario: str, *assignments: str) -> list[Run]:
+    timed_run(scenario, *assignments)  # fills the cache
+    return [timed_run(scenario, *assignments) for _ in range(REPEATS)]
+
+
+def abs_braking() -> list[Measurement]:
+    runs, peak = _warm_runs("abs_braking"), timed_run("abs_braking", watch_memory=True).peak_bytes
+    return [
+        *step_times(runs, 0.04),
+        Measurement("command to first step", "s", [run.to_first_step for run in runs], 1.5),
+        Measurement("peak memory, all processes", "MB", [peak / 1e6], 500.0),
+    ]
+
+
+def abs_braking_full() -> list[Measurement]:
+    runs = _warm_runs("abs_braking_full")
+    spread = [run.timing["step_p999"] / run.timing["step_median"] for run in runs]
+    return [*step_times(runs, 0.08), Measurement("99.9th percentile over median", "", spread, 3.0)]
+
+
+def abs_braking_flexible() -> list[Measurement]:
+    selected = [run.timing["rti"] for run in _warm_runs("abs_braking_selected")]
+    return [
+        *step_times(_warm_runs("abs_braking_flexible"), 0.4),
+        Measurement("real-time index of abs_braking_selected", "", selected, 0.3),
+    ]
+
+
+def two_track() -> list[Measurement]:
+    """Cornering, and then the ABS stop on its rough road."""
+    stops = [run.timing["rti"] for run in _warm_runs("abs_braking", "components.chassis=two_track")]
+    return [*step_times(_warm_runs("two_track"), 0.005), Measurement("real-time index of abs_braking", "", stops)]
+
+
+def truck() -> list[Measurement]:
+    """The laden combination on 22 tires."""
+    return step_times(_warm_runs("truck_abs_braking"), 0.2)
+
+
+def first_build() -> list[Measurement]:
+    seconds = timed_run("abs_braking", cold=True).to_first_step
+    return [Measurement("command to first step, empty cache", "s", [seconds], 120.0)]
+
+
+_OPTIONS = {
+    "flexible body": ["body=flexible"],
+    "steady tire": ["tire.dynamics=steady"],
+    "rigid ring": ["tire.dynamics=rigid_ring"],
+    "enveloping": ["tire.contact=enveloping"],
+    "enveloping in 3D": ["tire.contact=enveloping_3d"],
+    "damper network": ["damper=network"],
+    "ball-joint friction": ["chassis.joint_friction=dynamic"],
+    "dynamic engine mounts": ["chassis.engine_mounts=dynamic"],
+    "dynamic bushings": ["chassis.bushings=dynamic"],
+    "hysteretic bumpers": ["chassis.bumpers=hysteretic"],
+}
+
+
+def components() -> list[Measurement]:
+    """Each option alone on a rigid body. A busy machine only ever adds time, so the quickest of the runs counts."""
+
+    def index(*options: str) -> float:
+        assignments = [f"components.{option}" for option in ("body=rigid", *options)]
+        timing = timed_run("abs_braking", "road.roughness.start=0", "duration=4", *assignments).timing
+        return float(timing["step_median"] / 1e-3)
+
+    rounds = [[index(), *(index(*options) for options in _OPTIONS.values())] for _ in range(REPEATS)]
+    base, *others = map(min, zip(*rounds))
+    costs = [Measurement(f"  {name}", "%", [100.0 * (each / base - 1.0)]) for name, each in zip(_OPTIONS, others)]
+    return [Measurement("real-time index with no option", "", [base]), *costs]
