@@ -112,7 +112,7 @@ def dense_matrix(data, state, weights):
     engine.assemble(data, state, weights)
     size = 6 * len(state.bodies)
     matrix = np.zeros((size, size))
-    for pivot in data.pivots:
+    for pivot in (each for level in data.levels for each in level):
         row = slice(6 * pivot.row, 6 * pivot.row + 6)
         matrix[row, row] = state.system.blocks[pivot.row]
         for coupling in pivot.couplings:

@@ -6,6 +6,7 @@ import math
 from typing import NamedTuple
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import everywhere
 
 
 class Vec3(NamedTuple):
@@ -98,7 +99,9 @@ def smoothstep(t: float) -> float:
 @kernel
 def counted_on(angle: float, last: float) -> float:
     """`angle` plus the whole turns that bring it nearest to `last`."""
-    return angle if abs(angle - last) < math.pi else angle + math.tau * math.floor((last - angle) / math.tau + 0.5)
+    if everywhere(abs(angle - last) < math.pi):
+        return angle
+    return angle + math.tau * math.floor((last - angle) / math.tau + 0.5)
 
 
 @kernel

@@ -23,7 +23,9 @@ def emit_object(bitcode: bytes, triple: str, cpu: str) -> bytes:
         if cpu != BASELINE and not function.is_declaration and function.linkage != llvm.Linkage.internal:
             function.name += "_tuned"
         # numba passes a tuple as one argument a number, so a call of a block helper costs more than its arithmetic.
-        if not function.is_declaration and sum(not a.type.is_pointer for a in function.arguments) >= _MANY_ARGUMENTS:
+        kinds = [argument.type for argument in function.arguments]
+        is_wide = any(kind.is_vector or kind.is_array for kind in kinds)
+        if not function.is_declaration and (is_wide or sum(not kind.is_pointer for kind in kinds) >= _MANY_ARGUMENTS):
             function.add_function_attribute("alwaysinline")
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.slp_vectorization = options.loop_vectorization = True

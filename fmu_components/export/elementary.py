@@ -10,6 +10,7 @@ from typing import Any
 from numpy.polynomial import Chebyshev, Polynomial
 
 from fmu_components.core.kernel import external, kernel
+from fmu_components.core.lanes import everywhere
 
 _EIGHTH = math.tan(math.pi / 8.0)
 _PI_REST = math.sin(math.pi)
@@ -74,7 +75,7 @@ def _atan(x: float) -> float:
 
 @kernel
 def _atan2(y: float, x: float) -> float:
-    return _odd(_ATAN, y / x) if abs(y) < _EIGHTH * x else atan2(y, x)
+    return _odd(_ATAN, y / x) if everywhere(abs(y) < _EIGHTH * x) else atan2(y, x)
 
 
 @kernel

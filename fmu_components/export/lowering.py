@@ -6,7 +6,7 @@ allocate. Only the build process imports this module.
 
 import operator
 import typing
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -19,7 +19,8 @@ from fmu_components.core.declaration import fields, is_struct, is_tuple, item_ty
 from fmu_components.core.errors import suggestion
 from fmu_components.core.kernel import EXTERNALS, KERNELS, PACKED
 from fmu_components.core.layout import offsets, slot_count
-from fmu_components.export import elementary, packing
+from fmu_components.export import elementary, packing, widening
+from fmu_components.export.widening import NUMBERS, PLACES, Lanes, apart, has_lanes, together
 
 JIT_OPTIONS = {
     "error_model": "numpy",
@@ -128,6 +129,41 @@ def _store(context: Any, builder: Any, kind: Any, address: Any, value: Any, give
         builder.store(value, builder.bitcast(address, value.type.as_pointer()), align=8)
 
 
+@cache
+def _lanes_type(kind: Any) -> Any:
+    if kind is bytes or item_type(kind):
+        raise errors.TypingError("items that are taken abreast cannot show their lists")
+    if is_tuple(kind):
+        return types.BaseTuple.from_types([_lanes_type(part) for part in fields(kind).values()], kind)
+    return types.boolean if kind is bool else Lanes(numba_type(kind))
+
+
+def _nested(context: Any, builder: Any, typed: Any, numbers: Iterator[Any]) -> Any:
+    if typed == NUMBERS:
+        return next(numbers)
+    return context.make_tuple(builder, typed, [_nested(context, builder, part, numbers) for part in typed])
+
+
+def _flat(builder: Any, value: Any) -> list[Any]:
+    if isinstance(value.type, ir.VectorType):
+        return [value]
+    return [number for part in cgutils.unpack_tuple(builder, value) for number in _flat(builder, part)]
+
+
+def _load_lanes(context: Any, builder: Any, kind: Any, addresses: list[Any]) -> Any:
+    if kind is bool:
+        return _load(context, builder, kind, addresses[0])
+    if kind is int or is_struct(kind):
+        return together(builder, [_load(context, builder, kind, address) for address in addresses])
+    return _nested(context, builder, _lanes_type(kind), iter(widening.gather(builder, addresses, slot_count(kind))))
+
+
+def _store_lanes(context: Any, builder: Any, kind: Any, addresses: list[Any], value: Any, given: Any) -> None:
+    if not (kind is float or is_tuple(kind)):
+        raise errors.TypingError(f"items that are taken abreast cannot store a {numba_type(kind)}")
+    widening.scatter(builder, addresses, _flat(builder, context.cast(builder, value, given, _lanes_type(kind))))
+
+
 def _field_address(builder: Any, struct: StructType, base: Any, name: str) -> Any:
     return builder.gep(base, [_SLOT(offsets(struct.owner)[name])], inbounds=True)
 
@@ -159,21 +195,53 @@ def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str)
     _store(context, builder, fields(struct.owner)[name], _field_address(builder, struct, args[0], name), args[1], given)
 
 
+@templates.infer_getattr
+class _LanesFields(templates.AttributeTemplate):
+    key = Lanes
+
+    def generic_resolve(self, lanes: Lanes, name: str) -> Any:
+        if isinstance(lanes.held, StructType) and self.context.resolve_getattr(lanes.held, name):
+            return _lanes_type(fields(lanes.held.owner)[name])
+        return None
+
+
+@imputils.lower_getattr_generic(Lanes)
+def _get_fields(context: Any, builder: Any, lanes: Lanes, bases: Any, name: str) -> Any:
+    addresses = [_field_address(builder, lanes.held, base, name) for base in apart(builder, bases)]
+    return _load_lanes(context, builder, fields(lanes.held.owner)[name], addresses)
+
+
+@imputils.lower_setattr_generic(Lanes)
+def _set_fields(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    lanes, given = signature.args
+    addresses = [_field_address(builder, lanes.held, base, name) for base in apart(builder, args[0])]
+    _store_lanes(context, builder, fields(lanes.held.owner)[name], addresses, args[1], given)
+
+
+def _item_addresses(context: Any, builder: Any, kind: ListType, items: Any, places: Any) -> list[Any]:
+    return [_item_address(context, builder, kind, items, place) for place in apart(builder, places)]
+
+
 @intrinsic
 def _get_item(_: Any, items: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        if index == PLACES:
+            return _load_lanes(context, builder, items.item, _item_addresses(context, builder, items, *args))
         return _load(context, builder, items.item, _item_address(context, builder, items, *args))
 
+    if index == PLACES:
+        return _lanes_type(items.item)(items, index), generate
     return numba_type(items.item)(items, types.int64), generate
 
 
 @intrinsic
 def _set_item(_: Any, items: Any, index: Any, value: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        _store(context, builder, items.item, _item_address(context, builder, items, *args[:2]), args[2], value)
+        store, find = (_store_lanes, _item_addresses) if index == PLACES else (_store, _item_address)
+        store(context, builder, items.item, find(context, builder, items, *args[:2]), args[2], value)
         return context.get_dummy_value()
 
-    return types.void(items, types.int64, value), generate
+    return types.void(items, index if index == PLACES else types.int64, value), generate
 
 
 @intrinsic
@@ -219,7 +287,7 @@ def _overload_operator(operation: Callable[..., Any], name: str, reflected: bool
         owner = getattr(operands[-1 if reflected else 0], "instance_class", None)
         if (method := getattr(owner, name, None)) not in KERNELS:
             return None
-        if owner in PACKED and (in_vectors := packing.OPERATIONS.get(name)):
+        if owner in PACKED and not any(map(has_lanes, operands)) and (in_vectors := packing.OPERATIONS.get(name)):
             return lambda left, right: in_vectors(left, right)
         return (lambda left, right: method(right, left)) if reflected else method
 
@@ -246,7 +314,7 @@ def _register_external(function: Callable[..., Any]) -> None:
     class _Signature(templates.ConcreteTemplate):
         cases = (result(*arguments),)
 
-    @imputils.lower_builtin(function, types.VarArg(types.Any))
+    @imputils.lower_builtin(function, *arguments)
     def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         values = [
             context.make_helper(builder, kind, value).first if isinstance(kind, ListType) else value
@@ -259,13 +327,32 @@ def _register_external(function: Callable[..., Any]) -> None:
 
 
 def _register_stand_in(function: Callable[..., Any], stand_in: Any) -> None:
-    """For doubles, which numba prefers to its own rule for any kind of float."""
+    """For doubles, which numba prefers to its own rule for any kind of float, and for lanes."""
 
-    @imputils.lower_builtin(function, *[types.float64] * stand_in.__code__.co_argcount)
-    def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        typed = context.typing_context.resolve_value_type(stand_in)
-        own = typed.get_call_type(context.typing_context, signature.args, {})
+    def call(context: Any, builder: Any, *args: Any) -> Any:
+        typed, kind = context.typing_context.resolve_value_type(stand_in), _kind_of(args[0])
+        own = typed.get_call_type(context.typing_context, (kind,) * len(args), {})
         return context.get_function(typed, own)(builder, args)
+
+    count = stand_in.__code__.co_argcount
+    imputils.lower_builtin(function, *[types.float64] * count)(
+        lambda context, builder, _, a: call(context, builder, *a)
+    )
+    widening.define(function, count, call)
+
+
+def _kind_of(number: Any) -> Any:
+    return NUMBERS if isinstance(number.type, ir.VectorType) else types.float64
+
+
+def _lane_by_lane(function: Callable[..., Any]) -> None:
+    count = function.__code__.co_argcount
+
+    def call(context: Any, builder: Any, *args: Any) -> Any:
+        single = context.get_function(function, types.float64(*[types.float64] * count))
+        return together(builder, [single(builder, each) for each in zip(*(apart(builder, arg) for arg in args))])
+
+    widening.define(function, count, call)
 
 
 def register_marked_functions() -> None:
@@ -276,3 +363,4 @@ def register_marked_functions() -> None:
         _register_external(function)
     for function, stand_in in elementary.STAND_INS.items():
         _register_stand_in(function, stand_in)
+    _lane_by_lane(elementary.atan2)

@@ -27,7 +27,7 @@ from fmu_components.export.platforms import BASELINE, Platform, Target, host, un
 
 _HERE = Path(__file__).parent
 FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
-_BUILD_STEPS = ("lowering", "packing", "elementary", "compiler", "codegen")
+_BUILD_STEPS = ("lowering", "packing", "widening", "elementary", "compiler", "codegen")
 _LOWERING = {
     "NUMBA_OPT": "0",
     "NUMBA_CPU_NAME": "generic",

@@ -1,7 +1,10 @@
 """Sensors, joint forces and energy."""
 
+import math
+
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import combine, cross, dot, norm, unit
+from fmu_components.core.lanes import abreast
+from fmu_components.core.vectors import combine, cross, dot, unit
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import angular, linear, point_motion
 from fmu_components.multibody.connections import joint_motion, line_energy, span, stroke
@@ -31,17 +34,32 @@ def _read_sensors(m: RigData, d: RigVariables) -> None:
 
 
 @kernel
+def _read_joint(m: RigData, d: RigVariables, index: int) -> None:
+    data, joint, reading, bodies = (
+        m.mechanism.joints[index],
+        d.mechanism.joints[index],
+        d.joint[index],
+        d.mechanism.bodies,
+    )
+    motion = joint_motion(data, joint, bodies[data.ends.bodies.a], bodies[data.ends.bodies.b])
+    reading.force, reading.moment = joint.load.force, joint.load.moment
+    reading.travel, reading.speed, reading.angle, reading.turn_rate, reading.energy, (x, y, z, u, v, w) = motion
+    held = m.held[index]
+    along = max(max(held.x * abs(x), held.y * abs(y)), held.z * abs(z))
+    reading.gap = max(along, max(max(held.u * abs(u), held.v * abs(v)), held.w * abs(w)))
+
+
+@kernel
 def _read_connections(m: RigData, d: RigVariables) -> float:
     """The loads are the solved ones. Returns the elastic energy."""
     bodies, elastic = d.mechanism.bodies, 0.0
     d.widest_gap = 0.0
-    for index, (data, joint, reading) in enumerate(zip(m.mechanism.joints, d.mechanism.joints, d.joint)):
-        motion = joint_motion(data, joint, bodies[data.ends.bodies.a], bodies[data.ends.bodies.b])
-        reading.force, reading.moment = joint.load.force, joint.load.moment
-        reading.travel, reading.speed, reading.angle, reading.turn_rate, energy, deflection = motion
-        for held, size in zip(m.held[index], deflection):
-            _note_gap(d, held * size, JOINT_APART + index)
-        elastic += energy
+    for alike in m.mechanism.alike_joints:
+        for place in abreast(len(alike)):
+            _read_joint(m, d, alike[place])
+    for index, reading in enumerate(d.joint):
+        _note_gap(d, reading.gap, JOINT_APART + index)
+        elastic += reading.energy
     for line_data, line, line_reading in zip(m.mechanism.lines, d.mechanism.lines, d.line):
         ends = line_data.ends
         a, b = bodies[ends.bodies.a], bodies[ends.bodies.b]
@@ -69,8 +87,8 @@ def report(m: RigData, d: RigVariables) -> int:
         v, w_B = linear(body.velocity), combine(angular(body.velocity), body.R)
         kinetic += 0.5 * (body.mass * dot(v, v) + dot(w_B, body.inertia @ w_B))
         gravity -= body.mass * dot(m.mechanism.gravity, body.position)
-        fastest = max(fastest, norm(w_B))
-    energy, d.fastest_turn = d.energy, fastest
+        fastest = max(fastest, dot(w_B, w_B))
+    energy, d.fastest_turn = d.energy, math.sqrt(fastest)
     energy.kinetic, energy.gravity, energy.elastic = kinetic, gravity, elastic
     energy.total = kinetic + gravity + energy.elastic
     return d.gap_status if d.widest_gap > m.tolerance else 0

@@ -102,6 +102,9 @@ class JointReading(Struct):
     speed: float = Output(0.0, "m/s", "Rate of the travel")
     angle: float = Output(0.0, "rad", "Turn of the second body about the axis, from the design position")
     turn_rate: float = Output(0.0, "rad/s", "Rate of the angle")
+    energy: float
+    gap: float
+    """The largest in a direction that is held."""
 
 
 class LineReading(Struct):

@@ -76,17 +76,16 @@ def step_weights(scheme: Scheme) -> Weights:
 
 @kernel
 def displace(body: Body, motion: Vec6) -> None:
-    body.position += linear(motion)
-    body.orientation = turned(body.orientation, angular(motion))
-    body.R = rotation(body.orientation)
+    orientation = turned(body.orientation, angular(motion))
+    body.position, body.orientation, body.R = body.position + linear(motion), orientation, rotation(orientation)
 
 
 @kernel
 def predict_body(body: Body, scheme: Scheme) -> None:
-    h, old = scheme.dt, body.filtered
-    body.filtered = 1.0 / (1.0 - scheme.alpha_m) * (body.acceleration - scheme.alpha_m * old)
-    displace(body, h * body.velocity + h * h * ((0.5 - scheme.beta) * old + scheme.beta * body.filtered))
-    body.velocity += h * ((1.0 - scheme.gamma) * old + scheme.gamma * body.filtered)
+    h, old, velocity = scheme.dt, body.filtered, body.velocity
+    new = body.filtered = 1.0 / (1.0 - scheme.alpha_m) * (body.acceleration - scheme.alpha_m * old)
+    body.velocity = velocity + h * ((1.0 - scheme.gamma) * old + scheme.gamma * new)
+    displace(body, h * velocity + h * h * ((0.5 - scheme.beta) * old + scheme.beta * new))
 
 
 @kernel

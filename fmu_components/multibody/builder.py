@@ -210,7 +210,11 @@ class Builder:
         self.flexer.finish(pattern, self.constraint)
         for ends in self.all_ends():
             ends.bodies = pattern.pair(ends.bodies.a, ends.bodies.b)
-        self.data.pivots, self.state.system = pattern.pivots, pattern.system()
+        self.data.levels, self.state.system = pattern.levels, pattern.system()
+        alike: dict[tuple[bool, bool], list[int]] = {}
+        for index, joint in enumerate(self.data.joints):
+            alike.setdefault((joint.ends.yields, joint.resists_turning), []).append(index)
+        self.data.alike_joints = [*alike.values()]
         return self.data, self.state
 
     def size(self, more_dof: int = 0) -> dict[str, int]:

@@ -142,14 +142,15 @@ def cardan_angles(axes_a: Mat3, axes_b: Mat3) -> tuple[Vec3, Mat3]:
     """
     sine = clamp(dot(axes_a.x, axes_b.z), -0.999999, 0.999999)
     secant2 = 1.0 / (1.0 - sine * sine)
+    secant = math.sqrt(secant2)
     angles = Vec3(
         math.atan2(-dot(axes_a.y, axes_b.z), dot(axes_a.z, axes_b.z)),
-        math.asin(sine),
+        math.atan2(secant * sine, 1.0),
         math.atan2(-dot(axes_a.x, axes_b.y), dot(axes_a.x, axes_b.x)),
     )
     gradients = Mat3(
         secant2 * (axes_a.x - sine * axes_b.z),
-        math.sqrt(secant2) * cross(axes_b.z, axes_a.x),
+        secant * cross(axes_b.z, axes_a.x),
         secant2 * (axes_b.z - sine * axes_a.x),
     )
     return angles, gradients
@@ -168,8 +169,8 @@ def put_support_in_series(load: Load, a: Body, weights: Weights) -> None:
 @kernel
 def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Weights) -> None:
     load = joint.load
-    gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
     axes = product(data.axes, transpose(a.R))
+    gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
     deflection, speed = axes @ gap - joint.slide.value * Z_AXIS, axes @ rate - joint.slide.rate * Z_AXIS
     relative = times(data.progression, deflection)
     hardening = times(relative, relative)
@@ -216,7 +217,8 @@ def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion
     deflection = axes @ gap - joint.slide.value * Z_AXIS
     relative = times(data.progression, deflection)
     energy = 0.5 * dot(times(data.stiffness, _ONES + 0.5 * times(relative, relative)), times(deflection, deflection))
-    angle, turn_rate, angles = 0.0, 0.0, ZERO
+    angle = turn_rate = 0.0 * energy  # a zero for each joint that is taken abreast
+    angles = angle * ZERO
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = cardan_angles(axes, product(data.axes, transpose(b.R)))
         angle, turn_rate = counted_on(about_z, joint.angle), dot(gradients.z, angular(b.velocity - a.velocity))

@@ -3,6 +3,7 @@
 import math
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import abreast
 from fmu_components.multibody.blocks import dot6
 from fmu_components.multibody.bodies import Scheme, Weights, correct_body, newton_euler, predict_body, step_weights
 from fmu_components.multibody.connections import (
@@ -30,9 +31,11 @@ _LARGEST_CORRECTION = 0.2
 @kernel
 def evaluate_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     """The loads and tangents of the joints and lines at the present state, without their details."""
-    for joint_data, joint in zip(m.joints, d.joints):
-        pair = joint_data.ends.bodies
-        evaluate_joint(joint_data, joint, d.bodies[pair.a], d.bodies[pair.b], weights)
+    for alike in m.alike_joints:
+        for place in abreast(len(alike)):
+            joint_data, joint = m.joints[alike[place]], d.joints[alike[place]]
+            pair = joint_data.ends.bodies
+            evaluate_joint(joint_data, joint, d.bodies[pair.a], d.bodies[pair.b], weights)
     for line_data, line in zip(m.lines, d.lines):
         pair = line_data.ends.bodies
         evaluate_line(line_data, line, d.bodies[pair.a], d.bodies[pair.b], weights)
@@ -51,11 +54,14 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     for index, body in enumerate(bodies):
         inertia, system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
         system.blocks[index] += inertia
+    for alike in m.alike_joints:
+        if m.joints[alike[0]].ends.yields and weights.stiffness > 0.0:
+            for place in abreast(len(alike)):
+                put_support_in_series(
+                    d.joints[alike[place]].load, bodies[m.joints[alike[place]].ends.bodies.a], weights
+                )
     for joint_data, joint in zip(m.joints, d.joints):
-        pair = joint_data.ends.bodies
-        if joint_data.ends.yields and weights.stiffness > 0.0:
-            put_support_in_series(joint.load, bodies[pair.a], weights)
-        add_load(pair, joint.load, system)
+        add_load(joint_data.ends.bodies, joint.load, system)
     for line_data, line in zip(m.lines, d.lines):
         add_load(line_data.ends.bodies, line.load, system)
     for guide in m.guides:
@@ -79,9 +85,11 @@ def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 @kernel
 def solve_loads(m: MechanismData, d: Mechanism) -> None:
     """Solve the assembled system, and correct the elements' loads with the solution."""
-    solve(m.pivots, d.system)
-    for joint_data, joint in zip(m.joints, d.joints):
-        correct_load(joint_data.ends, joint.load, d.bodies[joint_data.ends.bodies.a], d.system.rhs)
+    solve(m.levels, d.system)
+    for alike in m.alike_joints:
+        for place in abreast(len(alike)):
+            ends = m.joints[alike[place]].ends
+            correct_load(ends, d.joints[alike[place]].load, d.bodies[ends.bodies.a], d.system.rhs)
     for line_data, line in zip(m.lines, d.lines):
         correct_load(line_data.ends, line.load, d.bodies[line_data.ends.bodies.a], d.system.rhs)
     for data, flexible in zip(m.flexibles, d.flexibles):
@@ -101,8 +109,8 @@ def largest_change(system: System) -> tuple[float, int]:
 
 @kernel
 def predict_motion(d: Mechanism, scheme: Scheme) -> None:
-    for body in d.bodies:
-        predict_body(body, scheme)
+    for index in abreast(len(d.bodies)):
+        predict_body(d.bodies[index], scheme)
     for flexible in d.flexibles:
         for mode in flexible.modes:
             predict_mode(mode, scheme)
@@ -123,8 +131,8 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
     weights = step_weights(scheme)
     assemble(m, d, weights)
     solve_loads(m, d)
-    for body, change in zip(d.bodies, d.system.rhs):
-        correct_body(body, scheme, change)
+    for index in abreast(len(d.bodies)):
+        correct_body(d.bodies[index], scheme, d.system.rhs[index])
     for data, rotor in zip(m.rotors, d.rotors):
         correct_rotor(rotor, scheme, d.system.rhs[data.carrier])
     for flexible in d.flexibles:

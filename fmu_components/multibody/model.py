@@ -17,9 +17,11 @@ class MechanismData(Struct):
     gravity: Vec3
     spectral_radius: float
     joints: list[JointData]
+    alike_joints: list[list[int]]
+    """In groups that agree in their flags, and so can be taken abreast."""
     lines: list[LineData]
     rotors: list[RotorData]
-    pivots: list[Pivot]
+    levels: list[list[Pivot]]
     rubbers: list[RubberData]
     hydromounts: list[HydromountData]
     frictions: list[FrictionData]

@@ -11,6 +11,7 @@ from collections.abc import Iterable
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import abreast
 from fmu_components.multibody.blocks import (
     ZERO6,
     ZERO_BLOCK,
@@ -61,7 +62,7 @@ class System(Struct):
 
 
 class Pattern:
-    """The minimum-degree elimination of a graph, with its fill."""
+    """The minimum-degree elimination of a graph, with its fill. The pivots of one level do not depend on each other."""
 
     def __init__(self, rows: int, edges: Iterable[tuple[int, int]]) -> None:
         self._rows = rows
@@ -72,7 +73,12 @@ class Pattern:
             columns.sort(key=rank.__getitem__)
             for column in columns:
                 self._block[row, column] = len(self._block)
-        self.pivots = [Pivot(row=row, couplings=self._couplings(row, columns)) for row, columns in later.items()]
+        level = dict.fromkeys(later, 0)
+        for row, columns in later.items():
+            level |= {column: max(level[column], level[row] + 1) for column in columns}
+        self.levels: list[list[Pivot]] = [[] for _ in set(level.values())]
+        for row, columns in later.items():
+            self.levels[level[row]].append(Pivot(row=row, couplings=self._couplings(row, columns)))
 
     def _couplings(self, row: int, columns: list[int]) -> list[Coupling]:
         return [
@@ -118,23 +124,31 @@ def clear(system: System) -> None:
 
 
 @kernel
-def solve(pivots: list[Pivot], system: System) -> None:
+def _eliminate_row(pivot: Pivot, A: list[Mat6], x: list[Vec6]) -> None:
+    for coupling in pivot.couplings:
+        F = A[pivot.row]
+        V = Mat6(*forward(F, A[coupling.block]))
+        A[coupling.block] = Mat6(*divided(F, V))
+        x[coupling.column] = less_combined(x[coupling.column], x[pivot.row], V)
+        for update in coupling.updates:
+            A[update.target] = less_product(A[update.target], A[update.source], V)
+
+
+@kernel
+def solve(levels: list[list[Pivot]], system: System) -> None:
     """Replace the right-hand side by the solution. The blocks are used up."""
     A, x = system.blocks, system.rhs
-    for pivot in pivots:
-        F = A[pivot.row] = factorised(A[pivot.row])
-        y = x[pivot.row] = Vec6(*divided(F, Vec6(*forward(F, x[pivot.row]))))
-        for coupling in pivot.couplings:
-            F = A[pivot.row]
-            V = Mat6(*forward(F, A[coupling.block]))
-            A[coupling.block] = Mat6(*divided(F, V))
-            x[coupling.column] = less_combined(x[coupling.column], y, V)
-            for update in coupling.updates:
-                A[update.target] = less_product(A[update.target], A[update.source], V)
-    for index in range(len(pivots) - 1, -1, -1):
-        pivot = pivots[index]
-        y = x[pivot.row]
-        for coupling in pivot.couplings:
-            y -= A[coupling.block] @ x[coupling.column]
-        x[pivot.row] = backward(A[pivot.row], y)
+    for pivots in levels:
+        for place in abreast(len(pivots)):
+            row = pivots[place].row
+            F = A[row] = factorised(A[row])
+            x[row] = Vec6(*divided(F, Vec6(*forward(F, x[row]))))
+        for pivot in pivots:
+            _eliminate_row(pivot, A, x)
+    for level in range(len(levels) - 1, -1, -1):
+        for pivot in levels[level]:
+            y = x[pivot.row]
+            for coupling in pivot.couplings:
+                y -= A[coupling.block] @ x[coupling.column]
+            x[pivot.row] = backward(A[pivot.row], y)
     x[GROUND] = ZERO6

@@ -77,10 +77,14 @@ def _visit(m: Network, d: Traffic, index: int, stage: int, exchange: Any, owner:
         return status
     if len(link.after):
         run_program(link.after, m.tables, d.bus)
-    for place in range(link.first_output, link.first_output + link.output_count):
-        if not math.isfinite(d.bus[place]):
-            d.culprit = place
-            return NOT_FINITE
+    outputs, faults = range(link.first_output, link.first_output + link.output_count), 0
+    for place in outputs:  # without a branch, so that it runs in vector registers
+        faults += not abs(d.bus[place]) < math.inf
+    if faults:
+        for place in outputs:
+            if not math.isfinite(d.bus[place]):
+                d.culprit = place
+                return NOT_FINITE
     return OK
 
 

@@ -70,7 +70,7 @@ def test_the_block_solver_agrees_with_lapack(rows, seed):
         block = matrix[b, :, a] if pair.flipped else matrix[a, :, b]
         system.blocks[pair.block] = Mat6(*(Vec6(*row) for row in block.tolist()))
     system.rhs = [Vec6(*row) for row in rhs.tolist()]
-    solve(pattern.pivots, system)
+    solve(pattern.levels, system)
     expected = np.linalg.solve(matrix.reshape(6 * rows, -1)[6:, 6:], rhs[1:].ravel())
     assert np.ravel(system.rhs[1:]) == pytest.approx(expected, abs=1e-9)
 

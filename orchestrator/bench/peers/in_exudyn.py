@@ -1,4 +1,4 @@
-"""The bushing rig and the double four-bar in Exudyn, on its fast build and with loose tolerances where they keep the motion."""
+"""The bushing rig and the double four-bar in Exudyn, with its fast build, and loose tolerances for the rig."""
 
 import importlib
 import json
