@@ -33,7 +33,7 @@ class ValveAbs(Component):
         for wheel in self.wheel:
             self.speed = max(self.speed, self.radius * wheel.sensed_speed)
         for wheel in self.wheel:
-            slip = 1.0 - self.radius * wheel.sensed_speed / self.speed if is_braking and self.speed > 2.5 else 0.0
+            slip = 1.0 - self.radius * wheel.sensed_speed / self.speed if is_braking and self.speed > 4.0 else 0.0
             wheel.has_dumped = is_braking and (wheel.has_dumped or slip > self.dump_slip)
             wheel.valves.inlet = 0.0 if slip > self.hold_slip else 0.4 if wheel.has_dumped else 1.0
             wheel.valves.outlet = 0.4 if slip > self.dump_slip else 0.0

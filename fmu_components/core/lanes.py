@@ -8,7 +8,7 @@ structs, on which the same kernels work. So in such a loop:
 
 - no item may write what another reads or writes;
 - the items must agree in every `bool` field that is read;
-- a comparison cannot decide an `if`, except through `everywhere`.
+- a comparison cannot decide an `if`, except through `everywhere`. `where` chooses lane by lane.
 """
 
 from collections.abc import Iterable
@@ -21,3 +21,7 @@ def abreast(count: int) -> Iterable[int]:
 def everywhere(condition: bool) -> bool:
     """Whether it holds in all lanes. This suits a short cut, if the long way is right for any lane."""
     return condition
+
+
+def where(condition: bool, if_so: float, if_not: float) -> float:
+    return if_so if condition else if_not

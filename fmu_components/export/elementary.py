@@ -1,7 +1,7 @@
 """The trigonometry of compiled kernels. Only the build process imports this module.
 
 In a kernel these stand in for `math`'s functions. They are within 4 units in the last place, and are inlined, so
-that several can overlap in the processor. Outside their usual range they call the C runtime.
+that several can overlap in the processor. Outside their usual range some call the C runtime.
 """
 
 import math
@@ -10,7 +10,7 @@ from typing import Any
 from numpy.polynomial import Chebyshev, Polynomial
 
 from fmu_components.core.kernel import external, kernel
-from fmu_components.core.lanes import everywhere
+from fmu_components.core.lanes import everywhere, where
 
 _EIGHTH = math.tan(math.pi / 8.0)
 _PI_REST = math.sin(math.pi)
@@ -27,11 +27,6 @@ def _economised(series: list[float], largest: float) -> tuple[float, ...]:
 _ATAN = _economised([(-1.0) ** n / (2 * n + 1) for n in range(1, 26)], _EIGHTH**2)
 _SIN = tuple((-1.0) ** n / math.factorial(2 * n + 1) for n in range(1, _TERMS + 1))
 _COS = tuple((-1.0) ** n / math.factorial(2 * n) for n in range(1, _TERMS + 1))
-
-
-@external
-def atan2(y: float, x: float) -> float:
-    return math.atan2(y, x)
 
 
 @external
@@ -75,7 +70,16 @@ def _atan(x: float) -> float:
 
 @kernel
 def _atan2(y: float, x: float) -> float:
-    return _odd(_ATAN, y / x) if everywhere(abs(y) < _EIGHTH * x) else atan2(y, x)
+    """It has no branch that lanes could disagree on. Two infinities give NaN."""
+    if everywhere(abs(y) < _EIGHTH * x):
+        return _odd(_ATAN, y / x)
+    is_steep = abs(x) < abs(y)
+    low, high = where(is_steep, abs(x), abs(y)), where(is_steep, abs(y), abs(x))
+    is_far = _EIGHTH * high < low
+    rest = where(is_far, low - high, low) / where(is_far, low + high, max(high, 5e-324))
+    angle = where(is_far, 0.25 * math.pi, 0.0) + _odd(_ATAN, rest)
+    angle = where(is_steep, 0.5 * math.pi - angle, angle)
+    return math.copysign(where(math.copysign(1.0, x) < 0.0, math.pi - angle, angle), y)
 
 
 @kernel

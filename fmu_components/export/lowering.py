@@ -314,7 +314,7 @@ def _register_external(function: Callable[..., Any]) -> None:
     class _Signature(templates.ConcreteTemplate):
         cases = (result(*arguments),)
 
-    @imputils.lower_builtin(function, *arguments)
+    @imputils.lower_builtin(function, types.VarArg(types.Any))
     def _call(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         values = [
             context.make_helper(builder, kind, value).first if isinstance(kind, ListType) else value
@@ -345,16 +345,6 @@ def _kind_of(number: Any) -> Any:
     return NUMBERS if isinstance(number.type, ir.VectorType) else types.float64
 
 
-def _lane_by_lane(function: Callable[..., Any]) -> None:
-    count = function.__code__.co_argcount
-
-    def call(context: Any, builder: Any, *args: Any) -> Any:
-        single = context.get_function(function, types.float64(*[types.float64] * count))
-        return together(builder, [single(builder, each) for each in zip(*(apart(builder, arg) for arg in args))])
-
-    widening.define(function, count, call)
-
-
 def register_marked_functions() -> None:
     """Make every kernel and external declared so far callable from compiled code."""
     for function in KERNELS:
@@ -363,4 +353,3 @@ def register_marked_functions() -> None:
         _register_external(function)
     for function, stand_in in elementary.STAND_INS.items():
         _register_stand_in(function, stand_in)
-    _lane_by_lane(elementary.atan2)

@@ -10,7 +10,7 @@ from numba.core import cgutils, imputils, types
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
-from fmu_components.core.lanes import abreast, everywhere
+from fmu_components.core.lanes import abreast, everywhere, where
 
 WIDTH = 4
 _INDEX, _WHOLE = ir.IntType(32), ir.IntType(64)
@@ -127,9 +127,9 @@ def _choice(symbol: str) -> Any:
 
 
 def _intrinsic(name: str) -> Any:
-    def generate(_: Any, builder: Any, vector: Any) -> Any:
-        prototype = ir.FunctionType(_VECTOR, [_VECTOR])
-        return builder.call(cgutils.get_or_insert_function(builder.module, prototype, f"llvm.{name}.v4f64"), [vector])
+    def generate(_: Any, builder: Any, *vectors: Any) -> Any:
+        prototype = ir.FunctionType(_VECTOR, [_VECTOR] * len(vectors))
+        return builder.call(cgutils.get_or_insert_function(builder.module, prototype, f"llvm.{name}.v4f64"), vectors)
 
     return generate
 
@@ -144,6 +144,17 @@ define(max, 2, _choice(">"))
 define(abs, 1, _intrinsic("fabs"))
 define(math.sqrt, 1, _intrinsic("sqrt"))
 define(math.floor, 1, _intrinsic("floor"))
+define(math.copysign, 2, _intrinsic("copysign"))
+
+
+@templates.infer_global(where)
+class _Where(templates.AbstractTemplate):
+    def generic(self, args: Any, _: Any) -> Any:
+        number = NUMBERS if args[0] == TRUTHS else types.float64
+        return number(args[0], number, number)
+
+
+imputils.lower_builtin(where, types.VarArg(types.Any))(lambda _, builder, __, args: builder.select(*args))
 
 
 @templates.infer_global(everywhere)

@@ -33,7 +33,7 @@ from fmu_components.core.vectors import (
 )
 from fmu_components.multibody.blocks import Vec6, angular, at_lever, join, point_block, point_motion
 from fmu_components.multibody.bodies import Body, Weights
-from fmu_components.multibody.sparse import Pair, System
+from fmu_components.multibody.sparse import GROUND, Pair, System
 
 _ONES = Vec3(1.0, 1.0, 1.0)
 
@@ -277,10 +277,11 @@ def add_load(pair: Pair, load: Load, system: System) -> None:
 @kernel
 def add_tangent(pair: Pair, load: Load, system: System) -> None:
     lever_a, lever_b, Z, Z_turn = load.lever_a, load.lever_b, load.Z, load.Z_turn
-    system.blocks[pair.a] += point_block(lever_a, Z, lever_a, Z_turn)
     system.blocks[pair.b] += point_block(lever_b, Z, lever_b, Z_turn)
-    left, right = (lever_b, lever_a) if pair.flipped else (lever_a, lever_b)
-    system.blocks[pair.block] -= point_block(left, Z, right, Z_turn)
+    if pair.a != GROUND:
+        system.blocks[pair.a] += point_block(lever_a, Z, lever_a, Z_turn)
+        left, right = (lever_b, lever_a) if pair.flipped else (lever_a, lever_b)
+        system.blocks[pair.block] -= point_block(left, Z, right, Z_turn)
 
 
 @kernel

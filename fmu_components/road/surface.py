@@ -61,36 +61,49 @@ def place_at(road: Road, x: float, y: float, cos: float, sin: float, near: float
     return Place(x, y, cos, sin, spot.s, spot.v, along, across, spot.stretch)
 
 
+class _Track(NamedTuple):
+    """What all samples of the roughness at one place have in common."""
+
+    start: float
+    density: float
+    share: float
+    """Of the left track."""
+
+
 @kernel
-def _track(heights: list[float], index: int, t: float) -> float:
+def _track_at(rough: Roughness, place: Place) -> _Track:
+    """That of the place itself, since the blend between the two tracks is no real cross slope."""
+    if len(rough.left) == 0:
+        return _Track(math.inf, 0.0, 0.0)
+    return _Track(rough.start, 1.0 / rough.spacing, clamp(0.5 + place.v / rough.track_width, 0.0, 1.0))
+
+
+@kernel
+def _blended(rough: Roughness, share: float, index: int) -> float:
+    index &= len(rough.left) - 1
+    return share * rough.left[index] + (1.0 - share) * rough.right[index]
+
+
+@kernel
+def _rough_height(rough: Roughness, track: _Track, s: float) -> float:
     """Catmull-Rom interpolation."""
-    wrap = len(heights) - 1
-    before, here = heights[(index - 1) & wrap], heights[index & wrap]
-    after, last = heights[(index + 1) & wrap], heights[(index + 2) & wrap]
-    square = before - 2.5 * here + 2.0 * after - 0.5 * last
-    cube = 0.5 * (last - before) + 1.5 * (here - after)
-    return here + t * (0.5 * (after - before) + t * (square + t * cube))
-
-
-@kernel
-def _rough_height(rough: Roughness, s: float, v: float) -> float:
-    if len(rough.left) == 0 or not rough.start < s < 1e12:
+    if not track.start < s < 1e12:
         return 0.0
-    samples, share = (s - rough.start) / rough.spacing, clamp(0.5 + v / rough.track_width, 0.0, 1.0)
-    index, height = math.floor(samples), 0.0
-    if share > 0.0:
-        height += share * _track(rough.left, index, samples - index)
-    if share < 1.0:
-        height += (1.0 - share) * _track(rough.right, index, samples - index)
-    return height if s > rough.start + rough.fade else smoothstep((s - rough.start) / rough.fade) * height
+    samples = (s - track.start) * track.density
+    index = int(samples)
+    before, here = _blended(rough, track.share, index - 1), _blended(rough, track.share, index)
+    after, last = _blended(rough, track.share, index + 1), _blended(rough, track.share, index + 2)
+    square = before - 2.5 * here + 2.0 * after - 0.5 * last
+    t, cube = samples - index, 0.5 * (last - before) + 1.5 * (here - after)
+    height = here + t * (0.5 * (after - before) + t * (square + t * cube))
+    return height if s > track.start + rough.fade else smoothstep((s - track.start) / rough.fade) * height
 
 
 @kernel
-def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
-    """Roughness is that of the place's own track, since the blend between the two is no real cross slope."""
+def _height(road: Road, place: Place, track: _Track, ahead: float, left: float) -> float:
     s = place.s + place.stretch * (ahead * place.along - left * place.across)
     v = place.v + ahead * place.across + left * place.along
-    height = road.grade * s + _rough_height(road.roughness, s, place.v)
+    height = road.grade * s + _rough_height(road.roughness, track, s)
     for grid in road.grids:
         if grid.in_world:
             x, y = place.x + ahead * place.cos - left * place.sin, place.y + ahead * place.sin + left * place.cos
@@ -103,6 +116,29 @@ def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
         for item in items_near(road.obstacle_index, s):
             height += obstacle_height(road.obstacles[item], s, v)
     return height
+
+
+@kernel
+def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
+    return _height(road, place, _track_at(road.roughness, place), ahead, left)
+
+
+@kernel
+def sample_line(
+    road: Road, place: Place, first: float, increment: float, left: float, heights: list[float], count: int
+) -> float:
+    """Set `count` heights along the heading, from `first` ahead of the place. Returns the highest."""
+    track, highest = _track_at(road.roughness, place), -math.inf
+    for index in range(count):
+        height = heights[index] = _height(road, place, track, first + index * increment, left)
+        highest = max(highest, height)
+    return highest
+
+
+@kernel
+def has_cross_slope(road: Road) -> bool:
+    """Whether a wheel can meet one that is wider than a tire."""
+    return len(road.grids) + len(road.bankings) + len(road.line.x) + abs(road.grade) > 0.0
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion
 from fmu_components.core.vectors import Y_AXIS, Mat3, Vec3, clamp, cross, dot, rotation, turned, unit
-from fmu_components.road.surface import grip_at, place_at
+from fmu_components.road.surface import grip_at, has_cross_slope, place_at
 from fmu_components.tire.carcass import contact_patch, effective_radius, elastic_load, free_radius
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import effective_plane
@@ -42,10 +42,12 @@ def mirror_of(d: TireVariables, c: Coefficients) -> float:
 @kernel
 def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
     """Set the plane and the friction under a rim that is `ahead` seconds on from the hub's inputs."""
-    level = max(math.hypot(rim.axle.x, rim.axle.y), 1e-9)
+    level = max(math.sqrt(rim.axle.x**2 + rim.axle.y**2), 1e-9)
     cos, sin = rim.axle.y / level, -rim.axle.x / level
     place = place_at(m.road, rim.centre.x, rim.centre.y, cos, sin, d.station)
-    half_length, half_width = contact_patch(m.coefficients, d.force.z, d.pressure)
+    half_length = half_width = 0.0
+    if len(m.cams.depths) or has_cross_slope(m.road):
+        half_length, half_width = contact_patch(m.coefficients, d.force.z, d.pressure)
     height, forward, leftward = effective_plane(m.cams, m.road, place, d.samples, half_length, half_width)
     forward, leftward = clamp(forward, -_STEEPEST, _STEEPEST), clamp(leftward, -_STEEPEST, _STEEPEST)
     if len(m.cams.depths) and ahead > 0.0:

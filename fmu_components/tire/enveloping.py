@@ -6,10 +6,11 @@ The road is sampled at points that stay fixed on it, so that an edge does not ju
 """
 
 import math
+from typing import NamedTuple
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.road.surface import Place, Road, height_near
+from fmu_components.road.surface import Place, Road, has_cross_slope, height_near, sample_line
 
 MOST_SAMPLES = 512
 _POINT_BASE = 0.01
@@ -29,15 +30,30 @@ class Cams(Struct):
     side_cams: int = 2
 
 
+class Profile(NamedTuple):
+    """Of the samples on one track."""
+
+    size: int
+    first: float
+    """Where sample 0 lies, ahead of the wheel centre."""
+    highest: float
+
+
 @kernel
-def _cam_height(cams: Cams, samples: list[float], count: int, first: float, centre: float, own: float) -> float:
-    """The cam's lowest point, with its middle at `centre` and over the height `own`. Sample 0 is at `first`."""
-    steps = (len(cams.depths) - 1) / cams.reach
-    low = max(math.ceil((centre - cams.reach - first) / cams.increment), 0)
-    for index in range(low, min(math.floor((centre + cams.reach - first) / cams.increment) + 1, count)):
-        out = abs(first + index * cams.increment - centre) * steps
-        step = min(int(out), len(cams.depths) - 2)
-        own = max(own, samples[index] - cams.depths[step] - (out - step) * (cams.depths[step + 1] - cams.depths[step]))
+def _cam_height(cams: Cams, samples: list[float], profile: Profile, centre: float, own: float) -> float:
+    """The cam's lowest point, with its middle at `centre` and over the height `own`.
+
+    The search goes out to each side, until the contour is too high to touch even the highest sample.
+    """
+    steps, behind = (len(cams.depths) - 1) / cams.reach, math.floor((centre - profile.first) / cams.increment)
+    for start, end, way in (min(behind, profile.size - 1), -1, -1), (max(behind + 1, 0), profile.size, 1):
+        for index in range(start, end, way):
+            out = abs(profile.first + index * cams.increment - centre) * steps
+            step = min(int(out), len(cams.depths) - 2)
+            depth = cams.depths[step] + (out - step) * (cams.depths[step + 1] - cams.depths[step])
+            if out > len(cams.depths) - 1 or depth >= profile.highest - own:
+                break
+            own = max(own, samples[index] - depth)
     return own
 
 
@@ -50,12 +66,13 @@ def _track(
     phase = (place.s / cams.increment - math.floor(place.s / cams.increment)) / rate if abs(rate) > 0.5 else 0.0
     each_side = min(math.ceil((half + cams.reach) / cams.increment) + 2, MOST_SAMPLES // 2 - 1)
     first = -(each_side + phase) * cams.increment
-    for index in range(2 * each_side + 1):
-        samples[index] = height_near(road, place, first + index * cams.increment, left)
+    profile = Profile(
+        2 * each_side + 1, first, sample_line(road, place, first, cams.increment, left, samples, 2 * each_side + 1)
+    )
     rear = front = total = 0.0
     for cam in range(count):
         centre = half * (2.0 * cam / (count - 1) - 1.0)
-        front = _cam_height(cams, samples, 2 * each_side + 1, first, centre, height_near(road, place, centre, left))
+        front = _cam_height(cams, samples, profile, centre, height_near(road, place, centre, left))
         rear, total = rear if cam else front, total + front
     return rear, front, total / count
 
@@ -66,7 +83,7 @@ def effective_plane(
 ) -> tuple[float, float, float]:
     """The height at the place, the slope along its heading and the slope to its left."""
     cross = 0.0
-    if cams.tracks == 1 and len(road.grids) + len(road.bankings) + len(road.line.x) + abs(road.grade) > 0.0:
+    if cams.tracks == 1 and has_cross_slope(road):
         cross = (height_near(road, place, 0.0, half_width) - height_near(road, place, 0.0, -half_width)) / (
             2.0 * half_width
         )

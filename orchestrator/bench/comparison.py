@@ -17,6 +17,7 @@ from orchestrator.scenario.loading import load_scenario
 Job = dict[str, Any]
 _INTERVAL = 0.01
 """In s, between the samples of the motion."""
+_FOUR_BAR_STEP = "step=0.8 ms"
 
 
 class Peer(NamedTuple):
@@ -73,14 +74,15 @@ def rig_job() -> Job:
     return job | {"gravity": rig.gravity, "bodies": bodies, "bushings": bushings, "watched": [*rig.sensors]}
 
 
-def paths_in(signals: Any, sensors: list[str]) -> Any:
+def paths_in(signals: Any, sensors: list[str], times: Any) -> Any:
     """By sensor, sample and axis."""
-    every = round(_INTERVAL / signals["time"][1])
-    return np.array([[signals[f"mechanism.sensor.{n}.position.{x}"][::every] for x in "xyz"] for n in sensors]).mT
+    columns = [[signals[f"mechanism.sensor.{name}.position.{axis}"] for axis in "xyz"] for name in sensors]
+    return np.array([[np.interp(times, signals["time"], each) for each in sensor] for sensor in columns]).mT
 
 
-def difference(ours: Any, theirs: Any) -> float:
-    """The largest distance between the paths, each in % of its largest distance from its start."""
+def difference(signals: Any, sensors: list[str], result: dict[str, Any]) -> float:
+    """The largest distance between our paths and a peer's, each in % of its largest distance from its start."""
+    ours, theirs = paths_in(signals, sensors, result["times"]), np.array(result["paths"])
     reach = np.linalg.norm(ours - ours[:, :1], axis=2).max(axis=1)
     return float(100.0 * (np.linalg.norm(ours - theirs, axis=2).max(axis=1) / reach).max())
 
@@ -100,9 +102,9 @@ def _ratio(what: str, ours: Measurement, theirs: list[Measurement], target: floa
     return Measurement(f"times as fast as {what}", "", ratios, target, at_least=True)
 
 
-def _in_turn(scenario: str, job: Job, peers: list[Peer]) -> tuple[list[Run], list[list[Job]]]:
-    timed_run(scenario)  # fills the cache
-    rounds = [(timed_run(scenario), [peer.run(job) for peer in peers]) for _ in range(REPEATS)]
+def _in_turn(scenario: str, job: Job, peers: list[Peer], *assignments: str) -> tuple[list[Run], list[list[Job]]]:
+    timed_run(scenario, *assignments)  # fills the cache
+    rounds = [(timed_run(scenario, *assignments), [peer.run(job) for peer in peers]) for _ in range(REPEATS)]
     return [run for run, _ in rounds], [[results[index] for _, results in rounds] for index in range(len(peers))]
 
 
@@ -115,11 +117,11 @@ def bushing_rig() -> Iterator[Measurement]:
     """MuJoCo's scheme is of first order, so its motion is checked at a shorter step than it is timed at."""
     job, (peers, missing) = rig_job(), _present(EXUDYN, MUJOCO)
     yield from missing
-    ours = paths_in(timed_run("bushing_rig", signals=True).signals, job["watched"])
+    signals = timed_run("bushing_rig", signals=True).signals
     for peer in peers:
         steps = (job["step"], 0.05 * job["step"]) if peer is MUJOCO else (job["step"],)
         for step in steps:
-            apart = difference(ours, peer.run(job | {"step": step})["paths"])
+            apart = difference(signals, job["watched"], peer.run(job | {"step": step}))
             limit = 2.0 if step == steps[-1] else None
             yield Measurement(f"motion apart from {peer.name}'s at {1e3 * step:g} ms", "%", [apart], limit)
     runs, results = _in_turn("bushing_rig", job, peers)
@@ -130,18 +132,18 @@ def bushing_rig() -> Iterator[Measurement]:
 
 
 def double_four_bar() -> Iterator[Measurement]:
-    """Each program takes the longest step, of those tried, at which it keeps the energy to 0.0014 J."""
-    job = {"case": "double_four_bar", "step": 0.001, "duration": 10.0, "interval": _INTERVAL}
+    """Each program takes about the longest step at which it keeps the energy to 0.0014 J."""
+    job = {"case": "double_four_bar", "step": 10.0 / 9200, "duration": 10.0, "interval": _INTERVAL}
     peers, missing = _present(EXUDYN)
     yield from missing
-    signals = timed_run("double_four_bar", signals=True).signals
-    runs, results = _in_turn("double_four_bar", job, peers)
+    signals = timed_run("double_four_bar", _FOUR_BAR_STEP, signals=True).signals
+    runs, results = _in_turn("double_four_bar", job, peers, _FOUR_BAR_STEP)
     energies = [signals["mechanism.energy.total"], *(np.array(found[0]["energy"]) for found in results)]
     for name, energy in zip(("Jounce", "Exudyn"), energies):
         yield Measurement(f"energy error, {name}", "J", [float(np.abs(energy - energy[0]).max())], 0.0014)
     yield (own := Measurement("10 s, Jounce", "s", [run.timing["rti"] * job["duration"] for run in runs]))
     for found in results:
-        apart = difference(paths_in(signals, ["tip"]), found[0]["paths"])
+        apart = difference(signals, ["tip"], found[0])
         yield Measurement("motion apart from Exudyn's", "%", [apart], 2.0)
         yield (theirs := Measurement(f"10 s, Exudyn {found[0]['version']}", "s", [each["seconds"] for each in found]))
         yield _ratio("Exudyn", own, [theirs], 8.0)

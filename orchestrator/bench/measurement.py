@@ -74,8 +74,9 @@ def timed_run(
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
         command += [word for assignment in assignments for word in ("--set", assignment)]
         command += ["--realtime"] * paced
+        users = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
         began = time.time()
-        process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        process = psutil.Popen(command, env=users | environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         peak = peak_bytes(process) if watch_memory else 0
         errors = process.communicate()[1].decode(errors="replace")
         if not (out / "report.html").exists() or process.returncode:

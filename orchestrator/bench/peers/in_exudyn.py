@@ -60,7 +60,8 @@ def bushing_rig(job: dict[str, Any], system: Any) -> dict[str, Any]:
     settings.linearSolver.reuseAnalyzedPattern = True
     settings.timeIntegration.newton.relativeTolerance, settings.timeIntegration.newton.absoluteTolerance = 1e-4, 1e-2
     seconds = _solve(system, settings)
-    return {"seconds": seconds, "paths": [system.GetSensorStoredData(each)[:, 1:].tolist() for each in sensors]}
+    readings = np.array([system.GetSensorStoredData(each) for each in sensors])
+    return {"seconds": seconds, "times": readings[0, :, 0].tolist(), "paths": readings[..., 1:].tolist()}
 
 
 def double_four_bar(job: dict[str, Any], system: Any) -> dict[str, Any]:
@@ -89,10 +90,15 @@ def double_four_bar(job: dict[str, Any], system: Any) -> dict[str, Any]:
         hinge((cranks[x], 0.5), (coupler, -0.5))
         hinge((cranks[x + 1], 0.5), (coupler, 0.5))
     seconds = _solve(system, _settings(job, 0.9))
-    readings = np.array([system.GetSensorStoredData(each)[:, 1:] for each in sensors])
-    places, rates = readings[::2], readings[1::2]
+    readings = np.array([system.GetSensorStoredData(each) for each in sensors])
+    times, places, rates = readings[0, :, 0], readings[::2, :, 1:], readings[1::2, :, 1:]
     energy = (9.81 * places[..., 1] + 0.5 * rates**2 @ [1.0, 1.0, 1.0 / 12.0]).sum(axis=0)
-    return {"seconds": seconds, "paths": [(2.0 * places[0]).tolist()], "energy": energy.tolist()}
+    return {
+        "seconds": seconds,
+        "times": times.tolist(),
+        "paths": [(2.0 * places[0]).tolist()],
+        "energy": energy.tolist(),
+    }
 
 
 if __name__ == "__main__":

@@ -43,7 +43,8 @@ def bushing_rig(job: dict[str, Any]) -> dict[str, Any]:
         mujoco.mj_step(model, data, nstep=round(job["interval"] / job["step"]))
         places.append(data.qpos.copy())
     seconds, poses = time.perf_counter() - began, np.reshape(places, (len(places), -1, 7))
-    return {"seconds": seconds, "paths": [poses[:, [*job["bodies"]].index(n), :3].tolist() for n in job["watched"]]}
+    paths = [poses[:, [*job["bodies"]].index(name), :3].tolist() for name in job["watched"]]
+    return {"seconds": seconds, "times": [index * job["interval"] for index in range(len(poses))], "paths": paths}
 
 
 if __name__ == "__main__":
