@@ -97,7 +97,7 @@ def _own_step_times(runs: list[Run]) -> Measurement:
     return Measurement("mean step, Jounce", "µs", [1e3 * run.timing["rti"] for run in runs])
 
 
-def _ratio(what: str, ours: Measurement, theirs: list[Measurement], target: float) -> Measurement:
+def times_as_fast(what: str, ours: Measurement, theirs: list[Measurement], target: float) -> Measurement:
     ratios = [min(others) / own for own, *others in zip(ours.samples, *(each.samples for each in theirs))]
     return Measurement(f"times as fast as {what}", "", ratios, target, at_least=True)
 
@@ -128,7 +128,7 @@ def bushing_rig() -> Iterator[Measurement]:
     yield (own := _own_step_times(runs))
     yield from (theirs := [_step_times(peer.name, each, job) for peer, each in zip(peers, results)])
     if peers:
-        yield _ratio("the faster peer" if len(peers) > 1 else peers[0].name, own, theirs, 10.0)
+        yield times_as_fast("the faster peer" if len(peers) > 1 else peers[0].name, own, theirs, 10.0)
 
 
 def double_four_bar() -> Iterator[Measurement]:
@@ -146,7 +146,7 @@ def double_four_bar() -> Iterator[Measurement]:
         apart = difference(signals, ["tip"], found[0])
         yield Measurement("motion apart from Exudyn's", "%", [apart], 2.0)
         yield (theirs := Measurement(f"10 s, Exudyn {found[0]['version']}", "s", [each["seconds"] for each in found]))
-        yield _ratio("Exudyn", own, [theirs], 8.0)
+        yield times_as_fast("Exudyn", own, [theirs], 8.0)
 
 
 def chrono_vehicle() -> Iterator[Measurement]:
@@ -157,4 +157,4 @@ def chrono_vehicle() -> Iterator[Measurement]:
         runs, (results,) = _in_turn("abs_braking", job, peers)
         yield (own := _own_step_times(runs))
         yield (theirs := _step_times("Chrono::Vehicle", results, job))
-        yield _ratio("Chrono::Vehicle", own, [theirs], 15.0)
+        yield times_as_fast("Chrono::Vehicle", own, [theirs], 15.0)

@@ -56,6 +56,7 @@ def peak_bytes(process: psutil.Popen, interval: float = 0.01) -> int:
 
 class Run(NamedTuple):
     timing: dict[str, Any]
+    model: dict[str, int]
     to_first_step: float
     peak_bytes: int
     signals: dict[str, Any]
@@ -85,7 +86,12 @@ def timed_run(
         waited = datetime.fromisoformat(summary["first_step_at"]).timestamp() - began
         table = pyarrow.parquet.read_table(out / "signals.parquet", memory_map=False) if signals else None
         columns = {name: table[name].to_numpy() for name in table.column_names} if table else {}
-        return Run(summary["timing"], waited, peak, columns)
+        return Run(summary["timing"], summary["model"], waited, peak, columns)
+
+
+def microseconds(run: Run, kind: str) -> list[float]:
+    """The mean step of each FMU of a kind, in any vehicle."""
+    return [1e6 * mean for name, mean in run.timing["components"].items() if kind in name.split(".")]
 
 
 def step_times(runs: list[Run], target: float) -> list[Measurement]:
@@ -96,6 +102,6 @@ def step_times(runs: list[Run], target: float) -> list[Measurement]:
         Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs]),
     ]
     for kind in dict.fromkeys(name.partition(".")[0] for name in runs[0].timing["components"]):
-        seconds = [[mean for name, mean in run.timing["components"].items() if name.startswith(kind)] for run in runs]
-        measurements.append(Measurement(f"  {len(seconds[0])} x {kind}", "µs", [1e6 * sum(each) for each in seconds]))
+        times = [microseconds(run, kind) for run in runs]
+        measurements.append(Measurement(f"  {len(times[0])} x {kind}", "µs", [sum(each) for each in times]))
     return measurements

@@ -2,9 +2,18 @@
 
 import json
 import tempfile
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from orchestrator.bench.measurement import REPEATS, Measurement, timed_run
+from orchestrator.bench.measurement import REPEATS, Measurement, Run, microseconds, timed_run
+
+_MOST_GROWTH = 1.5
+
+
+class Cost(NamedTuple):
+    size: int
+    time: float
 
 
 def _chain_scenario(links: int) -> str:
@@ -23,13 +32,49 @@ def _chain_scenario(links: int) -> str:
     return json.dumps({"duration": 2.0, "mechanism": mechanism})
 
 
-def scaling() -> list[Measurement]:
-    """The two lengths take turns, so that each ratio comes from runs on an equally busy machine."""
-    times: dict[int, list[float]] = {30: [], 300: []}
+def _growth(what: str, pair: tuple[Sequence[str], Sequence[str]], read: Callable[[Run], Cost]) -> list[Measurement]:
+    """The two sizes take turns, so that each ratio comes from runs on an equally busy machine."""
+    rounds = [[read(timed_run(*arguments)) for arguments in pair] for _ in range(REPEATS + 1)][
+        1:
+    ]  # one fills the cache
+    ratios = [large.time / large.size / (small.time / small.size) for small, large in rounds]
+    sizes = [Measurement(f"{costs[0].size} {what}", "µs", [each.time for each in costs]) for costs in zip(*rounds)]
+    return [*sizes, Measurement("  cost of each, large over small", "", ratios, _MOST_GROWTH)]
+
+
+def _bodies() -> list[Measurement]:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        for links in [*times] * REPEATS:
-            (path := Path(scratch, "chain.yaml")).write_text(_chain_scenario(links), encoding="utf-8")
-            times[links].append(1e6 * timed_run(str(path)).timing["step_median"])
-    ratios = [long / 300 / (short / 30) for short, long in zip(*times.values())]
-    steps = [Measurement(f"median step, {links} bodies", "µs", samples) for links, samples in times.items()]
-    return [*steps, Measurement("cost per body, 300 over 30", "", ratios, 1.5)]
+        short, long = Path(scratch, "short.yaml"), Path(scratch, "long.yaml")
+        short.write_text(_chain_scenario(30), encoding="utf-8")
+        long.write_text(_chain_scenario(300), encoding="utf-8")
+        pair = [str(short)], [str(long)]
+        return _growth("bodies", pair, lambda run: Cost(run.model["dof"] // 6, 1e6 * run.timing["step_median"]))
+
+
+def _modes() -> list[Measurement]:
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
+        (frame := Path(scratch, "frame.yaml")).write_text(
+            "{extends: sedan_frame, dynamic_modes: 270}", encoding="utf-8"
+        )
+        car = ["abs_braking", "duration=2"]
+        richer = [*car, "components.body.max_frequency=none", f"components.body.file={frame}"]
+        return _growth("modes", (car, richer), lambda run: Cost(run.model["modes"], sum(microseconds(run, "body"))))
+
+
+def _tires() -> list[Measurement]:
+    pair = ["abs_braking", "duration=2"], ["truck_abs_braking", "duration=2", "others.second.initial.y=5"]
+    return _growth("tires", pair, lambda run: Cost(len(times := microseconds(run, "tire")), sum(times)))
+
+
+def _duration() -> Iterator[Measurement]:
+    for seconds in 8, 80:
+        cruise = ["abs_braking", "driver.pedal=0", f"duration={seconds}"]
+        yield Measurement(
+            f"mean step over {seconds} s", "µs", [1e3 * timed_run(*cruise).timing["rti"] for _ in range(3)]
+        )
+        yield Measurement("  peak memory", "MB", [timed_run(*cruise, watch_memory=True).peak_bytes / 1e6])
+
+
+def scaling() -> list[Measurement]:
+    """A hanging chain, the body FMU, the tires of a car and of two trucks, and the car cruising."""
+    return [*_bodies(), *_modes(), *_tires(), *_duration()]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable
 
 from fmu_components.core.errors import InputError, suggestion
-from orchestrator.bench import comparison, master, realtime, reduce, scaling, sweep, vehicles
+from orchestrator.bench import arithmetic, comparison, master, realtime, reduce, scaling, sweep, vehicles
 from orchestrator.bench.measurement import Measurement
 from orchestrator.cli.terminal import announce, print_table
 
@@ -21,6 +21,7 @@ _BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
         comparison.double_four_bar,
         comparison.chrono_vehicle,
         scaling.scaling,
+        arithmetic.arithmetic,
         master.master,
         realtime.realtime,
         sweep.sweep,
