@@ -10,9 +10,9 @@ A wheel that drive has left spinning counts only once it has come down to the es
 import math
 
 from fmu_components.abs_controller.channel import UNLIMITED, Channel, is_controlled
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.declaration import Output, Parameter, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import Vec3, clamp
 
 _LEASH = 0.5

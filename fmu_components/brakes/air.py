@@ -16,12 +16,12 @@ import math
 
 from fmu_components.brakes.disc import Brake, Disc, heat, is_by_wire
 from fmu_components.core.component import OK, Component
+from fmu_components.core.constants import ATMOSPHERE
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.delay import Delay, delayed
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import NEVER
 from fmu_components.core.table import Knot, held_value, value_and_slope
-from fmu_components.core.units import ATMOSPHERE
 from fmu_components.core.vectors import clamp
 
 _CRITICAL_RATIO = 0.4

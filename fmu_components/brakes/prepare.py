@@ -8,7 +8,7 @@ from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.variables import Channel, Circuit
 from fmu_components.core.component import Prepared
 from fmu_components.core.table import Knot
-from fmu_components.core.tabulated import Curve, knots
+from fmu_components.reading.tabulated import Curve, knots
 
 _USUAL_CIRCUIT = 31e-5
 """The sum of the gains that the start values of a circuit suit."""

@@ -8,9 +8,9 @@ So the rate follows the static load. At the start all bellows of a circuit have 
 extension is zero. After that the valve is closed, and air passes only between the bellows.
 """
 
+from fmu_components.core.constants import ATMOSPHERE
 from fmu_components.core.declaration import Output, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.units import ATMOSPHERE
 from fmu_components.multibody.connections import stroke
 from fmu_components.multibody.model import Mechanism, MechanismData
 

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from fmu_components.core.schema import Schema
 from fmu_components.multibody.detailing import Detail
+from fmu_components.reading.schema import Schema
 
 SWITCHES: dict[Detail, str] = {
     "friction": "joint_friction",

@@ -3,7 +3,6 @@
 from fmu_components.chassis.scopes import PlacedAxle, PlacedUnit
 from fmu_components.chassis.vehicle import GuideSpec, LoadSpec, UnitSpec
 from fmu_components.core.table import Knot, value_and_slope
-from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import IDENTITY, X_AXIS, Y_AXIS, Z_AXIS, Mat3
 from fmu_components.multibody.blocks import ZERO6
 from fmu_components.multibody.bodies import Body
@@ -11,6 +10,7 @@ from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.description import BushingSpec
 from fmu_components.multibody.guides import GuideData, Rail
 from fmu_components.multibody.scope import Scope
+from fmu_components.reading.tabulated import knots
 
 _GUIDE_AXES = Mat3(Y_AXIS, Z_AXIS, X_AXIS)
 _RAILS = {"lateral": "x", "forward": "z", "wrap": "u", "steer": "v"}

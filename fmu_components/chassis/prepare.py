@@ -16,7 +16,7 @@ from fmu_components.chassis.variables import (
 )
 from fmu_components.chassis.vehicle import AirSpringSpec, SideSpec, SteeringSpec, UnitSpec, VehicleSpec, prefixed
 from fmu_components.core.component import Prepared
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, rotation, turned
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.builder import CONSTRAINED, Builder

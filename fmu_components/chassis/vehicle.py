@@ -7,7 +7,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from fmu_components.core.schema import (
+from fmu_components.multibody.description import DampingTime, LineSpec, Parts
+from fmu_components.reading.schema import (
     AngularStiffness,
     Length,
     Name,
@@ -23,9 +24,8 @@ from fmu_components.core.schema import (
     short_for,
     unit,
 )
-from fmu_components.core.shipped import AXLE, FileKind
-from fmu_components.core.tabulated import Axis, Curve, curve_of, no_curve
-from fmu_components.multibody.description import DampingTime, LineSpec, Parts
+from fmu_components.reading.shipped import AXLE, FileKind
+from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
 from fmu_components.vehicle.description import ColumnSpec
 from fmu_components.vehicle.outline import AxleOutline, PayloadSpec, UnitOutline, VehicleOutline, WheelOutline
 

@@ -1,1 +1,1 @@
-"""What every component stands on: declarations, ports, vectors, tables, units and reading users' files."""
+"""What every component stands on: declarations, ports, vectors, tables and errors."""

@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import platformdirs
@@ -13,7 +13,7 @@ import platformdirs
 from fmu_components.core.errors import BuildError
 
 _PACKAGES = Path(__file__).parents[2]
-_MENTION = re.compile(rb"fmu_components\.(\w+)")
+_MENTION = re.compile(rb"\b((?:fmu_components|orchestrator)(?:\.\w+)*)(?: import (\([^)]*|.*))?")
 
 
 def cache_folder() -> Path:
@@ -29,32 +29,49 @@ def digest(*parts: bytes | memoryview | str) -> str:
     return total.hexdigest()[:32]
 
 
+def _files_named(content: bytes) -> list[Path]:
+    """Jounce's modules that this source names, with the packages above them."""
+    found = []
+    for module, names in _MENTION.findall(content):
+        parts = module.decode().split(".")
+        modules = [parts[:end] for end in range(1, len(parts) + 1)]
+        modules += [[*parts, name.decode()] for name in re.findall(rb"\b[a-z]\w*", names)]
+        found += [file for each in modules if (file := _module_file(*each))]
+    return list(dict.fromkeys(found))
+
+
 @cache
-def _sources_in(folder: Path) -> bytes:
-    return b"\0".join(path.read_bytes() for path in sorted(folder.iterdir()) if path.suffix == ".py")
+def _module_file(*parts: str) -> Path | None:
+    """Not the orchestrator's own front, which names all the rest."""
+    candidates = _PACKAGES.joinpath(*parts, "__init__.py"), _PACKAGES.joinpath(*parts[:-1], f"{parts[-1]}.py")
+    return next((each for each in candidates if parts != ("orchestrator",) and each.is_file()), None)
 
 
-@lru_cache(maxsize=100)
-def _mentions(content: bytes) -> list[Path]:
-    folders = (_PACKAGES / "fmu_components" / name.decode() for name in sorted({b"core", *_MENTION.findall(content)}))
-    return [folder for folder in folders if folder.is_dir()]
+def _read(file: Path) -> tuple[bytes, list[Path]]:
+    return (content := file.read_bytes()), _files_named(content)
 
 
-def mentioned_folders(*sources: Path) -> list[Path]:
-    """Every part of fmu_components that these files and folders mention, directly or not."""
-    found = list(sources)
-    for source in found:
-        found += [folder for folder in _mentions(_content(source)) if folder not in found]
-    return found[len(sources) :]
+_read_once = cache(_read)
 
 
-def _content(source: Path) -> bytes:
-    return _sources_in(source) if source.is_dir() else source.read_bytes()
+def _with_imports(sources: tuple[Path, ...]) -> dict[Path, bytes]:
+    """The sources may be a user's, which can change while the process lives."""
+    found: dict[Path, bytes] = {}
+    for file in (waiting := list(sources)):
+        if file not in found:
+            found[file], named = _read(file) if file in sources else _read_once(file)
+            waiting += named
+    return found
+
+
+def imported_files(*sources: Path) -> list[Path]:
+    """Jounce's files that these import, directly or not."""
+    return [file for file in _with_imports(sources) if file not in sources]
 
 
 def source_digest(*sources: Path) -> str:
-    """A digest of these files and folders, and of all that they mention."""
-    return digest(*map(_content, (*sources, *mentioned_folders(*sources))))
+    """A digest of these files, and of Jounce's that they import."""
+    return digest(*_with_imports(sources).values())
 
 
 def cached(name: str, make: Callable[[Path], None]) -> Path:

@@ -4,12 +4,12 @@ from pathlib import Path
 from typing import Annotated
 
 from fmu_components.core.component import Prepared
-from fmu_components.core.document import load
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import Description, Schema, validated
-from fmu_components.core.shipped import DAMPER
-from fmu_components.core.tabulated import Axis, Curve, curve_of, knots
 from fmu_components.damper.component import Damper, DamperData
+from fmu_components.reading.document import load
+from fmu_components.reading.schema import Description, Schema, validated
+from fmu_components.reading.shipped import DAMPER
+from fmu_components.reading.tabulated import Axis, Curve, curve_of, knots
 
 
 class DamperSpec(Schema):

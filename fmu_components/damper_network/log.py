@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.columns import CLEAR_DECIMAL_COMMA, MAX_BYTES, UNIT_CELL, split_rows
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.logs import bracketed, clock_seconds, header_candidates
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
-from fmu_components.core.units import conversion, parse_unit
+from fmu_components.reading.columns import CLEAR_DECIMAL_COMMA, MAX_BYTES, UNIT_CELL, split_rows
+from fmu_components.reading.logs import bracketed, clock_seconds, header_candidates
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
+from fmu_components.reading.units import conversion, parse_unit
 
 Series = NDArray[np.float64]
 Row = tuple[Location, list[str]]

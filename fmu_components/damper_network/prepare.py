@@ -9,9 +9,11 @@ from typing import Annotated
 from pydantic import Field
 
 from fmu_components.core.component import Prepared
-from fmu_components.core.document import FORMAT_VERSION, load
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import (
+from fmu_components.damper_network.component import DamperNetwork, NetworkData
+from fmu_components.damper_network.dynamics import LocalModel, Shared
+from fmu_components.reading.document import FORMAT_VERSION, load
+from fmu_components.reading.schema import (
     Damping,
     Description,
     Force,
@@ -23,9 +25,7 @@ from fmu_components.core.schema import (
     Stiffness,
     validated,
 )
-from fmu_components.core.shipped import DAMPER
-from fmu_components.damper_network.component import DamperNetwork, NetworkData
-from fmu_components.damper_network.dynamics import LocalModel, Shared
+from fmu_components.reading.shipped import DAMPER
 
 MAX_MODELS = 64
 

@@ -5,8 +5,8 @@ import math
 from lxml import etree
 
 from fmu_components.core.layout import Variable
-from fmu_components.core.units import parse_unit
 from fmu_components.export.blueprint import Blueprint
+from fmu_components.reading.units import parse_unit
 
 TOOL = "Jounce"
 

@@ -27,7 +27,6 @@ from fmu_components.export.platforms import BASELINE, Platform, Target, host, un
 
 _HERE = Path(__file__).parent
 FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
-_BUILD_STEPS = ("lowering", "packing", "widening", "elementary", "compiler", "codegen")
 _LOWERING = {
     "NUMBA_OPT": "0",
     "NUMBA_CPU_NAME": "generic",
@@ -40,7 +39,7 @@ _LOWERING = {
 @cache
 def _tools() -> str:
     versions = (importlib.metadata.version(tool) for tool in ("numba", "llvmlite", "ziglang"))
-    return digest(*versions, *((_HERE / f"{name}.py").read_bytes() for name in _BUILD_STEPS))
+    return digest(*versions, source_digest(_HERE / "compiler.py", _HERE / "codegen.py"))
 
 
 def _run(arguments: list[str], environment: dict[str, str]) -> None:
@@ -107,12 +106,12 @@ def _constants(script: Script) -> Iterator[bytes]:
 
 
 def kernels_of(module: str, *names: str) -> Kernels:
-    """The key covers a user's script with its imports and constants, or else the module's folder."""
+    """The key covers a user's script with its imports and constants, or else the module with its imports."""
     if script := SCRIPTS.get(module):
         key = digest(source_digest(*script.files), _tools(), repr(names), *_constants(script))
         return Kernels(str(script.files[0]), names, key)
-    folder = Path(inspect.getfile(sys.modules[module])).parent
-    return Kernels(module, names, digest(source_digest(folder), _tools(), repr(names)))
+    file = Path(inspect.getfile(sys.modules[module]))
+    return Kernels(module, names, digest(source_digest(file), _tools(), repr(names)))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from fmu_components.core.cache import digest, mentioned_folders
+from fmu_components.core.cache import digest, imported_files
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.scripts import SCRIPTS, users_code
 from fmu_components.export.blueprint import Blueprint
@@ -18,6 +18,7 @@ from fmu_components.export.documentation import documentation
 from fmu_components.export.platforms import PLATFORMS, Platform, host
 
 _PACKAGE = Path(__file__).parents[1]
+_SLAVE = Path(__file__).with_name("python_slave.py")
 _BINARIES = {"linux64": "libpythonfmu-export.so", "win64": "pythonfmu-export.dll"}
 _NEEDS = "It needs Python 3.11 or later with numpy in the importing process, so use the native flavour in Simulink."
 _ENTRY = """import ctypes
@@ -40,9 +41,10 @@ def _code(owner: type, *, portable: bool) -> dict[str, bytes]:
     script, package, files = SCRIPTS.get(owner.__module__), "fmu_components", {}
     source = repr(str(script.files[0]) if script else owner.__module__)
     if portable:
-        own = script.files if script else (Path(inspect.getfile(owner)).parent,)
-        folders = {*mentioned_folders(*own, Path(__file__)), *(() if script else own)}
-        sources = [_PACKAGE / "__init__.py", *sorted(path for folder in folders for path in folder.glob("*.py"))]
+        own = script.files if script else (Path(inspect.getfile(owner)),)
+        ours = [_SLAVE, *(() if script else own)]
+        ours += [file.with_name("__init__.py") for file in ours]
+        sources = sorted({*ours, *(file for file in imported_files(*own, _SLAVE) if file.is_relative_to(_PACKAGE))})
         package = f"jounce_{digest(*(path.read_bytes() for path in sources))[:12]}"
         paths = {f"{package}/{path.relative_to(_PACKAGE).as_posix()}": path for path in sources}
         source = source.replace("fmu_components", package)

@@ -4,7 +4,9 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
 
-from fmu_components.core.schema import (
+from fmu_components.core.constants import GRAVITY
+from fmu_components.multibody.description import Parts
+from fmu_components.reading.schema import (
     Angle,
     Direction,
     Force,
@@ -20,9 +22,7 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
-from fmu_components.core.tabulated import TIME, Curve, curve_of, no_curve
-from fmu_components.core.units import GRAVITY
-from fmu_components.multibody.description import Parts
+from fmu_components.reading.tabulated import TIME, Curve, curve_of, no_curve
 
 Value = TypeVar("Value")
 Rate = TypeVar("Rate")

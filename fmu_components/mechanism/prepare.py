@@ -8,7 +8,6 @@ import numpy as np
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
-from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import IDENTITY, ZERO, Vec3, norm, transpose, unit
 from fmu_components.mechanism.component import MechanismRig
 from fmu_components.mechanism.description import (
@@ -49,6 +48,7 @@ from fmu_components.multibody.blocks import Vec6
 from fmu_components.multibody.builder import CONSTRAINED, Builder
 from fmu_components.multibody.description import BushingSpec
 from fmu_components.multibody.scope import Scope, body_axes
+from fmu_components.reading.tabulated import knots
 
 _STIFFNESS_PER_MASS = 2e9
 _ALONG, _ABOUT = 2, 5

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Callable, Collection
 
-from fmu_components.core.schema import Schema
-from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import (
     IDENTITY,
     X_AXIS,
@@ -40,6 +38,8 @@ from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pair, Pattern
 from fmu_components.multibody.structures import structure_of
+from fmu_components.reading.schema import Schema
+from fmu_components.reading.tabulated import knots
 
 MAX_BODIES = 2000
 

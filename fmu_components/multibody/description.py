@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fmu_components.core.schema import (
+from fmu_components.reading.schema import (
     Angle,
     AngularStiffness,
     Damping,
@@ -26,7 +26,7 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
-from fmu_components.core.tabulated import Axis, Curve, curve_of, no_curve
+from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
 from fmu_components.structure.description import FlexibleSpec
 
 ROD_RADIUS = 0.015

@@ -4,13 +4,13 @@ import math
 from collections.abc import Collection
 from typing import Literal, get_args
 
-from fmu_components.core.schema import Schema
 from fmu_components.core.vectors import Vec3
 from fmu_components.multibody.description import BushingSpec, SpringSpec
 from fmu_components.multibody.hydromount import Hydromount, HydromountData
 from fmu_components.multibody.hysteresis import Bumper, BumperData, Friction, FrictionData
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rubber import Branch, BranchData, Rubber, RubberData
+from fmu_components.reading.schema import Schema
 
 Detail = Literal["friction", "hydraulic", "relaxation", "hysteresis"]
 """The keys that describe one."""

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from fmu_components.core.schema import Schema
 from fmu_components.core.vectors import IDENTITY, Mat3, Vec3
 from fmu_components.multibody.blocks import Vec6
 from fmu_components.multibody.bodies import Body
@@ -19,6 +18,7 @@ from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.probes import Probe, ProbeData, RawMode, RawModeData, ReadingData
 from fmu_components.multibody.sparse import Pattern
 from fmu_components.multibody.structures import Structure
+from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, MassProperties, Placement, mass_properties
 from fmu_components.structure.modes import Modes, chosen_modes
 from fmu_components.structure.source import LONGEST_BRACKET, MAX_INTERFACE_POINTS, FrameSource, Source

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fmu_components.core.errors import suggestion
-from fmu_components.core.schema import Point, Schema
 from fmu_components.core.vectors import ZERO, Mat3, Vec3, product
 from fmu_components.multibody.description import BodySpec, Parts
+from fmu_components.reading.schema import Point, Schema
 
 Section = Literal["points", "bushings", "bodies", "joints", "springs"]
 _NOUNS = {"points": "point", "bushings": "bushing", "bodies": "body", "joints": "joint", "springs": "spring"}

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import suggestion
-from fmu_components.core.schema import Schema
 from fmu_components.core.vectors import IDENTITY, Vec3
 from fmu_components.multibody.description import BodySpec, LinkSpec
 from fmu_components.multibody.scope import Scope, body_axes
+from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, Placement
 from fmu_components.structure.description import FlexibleSpec
 from fmu_components.structure.frame import Frame, frame_of, straight_frame

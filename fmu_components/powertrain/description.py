@@ -5,8 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from fmu_components.core.document import Mapping
-from fmu_components.core.schema import (
+from fmu_components.core.table import held_value
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import (
     Description,
     Inertia,
     Name,
@@ -19,9 +20,8 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
-from fmu_components.core.shipped import FileKind
-from fmu_components.core.table import held_value
-from fmu_components.core.tabulated import Axis, Curve, Sheet, curve_of, knots, no_curve, sheet_of
+from fmu_components.reading.shipped import FileKind
+from fmu_components.reading.tabulated import Axis, Curve, Sheet, curve_of, knots, no_curve, sheet_of
 
 POWERTRAIN = FileKind("powertrain", "powertrains/*.yaml")
 _SPEED, _THROTTLE, _RATIO = Axis("speed", "rad/s"), Axis("throttle", "1"), Axis("speed_ratio", "1")

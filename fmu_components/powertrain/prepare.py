@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from fmu_components.core.component import Prepared
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import suggestion
-from fmu_components.core.tabulated import knots
-from fmu_components.core.units import GRAVITY
 from fmu_components.powertrain import driveline
 from fmu_components.powertrain.component import Powertrain
 from fmu_components.powertrain.coupling import CouplingData
@@ -15,6 +14,7 @@ from fmu_components.powertrain.engine import EngineData
 from fmu_components.powertrain.gearbox import CLOSE, Gear, Gearbox, GearboxData
 from fmu_components.powertrain.shafts import UNLIMITED, Arm, Link, Shaft, Train
 from fmu_components.powertrain.variables import CRANK, INPUT, OUTPUT, PowertrainData, UnderAbs
+from fmu_components.reading.tabulated import knots
 
 _CAUTIOUS_SLIP_STIFFNESS = 4.0
 """Per vertical load: about a fifth of a tire's."""

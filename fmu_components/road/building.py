@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fmu_components.core.table import held_value
-from fmu_components.core.tabulated import knots
+from fmu_components.reading.tabulated import knots
 from fmu_components.road import iso8608
 from fmu_components.road.description import CleatSpec, RoadSpec, grip_of
 from fmu_components.road.features import FAR, Obstacle, Patch, index_of

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from fmu_components.core.document import Mapping
-from fmu_components.core.schema import (
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import (
     Angle,
     Length,
     NotNegative,
@@ -19,9 +19,9 @@ from fmu_components.core.schema import (
     short_for,
     validated,
 )
-from fmu_components.core.shipped import ROAD
-from fmu_components.core.tabulated import STATION, Curve, curve_of, no_curve
-from fmu_components.core.units import to_si
+from fmu_components.reading.shipped import ROAD
+from fmu_components.reading.tabulated import STATION, Curve, curve_of, no_curve
+from fmu_components.reading.units import to_si
 from fmu_components.road.features import FAR
 from fmu_components.road.grip import SURFACES, Grip
 

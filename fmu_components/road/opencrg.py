@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
+from fmu_components.reading.numbers import parse_number
 from fmu_components.road import mending
 from fmu_components.road.scan import Array, Scan
 

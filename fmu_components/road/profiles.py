@@ -7,10 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.teim_orbit import read_entries
-from fmu_components.core.text import read_text
-from fmu_components.core.units import conversion
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.teim_orbit import read_entries
+from fmu_components.reading.text import read_text
+from fmu_components.reading.units import conversion
 from fmu_components.road.opencrg import read_opencrg
 from fmu_components.road.scan import Array, Scan
 

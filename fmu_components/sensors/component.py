@@ -8,11 +8,11 @@ place, and a dead sensor sees none.
 import math
 
 from fmu_components.core.component import OK, Component
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
 from fmu_components.core.delay import Delay, delayed, fill_delay
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import NEVER
-from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import Vec3
 from fmu_components.sensors.noise import noise
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, PlainValidator, model_validator
 
-from fmu_components.core.schema import (
+from fmu_components.reading.schema import (
     Description,
     Direction,
     Length,
@@ -20,7 +20,7 @@ from fmu_components.core.schema import (
     file_of,
     unit,
 )
-from fmu_components.core.shipped import BODY
+from fmu_components.reading.shipped import BODY
 
 MAX_MODES = 1000
 Size = Annotated[Annotated[Length, Field(ge=1e-6, le=100.0)] | None, OrNone]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.errors import InputError, suggestion
-from fmu_components.core.schema import Schema
+from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, nearest
 from fmu_components.structure.beam import Beam
 from fmu_components.structure.description import FrameSpec, SectionSpec

@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from fmu_components.core.cache import cached, digest, source_digest
-from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import BODY
+from fmu_components.reading.document import load
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import BODY
 from fmu_components.structure.arrays import Array, MassProperties, mass_properties, nearest, one_thread
 from fmu_components.structure.body import ReducedBody
 from fmu_components.structure.description import FrameSpec
@@ -56,7 +56,7 @@ class FrameSource:
         ]
         given = frame.names, frame.density, frame.dynamic_modes, beams, interface
         arrays = (each.tobytes() for each in (frame.nodes, frame.lumped, *outputs))
-        key = digest(source_digest(Path(__file__).parent), repr(given), *arrays)
+        key = digest(source_digest(Path(__file__)), repr(given), *arrays)
         body = load_body(cached(f"bodies/{key}.npz", make))
         return body, [interface.index(node) for node in holders], list(range(len(interface), len(body.points.names)))
 

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from fmu_components.core.component import Prepared
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import Z_AXIS
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import relaxation_lengths

@@ -12,9 +12,9 @@ import math
 from typing import NamedTuple
 
 from fmu_components.core.component import OK, Component
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.declaration import Derivative, State, Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import (
     IDENTITY,
     Z_AXIS,

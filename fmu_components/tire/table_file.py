@@ -7,8 +7,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fmu_components.core.document import Mapping, load
-from fmu_components.core.schema import (
+from fmu_components.core.table import Knot, held_value
+from fmu_components.reading.document import Mapping, load
+from fmu_components.reading.schema import (
     Angle,
     Damping,
     Description,
@@ -21,9 +22,8 @@ from fmu_components.core.schema import (
     unit,
     validated,
 )
-from fmu_components.core.shipped import FileKind
-from fmu_components.core.table import Knot, held_value
-from fmu_components.core.tabulated import Axis, Curve, Sheet, knots, no_sheet, sheet_of
+from fmu_components.reading.shipped import FileKind
+from fmu_components.reading.tabulated import Axis, Curve, Sheet, knots, no_sheet, sheet_of
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.tables import Stack, Tables, table_forces

@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.teim_orbit import Entry, read_entries
+from fmu_components.reading.teim_orbit import Entry, read_entries
 from fmu_components.tire.coefficients import DEFAULTS, ONLY_6, ONLY_52, PRESSURE_TERMS, RANGES, REQUIRED, Coefficients
 
 _VERSIONS = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61, 62: 62}

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from fmu_components.core.schema import (
+from fmu_components.multibody.description import BodySpec
+from fmu_components.reading.schema import (
     Mass,
     Name,
     NotNegative,
@@ -14,8 +15,7 @@ from fmu_components.core.schema import (
     Time,
     unit,
 )
-from fmu_components.core.tabulated import Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
-from fmu_components.multibody.description import BodySpec
+from fmu_components.reading.tabulated import Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
 from fmu_components.vehicle.description import ColumnSpec
 from fmu_components.vehicle.outline import AxleOutline, VehicleOutline, WheelOutline
 

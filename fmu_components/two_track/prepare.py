@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fmu_components.core.component import Prepared
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.table import Knot, value_and_slope
-from fmu_components.core.tabulated import Curve, Sheet, knots
-from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import Y_AXIS, Z_AXIS, ZERO, Vec3
 from fmu_components.multibody.blocks import ZERO6, ZERO_BLOCK, Mat6, Vec6
 from fmu_components.multibody.bodies import Body
@@ -17,6 +16,7 @@ from fmu_components.multibody.inertia import axisymmetric, described_body
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import System
+from fmu_components.reading.tabulated import Curve, Sheet, knots
 from fmu_components.two_track.component import TwoTrack
 from fmu_components.two_track.description import (
     AxleSpec,

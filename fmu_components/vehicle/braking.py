@@ -4,8 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
-from fmu_components.core.schema import Positive, Schema, Time, unit
-from fmu_components.core.tabulated import Axis, Curve, curve_of, no_curve
+from fmu_components.reading.schema import Positive, Schema, Time, unit
+from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
 
 AbsControl = Annotated[
     Literal["wheel", "side", "axle", "none"] | None,

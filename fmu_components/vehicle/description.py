@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from fmu_components.core.schema import (
+from fmu_components.reading.schema import (
     Angle,
     Inertia,
     Length,
@@ -17,7 +17,7 @@ from fmu_components.core.schema import (
     Torque,
     unit,
 )
-from fmu_components.core.tabulated import TIME, Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
+from fmu_components.reading.tabulated import TIME, Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
 
 Coefficient = Annotated[Curve, curve_of(Axis("slip_angle", "rad"), "1", -100.0, 100.0)]
 AngularDamping = Annotated[float, unit("N.m.s/rad"), NotNegative]

@@ -5,8 +5,9 @@ from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationInfo, field_serializer, field_validator
 
-from fmu_components.core.document import Mapping, merged
-from fmu_components.core.schema import (
+from fmu_components.core.vectors import Vec3
+from fmu_components.reading.document import Mapping, merged
+from fmu_components.reading.schema import (
     Angle,
     Description,
     Inertia,
@@ -24,8 +25,7 @@ from fmu_components.core.schema import (
     file_of,
     unit,
 )
-from fmu_components.core.shipped import DAMPER, TIRE
-from fmu_components.core.vectors import Vec3
+from fmu_components.reading.shipped import DAMPER, TIRE
 from fmu_components.vehicle.braking import AbsControl, AirBrakeSpec
 from fmu_components.vehicle.description import AeroSpec
 

@@ -3,8 +3,8 @@
 import math
 
 from fmu_components.core.table import Knot
-from fmu_components.core.tabulated import Curve, knots
 from fmu_components.core.vectors import Vec3
+from fmu_components.reading.tabulated import Curve, knots
 from fmu_components.vehicle.aerodynamics import Aero, AeroData
 from fmu_components.vehicle.description import AeroSpec, ColumnSpec, WindSpec
 from fmu_components.vehicle.outline import UnitOutline, WheelOutline

@@ -11,7 +11,6 @@ from fmpy.fmi2 import FMU2Slave
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.tabulated import knots
 from fmu_components.damper_network.log import Hints, Series, read_log
 from fmu_components.damper_network.lolimot import fit_network
 from fmu_components.damper_network.prepare import network_text, prepare_network
@@ -19,6 +18,7 @@ from fmu_components.damper_network.record import STEP, Record, make_record
 from fmu_components.damper_network.static import best_table
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.reading.tabulated import knots
 from orchestrator.cli.terminal import err, out, print_table
 from orchestrator.master.fmu import Fmu
 from orchestrator.results.folder import numbered_paths

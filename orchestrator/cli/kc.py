@@ -4,10 +4,10 @@ import json
 from pathlib import Path
 
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.document import Mapping, load, parse
 from fmu_components.core.errors import InputError, JounceError
-from fmu_components.core.shipped import SCENARIO, VEHICLE, FileKind
-from fmu_components.core.text import read_text
+from fmu_components.reading.document import Mapping, load, parse
+from fmu_components.reading.shipped import SCENARIO, VEHICLE, FileKind
+from fmu_components.reading.text import read_text
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.rigs.kc_report import measure, write_results

@@ -231,10 +231,10 @@ def export(
 def list_shipped() -> None:
     """List the shipped scenarios and data files."""
     from fmu_components.chassis.vehicle import UNIT
-    from fmu_components.core import shipped
-    from fmu_components.core.document import load
-    from fmu_components.core.text import read_text
     from fmu_components.powertrain.description import POWERTRAIN
+    from fmu_components.reading import shipped
+    from fmu_components.reading.document import load
+    from fmu_components.reading.text import read_text
     from fmu_components.tire.table_file import TABLE_TIRE
     from orchestrator.scenario.equipment import EQUIPMENT
 

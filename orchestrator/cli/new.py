@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.shipped import SHIPPED
+from fmu_components.reading.shipped import SHIPPED
 from orchestrator.cli.terminal import out
 
 _TEMPLATES = {

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import BODY, REDUCTION
+from fmu_components.reading.shipped import BODY, REDUCTION
 from fmu_components.structure.body import ReducedBody
 from fmu_components.structure.importing.reduction import read_reduction, reduce
 from fmu_components.structure.modes import orthogonal_modes

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import ROAD, SCENARIO
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.shipped import ROAD, SCENARIO
 from fmu_components.road.building import build_road
 from fmu_components.road.profiles import read_road_file
 from fmu_components.road.scan import as_stored

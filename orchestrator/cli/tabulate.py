@@ -6,9 +6,9 @@ from typing import Any
 
 from fmu_components.chassis.details import Details
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.document import load
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import DAMPER, TIRE, VEHICLE
+from fmu_components.reading.document import load
+from fmu_components.reading.shipped import DAMPER, TIRE, VEHICLE
 from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.outline import Fitted
 from orchestrator.cli.terminal import announce, out

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import contact_patch, effective_radius, relaxation_lengths
 from fmu_components.tire.files import model_of, read_tire

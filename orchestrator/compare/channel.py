@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fmu_components.core.logs import bracketed
-from fmu_components.core.units import conversion
+from fmu_components.reading.logs import bracketed
+from fmu_components.reading.units import conversion
 from orchestrator.results.page import Series
 
 _SPELLINGS = {

@@ -11,11 +11,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmu_components.core.columns import CLEAR_DECIMAL_COMMA, UNIT_CELL, split_rows
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.logs import clock_seconds, header_candidates
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
+from fmu_components.reading.columns import CLEAR_DECIMAL_COMMA, UNIT_CELL, split_rows
+from fmu_components.reading.logs import clock_seconds, header_candidates
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
 from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, titled
 from orchestrator.compare.roles import Hints, is_known
 from orchestrator.results.page import Series

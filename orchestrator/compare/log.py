@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.units import parse_unit
+from fmu_components.reading.units import parse_unit
 from orchestrator.compare import stop
 from orchestrator.compare.channel import Channel, Samples
 from orchestrator.compare.csv_log import read_csv

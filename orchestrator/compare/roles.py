@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.units import parse_unit
+from fmu_components.reading.units import parse_unit
 from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, suits, titled
 
 CORNERS = {"fl": "fl|lf|vl|frontleft|leftfront", "fr": "fr|rf|vr|frontright|rightfront"}

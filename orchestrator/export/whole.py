@@ -10,10 +10,10 @@ from fmu_components.core.component import Prepared, substeps
 from fmu_components.core.declaration import Causality, Declared
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block, Variable, items_at, offsets, pack
-from fmu_components.core.units import parse_unit
 from fmu_components.export.blueprint import Blueprint, blueprint_of
 from fmu_components.export.native import FMI_FILES, Kernels, Library, component_kernels
 from fmu_components.network.stepping import Traffic
+from fmu_components.reading.units import parse_unit
 from orchestrator.export.cutting import Cut
 from orchestrator.master.expressions import linear_form, signals_in
 from orchestrator.master.fmu import Terminal

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.units import to_si
+from fmu_components.reading.units import to_si
 from fmu_components.vehicle.outline import INNER
 from orchestrator.master.connections import si_name, start_of
 from orchestrator.master.fmu import Terminal

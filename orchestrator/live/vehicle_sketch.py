@@ -8,7 +8,7 @@ import numpy as np
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.chassis.scopes import placed_units
 from fmu_components.chassis.vehicle import VehicleSpec, prefixed
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from fmu_components.road.surface import Road
 from fmu_components.structure.arrays import Array
 from fmu_components.structure.modes import chosen_modes

@@ -10,10 +10,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from fmu_components.core.document import text_at
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.units import Unit
 from fmu_components.network import program as op
+from fmu_components.reading.document import text_at
+from fmu_components.reading.units import Unit
 from orchestrator.master.dimensions import checked
 from orchestrator.master.expressions import Tree, formula, linear, linear_form, signals_in, term
 from orchestrator.master.fmu import Terminal

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from fmu_components.core.units import Unit, parse_unit
 from fmu_components.network import program as op
+from fmu_components.reading.units import Unit, parse_unit
 from orchestrator.master.expressions import Clock, Quantity, Term, Tree, signals_in
 from orchestrator.master.fmu import Terminal
 

@@ -7,8 +7,8 @@ variable, the latest holds.
 from typing import Any, NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.units import parse_unit
 from fmu_components.network import program as op
+from fmu_components.reading.units import parse_unit
 from orchestrator.master.connections import Connections, Names, from_si, si_name, start_of, with_star
 from orchestrator.master.dimensions import checked
 from orchestrator.master.expressions import Clock, Tree, both, expression, formula, negated, signals_in, term

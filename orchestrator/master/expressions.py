@@ -11,9 +11,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fmu_components.core.errors import suggestion
 from fmu_components.core.table import Knot
-from fmu_components.core.tabulated import TIME, knots, read_curve
-from fmu_components.core.units import conversion, parse_unit, to_si
 from fmu_components.network import program as op
+from fmu_components.reading.tabulated import TIME, knots, read_curve
+from fmu_components.reading.units import conversion, parse_unit, to_si
 from orchestrator.master.fmu import Terminal
 
 MAX_LENGTH = 2000

@@ -12,10 +12,11 @@ from typing import Any
 import fmpy
 from lxml import etree
 
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.units import BASES, GRAVITY, Unit, parse_unit
 from fmu_components.export.description import TOOL
 from fmu_components.export.platforms import Platform
+from fmu_components.reading.units import BASES, Unit, parse_unit
 from orchestrator.master.archive import unpack_archive
 from orchestrator.master.plan import Pin
 

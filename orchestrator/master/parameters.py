@@ -5,9 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError, suggestion
-from fmu_components.core.units import EXPRESSIONS, GRAVITY, Unit, parse_unit, split_quantity
 from fmu_components.network import program as op
+from fmu_components.reading.units import EXPRESSIONS, Unit, parse_unit, split_quantity
 from orchestrator.master.dimensions import combined
 from orchestrator.master.expressions import Term, Tree, expression, quantity
 

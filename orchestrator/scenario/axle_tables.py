@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.chassis.vehicle import AxleSpec
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import X_AXIS, Z_AXIS
 from orchestrator.scenario.rig import Pad, Rig
 

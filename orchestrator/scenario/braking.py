@@ -10,8 +10,8 @@ from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import AirBraked, prepare_air_brakes, prepare_brakes
 from fmu_components.core.component import Prepared
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import Vec3
+from fmu_components.reading.tabulated import knots
 from fmu_components.vehicle.braking import AirBrakeSpec
 from fmu_components.vehicle.outline import AxleOutline
 from orchestrator.scenario.schema import VehicleScenario

@@ -8,10 +8,10 @@ from fmu_components.chassis.details import SWITCHES
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
-from fmu_components.core.document import extended, parse
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import VEHICLE
 from fmu_components.flexible_body.prepare import prepare_body
+from fmu_components.reading.document import extended, parse
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import VEHICLE
 from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.two_track.prepare import TableAssembly
 from orchestrator.scenario.flexible import body_spec

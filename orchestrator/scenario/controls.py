@@ -6,11 +6,11 @@ import numpy as np
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
-from fmu_components.core.tabulated import Curve, knots
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
 from fmu_components.driver.speed import SpeedData
 from fmu_components.powertrain import prepare as powertrain
+from fmu_components.reading.tabulated import Curve, knots
 from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.files import tire_size

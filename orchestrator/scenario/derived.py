@@ -14,13 +14,13 @@ from fmu_components.chassis.variables import ChassisData
 from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec
 from fmu_components.core.cache import cached, digest, source_digest
 from fmu_components.core.layout import pack
-from fmu_components.core.schema import Point
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.tabulated import knots
 from fmu_components.core.vectors import Y_AXIS
 from fmu_components.multibody.description import LineSpec
 from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.scope import Scope
+from fmu_components.reading.schema import Point
+from fmu_components.reading.tabulated import knots
 from fmu_components.vehicle.outline import AxleOutline, VehicleOutline, WheelOutline
 from fmu_components.vehicle.prepare import aero_of
 from orchestrator.scenario.axle_tables import Array, AxleSweeps, Tables

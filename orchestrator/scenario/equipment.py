@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import Any
 
-from fmu_components.core.document import Mapping, extended, merged
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import FileKind
+from fmu_components.reading.document import Mapping, extended, merged
+from fmu_components.reading.shipped import FileKind
 from orchestrator.scenario.slots import Components, is_own, section_of
 
 EQUIPMENT = FileKind("equipment", "vehicles/equipment/*.yaml")

@@ -4,9 +4,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from fmu_components.core.document import Mapping
-from fmu_components.core.schema import Description, Name, Schema, short_for
-from fmu_components.core.units import parse_unit
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import Description, Name, Schema, short_for
+from fmu_components.reading.units import parse_unit
 from orchestrator.scenario.slots import Formula, is_table, leaves
 
 

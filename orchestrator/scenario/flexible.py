@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec, prefixed
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import BODY, FileKind
 from fmu_components.multibody.description import Parts
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import BODY, FileKind
 from fmu_components.structure.description import FlexibleSpec
 from fmu_components.structure.storage import is_body_file
 from orchestrator.scenario.schema import MechanismScenario, RunSpec, VehicleScenario

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fmu_components.core.tabulated import Curve
+from fmu_components.reading.tabulated import Curve
 from orchestrator.scenario.manoeuvre import Lane
 
 _NODES = 120

@@ -6,9 +6,9 @@ from typing import Any
 
 from fmu_components.core.errors import InputError, suggestion
 from fmu_components.core.layout import pack, variables
-from fmu_components.core.schema import validated
-from fmu_components.core.units import conversion, split_quantity
 from fmu_components.export.platforms import Platform
+from fmu_components.reading.schema import validated
+from fmu_components.reading.units import conversion, split_quantity
 from orchestrator.master.fmu import Fmu, Terminal, unit_named
 from orchestrator.master.instance import Instance, Tie, look_up, matches
 from orchestrator.master.plan import Pin

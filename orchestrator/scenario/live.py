@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
 
-from fmu_components.core.document import Mapping
-from fmu_components.core.schema import Name, OrNone, Positive, Schema, Time, file_of
-from fmu_components.core.shipped import FileKind
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import Name, OrNone, Positive, Schema, Time, file_of
+from fmu_components.reading.shipped import FileKind
 from orchestrator.scenario.slots import has_any, leaves
 
 JOURNAL = FileKind("journal", "")

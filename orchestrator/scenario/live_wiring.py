@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, suggestion
-from fmu_components.core.units import to_si
 from fmu_components.network import program as op
+from fmu_components.reading.units import to_si
 from orchestrator.master.connections import Connections, from_si, in_si, si_name, start_of
 from orchestrator.master.controls import Control
 from orchestrator.master.events import pseudo_output

@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.document import Mapping, extended, load, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.schema import included, validated
-from fmu_components.core.shipped import SCENARIO, VEHICLE
+from fmu_components.reading.document import Mapping, extended, load, merged, parse
+from fmu_components.reading.schema import included, validated
+from fmu_components.reading.shipped import SCENARIO, VEHICLE
 from fmu_components.vehicle.outline import INNER, Fitted
 from orchestrator.master.connections import MAIN
 from orchestrator.master.parameters import Parameters

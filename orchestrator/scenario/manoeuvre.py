@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from fmu_components.core.schema import Length, OrNone, Schema
+from fmu_components.reading.schema import Length, OrNone, Schema
 
 ManoeuvreName = Literal[
     "none",

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from fmu_components.core.document import MAX_BYTES, Mapping, extended, merged, parse
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.shipped import SCENARIO
-from fmu_components.core.text import read_text
+from fmu_components.reading.document import MAX_BYTES, Mapping, extended, merged, parse
+from fmu_components.reading.shipped import SCENARIO
+from fmu_components.reading.text import read_text
 from orchestrator.scenario.slots import section_of
 
 OWN_KEYS = ("vehicle", "initial", "driver", "components", "inputs", "manoeuvre", "parameters")

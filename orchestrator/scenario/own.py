@@ -8,7 +8,7 @@ from fmu_components.core.declaration import Declared, Direction, Struct, fields,
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.layout import pack, variables
 from fmu_components.core.scripts import load_script, users_code
-from fmu_components.core.units import parse_unit
+from fmu_components.reading.units import parse_unit
 from orchestrator.scenario.slots import OwnSlot
 
 Labels = dict[str, list[str]]

@@ -6,11 +6,11 @@ from typing import Any
 
 import yaml
 
-from fmu_components.core.document import FORMAT_VERSION, Mapping, load
-from fmu_components.core.schema import validated
 from fmu_components.core.scripts import script_files
-from fmu_components.core.shipped import DAMPER, FileKind
 from fmu_components.damper.prepare import DamperSpec
+from fmu_components.reading.document import FORMAT_VERSION, Mapping, load
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import DAMPER, FileKind
 from fmu_components.tire.files import model_of
 from fmu_components.tire.table_file import TABLE_TIRE, inline_tables
 from orchestrator.master.parameters import Parameters

@@ -7,8 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
 
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.document import Mapping
-from fmu_components.core.schema import (
+from fmu_components.mechanism.description import MechanismSpec
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import (
     Description,
     Length,
     OrNone,
@@ -22,9 +23,8 @@ from fmu_components.core.schema import (
     unit,
     validated,
 )
-from fmu_components.core.shipped import VEHICLE
-from fmu_components.core.tabulated import STATION, TIME, Curve, curve_of, no_curve
-from fmu_components.mechanism.description import MechanismSpec
+from fmu_components.reading.shipped import VEHICLE
+from fmu_components.reading.tabulated import STATION, TIME, Curve, curve_of, no_curve
 from fmu_components.road.description import RoadSpec
 from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.vehicle.description import WindSpec

@@ -7,12 +7,12 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, PlainSerializer, WrapValidator, model_validator
 
 from fmu_components.chassis.details import Details
-from fmu_components.core.document import Mapping, load, merged
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
-from fmu_components.core.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
-from fmu_components.core.tabulated import TableSpec
 from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
+from fmu_components.reading.document import Mapping, load, merged
+from fmu_components.reading.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
+from fmu_components.reading.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
+from fmu_components.reading.tabulated import TableSpec
 from fmu_components.tire.files import model_of
 
 Flavour = Literal["native", "python"]

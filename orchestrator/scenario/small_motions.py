@@ -4,8 +4,8 @@ import numpy as np
 
 from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.variables import ChassisData
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.units import GRAVITY
 from fmu_components.core.vectors import Vec3
 from fmu_components.multibody.blocks import ZERO6
 from fmu_components.multibody.connections import Ends, JointData

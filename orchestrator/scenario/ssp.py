@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from fmu_components.core.document import Mapping, text_at
 from fmu_components.core.errors import Location
+from fmu_components.reading.document import Mapping, text_at
 from orchestrator.master.archive import unpack_archive
 from orchestrator.master.fmu import Fmu, Terminal, unit_named
 from orchestrator.scenario.ssp_files import Element, Files, NamedUnit, Value, bound_values, rescaling

@@ -9,7 +9,7 @@ from urllib.parse import unquote, urlsplit
 from lxml import etree
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.units import BASES, Unit
+from fmu_components.reading.units import BASES, Unit
 from orchestrator.master.fmu import unit_named
 
 MAX_BYTES = 50_000_000

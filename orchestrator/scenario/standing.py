@@ -15,9 +15,10 @@ from fmu_components.chassis.prepare import Assembly
 from fmu_components.chassis.variables import ChassisData
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError, suggestion
 from fmu_components.core.layout import pack, variables
-from fmu_components.core.units import GRAVITY, to_si
+from fmu_components.reading.units import to_si
 from fmu_components.structure.arrays import Array
 from fmu_components.tire.files import tire_size
 from orchestrator.master.instance import matches

@@ -9,9 +9,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from fmu_components.core.document import text_at
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import SCENARIO
+from fmu_components.reading.document import text_at
+from fmu_components.reading.shipped import SCENARIO
 from orchestrator.studies.case import Case
 from orchestrator.studies.schema import StudySpec, VariantSpec
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from fmu_components.core.units import split_quantity
+from fmu_components.reading.units import split_quantity
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.system import build_system
 from orchestrator.studies.case import Case

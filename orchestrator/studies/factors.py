@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.units import Unit, parse_unit, split_quantity, to_si
+from fmu_components.reading.units import Unit, parse_unit, split_quantity, to_si
 from orchestrator.results.metrics import Series
 from orchestrator.studies.assignments import assignment, label
 from orchestrator.studies.schema import MAX_CASES, DistributionSpec, NormalSpec, RangeSpec, SampleSpec, StudySpec

@@ -17,7 +17,7 @@ import orchestrator
 from fmu_components.core.cache import digest
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.scripts import load_script
-from fmu_components.core.shipped import SHIPPED, FileKind
+from fmu_components.reading.shipped import SHIPPED, FileKind
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario, load_scenario
 from orchestrator.scenario.resolved import self_contained, slot_file_kind

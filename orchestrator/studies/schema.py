@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from fmu_components.core.document import Mapping, load
 from fmu_components.core.errors import Location
-from fmu_components.core.schema import (
+from fmu_components.reading.document import Mapping, load
+from fmu_components.reading.schema import (
     Description,
     Number,
     OrNone,
@@ -19,7 +19,7 @@ from fmu_components.core.schema import (
     unit,
     validated,
 )
-from fmu_components.core.shipped import SCENARIO, STUDY
+from fmu_components.reading.shipped import SCENARIO, STUDY
 from fmu_components.road.grip import SURFACES
 from orchestrator.studies.session import TIMEOUT
 

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.special import ellipj, ellipk
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.result import Result
 from orchestrator.validation.outcome import (
     Check,

@@ -13,10 +13,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.spatial.transform import Rotation
 
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.columns import read_columns
-from fmu_components.core.shipped import SHIPPED
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.tabulated import knots
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.shipped import SHIPPED
+from fmu_components.reading.tabulated import knots
 from orchestrator.linear.model import linearize
 from orchestrator.linear.modes import find_modes
 from orchestrator.results.result import Result

@@ -6,8 +6,8 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.columns import read_columns
-from fmu_components.core.shipped import SHIPPED
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.shipped import SHIPPED
 from orchestrator.results.result import Result
 from orchestrator.runner import run
 

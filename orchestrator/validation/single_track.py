@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.label import DEGREES
 from orchestrator.results.manoeuvres.base import YAW_RATE
 from orchestrator.results.manoeuvres.sine_sweep import frequency_response

@@ -13,12 +13,12 @@ from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.details import Details
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec
-from fmu_components.core.document import load
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import DAMPER
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import ZERO, Vec3
 from fmu_components.damper.prepare import DamperSpec
+from fmu_components.reading.document import load
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import DAMPER
 from fmu_components.tire.carcass import elastic_load, relaxation_lengths
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces

@@ -12,8 +12,8 @@ from scipy.spatial.transform import Rotation
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.core.component import Prepared
 from fmu_components.core.delay import Delay, delayed
-from fmu_components.core.tabulated import knots
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
+from fmu_components.reading.tabulated import knots
 from fmu_components.sensors.component import Sensors, WheelSensor
 from fmu_components.sensors.noise import noise
 

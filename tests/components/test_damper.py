@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.table import held_value, integral, value_and_slope
-from fmu_components.core.tabulated import knots
 from fmu_components.damper.prepare import prepare_damper
+from fmu_components.reading.tabulated import knots
 
 
 def damper_file(tmp_path, curve):

@@ -8,7 +8,6 @@ from rigs import rms
 from scipy.integrate import solve_ivp
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import DAMPER
 from fmu_components.core.table import value_and_slope
 from fmu_components.damper.prepare import prepare_damper
 from fmu_components.damper_network import synthetic
@@ -16,6 +15,7 @@ from fmu_components.damper_network.component import DamperNetwork, NetworkData
 from fmu_components.damper_network.dynamics import LocalModel, Shared
 from fmu_components.damper_network.prepare import network_text, prepare_network
 from fmu_components.damper_network.static import best_table
+from fmu_components.reading.shipped import DAMPER
 from orchestrator.cli.fit_damper import free_run
 
 SHIPPED = DAMPER.find("sedan_network")

@@ -4,13 +4,13 @@ import scipy.linalg
 
 from fmu_components.chassis.prepare import Assembly
 from fmu_components.core.component import Prepared
-from fmu_components.core.document import load, parse
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import BODY
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, FlexibleBody, Mode, Point
 from fmu_components.flexible_body.prepare import prepare_body
+from fmu_components.reading.document import load, parse
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import BODY
 from fmu_components.structure.description import FrameSpec
 from fmu_components.structure.frame import frame_of
 from fmu_components.structure.frame_reduction import matrices_of, reduce_frame

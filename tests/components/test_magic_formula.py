@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rigs import jounce
 
-from fmu_components.core.shipped import TIRE
 from fmu_components.core.vectors import Vec3
+from fmu_components.reading.shipped import TIRE
 from fmu_components.tire.carcass import effective_radius, elastic_load, free_radius, relaxation_lengths
 from fmu_components.tire.magic_formula import Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir

@@ -12,7 +12,7 @@ from strangers import program
 
 import orchestrator
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import BODY
+from fmu_components.reading.shipped import BODY
 from fmu_components.structure.frame_reduction import matrices_of, reduce_frame
 from fmu_components.structure.importing import surface
 from fmu_components.structure.importing.deck import read_deck

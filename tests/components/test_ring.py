@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from rigs import oscillation
 
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.features import Obstacle, index_of
 from fmu_components.road.grid import grid
 from fmu_components.road.surface import Road, place_at

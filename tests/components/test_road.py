@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal
 
-from fmu_components.core.document import parse
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import validated
+from fmu_components.reading.document import parse
+from fmu_components.reading.schema import validated
 from fmu_components.road import iso8608, line
 from fmu_components.road.building import build_road
 from fmu_components.road.description import RoadSpec

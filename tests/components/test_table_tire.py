@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.files import read_tire, tire_size
 from fmu_components.tire.magic_formula import Scaling, Slip

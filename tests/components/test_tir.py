@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import pack
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.magic_formula import Scaling, Slip, forces
 from fmu_components.tire.prepare import prepare_tire

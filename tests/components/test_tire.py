@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.magic_formula import Scaling, Slip, forces
 from fmu_components.tire.prepare import prepare_tire

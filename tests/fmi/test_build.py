@@ -1,8 +1,13 @@
 """The native build of components declared outside the package."""
 
+import importlib
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 
-from fmu_components.core.cache import source_digest
+from fmu_components.core.cache import imported_files, source_digest
 from fmu_components.core.errors import InputError
 from fmu_components.core.scripts import load_script
 from fmu_components.export.native import component_library
@@ -41,9 +46,19 @@ def test_a_kernel_that_is_unfit_for_real_time_does_not_build(tmp_path, monkeypat
     assert not library.is_built(host())
 
 
-def test_the_cache_key_follows_edits_to_any_source_in_the_folder(tmp_path):
-    for name, helper in (("a", "x = 1"), ("b", "x = 1"), ("c", "x = 2")):
-        (tmp_path / name).mkdir()
-        (tmp_path / name / "kernel.py").write_text("import helper")
-        (tmp_path / name / "helper.py").write_text(helper)
-    assert source_digest(tmp_path / "a") == source_digest(tmp_path / "b") != source_digest(tmp_path / "c")
+@pytest.mark.parametrize("module", ["fmu_components.chassis.component", "orchestrator.master.loop"])
+def test_the_cache_key_covers_every_file_that_python_imports_for_a_kernel(module):
+    listing = f"import sys, {module}; print(*(getattr(each, '__file__', '') for each in sys.modules.values()), sep='|')"
+    loaded = subprocess.run([sys.executable, "-c", listing], capture_output=True, text=True, check=True).stdout
+    own = Path(importlib.import_module(module).__file__)
+    ours = {file for file in map(Path, loaded.strip().split("|")) if own.parents[2] in file.parents[1:3]}
+    assert len(ours) > 10
+    assert ours - {own, own.parents[2] / "orchestrator" / "__init__.py"} <= set(imported_files(own))
+
+
+def test_the_cache_key_follows_an_edit_to_a_users_file(tmp_path):
+    keys = []
+    for text in "x = 1", "x = 2", "x = 1":
+        (tmp_path / "mine.py").write_text(text)
+        keys.append(source_digest(tmp_path / "mine.py"))
+    assert keys[0] == keys[2] != keys[1]

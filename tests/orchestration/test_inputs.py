@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fmu_components.core.columns import read_columns
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import SCENARIO
-from fmu_components.core.units import to_si
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.shipped import SCENARIO
+from fmu_components.reading.units import to_si
 from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 

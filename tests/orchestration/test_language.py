@@ -8,11 +8,11 @@ from rigs import CRUISE, export, jounce
 from scipy.interpolate import CubicSpline, RegularGridInterpolator
 
 import orchestrator
-from fmu_components.core.document import parse
 from fmu_components.core.errors import InputError
 from fmu_components.core.table import held_value, integral, map_value, value_and_slope
-from fmu_components.core.tabulated import TIME, knots, read_curve
-from fmu_components.core.units import to_si
+from fmu_components.reading.document import parse
+from fmu_components.reading.tabulated import TIME, knots, read_curve
+from fmu_components.reading.units import to_si
 from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario

@@ -13,7 +13,7 @@ import pytest
 from rigs import JOUNCE, jounce, simulate
 
 import orchestrator
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 
 SHORT = ("--set", "duration=0.2 s")
 

@@ -10,8 +10,6 @@ from rigs import G, dense_matrix, oscillation
 from scipy.spatial.transform import Rotation
 from scipy.special import ellipj, ellipk
 
-from fmu_components.core.document import parse
-from fmu_components.core.schema import validated
 from fmu_components.core.vectors import X_AXIS, ZERO, Vec3
 from fmu_components.multibody import engine
 from fmu_components.multibody.blocks import Mat6, Vec6, join
@@ -21,6 +19,8 @@ from fmu_components.multibody.description import BushingSpec, Parts
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
 from fmu_components.multibody.sparse import Pattern, solve
+from fmu_components.reading.document import parse
+from fmu_components.reading.schema import validated
 
 STIFF = BushingSpec.model_construct(stiffness=(1e9,) * 3, angular_stiffness=(1e8,) * 3, damping_time=1e-4)
 SOFT = BushingSpec.model_construct(stiffness=(1e4,) * 3, angular_stiffness=(1e3,) * 3, damping_time=0.01)

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from rigs import CORNERS, G
 from scipy.spatial.transform import Rotation
 
-from fmu_components.core.document import parse
 from fmu_components.core.errors import InputError
-from fmu_components.core.schema import validated
+from fmu_components.reading.document import parse
+from fmu_components.reading.schema import validated
 from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.two_track.prepare import TableAssembly
 from fmu_components.two_track.surface import read

@@ -5,7 +5,7 @@ import pytest
 from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 import orchestrator
-from fmu_components.core.shipped import SCENARIO, SHIPPED
+from fmu_components.reading.shipped import SCENARIO, SHIPPED
 from orchestrator.results.metrics import corners, over_tires
 
 

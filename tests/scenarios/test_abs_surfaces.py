@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rigs import CORNERS, NO_ABS, G, simulate
 
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.grip import SURFACES
 from fmu_components.tire.magic_formula import Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir

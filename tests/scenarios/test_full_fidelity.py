@@ -7,7 +7,7 @@ from fmpy import instantiate_fmu
 from rigs import CORNERS, CRUISE, NO_ABS, jounce, rms, simulate, write_fmu
 
 import orchestrator
-from fmu_components.core.shipped import TIRE
+from fmu_components.reading.shipped import TIRE
 from fmu_components.road.grid import grid
 from fmu_components.road.surface import Road
 from fmu_components.tire.prepare import belt_inertia, prepare_tire

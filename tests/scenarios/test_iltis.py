@@ -10,8 +10,8 @@ from rigs import CORNERS, simulate
 
 from fmu_components import Vec3
 from fmu_components.core.scripts import load_script
-from fmu_components.core.shipped import COMPONENT
 from fmu_components.core.vectors import to_mat3
+from fmu_components.reading.shipped import COMPONENT
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.validation.iltis import benchmark_signals, manoeuvres
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse.linalg import spsolve
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import BODY
+from fmu_components.reading.shipped import BODY
 from fmu_components.structure.frame_reduction import matrices_of
 from fmu_components.structure.source import read_source
 from orchestrator.results.ride import ride_metrics

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from fmu_components.core.document import parse
 from fmu_components.core.errors import InputError
-from fmu_components.core.shipped import STUDY
+from fmu_components.reading.document import parse
+from fmu_components.reading.shipped import STUDY
 from orchestrator.cli.sweep import run_sweep
 from orchestrator.studies.assignments import assignment
 from orchestrator.studies.checking import check

@@ -18,7 +18,7 @@ from strangers import QUIET, stranger
 
 import orchestrator
 from fmu_components.core.errors import InputError, JounceError
-from fmu_components.core.shipped import SHIPPED
+from fmu_components.reading.shipped import SHIPPED
 from orchestrator.studies import process
 from orchestrator.studies.case import Case, CaseResult
 from orchestrator.studies.cluster import Cluster

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
 from fmu_components.structure.importing.model import MAX_DOF
 
 MAX_BYTES = 200_000_000

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from fmu_components.core.schema import (
+from fmu_components.reading.schema import (
     Description,
     Direction,
     Length,
@@ -16,8 +16,8 @@ from fmu_components.core.schema import (
     file_of,
     short_for,
 )
-from fmu_components.core.shipped import BODY, FileKind
-from fmu_components.core.units import conversion
+from fmu_components.reading.shipped import BODY, FileKind
+from fmu_components.reading.units import conversion
 from fmu_components.structure.description import MAX_MODES
 from fmu_components.structure.source import MAX_INTERFACE_POINTS
 

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
 from fmu_components.structure.arrays import Array
 from fmu_components.structure.importing.checks import refuse_impossible_mass, refuse_strained, refuse_unsymmetric
 from fmu_components.structure.importing.deck import Deck, read_deck

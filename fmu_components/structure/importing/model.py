@@ -9,7 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from fmu_components.core.errors import InputError, suggestion
-from fmu_components.core.schema import Schema
+from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, rigid_motion
 from fmu_components.structure.body import DIRECTIONS
 from fmu_components.structure.frame import Frame

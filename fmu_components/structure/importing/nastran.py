@@ -11,7 +11,7 @@ import numpy as np
 import scipy.linalg
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.text import read_text
+from fmu_components.reading.text import read_text
 from fmu_components.structure.arrays import Array, rigid_motion
 from fmu_components.structure.body import DIRECTIONS, Points, from_craig_bampton
 from fmu_components.structure.description import MAX_MODES

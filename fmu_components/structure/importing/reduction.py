@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from fmu_components.core.document import Mapping, load, text_at
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.schema import validated
-from fmu_components.core.shipped import BODY, REDUCTION
+from fmu_components.reading.document import Mapping, load, text_at
+from fmu_components.reading.schema import validated
+from fmu_components.reading.shipped import BODY, REDUCTION
 from fmu_components.structure.arrays import one_thread
 from fmu_components.structure.description import FrameSpec
 from fmu_components.structure.frame import frame_of

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
 from fmu_components.structure.arrays import Array
 
 MAX_BYTES = 100_000_000

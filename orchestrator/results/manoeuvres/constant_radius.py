@@ -6,7 +6,7 @@ fit of δ to κ and a gives both the steering ratio i and the understeer gradien
 
 import numpy as np
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import (

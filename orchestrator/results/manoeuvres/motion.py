@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.layout import LEAD, Axle, axles, units
 from orchestrator.results.manoeuvres.base import Signals, UnsuitableError

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.layout import axles, load_transfer, units

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmu_components.core.units import GRAVITY
+from fmu_components.core.constants import GRAVITY
 from orchestrator.results.diagrams import Diagram, line
 from orchestrator.results.label import DEGREES, Label
 from orchestrator.results.manoeuvres.base import (

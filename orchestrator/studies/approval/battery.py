@@ -5,8 +5,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import JounceError
-from fmu_components.core.units import GRAVITY
 from fmu_components.vehicle.outline import AxleOutline
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.schema import VehicleScenario

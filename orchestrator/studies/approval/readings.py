@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError
-from fmu_components.core.units import GRAVITY
 from orchestrator.results.metrics import LOCK_SLIP, Series
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from fmu_components.core.shipped import SCENARIO
+from fmu_components.reading.shipped import SCENARIO
 from orchestrator.results.page import COLOURS, Figure, figure, page, traces
 from orchestrator.scenario.loading import overrides_of
 from orchestrator.scenario.resolved import as_yaml

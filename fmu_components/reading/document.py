@@ -9,8 +9,8 @@ from typing import Any
 import yaml
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.shipped import FileKind
-from fmu_components.core.text import read_text
+from fmu_components.reading.shipped import FileKind
+from fmu_components.reading.text import read_text
 
 FORMAT_VERSION = 1
 MAX_BYTES = 2_000_000

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.core.columns import HEADER_WITHIN, split_cells
 from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.columns import HEADER_WITHIN, split_cells
 
 _BRACKETS = re.compile(r"(.*?)\s*[\[(]([^\])]*)[\])]", re.DOTALL)
 _CLOCK = re.compile(

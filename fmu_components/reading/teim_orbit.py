@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
 
 MAX_BYTES = 50_000_000
 _SECTION = re.compile(r"\[\s*(\w+)\s*\]")

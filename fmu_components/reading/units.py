@@ -8,10 +8,8 @@ from contextvars import ContextVar
 from functools import cache
 from typing import Any, NamedTuple
 
-from fmu_components.core.numbers import parse_number
-
-ATMOSPHERE = 101325.0
-GRAVITY = 9.81
+from fmu_components.core.constants import GRAVITY
+from fmu_components.reading.numbers import parse_number
 
 _SI = {
     "1": {},

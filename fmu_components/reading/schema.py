@@ -9,10 +9,10 @@ from typing import Annotated, Any, Self, TypeVar
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
-from fmu_components.core.document import Mapping, extended, load
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.core.shipped import FileKind
-from fmu_components.core.units import to_si
+from fmu_components.reading.document import Mapping, extended, load
+from fmu_components.reading.shipped import FileKind
+from fmu_components.reading.units import to_si
 
 _CAUSES = {
     "missing": "is required",

@@ -13,13 +13,13 @@ from typing import Annotated, Any, Literal, NamedTuple, Self
 from pydantic import BeforeValidator, Field, GetPydanticSchema, model_validator
 from pydantic_core import core_schema
 
-from fmu_components.core.columns import read_columns
-from fmu_components.core.document import Mapping
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.schema import Number, Schema, file_of, validated
-from fmu_components.core.shipped import TABLE
 from fmu_components.core.table import Knot, Map
-from fmu_components.core.units import to_si
+from fmu_components.reading.columns import read_columns
+from fmu_components.reading.document import Mapping
+from fmu_components.reading.schema import Number, Schema, file_of, validated
+from fmu_components.reading.shipped import TABLE
+from fmu_components.reading.units import to_si
 
 Interpolation = Literal["linear", "spline", "step"]
 Row = tuple[Location | None, list[float]]

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.core.numbers import parse_number
-from fmu_components.core.text import read_text
-from fmu_components.core.units import conversion
+from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.text import read_text
+from fmu_components.reading.units import conversion
 
 MAX_BYTES = 50_000_000
 HEADER_WITHIN = 50
