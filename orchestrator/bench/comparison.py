@@ -18,6 +18,7 @@ Job = dict[str, Any]
 _INTERVAL = 0.01
 """In s, between the samples of the motion."""
 _FOUR_BAR_STEP = "step=0.8 ms"
+FOUR_BAR_JOB: Job = {"case": "double_four_bar", "step": 10.0 / 9200, "duration": 10.0, "interval": _INTERVAL}
 
 
 class Peer(NamedTuple):
@@ -26,8 +27,12 @@ class Peer(NamedTuple):
     install: str
 
     @property
+    def variable(self) -> str:
+        return f"JOUNCE_{self.name.upper()}_PYTHON"
+
+    @property
     def python(self) -> str:
-        return os.environ.get(f"JOUNCE_{self.name.upper()}_PYTHON") or sys.executable
+        return os.environ.get(self.variable) or sys.executable
 
     def is_installed(self) -> bool:
         command = [self.python, "-c", f"import importlib.util as u; assert u.find_spec('{self.module}')"]
@@ -37,7 +42,10 @@ class Peer(NamedTuple):
             return False
 
     def missing(self) -> Measurement:
-        return Measurement(f"{self.name} is missing: {self.install}", "", [])
+        remedy = self.install
+        if os.environ.get(self.variable):
+            remedy = f"{self.variable} is {self.python}, which is no Python with {self.module}"
+        return Measurement(f"{self.name} is missing: {remedy}", "", [])
 
     def run(self, job: Job) -> dict[str, Any]:
         script = Path(__file__).with_name("peers") / f"in_{self.name.lower()}.py"
@@ -47,7 +55,10 @@ class Peer(NamedTuple):
         )
         if done.returncode:
             raise JounceError(f"{self.name} failed: {done.stderr.strip().rpartition(chr(10))[2] or 'it crashed'}")
-        return dict(json.loads(done.stdout.splitlines()[-1]))
+        try:
+            return dict(json.loads(done.stdout.strip().rpartition("\n")[2]))
+        except ValueError as error:
+            raise JounceError(f"{self.name} printed no result in {self.python}") from error
 
 
 EXUDYN, MUJOCO = (
@@ -133,8 +144,7 @@ def bushing_rig() -> Iterator[Measurement]:
 
 def double_four_bar() -> Iterator[Measurement]:
     """Each program takes about the longest step at which it keeps the energy to 0.0014 J."""
-    job = {"case": "double_four_bar", "step": 10.0 / 9200, "duration": 10.0, "interval": _INTERVAL}
-    peers, missing = _present(EXUDYN)
+    job, (peers, missing) = FOUR_BAR_JOB, _present(EXUDYN)
     yield from missing
     signals = timed_run("double_four_bar", _FOUR_BAR_STEP, signals=True).signals
     runs, results = _in_turn("double_four_bar", job, peers, _FOUR_BAR_STEP)

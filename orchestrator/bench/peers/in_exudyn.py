@@ -1,4 +1,4 @@
-"""The bushing rig and the double four-bar in Exudyn, with its fast build, and loose tolerances for the rig."""
+"""The bushing rig and the double four-bar in Exudyn, with its fast build and loose tolerances."""
 
 import importlib
 import json
@@ -89,7 +89,9 @@ def double_four_bar(job: dict[str, Any], system: Any) -> dict[str, Any]:
         coupler = bar([x + 0.5, 1.0, 0.0], [1.0, 0.0, 0.0])
         hinge((cranks[x], 0.5), (coupler, -0.5))
         hinge((cranks[x + 1], 0.5), (coupler, 0.5))
-    seconds = _solve(system, _settings(job, 0.9))
+    settings = _settings(job, 0.9)
+    settings.timeIntegration.newton.relativeTolerance, settings.timeIntegration.newton.absoluteTolerance = 1e-6, 1e-4
+    seconds = _solve(system, settings)
     readings = np.array([system.GetSensorStoredData(each) for each in sensors])
     times, places, rates = readings[0, :, 0], readings[::2, :, 1:], readings[1::2, :, 1:]
     energy = (9.81 * places[..., 1] + 0.5 * rates**2 @ [1.0, 1.0, 1.0 / 12.0]).sum(axis=0)
