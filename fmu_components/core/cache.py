@@ -13,7 +13,10 @@ import platformdirs
 from fmu_components.core.errors import BuildError
 
 _PACKAGES = Path(__file__).parents[2]
-_MENTION = re.compile(rb"\b((?:fmu_components|orchestrator)(?:\.\w+)*)(?: import (\([^)]*|.*))?")
+_NAMES = rb"\((?:#.*|[^)])*|(?:.*\\\r?\n)*.*"
+"""In brackets, which a comment does not close, or on continued lines."""
+_MENTION = re.compile(rb"\b((?:fmu_components|orchestrator)(?:\.\w+)*)(?:[\s\\]+import\b[\s\\]*(" + _NAMES + rb"))?")
+"""It finds more than the imports, which does no harm, and is much quicker than parsing."""
 
 
 def cache_folder() -> Path:

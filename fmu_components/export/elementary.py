@@ -1,7 +1,8 @@
 """The trigonometry of compiled kernels. Only the build process imports this module.
 
 In a kernel these stand in for `math`'s functions. They are within 4 units in the last place, and are inlined, so
-that several can overlap in the processor. Outside their usual range some call the C runtime.
+that several can overlap in the processor. Outside their usual range some call the C runtime. A zero result
+may lose its sign.
 """
 
 import math
@@ -70,13 +71,13 @@ def _atan(x: float) -> float:
 
 @kernel
 def _atan2(y: float, x: float) -> float:
-    """It has no branch that lanes could disagree on. Two infinities give NaN."""
+    """It has no branch that lanes could disagree on. Two infinities give NaN, and |x| + |y| must not overflow."""
     if everywhere(abs(y) < _EIGHTH * x):
         return _odd(_ATAN, y / x)
     is_steep = abs(x) < abs(y)
     low, high = where(is_steep, abs(x), abs(y)), where(is_steep, abs(y), abs(x))
     is_far = _EIGHTH * high < low
-    rest = where(is_far, low - high, low) / where(is_far, low + high, max(high, 5e-324))
+    rest = where(is_far, low - high, low) / where(is_far, low + high, where(high > 0.0, high, high + 1.0))
     angle = where(is_far, 0.25 * math.pi, 0.0) + _odd(_ATAN, rest)
     angle = where(is_steep, 0.5 * math.pi - angle, angle)
     return math.copysign(where(math.copysign(1.0, x) < 0.0, math.pi - angle, angle), y)

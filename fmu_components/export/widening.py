@@ -139,6 +139,7 @@ for _name, _code in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fd
     define(getattr(operator, f"i{_name}"), 2, _instruction(_code))
 define(operator.neg, 1, _instruction("fneg"))
 define(operator.lt, 2, _comparison("<"), TRUTHS)
+define(operator.gt, 2, _comparison(">"), TRUTHS)
 define(min, 2, _choice("<"))
 define(max, 2, _choice(">"))
 define(abs, 1, _intrinsic("fabs"))

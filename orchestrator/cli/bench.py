@@ -52,7 +52,10 @@ def run_benches(names: list[str], as_json: bool) -> bool:
         announce(f"Measuring {name} ...")
         results += [(name, measurement) for measurement in _BENCHES[name]()]
     if as_json:
-        rows = [{"bench": name, **m._asdict(), "value": m.value, "met": m.met} for name, m in results]
+        rows = [
+            {"bench": name, **m._asdict(), "value": m.value, "met": None if m.target is None else m.met}
+            for name, m in results
+        ]
         print(json.dumps(rows, indent=2))
     else:
         print_table([_row(*each) for each in results], ("Bench", "Quantity", "Median", "Range", "Target"))

@@ -62,3 +62,12 @@ def test_the_cache_key_follows_an_edit_to_a_users_file(tmp_path):
         (tmp_path / "mine.py").write_text(text)
         keys.append(source_digest(tmp_path / "mine.py"))
     assert keys[0] == keys[2] != keys[1]
+
+
+@pytest.mark.parametrize(
+    "names", ["\\\n    delay", " (  # (all of it)\n    table,\n    delay)", "table, \\\r\n    delay"]
+)
+def test_the_cache_sees_an_import_however_it_is_laid_out(names, tmp_path):
+    (script := tmp_path / "own.py").write_bytes(f"from fmu_components.core  import {names}\n".encode())
+    (bare := tmp_path / "bare.py").write_text("import fmu_components.core\n")
+    assert "delay.py" in {file.name for file in {*imported_files(script)} - {*imported_files(bare)}}
