@@ -75,7 +75,7 @@ class TwoTrack(TwoTrackVariables, Component):
         self.distance += 0.5 * dt * (speed + self.speed)
         correction = step_weights(scheme).stiffness * largest_change(self.mechanism.system)[0]
         for corner in self.corner:
-            if abs(corner.travel) > m.rolling_radius:  # far past the ends of any tables
+            if abs(corner.travel) > 2.0 * m.rolling_radius:  # far past the ends of any tables
                 return DIVERGED
         return OK if correction < _LARGEST_CORRECTION else DIVERGED
 

@@ -18,6 +18,8 @@ import pyarrow.parquet
 from fmu_components.core.errors import JounceError
 
 REPEATS = 5
+_OWN_CORE = [f"realtime.cpu={max(os.sched_getaffinity(0))}"] if hasattr(os, "sched_getaffinity") else []
+"""Some virtual machines would else put the stepping process on one core with its parent, which writes the signals."""
 
 
 class Measurement(NamedTuple):
@@ -73,7 +75,7 @@ def timed_run(
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
-        command += [word for assignment in assignments for word in ("--set", assignment)]
+        command += [word for assignment in (*_OWN_CORE, *assignments) for word in ("--set", assignment)]
         command += ["--realtime"] * paced
         users = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}
         began = time.time()

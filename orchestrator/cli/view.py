@@ -1,6 +1,7 @@
 """`jounce view`."""
 
 import contextlib
+import signal
 import webbrowser
 from pathlib import Path
 
@@ -33,6 +34,7 @@ def run_view(source: str, assignments: list[str], port: int | None, *, browser: 
         out.print(f"View: {address} (Ctrl-C ends it)", soft_wrap=True)
         if browser:
             webbrowser.open(address)
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job starts with it ignored
         with contextlib.suppress(KeyboardInterrupt):
             player.play()
     finally:

@@ -10,7 +10,7 @@ from fmu_components.brakes.air import AirAxle
 from fmu_components.brakes.prepare import AirBraked, prepare_air_brakes
 from fmu_components.reading.tabulated import Curve
 
-BAR, AIR = 1e5, 1.013e5
+BAR, AIR = 1e5, 101325.0
 TORQUE = Curve([(0, 0), (1 * BAR, 1500), (5 * BAR, 10500), (8 * BAR, 15000)])
 
 

@@ -57,7 +57,7 @@ def test_pure_slip_gives_the_tables_own_points(tmp_path):
     assert tire(4000, alpha=0.05).moment == pytest.approx((-17.5, -0.01 * 4000 * 0.3, 60))
     leaning = [(0.05, 0.1), (-0.05, 0.1), (0, 0.1), (-0.2, -0.1), (0.05, 0.05), (0.05, 0.3)]
     assert [tire(4000, 0, *each).force.y for each in leaning] == pytest.approx([-2700, 2300, -200, 3700, -2600, -2700])
-    assert tire_size(tmp_path / "tire.yaml") == pytest.approx((0.3, 0.3 - 0.02 / 3, 2e5))
+    assert tire_size(tmp_path / "tire.yaml") == pytest.approx((0.3, 0.3 - 0.02 / 3, 2e5, 4000))
 
 
 def sampled(folder, name):

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 import pytest
+from fmpy.fmi1 import FMICallException
 from hypothesis import given
 from hypothesis import strategies as st
 from rigs import CORNERS, G
@@ -165,6 +166,13 @@ def test_a_tumbling_car_keeps_its_momentum_and_energy(rig):
         assert now[2] == pytest.approx(energy, abs=1.0)
         rolls.append(car["roll"])
     assert max(rolls) > 0.5 * math.pi
+
+
+def test_a_wheel_that_leaves_its_tables_far_behind_ends_the_run(rig):
+    car = rig(box())
+    with pytest.raises(FMICallException):
+        car.step(1000, **{"wheel.fl.load.force.z": -4e4})
+    assert car["corner.fl.travel"] == pytest.approx(-2 * RADIUS, abs=0.03)
 
 
 def test_the_derivatives_are_those_of_the_stepped_motion(rig):
