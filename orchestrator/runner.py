@@ -11,21 +11,21 @@ from typing import Any
 
 from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import Block
+from orchestrator.composition.panel import Panel, Watcher
+from orchestrator.composition.system import System, build_system
 from orchestrator.master.pacing import POLICIES, Pace
 from orchestrator.master.plan import Plan, Wishes
 from orchestrator.master.ring import Batch
 from orchestrator.master.supervisor import Supervisor, deferred_interrupts
+from orchestrator.reports.report import write_report
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.results.frames import frames_of
 from orchestrator.results.journal import load_replay
-from orchestrator.results.report import write_report
 from orchestrator.results.result import Result
 from orchestrator.results.selection import keep_only, selection_of
 from orchestrator.results.writer import RunWriter
 from orchestrator.scenario.live import RealtimeSpec
 from orchestrator.scenario.loading import as_assignments, load_scenario
-from orchestrator.scenario.panel import Panel, Watcher
-from orchestrator.scenario.system import System, build_system
 
 
 class SimulationError(JounceError):

@@ -1,11 +1,11 @@
 """`jounce check`."""
 
 from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.composition.system import build_system
 from orchestrator.master.supervisor import Supervisor
-from orchestrator.results.digest import model_line
+from orchestrator.reports.digest import model_line
 from orchestrator.runner import try_start
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import build_system
 
 
 def run_check(scenario: str, assignments: list[str], *, run_code: bool) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from orchestrator.cli.terminal import out, print_table
 from orchestrator.compare.comparison import as_document, metric_rows, notes_on, open_sources
 from orchestrator.compare.report import comparison_page, source_lines
+from orchestrator.reports.page import save_page
 from orchestrator.results.formats import refuse_existing
-from orchestrator.results.page import save_page
 
 
 def run_compare(

@@ -13,11 +13,11 @@ from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import Platform, named_platforms
 from orchestrator.cli.terminal import announce, out
+from orchestrator.composition.system import System, build_system, fmu_members, libraries
 from orchestrator.export.cutting import cut
 from orchestrator.export.ssp import ssp_members
 from orchestrator.export.whole import plain_name, whole_blueprint
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import System, build_system, fmu_members, libraries
 
 
 @contextmanager

@@ -21,8 +21,8 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.reading.tabulated import knots
 from orchestrator.cli.terminal import err, out, print_table
 from orchestrator.master.fmu import Fmu
+from orchestrator.reports.page import Figure, figure, page, table, trace
 from orchestrator.results.folder import numbered_paths
-from orchestrator.results.page import Figure, figure, page, table, trace
 
 _MAX_POINTS = 6000
 _COLOURS = {"log": "#1c1c1c", "table": "#d55e00", "network": "#0072b2"}

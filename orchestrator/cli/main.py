@@ -60,7 +60,7 @@ def run(
 
 
 def _conclude(result: "Result", exports: list[str]) -> None:
-    from orchestrator.results.digest import metric_rows, timing_lines
+    from orchestrator.reports.digest import metric_rows, timing_lines
 
     summary = result.summary
     out.print(f"{summary['scenario']}: {result.status}")

@@ -9,10 +9,10 @@ from fmu_components.structure.importing.reduction import read_reduction, reduce
 from fmu_components.structure.modes import orthogonal_modes
 from fmu_components.structure.storage import is_body_file, save_body
 from orchestrator.cli.terminal import err, out, print_table
-from orchestrator.results.body_page import accuracy_notes, body_page, frequency_rows, summary_lines
+from orchestrator.reports.body_page import accuracy_notes, body_page, frequency_rows, summary_lines
+from orchestrator.reports.page import save_page
 from orchestrator.results.folder import numbered_paths
 from orchestrator.results.formats import refuse_existing
-from orchestrator.results.page import save_page
 
 
 def _target(source: Path, path: Path | None) -> Path:

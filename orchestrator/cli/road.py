@@ -10,7 +10,7 @@ from fmu_components.road.profiles import read_road_file
 from fmu_components.road.scan import as_stored
 from fmu_components.road.surface import Road
 from orchestrator.cli.terminal import announce, out, print_table
-from orchestrator.results.page import page, save_page, table
+from orchestrator.reports.page import page, save_page, table
 from orchestrator.rigs.road import heights_at, survey
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.schema import VehicleScenario

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from orchestrator.cli.terminal import announce, print_table
-from orchestrator.master.expressions import signals_in
+from orchestrator.composition.system import System, build_system
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import System, build_system
+from orchestrator.wiring.expressions import signals_in
 
 
 def _shown(value: float | str | None) -> str:

@@ -12,11 +12,11 @@ from fmu_components.reading.shipped import DAMPER, TIRE, VEHICLE
 from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.outline import Fitted
 from orchestrator.cli.terminal import announce, out
-from orchestrator.results.page import save_page
-from orchestrator.scenario.derived import derived_tables
+from orchestrator.reports.page import save_page
 from orchestrator.scenario.equipment import equipment_of
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.resolved import as_yaml
+from orchestrator.suspension.derived import derived_tables
 
 _HEADING = "# Written by jounce tabulate. Bare numbers are SI. Run it with `components: {chassis: two_track}`.\n"
 

@@ -12,7 +12,7 @@ from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.prepare import data_of, prepare_tire
 from fmu_components.tire.tables import steady_forces
 from orchestrator.cli.terminal import announce, out, print_table
-from orchestrator.results.page import page, save_page, table
+from orchestrator.reports.page import page, save_page, table
 from orchestrator.rigs.tire import rig_figures
 
 _COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s", "p": "Pa"}

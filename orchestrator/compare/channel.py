@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from fmu_components.reading.logs import bracketed
 from fmu_components.reading.units import conversion
-from orchestrator.results.page import Series
+from orchestrator.reports.page import Series
 
 _SPELLINGS = {
     spelling: unit

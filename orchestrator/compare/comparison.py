@@ -11,9 +11,9 @@ from orchestrator.compare.channel import Channel
 from orchestrator.compare.log import as_source, open_log
 from orchestrator.compare.roles import NONE, Hints, parse_hints
 from orchestrator.compare.source import Source, read_run
-from orchestrator.results.label import Label
-from orchestrator.results.labels import label_of
-from orchestrator.results.page import COLOURS
+from orchestrator.evaluation.label import Label
+from orchestrator.evaluation.labels import label_of
+from orchestrator.reports.page import COLOURS
 
 FORMAT_VERSION = 1
 

@@ -18,7 +18,7 @@ from fmu_components.reading.numbers import parse_number
 from fmu_components.reading.text import read_text
 from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, titled
 from orchestrator.compare.roles import Hints, is_known
-from orchestrator.results.page import Series
+from orchestrator.reports.page import Series
 
 MAX_BYTES = 250_000_000
 _LONGEST_HEADER = 130_000

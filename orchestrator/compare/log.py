@@ -24,8 +24,8 @@ from orchestrator.compare.roles import (
     is_signal_name,
 )
 from orchestrator.compare.source import Source, metrics_of
-from orchestrator.results.page import Series
-from orchestrator.scenario.system import REST_SPEED
+from orchestrator.composition.system import REST_SPEED
+from orchestrator.reports.page import Series
 
 MAX_ROWS = 20_000_000
 _STEP = 0.001

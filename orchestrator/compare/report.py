@@ -12,9 +12,9 @@ from scipy.integrate import cumulative_trapezoid
 from fmu_components.core.errors import InputError, Location
 from orchestrator.compare.comparison import metric_rows, notes_on
 from orchestrator.compare.source import Source
-from orchestrator.results.diagrams import overlaid
-from orchestrator.results.manoeuvres import MANOEUVRES
-from orchestrator.results.page import COLOURS, Figure, Series, figure, page, table, trace
+from orchestrator.evaluation.manoeuvres import MANOEUVRES
+from orchestrator.reports.diagram_figures import overlaid
+from orchestrator.reports.page import COLOURS, Figure, Series, figure, page, table, trace
 from orchestrator.results.selection import matching
 
 _MAX_CHOSEN = 40

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from orchestrator.results.diagrams import Diagram, read_diagrams
-from orchestrator.results.metrics import corners
-from orchestrator.results.page import Series
+from orchestrator.evaluation.diagrams import Diagram, read_diagrams
+from orchestrator.evaluation.metrics import corners
+from orchestrator.evaluation.sections import metric_sections, named_metrics
+from orchestrator.reports.page import Series
 from orchestrator.results.result import load
-from orchestrator.results.sections import metric_sections, named_metrics
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from orchestrator.compare.channel import Samples
-from orchestrator.results.page import Series
-from orchestrator.scenario.system import REST_SPEED
+from orchestrator.composition.system import REST_SPEED
+from orchestrator.reports.page import Series
 
 CREEP = 5.0 / 3.6
 """In m/s. Speed sensors are not trusted below this."""

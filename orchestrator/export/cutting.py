@@ -4,10 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from orchestrator.master.connections import Connections
-from orchestrator.master.instance import Instance, matches
-from orchestrator.scenario.components import Part
-from orchestrator.scenario.system import System, mark_connected
+from orchestrator.composition.components import Part
+from orchestrator.composition.system import System, mark_connected
+from orchestrator.wiring.connections import Connections
+from orchestrator.wiring.instance import Instance, matches
 
 
 @dataclass(frozen=True)

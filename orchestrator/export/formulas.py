@@ -10,10 +10,10 @@ from fmu_components.export.blueprint import Blueprint
 from fmu_components.network.program import Instruction
 from fmu_components.network.stepping import Link
 from orchestrator.export.whole import assembly_library, bus_variable, not_finite_causes
-from orchestrator.master.expressions import Tree, signals_in
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.plan import Signal
-from orchestrator.master.wiring import Bus
+from orchestrator.wiring.expressions import Tree, signals_in
+from orchestrator.wiring.schedule import Bus
 
 
 def formulas_blueprint(feeds: dict[Terminal, Tree], step: float, start_time: float) -> tuple[Blueprint, list[Terminal]]:

@@ -14,14 +14,14 @@ from fmu_components.export.description import TOOL
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform
+from orchestrator.composition.system import System, fmu_members, is_native
 from orchestrator.export.cutting import Cut
 from orchestrator.export.formulas import formulas_blueprint
-from orchestrator.master.expressions import linear_form, signals_in
 from orchestrator.master.fmu import Terminal
-from orchestrator.master.instance import Instance
 from orchestrator.master.plan import Pin
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import System, fmu_members, is_native
+from orchestrator.wiring.expressions import linear_form, signals_in
+from orchestrator.wiring.instance import Instance
 
 JACOBI_STEP = 5e-4
 """In s. A master that steps all FMUs on old values delays each coupling, so a vehicle gets half its usual step."""

@@ -14,12 +14,12 @@ from fmu_components.export.blueprint import Blueprint, blueprint_of
 from fmu_components.export.native import FMI_FILES, Kernels, Library, component_kernels
 from fmu_components.network.stepping import Traffic
 from fmu_components.reading.units import parse_unit
+from orchestrator.composition.system import System, is_native
 from orchestrator.export.cutting import Cut
-from orchestrator.master.expressions import linear_form, signals_in
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.plan import Signal
-from orchestrator.master.wiring import Bus, wire
-from orchestrator.scenario.system import System, is_native
+from orchestrator.wiring.expressions import linear_form, signals_in
+from orchestrator.wiring.schedule import Bus, wire
 
 
 def plain_name(name: str) -> str:

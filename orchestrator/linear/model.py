@@ -12,17 +12,17 @@ from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, JounceError
 from fmu_components.road.description import RoadSpec
+from orchestrator.composition.system import System, build_system
 from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble, FmuError
-from orchestrator.master.expressions import signals_in
 from orchestrator.master.fmu import Terminal
-from orchestrator.master.instance import Instance
 from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Signal
 from orchestrator.master.ring import SharedRing
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
-from orchestrator.scenario.system import System, build_system
+from orchestrator.wiring.expressions import signals_in
+from orchestrator.wiring.instance import Instance
 
 Matrix = NDArray[np.float64]
 MAX_STATES = 4000

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fmu_components.core.layout import Block
+from orchestrator.composition.panel import Panel
+from orchestrator.composition.system import System
 from orchestrator.live.drive import Drive
 from orchestrator.live.hands import Hands
 from orchestrator.live.instruments import Instruments
@@ -17,8 +19,6 @@ from orchestrator.live.page import Touch, attach_script
 from orchestrator.live.pit_stop import VARIANTS, PitStop
 from orchestrator.live.settings import Setting
 from orchestrator.live.stage import Stage
-from orchestrator.scenario.panel import Panel
-from orchestrator.scenario.system import System
 
 if TYPE_CHECKING:
     import viser

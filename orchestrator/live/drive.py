@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location
+from orchestrator.composition.system import build_system
 from orchestrator.live.hands import driving_controls
 from orchestrator.live.pit_stop import RAMP
 from orchestrator.live.settings import Setting, changeable, find_settings, read_variant
 from orchestrator.scenario.live import ControlSpec
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import build_system
 
 _OPEN_ENDED = ("duration=endless", "stop_at_rest=none", "driver.pedal=[]", "live.replay=none")
 

@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterable
 
+from orchestrator.composition.panel import Panel
+from orchestrator.composition.system import System
 from orchestrator.live.page import Touch
-from orchestrator.master.connections import start_of
 from orchestrator.scenario.live import ControlSpec
-from orchestrator.scenario.panel import Panel
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import System
+from orchestrator.wiring.connections import start_of
 
 _RAMP = 0.04
 """In s. It joins the targets, which come every 20 ms, into a line."""

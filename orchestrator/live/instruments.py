@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.layout import Block
-from orchestrator.scenario.system import System
+from orchestrator.composition.system import System
 
 if TYPE_CHECKING:
     import viser

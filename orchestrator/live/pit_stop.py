@@ -3,10 +3,10 @@
 import math
 import shlex
 
+from orchestrator.composition.panel import Panel
+from orchestrator.composition.system import System
 from orchestrator.live.settings import Setting
 from orchestrator.master.fmu import Terminal
-from orchestrator.scenario.panel import Panel
-from orchestrator.scenario.system import System
 
 VARIANTS = ("A", "B")
 RAMP = 0.8

@@ -8,11 +8,11 @@ from typing import NamedTuple
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.reading.units import to_si
 from fmu_components.vehicle.outline import INNER
-from orchestrator.master.connections import si_name, start_of
+from orchestrator.composition.system import System
 from orchestrator.master.fmu import Terminal
-from orchestrator.master.instance import matches
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import System
+from orchestrator.wiring.connections import si_name, start_of
+from orchestrator.wiring.instance import matches
 
 _SHOWN_UNITS = {"N/m": ("N/mm", 1e3), "Pa": ("bar", 1e5), "1": ("", 1.0)}
 _MOST = 5.0

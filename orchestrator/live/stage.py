@@ -24,9 +24,9 @@ from orchestrator.live.sketch import Pose, Poser, Sketch
 from orchestrator.live.terrain import Terrain, draw_cones
 from orchestrator.live.vehicle_sketch import Figure, sketch_vehicle
 from orchestrator.live.wheels import Arrows
-from orchestrator.master.connections import MAIN
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
+from orchestrator.wiring.connections import MAIN
 
 if TYPE_CHECKING:
     import viser

@@ -14,11 +14,11 @@ from fmu_components.structure.arrays import Array
 from fmu_components.structure.modes import chosen_modes
 from fmu_components.tire.files import read_tire
 from fmu_components.tire.prepare import belt_inertia, prepare_tire
+from orchestrator.composition.chassis import chassis_for
 from orchestrator.live.bodywork import draw_cab, draw_car, draw_cargo
 from orchestrator.live.linkage import DAMPER, LINK, SPRING, STEEL, STRUCTURE, Linkage, described_parts
 from orchestrator.live.sketch import Sketch
 from orchestrator.live.wheels import Wheel, draw_wheel
-from orchestrator.scenario.chassis import chassis_for
 from orchestrator.scenario.flexible import body_spec
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario

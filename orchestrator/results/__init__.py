@@ -1,1 +1,1 @@
-"""The run folder: signals, metrics, summary and report."""
+"""The run folder: writing it as the rows arrive, and reading it back."""

@@ -8,12 +8,12 @@ import numpy as np
 from fmu_components.abs_controller.component import SENSOR_FAULT, VALVE_FAULT
 from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
-from orchestrator.results.couplings import LARGEST_SHARE
-from orchestrator.results.metrics import corners, tires
+from orchestrator.composition.system import OVERTURNED, ROLL, System
+from orchestrator.evaluation.couplings import LARGEST_SHARE
+from orchestrator.evaluation.metrics import corners, tires
 from orchestrator.results.result import Result, other_results
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.system import OVERTURNED, ROLL, System
 
 _FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
 _LARGEST_FLEX = 0.2

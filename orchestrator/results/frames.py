@@ -3,8 +3,8 @@
 import math
 import re
 
-from orchestrator.master.instance import Instance
 from orchestrator.master.plan import Frames, Signal
+from orchestrator.wiring.instance import Instance
 
 FRAMES_FILE = "frames.parquet"
 FRAME_INTERVAL = 0.02

@@ -12,8 +12,8 @@ import pyarrow as pa
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.layout import Block
+from orchestrator.composition.system import System
 from orchestrator.results.recording import FORMAT_VERSION, as_arrow, as_numpy, read_unfinished
-from orchestrator.scenario.system import System
 
 JOURNAL_FILE = "journal.arrows"
 _COLUMNS = ("step", "control", "target")

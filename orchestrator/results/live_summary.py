@@ -2,9 +2,9 @@
 
 from typing import Any
 
+from orchestrator.composition.system import System
 from orchestrator.master.plan import Outcome
 from orchestrator.master.udp import IGNORED
-from orchestrator.scenario.system import System
 
 _GRANTS = {"cpu": "CPU pinning", "priority": "Real-time priority", "lock_memory": "Locked memory"}
 

@@ -11,10 +11,10 @@ import numpy as np
 import pyarrow as pa
 
 from fmu_components.core.errors import InputError, Location, refuse_together, suggestion
+from orchestrator.composition.system import System
 from orchestrator.results.recording import as_arrow, write_parquet
 from orchestrator.results.result import Result
 from orchestrator.scenario.schema import RecordSpec
-from orchestrator.scenario.system import System
 
 
 class Selection(NamedTuple):

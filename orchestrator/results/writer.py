@@ -9,21 +9,21 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.layout import Block
+from orchestrator.composition.system import System
+from orchestrator.evaluation.couplings import coupling_summary, find_couplings
+from orchestrator.evaluation.diagrams import write_diagrams
+from orchestrator.evaluation.metrics import timing_summary
+from orchestrator.evaluation.sections import assess
 from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
 from orchestrator.master.ring import Batch
 from orchestrator.results.cautions import cautions
-from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.diagrams import write_diagrams
 from orchestrator.results.frames import FRAMES_FILE
 from orchestrator.results.journal import JOURNAL_FILE, JournalWriter
 from orchestrator.results.live_summary import live_sections
-from orchestrator.results.metrics import timing_summary
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
-from orchestrator.results.sections import assess
 from orchestrator.scenario.resolved import write_resolved
-from orchestrator.scenario.system import System
 
 
 class RunWriter:

@@ -12,13 +12,13 @@ import numpy as np
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.errors import InputError, refuse_together
 from fmu_components.structure.arrays import Array, one_thread
-from orchestrator.results.page import Figure, figure, page, traces
+from orchestrator.composition.standing import judge_stance
+from orchestrator.reports.page import Figure, figure, page, traces
 from orchestrator.rigs.kc_gradients import SIZES, Gradient, WheelGradients, roll_moment, steer_angles
 from orchestrator.rigs.kc_sweeps import AxleTests, standing_rises
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.rig import open_rig
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.scenario.standing import judge_stance
+from orchestrator.suspension.rig import open_rig
 
 _INPUTS = {
     "bounce": ("wheel travel in jounce", "mm"),

@@ -10,7 +10,7 @@ import numpy as np
 from fmu_components.chassis.vehicle import AxleSpec
 from fmu_components.core.vectors import Z_AXIS
 from fmu_components.structure.arrays import Array
-from orchestrator.scenario.rig import Pad, Pose, Rig, RigError
+from orchestrator.suspension.rig import Pad, Pose, Rig, RigError
 
 ASSIST_SPEED = 100.0 / 3.6
 """The hand wheel is held, with the power assist of this speed."""

@@ -8,7 +8,7 @@ import numpy as np
 from fmu_components.road import iso8608
 from fmu_components.road.line import Line
 from fmu_components.road.surface import Place, Road, grip_at, height_near, place_at
-from orchestrator.results.page import Figure, Series, figure, spectrum, trace, traces
+from orchestrator.reports.page import Figure, Series, figure, spectrum, trace, traces
 
 _MOST_SAMPLES = 40_000
 _TRACK = 0.75

@@ -1,1 +1,1 @@
-"""From a scenario file to a wired set of FMUs."""
+"""The scenario file: its schema, reading it, and SSP systems read as scenarios."""

@@ -17,13 +17,13 @@ from fmu_components.reading.document import Mapping, extended, load, merged, par
 from fmu_components.reading.schema import included, validated
 from fmu_components.reading.shipped import SCENARIO, VEHICLE
 from fmu_components.vehicle.outline import INNER, Fitted
-from orchestrator.master.connections import MAIN
-from orchestrator.master.parameters import Parameters
 from orchestrator.master.plan import ENDLESS_TICKS
 from orchestrator.scenario.equipment import equip
 from orchestrator.scenario.others import OWN_KEYS, files_as_written, naming, other_documents
 from orchestrator.scenario.schema import MechanismScenario, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import PER_WHEEL, Components, OwnSlot, Slot, is_own, section_of, slot_of
+from orchestrator.wiring.connections import MAIN
+from orchestrator.wiring.parameters import Parameters
 
 if TYPE_CHECKING:
     from orchestrator.scenario.ssp import Ssp

@@ -20,7 +20,7 @@ ManoeuvreName = Literal[
     "rearward_amplification",
     "off_tracking",
 ]
-"""Each but `none` is a module of orchestrator.results.manoeuvres, with a `MANOEUVRE`."""
+"""Each but `none` is a module of orchestrator.evaluation.manoeuvres, with a `MANOEUVRE`."""
 
 
 class Lane(Schema):

@@ -13,11 +13,11 @@ from fmu_components.reading.schema import validated
 from fmu_components.reading.shipped import DAMPER, FileKind
 from fmu_components.tire.files import model_of
 from fmu_components.tire.table_file import TABLE_TIRE, inline_tables
-from orchestrator.master.parameters import Parameters
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.others import OWN_KEYS
 from orchestrator.scenario.slots import is_table
+from orchestrator.wiring.parameters import Parameters
 
 _HEADING = "# Written by jounce run, with all defaults. Bare numbers are SI; parameters are in their own units.\n"
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from fmu_components.reading.units import split_quantity
+from orchestrator.composition.system import build_system
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import build_system
 from orchestrator.studies.case import Case
 from orchestrator.studies.shelf import Shelf
 

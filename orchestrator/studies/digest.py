@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from orchestrator.results.labels import label_of
+from orchestrator.evaluation.labels import label_of
 from orchestrator.studies.assignments import run_command
 from orchestrator.studies.findings import Findings, Group
 from orchestrator.studies.statistics import Spread

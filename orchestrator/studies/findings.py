@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import suggestion
-from orchestrator.results.labels import group_of, label_of, owner_of
-from orchestrator.results.manoeuvres import MANOEUVRES
+from orchestrator.evaluation.labels import group_of, label_of, owner_of
+from orchestrator.evaluation.manoeuvres import MANOEUVRES
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.design import Design, Row
 from orchestrator.studies.statistics import Effect, Spread, effects, spread

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.layout import Block
+from orchestrator.composition.system import System
+from orchestrator.evaluation.couplings import coupling_summary, find_couplings
+from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.sections import assess, named_metrics
 from orchestrator.master.plan import Plan
 from orchestrator.results.cautions import cautions
-from orchestrator.results.couplings import coupling_summary, find_couplings
-from orchestrator.results.metrics import Series
 from orchestrator.results.result import Unwritten
-from orchestrator.results.sections import assess, named_metrics
-from orchestrator.scenario.system import System
 from orchestrator.studies.case import Measure, Metrics
 
 

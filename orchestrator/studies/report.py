@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from orchestrator.results.page import COLOURS, Figure, figure, page
+from orchestrator.reports.page import COLOURS, Figure, figure, page
 from orchestrator.studies import digest
 from orchestrator.studies.findings import Findings, Group
 from orchestrator.studies.outputs import replace_file

@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 from fmu_components.core.cache import digest
+from orchestrator.composition.components import Part
+from orchestrator.composition.system import is_native, open_fmu
 from orchestrator.master.fmu import Fmu
-from orchestrator.scenario.components import Part
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.slots import OwnSlot
-from orchestrator.scenario.system import is_native, open_fmu
 
 _KEPT = 24
 

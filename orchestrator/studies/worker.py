@@ -18,11 +18,11 @@ from typing import Any, NoReturn
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block
+from orchestrator.composition.system import System, build_system, is_native
 from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble
 from orchestrator.master.library import MASTER
 from orchestrator.master.ring import SharedRing
-from orchestrator.scenario.system import System, build_system, is_native
 from orchestrator.studies.case import CaseResult, Measure
 from orchestrator.studies.job import Job, lay_out, unpack
 from orchestrator.studies.measuring import Signals, measured

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
-from orchestrator.results.page import thinned
+from orchestrator.reports.page import thinned
 from orchestrator.validation.outcome import Check, Findings, Plot
 
 HEADER = ("Case", "Quantity", "Source", "Reference", "Result", "Error", "Limit", "CPU s", "")

@@ -12,9 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.core.constants import GRAVITY
-from orchestrator.results.label import DEGREES
-from orchestrator.results.manoeuvres.base import YAW_RATE
-from orchestrator.results.manoeuvres.sine_sweep import frequency_response
+from orchestrator.evaluation.label import DEGREES
+from orchestrator.evaluation.manoeuvres.base import YAW_RATE
+from orchestrator.evaluation.manoeuvres.sine_sweep import frequency_response
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.validation.outcome import Check, Curve, Findings, Plot, simulate
 from orchestrator.validation.single_track_data import Axle, Car, car_of

@@ -25,8 +25,8 @@ from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir
 from fmu_components.vehicle.aerodynamics import Aero
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.rig import Pad, Rig, open_rig
 from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.suspension.rig import Pad, Rig, open_rig
 from orchestrator.validation.outcome import Series
 
 _RIG_STEPS = (0.002, 30.0, 100.0, 10.0, 2.0, 0.005)

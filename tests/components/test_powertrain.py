@@ -11,7 +11,7 @@ from fmu_components.core.errors import InputError
 from fmu_components.powertrain.engine import throttle_for, torque_at
 from fmu_components.powertrain.prepare import Axle, prepare_powertrain
 from fmu_components.powertrain.shafts import Arm, Link, Shaft, Train, advance, heat, slip
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import as_assignments, load_scenario
 
 RPM = np.pi / 30

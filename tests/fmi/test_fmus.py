@@ -17,7 +17,7 @@ from fmpy.validation import validate_fmu
 from rigs import DATA, ROOT, write_fmu
 
 from fmu_components.core.layout import pack, variables
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 
 NAMES = ("chassis", "flexible_body", "tire", "damper", "abs_controller", "brakes", "sensors", "driver")

@@ -14,7 +14,7 @@ from rigs import CORNERS, NO_ABS, ROOT, export, jounce, simulate
 from strangers import QUIET, program, scenario_file, stranger
 
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.rig import open_rig
+from orchestrator.suspension.rig import open_rig
 
 
 def variables(fmu, causality):

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from orchestrator.results.metrics import braking_metrics
-from orchestrator.results.page import thinned
+from orchestrator.composition.system import build_system
+from orchestrator.evaluation.metrics import braking_metrics
+from orchestrator.reports.page import thinned
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import build_system
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from scipy.spatial.transform import Rotation
 
 import orchestrator
 from fmu_components.core.errors import InputError
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.validation.flexible import FLAPPING
 

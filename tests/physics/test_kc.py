@@ -12,7 +12,7 @@ from fmu_components.core.vectors import X_AXIS
 from orchestrator.cli.kc import run_kc
 from orchestrator.rigs.kc_report import measure
 from orchestrator.scenario.loading import as_assignments, load_scenario
-from orchestrator.scenario.rig import Pad, RigError, open_rig
+from orchestrator.suspension.rig import Pad, RigError, open_rig
 from tests.rigs import CORNERS, simulate
 
 RIGID = {"stiffness": [1e11] * 3, "doubles_at": [0] * 3}

@@ -12,7 +12,7 @@ from scipy.signal import lsim
 from truck_data import CARGO, STILL_AIR, TRACTOR, TRAILER, TRUCK, combination_loads, moments
 
 import orchestrator
-from orchestrator.results.layout import axles
+from orchestrator.evaluation.layout import axles
 
 TIRE_RATE, HALF_DUAL = 1e6, 0.175
 TIRE_SHIFT = 0.538 * 0.05 / 30e3

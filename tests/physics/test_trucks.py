@@ -12,9 +12,9 @@ from truck_data import CARGO, STILL_AIR, TRACTOR, TRAILER, TRUCK, combination_lo
 import orchestrator
 from fmu_components.core.errors import InputError
 from fmu_components.core.vectors import Vec3
+from orchestrator.composition.standing import judge_stance
 from orchestrator.scenario.loading import as_assignments, load_scenario
-from orchestrator.scenario.rig import Pad, open_rig
-from orchestrator.scenario.standing import judge_stance
+from orchestrator.suspension.rig import Pad, open_rig
 
 COASTING = {"road.roughness": "none", "driver.pedal": 0, "driver.hold_speed": "none", "components.abs": "none"}
 TANDEM, TRIDEM = ("2", "3"), ("trailer_1", "trailer_2", "trailer_3")

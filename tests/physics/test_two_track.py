@@ -17,7 +17,7 @@ from fmu_components.reading.schema import validated
 from fmu_components.two_track.description import TableVehicleSpec
 from fmu_components.two_track.prepare import TableAssembly
 from fmu_components.two_track.surface import read
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 
 MASS, INERTIA, HEIGHT, HALF_TRACK, RADIUS = 1000.0, (400.0, 1500.0, 1700.0), 0.55, 0.75, 0.3

@@ -11,8 +11,8 @@ from fmu_components.reading.shipped import TIRE
 from fmu_components.road.grid import grid
 from fmu_components.road.surface import Road
 from fmu_components.tire.prepare import belt_inertia, prepare_tire
+from orchestrator.evaluation.ride import ride_metrics, weighting
 from orchestrator.master.fmu import Fmu
-from orchestrator.results.ride import ride_metrics, weighting
 
 RING = {"components.tire.dynamics": "rigid_ring", "components.tire.contact": "enveloping"}
 CLEAT = (

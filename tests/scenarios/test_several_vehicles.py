@@ -11,10 +11,10 @@ from rigs import export, simulate
 
 import orchestrator
 from fmu_components.core.errors import InputError
-from orchestrator.results.labels import label_of
-from orchestrator.results.sections import named_metrics
+from orchestrator.composition.system import build_system
+from orchestrator.evaluation.labels import label_of
+from orchestrator.evaluation.sections import named_metrics
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.scenario.system import build_system
 
 LOCKED = {"others": "none", "components.abs": "none", "initial.y": "4 m"}
 

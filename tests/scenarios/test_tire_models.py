@@ -8,7 +8,7 @@ from rigs import CORNERS, DATA, NO_ABS, SMOOTH, G, simulate
 
 import orchestrator
 from fmu_components.core.errors import InputError
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.resolved import write_resolved
 

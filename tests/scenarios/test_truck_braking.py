@@ -4,8 +4,8 @@ from rigs import G, simulate
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.vectors import Vec3
-from orchestrator.scenario.braking import abs_for, brakes_for
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.braking import abs_for, brakes_for
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import as_assignments, load_scenario
 
 ARTICULATION = "chassis.unit.trailer.articulation"

@@ -6,7 +6,7 @@ from fmpy.validation import validate_fmu
 from rigs import CORNERS, DATA, STOP_FROM_100, G, jounce, simulate, write_fmu
 
 import orchestrator
-from orchestrator.scenario.components import prepare_parts
+from orchestrator.composition.components import prepare_parts
 from orchestrator.scenario.loading import load_scenario
 
 TWO_TRACK = {"components.chassis": "two_track"}

@@ -10,7 +10,7 @@ from fmu_components.core.errors import InputError
 from fmu_components.reading.shipped import BODY
 from fmu_components.structure.frame_reduction import matrices_of
 from fmu_components.structure.source import read_source
-from orchestrator.results.ride import ride_metrics
+from orchestrator.evaluation.ride import ride_metrics
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.design import design_of

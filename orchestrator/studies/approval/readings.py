@@ -6,7 +6,7 @@ import numpy as np
 
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError
-from orchestrator.results.metrics import LOCK_SLIP, Series
+from orchestrator.evaluation.metrics import LOCK_SLIP, Series
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.studies.case import Metrics

@@ -4,7 +4,7 @@ import html
 import json
 from pathlib import Path
 
-from orchestrator.results.page import page
+from orchestrator.reports.page import page
 from orchestrator.studies.approval.battery import OURS, QUOTED, REMEMBERED, Battery, Check
 from orchestrator.studies.digest import Sheet
 from orchestrator.studies.job import code_version

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.reading.shipped import SCENARIO
-from orchestrator.results.page import COLOURS, Figure, figure, page, traces
+from orchestrator.reports.page import COLOURS, Figure, figure, page, traces
 from orchestrator.scenario.loading import overrides_of
 from orchestrator.scenario.resolved import as_yaml
 from orchestrator.studies.digest import Sheet

@@ -1,0 +1,198 @@
+"""From a scenario's `live` section to controls that feed its inputs, and to the links' places on the bus."""
+
+import ipaddress
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fmu_components.core.errors import InputError, suggestion
+from fmu_components.network import program as op
+from fmu_components.reading.units import to_si
+from orchestrator.master.controls import Control
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.plan import Endpoint, Plan, Signal
+from orchestrator.master.udp import HEADER, Sent, UdpLink
+from orchestrator.scenario.live import HOLD, LOOPBACK, MAX_VALUES, ControlSpec, LiveSpec, UdpSpec
+from orchestrator.wiring.connections import Connections, from_si, in_si, si_name, start_of
+from orchestrator.wiring.events import pseudo_output
+from orchestrator.wiring.expressions import Tree, term
+from orchestrator.wiring.instance import Instance, look_up, matches
+from orchestrator.wiring.schedule import Bus
+
+_TIMEOUT, _LOCK_STEP_TIMEOUT = 0.1, 2.0
+
+
+class Handle(NamedTuple):
+    """A control, with what a person needs to know of it. Its limits and `rest` are in SI."""
+
+    signal: Signal
+    control: Control
+    value: Terminal
+    share: Terminal | None
+
+
+class Packets(NamedTuple):
+    """The values of a link's packets, in order."""
+
+    inputs: list[Signal]
+    outputs: list[Signal]
+
+
+@dataclass
+class LiveWiring:
+    handles: list[Handle] = field(default_factory=list)
+    packets: dict[str, Packets] = field(default_factory=dict)
+
+    @property
+    def is_used(self) -> bool:
+        return bool(self.handles or self.packets)
+
+    def names(self) -> list[str]:
+        return [handle.signal.name for handle in self.handles]
+
+
+def _si(value: float, target: Terminal) -> float:
+    return value * target.unit.factor + target.unit.offset if target.unit else value
+
+
+class LivePlanner:
+    """`feed` comes before the bus is laid out, and `place` after. Problems go to the connections."""
+
+    def __init__(self, spec: LiveSpec, instances: list[Instance], connections: Connections, step: float) -> None:
+        self._spec, self._connections, self._step, self.wiring = spec, connections, step, LiveWiring()
+        self._instances = {each.name: each for each in instances}
+        self._targets = {
+            each.name: each
+            for instance in instances
+            for each in (*instance.signals("input"), *instance.signals("parameter"))
+        }
+        self._mailbox = 0
+        self._links: list[UdpLink] = []
+
+    def _problem(self, error: InputError) -> None:
+        self._connections.problems.append(error)
+
+    def _fallback(self, target: Terminal, spec: ControlSpec) -> Tree:
+        """In SI. Raises ValueError."""
+        instance, feeds = self._instances[target.instance], self._connections.feeds
+        if target.causality == "parameter" and not target.is_tunable:
+            raise ValueError("this parameter is read only at the start")
+        if target.name in self.wiring.names():
+            raise ValueError("it is live already")
+        if spec.safe is not None and spec.safe.lower() != HOLD:
+            safe = to_si(spec.safe, si_name(target))
+            if not _si(target.minimum, target) <= safe <= _si(target.maximum, target):
+                raise ValueError(f"`safe` is not between {target.minimum:g} and {target.maximum:g}")
+            return safe
+        if target in feeds:
+            return in_si(feeds[target], target.unit)
+        if f"{target.variable}_connected" in instance.terminals:
+            raise ValueError("it takes over for the whole run once it is driven, so give it a `safe` value")
+        return _si(start_of(target, instance), target)
+
+    def _add_control(self, target: Terminal, spec: ControlSpec) -> None:
+        fallback, unit = self._fallback(target, spec), si_name(target)
+        control = Control(ramp=max(round(spec.ramp / self._step), 1), holds=(spec.safe or "").lower() == HOLD)
+        low, high = sorted(_si(limit, target) for limit in (target.minimum, target.maximum))
+        control.minimum, control.maximum = max(low, control.minimum), min(high, control.maximum)
+        value, share = pseudo_output("live", target.name, "1", ""), None
+        tree: Tree = value
+        if isinstance(fallback, float):
+            control.rest = fallback
+        else:
+            share = pseudo_output("live", f"{target.name}.share", "1", "")
+            blend = term(op.ADD, fallback, term(op.MULTIPLY, share, term(op.SUBTRACT, value, fallback)))
+            tree = term(op.SELECT, share, term(op.SELECT, term(op.EQUAL, share, 1.0), value, blend), fallback)
+        self._connections.feeds[target] = from_si(tree, target.unit)
+        self._connections.shaped += [target] * (target not in self._connections.shaped)
+        self.wiring.handles.append(Handle(Signal(target.name, unit, target.description), control, value, share))
+
+    def _add_controls(self, controls: dict[str, ControlSpec], owner: LiveSpec | UdpSpec, key: str) -> None:
+        for pattern, spec in controls.items():
+            where = spec.where() or owner.where(key, pattern)
+            if not (found := matches(pattern, self._targets)):
+                cause = f"there is no input or parameter '{pattern}'; {suggestion(pattern, self._targets)}"
+                self._problem(InputError(cause, where))
+            for name, _ in found:
+                try:
+                    self._add_control(self._targets[name], spec)
+                except ValueError as error:
+                    self._problem(InputError(f"{name}: {error}", where))
+                    break
+
+    def _check(self, spec: UdpSpec) -> None:
+        for has, key, needs in (spec.inputs, "inputs", "listen"), (spec.outputs, "outputs", "send_to"):
+            if has and not getattr(spec, needs):
+                raise spec.error(f"a link with `{key}` needs a port under `{needs}`", key)
+        if not (spec.inputs or spec.outputs):
+            raise spec.error("a link needs `inputs` or `outputs`")
+        if spec.lock_step and not (spec.listen and spec.send_to):
+            raise spec.error("`lock_step` needs both `listen` and `send_to`", "lock_step")
+        if spec.listen and spec.send_to:
+            if spec.listen == spec.send_to:
+                raise spec.error("the link would send to itself", "send_to")
+            if _is_loopback(spec.listen[0]) and not _is_loopback(spec.send_to[0]):
+                raise spec.error("to reach another machine, `listen` needs this one's address too", "listen")
+        every = (spec.interval or self._step) / self._step
+        if not (0.5 < every < 1e12 and math.isclose(every, round(every), rel_tol=1e-6)):
+            raise spec.error(f"`interval` is no whole number of steps of {self._step * 1e3:g} ms", "interval")
+
+    def feed(self) -> None:
+        handles = self.wiring.handles
+        self._add_controls(self._spec.controls, self._spec, "controls")
+        self._mailbox = len(handles)
+        for name, spec in self._spec.udp.items():
+            self._check(spec)
+            link = UdpLink(first_control=len(handles) if spec.listen else -1, lock_step=spec.lock_step)
+            link.every, link.patience = round((spec.interval or self._step) / self._step), spec.patience
+            link.timeout = spec.timeout or (_LOCK_STEP_TIMEOUT if spec.lock_step else _TIMEOUT)
+            if spec.listen:
+                alive = pseudo_output("live", f"{name}.connected", "1", "1 while the link's packets come in time")
+                handles.append(Handle(Signal(alive.name, "1", alive.description), Control(), alive, None))
+                self._add_controls(spec.inputs, spec, "inputs")
+                link.inputs = len(handles) - link.first_control - 1
+            self._links.append(link)
+
+    def _position(self, plan: Plan) -> int:
+        members = {member.name: index for index, member in enumerate(plan.schedule.members) if member.every == 1}
+        if not (name := self._spec.after):
+            return members.get("sensors", -1)
+        if (index := look_up(name, members)) is None:
+            cause = f"there is no component '{name}' that steps in every macro step; {suggestion(name, members)}"
+            raise self._spec.error(cause, "after")
+        return index
+
+    def _place_link(self, name: str, spec: UdpSpec, link: UdpLink, plan: Plan) -> None:
+        recorded, sent = {each.signal.name: each for each in plan.schedule.recorded}, []
+        for number, pattern in enumerate(spec.outputs):
+            if not (found := matches(pattern, recorded)):
+                cause = f"there is no signal '{pattern}'; {suggestion(pattern, recorded)}"
+                self._problem(spec.error(cause, "outputs", number))
+            sent += [recorded[each] for each, _ in found]
+        if max(len(sent), link.inputs) > MAX_VALUES:
+            raise spec.error(f"a packet may have {MAX_VALUES} values")
+        link.signals = [Sent(place=each.place, factor=each.factor, offset=each.offset) for each in sent]
+        link.outgoing, link.incoming = [0.0] * (HEADER + len(sent)), [0.0] * (HEADER + link.inputs + 1)
+        if spec.send_to:
+            link.peer_address, link.peer_port = int(ipaddress.IPv4Address(spec.send_to[0])), spec.send_to[1]
+        own = spec.listen or (LOOPBACK if spec.send_to and _is_loopback(spec.send_to[0]) else "", 0)
+        plan.endpoints.append(Endpoint(name, *own))
+        inputs = self.wiring.handles[link.first_control + 1 :][: link.inputs]
+        self.wiring.packets[name] = Packets([each.signal for each in inputs], [each.signal for each in sent])
+
+    def place(self, bus: Bus, plan: Plan) -> None:
+        for _, control, value, share in self.wiring.handles:
+            control.value, control.share = bus.place(value), bus.place(share) if share else -1
+            bus.schedule.start[control.value] = control.rest
+        for link in self._links:
+            if link.first_control >= 0:
+                alive = self.wiring.handles[link.first_control].value
+                bus.record(alive, bus.place(alive))
+        for (name, spec), link in zip(self._spec.udp.items(), self._links):
+            self._place_link(name, spec, link, plan)
+        plan.live.controls, plan.live.links = [handle.control for handle in self.wiring.handles], self._links
+        plan.live.after, plan.mailbox = self._position(plan), self._mailbox
+
+
+def _is_loopback(address: str) -> bool:
+    return ipaddress.IPv4Address(address).is_loopback

@@ -1,0 +1,1 @@
+"""From signals to metrics and diagrams: stops, ride, manoeuvres and the energy error of couplings."""

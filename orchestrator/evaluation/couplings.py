@@ -1,0 +1,125 @@
+"""The energy error of each force coupling: what the exchange of held values made up, where it should only pass on.
+
+The chassis meters its own ports. Between other components a coupling is one force or torque that goes one way, with the
+position or velocity that comes back, and its error is the difference between the work that each side has booked.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from orchestrator.composition.system import System
+from orchestrator.evaluation.metrics import Series
+from orchestrator.wiring.expressions import linear_form, signals_in
+from orchestrator.wiring.instance import Instance
+
+LARGEST_SHARE = 0.05
+"""Of the exchanged energy. In an oscillation a share s is a negative damping ratio of s / π."""
+_WINDOW = 500
+"""In steps."""
+_NEGLIGIBLE = 0.02
+"""A stretch that exchanges less than this share of the busiest is not judged."""
+_FORCE, _TORQUE = {"kg": 1, "m": 1, "s": -2}, {"kg": 1, "m": 2, "s": -2}
+
+Signals = Mapping[str, Series]
+
+
+@dataclass(frozen=True)
+class Coupling:
+    name: str
+    energy: Callable[[Signals], tuple[Series, Series]]
+    """The error and the exchanged energy, each summed from the start."""
+
+
+class _Reading(NamedTuple):
+    """A recorded signal, as it arrives at an input in SI."""
+
+    name: str
+    factor: float
+    offset: float
+    exponents: dict[str, int]
+
+
+def _metered(name: str, meter: str, every: int) -> Coupling:
+    """The meter counts a lag of one step. A slower supplier's force is on average older."""
+    return Coupling(name, lambda s: (0.5 * (every + 1) * s[f"{meter}.energy.error"], s[f"{meter}.energy.exchanged"]))
+
+
+def _chassis_couplings(system: System, prefix: str) -> Iterator[Coupling]:
+    instances = {instance.name: instance for instance in system.instances}
+    if not (chassis := instances.get(f"{prefix}chassis")):
+        return
+    for meter in (name.removesuffix(".energy.error") for name in chassis.terminals if name.endswith(".energy.error")):
+        inputs = "attachment." if meter == "flexing" else f"{meter}.load."
+        feeds = [t for each, t in system.connections.feeds.items() if each.name.startswith(f"{chassis.name}.{inputs}")]
+        if supplier := next((signal.instance for tree in feeds for signal in signals_in(tree)), None):
+            yield _metered(
+                supplier
+                if inputs == "attachment." or "." in supplier.removeprefix(prefix)
+                else f"{supplier} at {meter}",
+                f"{chassis.name}.{meter}",
+                instances[supplier].every,
+            )
+
+
+def _readings(system: System, source: Instance, receiver: Instance) -> Iterator[_Reading]:
+    for target in receiver.signals("input"):
+        form = linear_form(system.connections.feeds.get(target, 0.0))
+        is_metered = receiver.name == f"{receiver.prefix}chassis" and ".load." in target.variable
+        if form and form[0].instance == source.name and form[0].mark != "Unrecorded" and not is_metered:
+            output, factor, offset = form
+            if unit := target.unit or output.unit:
+                recorded = output.unit.factor if output.unit else 1.0
+                yield _Reading(output.name, unit.factor * factor / recorded, unit.factor * offset, unit.exponents)
+
+
+def _work(force: Series, travel: Series, rows: Any, count: int) -> tuple[Series, Series]:
+    """Its sum and the sum of its size at each of `count` rows, from one side's steps, which end at `rows`."""
+    work = np.zeros(count)
+    work[rows] = force * travel
+    return work.cumsum(), np.abs(work).cumsum()
+
+
+def _paired(system: System, supplier: Instance, mover: Instance, force: _Reading, motion: _Reading) -> Coupling:
+    is_first, is_velocity = system.instances.index(supplier) < system.instances.index(mover), "s" in motion.exponents
+
+    def energy(signals: Signals) -> tuple[Series, Series]:
+        F, x = (each.factor * signals[each.name] + each.offset for each in (force, motion))
+        rows, h = np.arange(1, len(F), supplier.every), supplier.every * system.plan.step
+        seen = x[rows - is_first]
+        travel = h * seen if is_velocity else np.diff(seen, prepend=x[0])
+        given, _ = _work(0.5 * (F[rows] + F[rows - 1]), travel, rows, len(F))
+        rows, h = np.arange(1, len(F), mover.every), mover.every * system.plan.step
+        travel = 0.5 * h * (x[rows] + x[rows - 1]) if is_velocity else x[rows] - x[rows - 1]
+        received, exchanged = _work(F[rows - (not is_first)], travel, rows, len(F))
+        error = received - given
+        return (error if error[-1] >= 0.0 else -error), exchanged  # nothing says which way the force acts
+
+    return Coupling(f"{supplier.name} on {mover.name}", energy)
+
+
+def find_couplings(system: System) -> list[Coupling]:
+    found = [each for vehicle in system.scenario.vehicles() for each in _chassis_couplings(system, vehicle.prefix)]
+    for supplier, mover in permutations(system.instances, 2):
+        if not (supplier.where or mover.where):
+            continue
+        for kind, base in (_FORCE, "m"), (_TORQUE, "rad"):
+            if len(forces := [each for each in _readings(system, supplier, mover) if each.exponents == kind]) == 1:
+                back = list(_readings(system, mover, supplier))
+                motions = ([each for each in back if each.exponents == u] for u in ({base: 1}, {base: 1, "s": -1}))
+                if motion := next((each[0] for each in motions if len(each) == 1), None):
+                    found.append(_paired(system, supplier, mover, forces[0], motion))
+    return found
+
+
+def coupling_summary(coupling: Coupling, signals: Signals) -> dict[str, float]:
+    """`worst_share` is the largest error over the exchanged energy in any busy stretch."""
+    error, exchanged = coupling.energy(signals)
+    width = min(_WINDOW, len(error) - 1)
+    made, passed = (each[width:] - each[:-width] for each in (error, exchanged))
+    busy = passed > max(_NEGLIGIBLE * passed.max(), 1e-9)
+    worst = float((np.abs(made[busy]) / passed[busy]).max(initial=0.0))
+    return {"error": float(error[-1]), "exchanged": float(exchanged[-1]), "worst_share": worst}

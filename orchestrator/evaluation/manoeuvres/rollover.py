@@ -1,0 +1,80 @@
+"""A curve that tightens slowly at constant speed until a unit tips, in the manner of ISO 16333, from memory."""
+
+import math
+
+import numpy as np
+
+from fmu_components.core.constants import GRAVITY
+from orchestrator.evaluation.diagrams import Diagram, line
+from orchestrator.evaluation.label import DEGREES, Label
+from orchestrator.evaluation.layout import axles, load_transfer, units
+from orchestrator.evaluation.manoeuvres.base import LATERAL, ROLL, Evaluation, Manoeuvre, Signals, UnsuitableError
+from orchestrator.evaluation.manoeuvres.motion import peak, smoothed
+from orchestrator.evaluation.metrics import Series
+from orchestrator.scenario.manoeuvre import ManoeuvreSpec
+
+_TIPPED = math.radians(20.0)
+_SMOOTHING = 1.0
+_HOP = 0.1
+"""In s. A wheel has lifted once it has been without load for this long."""
+_GENTLEST = 0.5
+"""In m/s²."""
+
+
+def _level(signals: Signals, unit: str) -> Series:
+    """The lateral acceleration in the horizontal plane."""
+    roll = signals[f"{unit}roll"]
+    return np.asarray(signals[f"{unit}acceleration.y"] * np.cos(roll) - signals[f"{unit}acceleration.z"] * np.sin(roll))
+
+
+def _lift_off(time: Series, loads: Series) -> int | None:
+    """The row at which the first wheel of an axle lifts."""
+    lifted = np.flatnonzero(smoothed(time, (loads.min(axis=0) <= 0.0).astype(float), _HOP) > 0.999)
+    return int(np.searchsorted(time, time[lifted[0]] - 0.5 * _HOP)) if len(lifted) else None
+
+
+def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
+    bodies = units(signals)
+    rolls = {name: signals[f"{unit}roll"] for name, unit in bodies.items()}
+    tipped = np.flatnonzero(np.abs(list(rolls.values())).max(axis=0) > _TIPPED)
+    end = max(int(tipped[0]) + 1, 2) if len(tipped) else len(signals["time"])
+    time, leaning = signals["time"][:end], max(rolls, key=lambda name: np.abs(rolls[name][:end]).max())
+    lateral = smoothed(time, _level(signals, bodies[leaning])[:end], _SMOOTHING)
+    if abs(largest := peak(lateral)) < _GENTLEST:
+        raise UnsuitableError("the vehicle did not corner")
+    side, top = np.sign(largest), int(np.abs(lateral).argmax())
+    lateral = side * lateral
+    loads = [(axle, axle.by_wheel(signals, "force.z")[:, :end]) for axle in axles(signals, "force.z")]
+    lifts = sorted((row, axle.number) for axle, each in loads if (row := _lift_off(time, each)) is not None)
+    row, number = lifts[0] if lifts else (None, None)
+    metrics = {
+        "lift_off": None if row is None else float(lateral[: row + 1].max()),
+        "lift_off_axle": number,
+        "threshold": abs(largest) if len(tipped) else None,
+        "roll_at_threshold": float(side * rolls[leaning][top]) if len(tipped) else None,
+        "speed_at_threshold": float(signals["chassis.speed"][top]) if len(tipped) else None,
+        "lateral_acceleration_max": abs(largest),
+    }
+    against, in_g = f"lateral acceleration of {leaning}, g", lateral / GRAVITY
+    transfers = [line(axle.legend, in_g, side * load_transfer(each)) for axle, each in loads]
+    angles = [line(name, in_g, side * DEGREES * roll[:end]) for name, roll in rolls.items()]
+    diagrams = [
+        Diagram(title="Load transfer in the curve (1 is lift-off)", unit="", against=against, lines=transfers),
+        Diagram(title="Roll angle in the curve", unit="°", against=against, lines=angles),
+    ]
+    return Evaluation(metrics, diagrams)
+
+
+def _in_g(text: str) -> Label:
+    return Label(text, "m/s2", "g", 3, 1.0 / GRAVITY)
+
+
+_LABELS = {
+    "lift_off": _in_g("First wheel lifts at"),
+    "lift_off_axle": Label("Its axle, from the front", "1", "", 0),
+    "threshold": _in_g("Rollover threshold"),
+    "roll_at_threshold": Label("Roll angle there", "rad", "°", 1, DEGREES),
+    "speed_at_threshold": Label("Speed there", "m/s", "km/h", 1, 3.6),
+    "lateral_acceleration_max": _in_g("Largest lateral acceleration"),
+}
+MANOEUVRE = Manoeuvre(_evaluate, _LABELS, ("chassis.speed", LATERAL, "chassis.acceleration.z", ROLL))

@@ -1,0 +1,157 @@
+"""Braking metrics and step-time statistics, in SI."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fmu_components.vehicle.outline import INNER
+from orchestrator.composition.system import REST_SPEED
+from orchestrator.master.loop import TIMING_COLUMNS
+
+Series = NDArray[np.float64]
+LOCK_SLIP = 0.9
+LOCK_SPEED = 15.0 / 3.6
+ESTIMATE_SPEED = 20.0 / 3.6
+
+
+def corners(signals: Mapping[str, Series]) -> list[str]:
+    found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
+    names = dict.fromkeys(match[1] or match[2] for match in found if match)
+    return [name for name in names if not (name.endswith(INNER) and name.removesuffix(INNER) in names)]
+
+
+def tires(signals: Mapping[str, Series], corner: str) -> list[str]:
+    """The wheel's own, and its inner one if it is dual."""
+    return [corner, corner + INNER] if f"tire.{corner}{INNER}.force.z" in signals else [corner]
+
+
+def over_tires(signals: Mapping[str, Series], corner: str, quantity: str) -> Series:
+    """The sum of a quantity, such as `force.z`, over a wheel's tires."""
+    names = [f"tire.{tire}.{quantity}" for tire in tires(signals, corner)]
+    return np.asarray(np.sum([signals[name] for name in names if name in signals], axis=0))
+
+
+def _slip(signals: Mapping[str, Series], corner: str, rolling_radius: float) -> Series:
+    """Negative in braking, in either direction. For a tire that reports none it follows from the wheel's spin."""
+    if f"tire.{corner}.slip_ratio" in signals:
+        return signals[f"tire.{corner}.slip_ratio"] * np.sign(signals.get(f"tire.{corner}.speed", 1.0))
+    rolling = np.abs(signals[f"chassis.wheel.{corner}.hub.spin"]) * rolling_radius
+    return np.asarray(rolling / np.maximum(signals["chassis.speed"], REST_SPEED) - 1.0)
+
+
+def _longest_run(flags: NDArray[np.bool_]) -> int:
+    edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
+    return int((edges[1::2] - edges[::2]).max(initial=0))
+
+
+def _distance_at(speed: Series, distance: Series, level: float) -> float | None:
+    """Where the speed first falls to `level`, interpolated."""
+    below = np.flatnonzero(speed <= level)
+    if not len(below) or below[0] == 0:
+        return None
+    after = below[0]
+    return float(np.interp(level, speed[[after, after - 1]], distance[[after, after - 1]]))
+
+
+def _cycle_rate(inlet: Series, outlet: Series, time: Series) -> float | None:
+    """Cycles per second from the first dump on. A cycle is a dump that follows a build."""
+    acting = np.flatnonzero((inlet > 0.5) | (outlet > 0.5))
+    dumping = outlet[acting] > 0.5
+    starts = acting[1:][dumping[1:] & ~dumping[:-1]]
+    return len(starts) / float(time[-1] - time[starts[0]]) if len(starts) > 1 else None
+
+
+def _largest(values: Series) -> float | None:
+    return float(np.abs(values).max()) if len(values) else None
+
+
+def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, float | None]:
+    """How well the ABS knew the speed, and what it took to keep the course."""
+
+    def during(name: str) -> Series:
+        return signals[name][span] if name in signals else np.zeros(0)
+
+    time, speed, steering = during("time"), during("chassis.speed"), during("driver.steering_angle")
+    estimate, fast, turned = during("abs.reference.speed"), speed > ESTIMATE_SPEED, steering - steering[:1]
+    articulations = [during(name) for name in signals if re.fullmatch(r"chassis\.unit\.\w+\.articulation", name)]
+    forward, sideways = during("chassis.velocity.x"), during("chassis.velocity.y")
+    return {
+        "reference_error": _largest(estimate[fast] / speed[fast] - 1.0) if len(estimate) else None,
+        "steering_2s": _largest(turned[: np.searchsorted(time, time[0] + 2.0, "right")]),
+        "steering_max": _largest(turned),
+        "lane_offset": _largest(during("driver.path.error")),
+        "yaw_rate_max": _largest(during("chassis.yaw_rate")),
+        "sideslip_max": _largest(np.arctan2(sideways, forward * np.sign(forward[0]))[speed > LOCK_SPEED])
+        if len(forward) and len(sideways)
+        else None,
+        **({"articulation_max": _largest(np.concatenate(articulations))} if articulations else {}),
+        "abs_fault": _largest(during("abs.fault")),
+    }
+
+
+def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dict[str, Any]:
+    """Empty if the moving vehicle never braked. What needs a full stop, or a signal that is missing, is None."""
+    pedal = signals.get("brakes.pedal", signals.get("driver.pedal"))
+    if pedal is None or "chassis.speed" not in signals:
+        return {}
+    pressed, speed = np.flatnonzero(pedal > 0.0), signals["chassis.speed"]
+    if not len(pressed) or speed[start := max(pressed[0] - 1, 0)] <= REST_SPEED:
+        return {}
+    standing = np.flatnonzero(speed[start:] <= REST_SPEED)
+    span = slice(start, start + standing[0] + 1 if len(standing) else None)
+    time, speed = signals["time"][span], speed[span]
+    if "chassis.distance" in signals:
+        distance = signals["chassis.distance"][span]
+    else:
+        distance = np.cumsum([0.0, *(0.5 * np.diff(time) * (speed[1:] + speed[:-1]))])
+    drift = turn = None
+    if all(f"chassis.{name}" in signals for name in ("position.x", "position.y", "yaw")):
+        x, y, turn = (
+            float(np.diff(signals[f"chassis.{n}"][span][[0, -1]])[0]) for n in ("position.x", "position.y", "yaw")
+        )
+        heading = signals["chassis.yaw"][start]
+        drift = float(y * np.cos(heading) - x * np.sin(heading))
+
+    begin, end = (_distance_at(speed, distance, share * speed[0]) for share in (0.8, 0.1))
+    fast, step = speed > LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
+    locks, rates, pulsation = [], {}, {}
+    developed = fast & (speed < 0.8 * speed[0])
+    for corner in corners(signals):
+        locks.append(_longest_run((_slip(signals, corner, rolling_radius)[span] < -LOCK_SLIP) & fast))
+        if developed.any() and (torque := f"chassis.wheel.{corner}.brake_torque") in signals:
+            pulsation[corner] = float(signals[torque][span][developed].std())
+        valves = f"abs.wheel.{corner}.valves"
+        if f"{valves}.inlet" in signals and f"{valves}.outlet" in signals:
+            inlet, outlet = (signals[f"{valves}.{valve}"][span][fast] for valve in ("inlet", "outlet"))
+            rates[corner] = _cycle_rate(inlet, outlet, time[fast])
+    return {
+        "brake_time": float(time[0]),
+        "brake_speed": float(speed[0]),
+        "stopping_distance": float(distance[-1] - distance[0]) if len(standing) else None,
+        "stopping_time": float(time[-1] - time[0]) if len(standing) else None,
+        "mfdd": float((0.8**2 - 0.1**2) * speed[0] ** 2 / (2.0 * (end - begin))) if begin and end else None,
+        "longest_lock": float(max(locks) * step) if locks else None,
+        "lateral_drift": drift,
+        "heading_change": turn,
+        **_control_metrics(signals, span),
+        "cycle_rate": rates,
+        "torque_pulsation": pulsation,
+    }
+
+
+def timing_summary(times: Mapping[str, Series], step: float) -> dict[str, Any]:
+    """The first row is the start, not a step."""
+    steps = times["step"][1:]
+    if not len(steps):
+        return dict.fromkeys(("rti", "step_median", "step_p999", "step_max")) | {"overruns": 0, "components": {}}
+    return {
+        "rti": float(steps.mean() / step),
+        "step_median": float(np.median(steps)),
+        "step_p999": float(np.quantile(steps, 0.999)),
+        "step_max": float(steps.max()),
+        "overruns": int(times["overrun"].sum()),
+        "components": {name: float(times[name][1:].mean()) for name in times if name not in ("time", *TIMING_COLUMNS)},
+    }

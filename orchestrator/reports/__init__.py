@@ -1,0 +1,1 @@
+"""What people read: HTML pages, and a run's summary in words."""

@@ -1,0 +1,77 @@
+"""A run's summary in words, for the terminal and the report."""
+
+from typing import Any
+
+from orchestrator.evaluation.labels import LABELS
+from orchestrator.evaluation.manoeuvres import MANOEUVRES
+from orchestrator.results.live_summary import live_lines
+from orchestrator.wiring.connections import MAIN
+
+_OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")
+_WHERE_KNOWN = ("articulation_max", "longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
+_WHERE_STEERED = ("steering_2s", "steering_max")
+
+
+def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
+    if not (metrics := summary["metrics"]):
+        return {}
+    lines = {"Braking from": f"{LABELS['brake_speed'].show(metrics['brake_speed'])} at {metrics['brake_time']:g} s"}
+    known = [key for key in _WHERE_KNOWN if metrics.get(key) is not None]
+    for key in (*_OF_THE_STOP, *known, *filter(metrics.get, _WHERE_STEERED)):
+        lines[LABELS[key].text] = "not reached" if metrics[key] is None else LABELS[key].show(metrics[key])
+    if rates := [f"{corner} {rate:.1f}" for corner, rate in metrics["cycle_rate"].items() if rate]:
+        lines["ABS cycles per second"] = ", ".join(rates)
+    return lines
+
+
+def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
+    lines: dict[str, str] = {}
+    for name, metrics in summary["handling"].items():
+        for key, value in metrics.items():
+            label = LABELS[f"{name}.{key}"]
+            if isinstance(value, dict):
+                lines |= {f"{label.text}, {member}": label.show(each) for member, each in value.items()}
+            else:
+                lines[label.text] = MANOEUVRES[name].missing if value is None else label.show(value)
+    return lines
+
+
+def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
+    if not (ride := summary["ride"]):
+        return {}
+    plain, weighted = (
+        ", ".join(f"{axis} {rms:.3f}" for axis, rms in ride[key].items()) for key in ("rms", "weighted_rms")
+    )
+    return {
+        "Seat acceleration, RMS": f"{plain} m/s²",
+        "Weighted as in ISO 2631": f"{weighted} m/s²",
+        "Their total": f"{ride['total']:.3f} m/s²",
+    }
+
+
+def metric_rows(summary: dict[str, Any]) -> list[list[str]]:
+    """A label, then a column for each vehicle. Several have their names in the first row."""
+    vehicles = {MAIN: summary, **summary.get("others", {})}
+    columns = [braking_lines(each) | handling_lines(each) | ride_lines(each) for each in vehicles.values()]
+    labels = dict.fromkeys(label for column in columns for label in column)
+    rows = [[label, *(column.get(label, "") for column in columns)] for label in labels]
+    return [["Vehicle", *vehicles], *rows] if len(vehicles) > 1 else rows
+
+
+def model_line(size: dict[str, int]) -> str:
+    modes = f", of which {size['modes']} elastic modes" if size["modes"] else ""
+    return f"{size['dof']} DOF{modes}; {size['states']} states" if size["dof"] else f"{size['states']} declared states"
+
+
+def timing_lines(summary: dict[str, Any]) -> dict[str, str]:
+    timing, step = summary["timing"], summary["step"]
+    lines = {
+        "Model": model_line(summary["model"]),
+        "Simulated": f"{summary['simulated_time']:g} s in steps of {step * 1e3:g} ms",
+    }
+    if timing["rti"] is not None:
+        median, p999, worst = (timing[key] * 1e6 for key in ("step_median", "step_p999", "step_max"))
+        lines["Real-time index"] = f"{timing['rti']:.3f}"
+        lines["Step time"] = f"median {median:.0f} µs, 99.9 % {p999:.0f} µs, worst {worst:.0f} µs"
+        lines["Missed deadlines" if summary["realtime"] else "Steps over budget"] = str(timing["overruns"])
+    return lines | live_lines(summary)

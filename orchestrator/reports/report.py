@@ -1,0 +1,288 @@
+"""report.html: one self-contained page with the summary and interactive plots."""
+
+import html
+import itertools
+import math
+import re
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+
+from orchestrator.evaluation.couplings import Coupling
+from orchestrator.evaluation.diagrams import read_diagrams
+from orchestrator.evaluation.manoeuvres import MANOEUVRES
+from orchestrator.evaluation.metrics import Series, corners, over_tires
+from orchestrator.evaluation.ride import seat_spectrum
+from orchestrator.reports.diagram_figures import figure_of
+from orchestrator.reports.digest import metric_rows, timing_lines
+from orchestrator.reports.page import COLOURS, MAX_POINTS, Figure, columns, figure, page, spectrum, table, trace, traces
+from orchestrator.reports.truck_figures import CAR_WHEELS, truck_figures
+from orchestrator.results.result import Result, other_results
+from orchestrator.wiring.connections import MAIN
+
+_MAX_CURVES = 10
+_MAX_OWN_PLOTS = 24
+_BRAKING_PLOTS = 4
+"""The first of the plots, which lead the report of a stop."""
+_ENERGIES = ("engine", "delivered", "stored", "coupling_loss", "gearbox_loss", "differential_loss", "shaft_loss")
+_INK, _GREY = "#1c1c1c", "#8a8a8a"
+_DEGREES = 180.0 / math.pi
+
+
+class Plot(NamedTuple):
+    title: str
+    unit: str
+    scale: float
+    per_wheel: str = ""
+    """A signal name with {} for the corner."""
+    others: tuple[tuple[str, str], ...] = ()
+    """Signals and their legends."""
+    limits: tuple[float, float] | None = None
+
+
+_PLOTS = (
+    Plot(
+        "Vehicle and wheel speeds",
+        "km/h",
+        3.6,
+        "tire.{}.rolling_speed",
+        (("chassis.speed", "vehicle"), ("abs.reference.speed", "ABS estimate")),
+    ),
+    Plot("Longitudinal slip (-1 is locked)", "", 1.0, "tire.{}.slip_ratio", limits=(-1.05, 1.05)),
+    Plot("Brake pressure", "bar", 1e-5, "brakes.wheel.{}.pressure", (("brakes.master_pressure", "master"),)),
+    Plot(
+        "ABS phase: 0 passive, 1 hold, 2 dump, 3 recover, 4 boost, 5 step, 6 distribute", "", 1.0, "abs.wheel.{}.phase"
+    ),
+    Plot("Slip as the ABS estimates it", "", -1.0, "abs.wheel.{}.estimated_slip", limits=(-1.05, 1.05)),
+    Plot(
+        "Friction scale, and the ABS's estimate", "", 1.0, "tire.{}.road_friction", (("abs.reference.friction", "ABS"),)
+    ),
+    Plot(
+        "Fluid in the accumulators", "cm³", 1e6, others=tuple((f"brakes.circuit.{each}.stored", each) for each in "ab")
+    ),
+    Plot("Disc temperature", "K", 1.0, "brakes.wheel.{}.temperature"),
+    Plot(
+        "Engine speed",
+        "rpm",
+        30.0 / math.pi,
+        others=(("powertrain.engine.speed", "engine"), ("powertrain.gearbox.input_speed", "gearbox input")),
+    ),
+    Plot("Gear", "", 1.0, others=(("powertrain.gearbox.gear", "gear"),)),
+    Plot(
+        "Engine and clutch torque",
+        "N·m",
+        1.0,
+        others=(
+            ("powertrain.engine.torque", "engine"),
+            ("powertrain.coupling.clutch_torque", "clutch"),
+            ("powertrain.coupling.turbine_torque", "turbine"),
+        ),
+    ),
+    Plot("Drive torque", "N·m", 1.0, "powertrain.wheel.{}.drive_torque"),
+    Plot(
+        "Powertrain energy",
+        "kJ",
+        1e-3,
+        others=tuple((f"powertrain.energy.{e}", e.replace("_", " ")) for e in _ENERGIES),
+    ),
+    Plot("Longitudinal tire force", "kN", 1e-3, "tire.{}.force.x"),
+    Plot("Vertical tire force", "kN", 1e-3, "tire.{}.force.z"),
+    Plot("Lateral tire force", "kN", 1e-3, "tire.{}.force.y"),
+    Plot("Body acceleration", "m/s²", 1.0, others=tuple((f"chassis.acceleration.{axis}", axis) for axis in "xyz")),
+    Plot("Wheel travel (jounce is positive)", "mm", 1e3, "chassis.wheel.{}.travel"),
+    Plot("Yaw rate", "°/s", _DEGREES, others=(("chassis.yaw_rate", "yaw rate"),)),
+    Plot("Body angles", "°", _DEGREES, others=tuple((f"chassis.{name}", name) for name in ("yaw", "pitch", "roll"))),
+    Plot("Hand-wheel angle", "°", _DEGREES, others=(("chassis.steering.angle", "hand wheel"),)),
+    Plot("Lateral position", "m", 1.0, others=(("chassis.position.y", "y"), ("driver.path.error", "from the path"))),
+    Plot("Road height", "mm", 1e3, "tire.{}.road_height"),
+)
+_ON_REQUEST = (
+    Plot("Hand-wheel torque", "N·m", 1.0, others=(("chassis.steering.torque", "hand wheel"),)),
+    Plot("Roll and pitch", "°", _DEGREES, others=(("chassis.roll", "roll"), ("chassis.pitch", "pitch"))),
+    Plot("Slip angle", "°", _DEGREES, "tire.{}.slip_angle"),
+    Plot("Offset from the path", "m", 1.0, others=(("driver.path.error", "positive to the left"),)),
+)
+"""Only a manoeuvre's report has these, if it names them."""
+_OVERLAID = (
+    ("Speed", "km/h", 3.6, "chassis.speed"),
+    ("Position along x", "m", 1.0, "chassis.position.x"),
+    ("Longitudinal acceleration", "m/s²", 1.0, "chassis.acceleration.x"),
+    ("Lateral position", "m", 1.0, "chassis.position.y"),
+    ("Lateral acceleration", "m/s²", 1.0, "chassis.acceleration.y"),
+    ("Yaw rate", "°/s", _DEGREES, "chassis.yaw_rate"),
+)
+
+
+_MECHANISM_PLOTS = {
+    "Sensor position": r"sensor\.(\w+)\.position\.(\w)",
+    "Sensor velocity": r"sensor\.(\w+)\.velocity\.(\w)",
+    "Sensor acceleration": r"sensor\.(\w+)\.acceleration\.(\w)",
+    "Sensor angular velocity": r"sensor\.(\w+)\.angular_velocity\.(\w)",
+    "Joint angle": r"joint\.(\w+)\.angle",
+    "Joint travel": r"joint\.(\w+)\.travel",
+    "Joint force": r"joint\.(\w+)\.force\.(\w)",
+    "Joint moment": r"joint\.(\w+)\.moment\.(\w)",
+    "Force in springs and distances": r"line\.(\w+)\.force",
+    "Applied force": r"force\.(\w+)\.value",
+    "Applied torque": r"torque\.(\w+)\.value",
+    "Energy": r"energy\.(\w+)",
+}
+
+
+def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
+    """More than four wheels have a colour for each axle, are dotted on the right, and have fewer points each."""
+    wheels, drawn = corners(result.signals) if plot.per_wheel else [], []
+    per_colour, most = (2, MAX_POINTS * CAR_WHEELS // len(wheels)) if len(wheels) > CAR_WHEELS else (1, MAX_POINTS)
+
+    def draw(legend: str, values: Series, colour: str, dash: str = "solid") -> None:
+        values = np.clip(plot.scale * values, *plot.limits) if plot.limits else plot.scale * values
+        drawn.append(trace(legend, time, values, colour, most))
+        drawn[-1]["line"]["dash"] = dash
+
+    for index, corner in enumerate(wheels):
+        if (name := plot.per_wheel.format(corner)) in result.signals:
+            _, is_force, axis = plot.per_wheel.partition("tire.{}.force.")
+            values = over_tires(result.signals, corner, f"force.{axis}") if is_force else result[name]
+            draw(corner, values, COLOURS[index // per_colour % len(COLOURS)], ("solid", "dot")[index % per_colour])
+    for (name, legend), colour in zip(plot.others, (_INK, _GREY) if wheels else itertools.cycle(COLOURS)):
+        if name in result.signals:
+            draw(legend, result[name], colour)
+    return figure(plot.title, plot.unit, drawn)
+
+
+def _mechanism_plots(result: Result) -> list[Plot]:
+    """One plot for each kind of signal, with the first few signals of that kind that move."""
+    plots = []
+    for title, pattern in _MECHANISM_PLOTS.items():
+        matches = [match for name in result.signals if (match := re.fullmatch(rf"mechanism\.{pattern}", name))]
+        moving = (
+            match for match in matches if np.ptp(result[match[0]]) > 1e-7 or np.abs(result[match[0]]).max() > 1e-3
+        )
+        if shown := [(match[0], " ".join(match.groups())) for match in itertools.islice(moving, _MAX_CURVES)]:
+            more = f" (the first {_MAX_CURVES})" if next(moving, None) else ""
+            plots.append(Plot(title + more, result.units[shown[0][0]], 1.0, others=tuple(shown)))
+    return plots
+
+
+def plots_named(titles: tuple[str, ...]) -> list[Plot]:
+    by_title = {plot.title: plot for plot in (*_PLOTS, *_ON_REQUEST)}
+    return [by_title[title] for title in titles]
+
+
+def _usual_plots(result: Result) -> list[Plot]:
+    if "mechanism.energy.total" in result.signals:
+        return _mechanism_plots(result)
+    return [plot for name in result.summary["handling"] for plot in plots_named(MANOEUVRES[name].plots)] or [*_PLOTS]
+
+
+def _own_plots(result: Result, names: list[str]) -> list[Plot]:
+    """For the signals of users' components and shaped inputs: one plot for each component, unit and kind of name."""
+    groups: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    wheels = "|".join(map(re.escape, corners(result.signals))) or "$^"
+    for name in names:
+        kind = re.sub(rf"(?<![A-Za-z\d])({wheels})(?![A-Za-z\d])|(?<=\[)\d+", "*", name)
+        groups[name.partition(".")[0], result.units[name], kind if "*" in kind else ""].append(name)
+    plots = []
+    for (owner, unit, kind), members in groups.items():
+        title = (kind or owner) + (f" (the first {_MAX_CURVES})" if len(members) > _MAX_CURVES else "")
+        curves = tuple((name, name.partition(".")[2]) for name in members[:_MAX_CURVES])
+        plots.append(Plot(title, "" if unit == "1" else unit, 1.0, others=curves))
+    return plots[:_MAX_OWN_PLOTS]
+
+
+def _worst(couplings: dict[str, dict[str, float]]) -> dict[str, dict[str, float]]:
+    """As many as a plot can show, in their own order."""
+    ranked = sorted(couplings, key=lambda name: -couplings[name]["worst_share"])[:_MAX_CURVES]
+    return {name: each for name, each in couplings.items() if name in ranked}
+
+
+def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> Figure:
+    shown = _worst(result.summary["couplings"])
+    errors = ((each.name, time, each.energy(result.signals)[0]) for each in couplings if each.name in shown)
+    return figure("Energy error of each force coupling", "J", traces(errors))
+
+
+def _joules(energy: float) -> str:
+    return f"{energy / 1e3:.3g} kJ" if 999.0 < abs(energy) < 999e3 else f"{energy:.3g} J"
+
+
+def _coupling_table(couplings: dict[str, dict[str, float]]) -> str:
+    rows = [
+        f"<tr><th>{html.escape(name)}</th><td>{_joules(each['error'])}</td><td>{_joules(each['exchanged'])}</td>"
+        f"<td>{100.0 * each['worst_share']:.2f} %</td></tr>"
+        for name, each in _worst(couplings).items()
+    ]
+    title = "Coupling" if len(rows) == len(couplings) else f"Worst {len(rows)} of {len(couplings)} couplings"
+    header = f"<tr><th>{title}</th><th>Energy error</th><th>Exchanged</th><th>Worst share</th></tr>"
+    return f"<table>{header}{''.join(rows)}</table>" if rows else ""
+
+
+def _by_kind(means: dict[str, float]) -> dict[str, float]:
+    """More tires or dampers than a car has are summed."""
+    kinds = defaultdict(list)
+    for name in means:
+        kinds[name.rpartition(".")[0] if re.search(r"(^|\.)(tire|damper)\.\w+$", name) else name].append(name)
+    bars: dict[str, float] = {}
+    for kind, names in kinds.items():
+        own = {name: means[name] for name in names}
+        bars |= {f"{kind} ({len(own)})": sum(own.values())} if len(own) > CAR_WHEELS else own
+    return bars
+
+
+def _timing_figures(result: Result, time: Series) -> list[Figure]:
+    budget, means = 1e6 * result.summary["step"], _by_kind(result.summary["timing"]["components"])
+    drawn = [
+        trace("step", time[1:], 1e6 * result.step_times["step"][1:], COLOURS[0]),
+        trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), COLOURS[1]),
+    ]
+    bars = {
+        "type": "bar",
+        "x": list(map(html.escape, means)),
+        "y": [1e6 * mean for mean in means.values()],
+        "marker": {"color": COLOURS[0]},
+    }
+    by_component = {"xaxis": {"type": "category"}, "yaxis": {"title": {"text": "µs"}}, "showlegend": False}
+    return [
+        figure("Step time against the budget", "µs", drawn, type="log", dtick=1),
+        {"title": "Mean time per step of each FMU", "data": [bars], "layout": by_component},
+    ]
+
+
+def _ride_figure(result: Result) -> Figure:
+    curves = ((axis, *seat_spectrum(result.signals, axis)) for axis in "xyz" if result.summary["ride"])
+    return spectrum("Spectrum of the seat's acceleration", "(m/s²)²/Hz", traces(curves), "frequency, Hz")
+
+
+def _vehicle_figures(result: Result, time: Series) -> list[Figure]:
+    usual = [_signal_figure(result, plot, time) for plot in _usual_plots(result)]
+    place = _BRAKING_PLOTS if result.metrics else 0
+    return [_ride_figure(result), *usual[:place], *truck_figures(result.signals, time), *usual[place:]]
+
+
+def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:
+    """Several vehicles are overlaid first. Then come the plots of each, like next to like."""
+    if not (others := other_results(result)):
+        return _vehicle_figures(result, time)
+    vehicles, overlays, alike = {MAIN: result, **others}, [], defaultdict(list)
+    for title, unit, scale, signal in _OVERLAID:
+        curves = ((name, time, scale * own[signal]) for name, own in vehicles.items() if signal in own.signals)
+        overlays.append(figure(title, unit, traces(curves)))
+    for name, own in vehicles.items():
+        for each in _vehicle_figures(own, time):
+            alike[each["title"]].append(each | {"title": f"{name}: {each['title']}"})
+    return [*overlays, *itertools.chain(*alike.values())]
+
+
+def write_report(result: Result, couplings: list[Coupling], own_signals: list[str]) -> None:
+    summary, time = result.summary, result["time"]
+    figures = []
+    if len(time) > 1:
+        figures = [*map(figure_of, read_diagrams(result.folder)), *_figures_by_vehicle(result, time)]
+        figures += [_signal_figure(result, plot, time) for plot in _own_plots(result, own_signals)]
+        figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
+    outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'
+    tables = columns(metric_rows(summary)) + table(timing_lines(summary))
+    heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
+    content = page(summary["scenario"], heading, tables, summary["notes"], figures)
+    (result.folder / "report.html").write_text(content, encoding="utf-8")

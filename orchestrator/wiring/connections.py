@@ -1,0 +1,309 @@
+"""What feeds each input.
+
+An input takes the output with the same port name: `hub.spin` of a tire with scope `wheel.fl.` meets the chassis's
+`wheel.fl.hub.spin`. A tie gives a variable another port name, or names the other end in full. A shaping then replaces,
+multiplies or adds to what arrives. Problems are collected, so that they can be reported together.
+"""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.network import program as op
+from fmu_components.reading.document import text_at
+from fmu_components.reading.units import Unit
+from orchestrator.master.fmu import Terminal
+from orchestrator.wiring.dimensions import checked
+from orchestrator.wiring.expressions import Tree, formula, linear, linear_form, signals_in, term
+from orchestrator.wiring.instance import Instance, Shaping, Tie, look_up, matches
+from orchestrator.wiring.parameters import Parameters
+
+MAIN = "main"
+"""What other vehicles call the scenario's own."""
+_PLAIN = Unit({})
+_BY_NAME = Tie("", "")
+
+
+class _Source(NamedTuple):
+    output: Terminal
+    tie: Tie = _BY_NAME
+
+
+@dataclass
+class Connections:
+    feeds: dict[Terminal, Tree] = field(default_factory=dict)
+    """For each driven input, its value in its own unit."""
+    shaped: list[Terminal] = field(default_factory=list)
+    renamed: dict[Terminal, Tree] = field(default_factory=dict)
+    """The usual signals of a slot that its FMU gives under other names."""
+    watched: dict[Terminal, Tree] = field(default_factory=dict)
+    """The scenario's own outputs, worked out in this order after each step and at the start."""
+    triggers: dict[Terminal, Tree] = field(default_factory=dict)
+    """The states of its events, likewise after each step."""
+    overwritten: dict[Terminal, Tree] = field(default_factory=dict)
+    """Outputs of FMUs that events take over."""
+    stops: list[Terminal] = field(default_factory=list)
+    unconnected: list[Terminal] = field(default_factory=list)
+    problems: list[InputError] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    def include(self, other: "Connections") -> None:
+        for name, value in vars(other).items():
+            own = getattr(self, name)
+            own.update(value) if isinstance(own, dict) else own.extend(value)
+
+    def trees(self) -> list[Tree]:
+        return [tree for each in (self.feeds, self.watched, self.triggers, self.overwritten) for tree in each.values()]
+
+
+def in_si(tree: Tree, unit: Unit | None) -> Tree:
+    return linear(tree, unit.factor, unit.offset) if unit else tree
+
+
+def from_si(tree: Tree, unit: Unit | None) -> Tree:
+    return linear(tree, 1.0 / unit.factor, -unit.offset / unit.factor) if unit else tree
+
+
+def start_of(terminal: Terminal, instance: Instance) -> float:
+    value = instance.values.get(terminal.variable, terminal.start or 0.0)
+    return float({"true": 1.0, "false": 0.0}.get(str(value), value))
+
+
+def si_name(terminal: Terminal) -> str:
+    return (terminal.unit or _PLAIN).si_name
+
+
+def with_star(given: Any, star: str) -> Any:
+    """A formula whose `.*.` stands for what the star in its key has matched."""
+    if not isinstance(given, str) or star == "*":
+        return given
+    return text_at(re.sub(r"(?<=\w[.\[])\*(?=[.\]])", lambda _: star, given), getattr(given, "where", None))
+
+
+class Names:
+    """What the names in a formula stand for."""
+
+    def __init__(self, signals: dict[str, Terminal], parameters: Parameters) -> None:
+        self._signals, self._parameters = signals, parameters
+
+    def __call__(self, name: str) -> Tree:
+        """In SI. Raises ValueError."""
+        if name in self._parameters:
+            return self._parameters[name]
+        if output := look_up(name, self._signals):
+            return in_si(output, output.unit)
+        if "." in name:
+            raise ValueError(f"there is no signal '{name}'; {suggestion(name, self._signals)}")
+        raise ValueError(
+            f"'{name}' is not known; use time, pi, a parameter, or a signal's full name such as chassis.speed"
+        )
+
+
+def outputs_seen_from(prefix: str, instances: list[Instance]) -> dict[str, Terminal]:
+    """A vehicle's own go by their plain names, and where there are several, all go by their vehicle's too."""
+    seen, several = {}, any(instance.prefix for instance in instances)
+    for instance in instances:
+        for each in instance.signals("output"):
+            if instance.prefix == prefix:
+                seen[each.name.removeprefix(prefix)] = each
+            if several:
+                seen[each.name if instance.prefix else f"{MAIN}.{each.name}"] = each
+    return seen
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:12]) + (f" and {len(names) - 12} more" if len(names) > 12 else "")
+
+
+class _Connector:
+    def __init__(self, everything: list[Instance], prefix: str, names: Names, by_name: bool) -> None:
+        self.instances = instances = [instance for instance in everything if instance.prefix == prefix]
+        self.names, self.by_name, self.result = names, by_name, Connections()
+        self.inputs = {each.name.removeprefix(prefix): each for i in instances for each in i.signals("input")}
+        self.outputs, self.prefixes = outputs_seen_from(prefix, everything), {each.prefix for each in everything}
+        self.wanted = {i.scope + each.variable for i in instances for each in i.signals("input")}
+        self.ports: dict[str, list[_Source]] = defaultdict(list)
+        self.aimed: dict[Terminal, list[_Source]] = defaultdict(list)
+        self.shapings: dict[Terminal, tuple[Shaping, str]] = {}
+        self.unitless: list[str] = []
+
+    def problem(self, cause: str, where: Location | None) -> None:
+        self.result.problems.append(InputError(cause, where))
+
+    def offer_outputs(self, instance: Instance) -> None:
+        asked = {i.scope + tie.other for i in self.instances for tie in i.ties if tie.other and i is not instance}
+        own = [instance.scope + name for name in instance.usual_signals]
+        ports = {port: port for port in (*sorted(self.wanted | asked), *own)}
+        for output in instance.signals("output"):
+            ties = [tie for tie in instance.ties if tie.variable == output.variable]
+            if self.by_name and not ties:
+                self.ports[instance.scope + output.variable].append(_Source(output))
+            for tie in filter(lambda tie: tie.other, ties):
+                other = str(tie.other)
+                if target := look_up(other, self.inputs):
+                    self.aimed[target].append(_Source(output, tie))
+                elif port := look_up(instance.scope + other, ports) or look_up(other, ports):
+                    self.ports[port].append(_Source(output, tie))
+                else:
+                    near = [*(port.removeprefix(instance.scope) for port in self.wanted), *self.inputs]
+                    cause = f"{output.name} is an output, and there is no input '{other}'"
+                    self.problem(f"{cause}; {suggestion(other, sorted(near))}", tie.where)
+
+    def find_shaped(self, shaping: Shaping) -> None:
+        found = matches(shaping.pattern, self.inputs)
+        self.shapings |= {self.inputs[name]: (shaping, star) for name, star in found}
+        if not found:
+            hint = suggestion(shaping.pattern, self.inputs)
+            if output := look_up(shaping.pattern, self.outputs):
+                fed = [name for name, each in self.inputs.items() if each.variable == output.variable]
+                hint = "it is an output" + (f", which goes to {_listed(fed)}" if fed else "")
+            elif shaping.pattern.partition(".")[0] + "." in self.prefixes:
+                hint = "each vehicle has `inputs` of its own, whose keys do not begin with its name"
+            self.problem(f"there is no input '{shaping.pattern}'; {hint}", shaping.where)
+
+    def sources(self, target: Terminal, instance: Instance) -> tuple[list[_Source], bool]:
+        """Also whether the user has said what the input is to get."""
+        ties = [tie for tie in instance.ties if tie.variable == target.variable]
+        found = list(self.aimed.get(target, ()))
+        if not ties:
+            offered = self.ports.get(instance.scope + target.variable, [])
+            found += [each for each in offered if each.output.instance != instance.name]
+        for tie in filter(lambda tie: tie.other, ties):
+            other = str(tie.other)
+            if output := look_up(other, self.outputs):
+                found.append(_Source(output, tie))
+            elif offered := look_up(instance.scope + other, self.ports) or look_up(other, self.ports) or []:
+                found += [_Source(output, _after(first, tie)) for output, first in offered]
+            else:
+                near = [*(port.removeprefix(instance.scope) for port in self.ports), *self.outputs]
+                self.problem(
+                    f"{target.name} is an input, and there is no signal '{other}'; {suggestion(other, near)}", tie.where
+                )
+        return list({each.output: each for each in found}.values()), bool(ties) or target.variable in instance.values
+
+    def units_fit(self, output: Terminal, target: Terminal, where: Location | None) -> bool:
+        """Also true if one of them states none."""
+        if output.unit and target.unit and output.unit.exponents != target.unit.exponents:
+            cause = f"{target.name} is in {target.unit_name}, but {output.name} is in {output.unit_name}"
+            self.problem(cause, where)
+            return False
+        stated, other = (output, target) if output.unit else (target, output)
+        if stated.unit and stated.unit.exponents and not other.unit and other.pin.type == "Real":
+            self.unitless.append(f"{other.name} ({stated.unit_name})")
+        return True
+
+    def arriving(self, source: _Source, target: Terminal, where: Location | None) -> Tree:
+        output, tie = source
+        tree: Tree = output
+        if tie.converts and self.units_fit(output, target, tie.where or where) and output.unit and target.unit:
+            tree = output if output.unit == target.unit else from_si(in_si(output, output.unit), target.unit)
+        mapped = tree
+        for given, meant in tie.mapping:
+            mapped = term(op.SELECT, term(op.EQUAL, tree, given), meant, mapped)
+        return linear(mapped, tie.factor, tie.offset)
+
+    def shape(self, target: Terminal, tree: Tree) -> Tree:
+        shaping, star = self.shapings[target]
+        tree = in_si(tree, target.unit)
+        for key, operation in ("replace", None), ("multiply", op.MULTIPLY), ("add", op.ADD):
+            if key not in shaping.formulas:
+                continue
+            given, unit = with_star(shaping.formulas[key], star), "1" if key == "multiply" else si_name(target)
+            try:
+                value = checked(formula(given, unit, self.names, shaping.pattern), unit)
+            except ValueError as error:
+                self.problem(f"{shaping.pattern}: {error}", getattr(given, "where", shaping.where))
+                continue
+            if key != "multiply" and isinstance(given, str) and (output := look_up(given.strip("` "), self.outputs)):
+                self.units_fit(output, target, shaping.where)
+            tree = value if operation is None else term(operation, tree, value)
+        self.result.shaped.append(target)
+        return from_si(tree, target.unit)
+
+    def feed_inputs(self, instance: Instance) -> None:
+        loose = []
+        for target in instance.signals("input"):
+            sources, is_settled = self.sources(target, instance)
+            if target in self.shapings and "replace" in self.shapings[target][0].formulas:
+                sources = []
+            if len(sources) > 1:
+                first, second = (each.output.name for each in sources[:2])
+                way_out = "choose one under `inputs`, or connect the other to `none`"
+                where = sources[0].tie.where or sources[1].tie.where or self.where_of(sources)
+                self.problem(f"{target.name} is driven by both {first} and {second}; {way_out}", where)
+            where = instance.where or self.where_of(sources)
+            tree = self.arriving(sources[0], target, where) if sources else start_of(target, instance)
+            if target in self.shapings:
+                if not sources:
+                    self.refuse_shaping_of_nothing(target, instance)
+                self.result.feeds[target] = self.shape(target, tree)
+            elif sources:
+                self.result.feeds[target] = tree
+            else:
+                self.result.unconnected.append(target)
+                if self.by_name and not is_settled and target.mark != "Optional":
+                    loose.append(target.variable)
+        if loose:
+            way_out = "name a source under `connect` or `inputs`" + (
+                ", or `none` to keep the start value" * bool(instance.where)
+            )
+            self.problem(f"{instance.name} has unconnected inputs: {_listed(loose)}; {way_out}", instance.where)
+
+    def refuse_shaping_of_nothing(self, target: Terminal, instance: Instance) -> None:
+        """A product with 0, or a command that would take over from a source which this input never had."""
+        shaping = self.shapings[target][0]
+        is_idle = "multiply" in shaping.formulas and start_of(target, instance) == 0.0
+        if "replace" not in shaping.formulas and (is_idle or f"{target.variable}_connected" in instance.terminals):
+            cause = f"nothing drives {shaping.pattern}, so there is nothing to multiply or add to; use `replace`"
+            self.problem(cause, shaping.where)
+
+    def where_of(self, sources: list[_Source]) -> Location | None:
+        names = [source.output.instance for source in sources]
+        return next((each.where for each in self.instances if each.name in names and each.where), None)
+
+    def find_usual_signals(self, instance: Instance) -> None:
+        scopes = {each.name: each.scope for each in self.instances}
+        aimed = {scopes[target.instance] + target.variable: sources for target, sources in self.aimed.items()}
+        for name, usual in instance.usual_signals.items():
+            for source in (*self.ports.get(instance.scope + name, ()), *aimed.get(instance.scope + name, ())):
+                if source.output.instance == instance.name and name not in instance.terminals and not usual.mark:
+                    tree = self.arriving(source, usual, instance.where)
+                    self.result.renamed |= {usual: tree} if linear_form(tree) else {}
+
+
+def _after(first: Tie, second: Tie) -> Tie:
+    """Two ties that meet at a port, as one."""
+    return second._replace(
+        factor=second.factor * first.factor,
+        offset=second.factor * first.offset + second.offset,
+        converts=first.converts and second.converts,
+        mapping=first.mapping or second.mapping,
+    )
+
+
+def connect(
+    everything: list[Instance], prefix: str, shapings: list[Shaping], names: Names, *, by_name: bool = True
+) -> Connections:
+    """The inputs of one vehicle. Without `by_name` only ties connect, and any other input keeps its start value."""
+    connector = _Connector(everything, prefix, names, by_name)
+    instances = connector.instances
+    for instance in instances:
+        connector.offer_outputs(instance)
+    for shaping in shapings:
+        connector.find_shaped(shaping)
+    for instance in instances:
+        connector.feed_inputs(instance)
+        connector.find_usual_signals(instance)
+    result = connector.result
+    used = {signal.instance for tree in result.feeds.values() for signal in signals_in(tree)}
+    for instance in instances:
+        if instance.usual_signals and instance.name not in used and not result.problems:
+            outputs = _listed([each.variable for each in instance.signals("output")]) or "it has none"
+            connector.problem(
+                f"{instance.name} drives nothing; under `connect`, say where its outputs go ({outputs})", instance.where
+            )
+    if unitless := list(dict.fromkeys(connector.unitless)):
+        result.notes.append(f"these state no unit, and are taken to be in that of the other end: {_listed(unitless)}")
+    return result

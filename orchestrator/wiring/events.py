@@ -1,0 +1,141 @@
+"""A scenario's own outputs and its events, as formulas on the bus.
+
+An event fires once, after the first step at whose end its condition holds. Of the events that have fired and set one
+variable, the latest holds.
+"""
+
+from typing import Any, NamedTuple
+
+from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.network import program as op
+from fmu_components.reading.units import parse_unit
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.plan import Pin
+from orchestrator.wiring.connections import Connections, Names, from_si, si_name, start_of, with_star
+from orchestrator.wiring.dimensions import checked
+from orchestrator.wiring.expressions import Clock, Tree, both, expression, formula, negated, signals_in, term
+from orchestrator.wiring.instance import Instance, matches
+
+
+def pseudo_output(group: str, name: str, unit: str, description: str, mark: str = "") -> Terminal:
+    """A place on the bus that belongs to no FMU."""
+    return Terminal(group, name, "output", Pin("Real", 0), unit, parse_unit(unit), description, mark=mark)
+
+
+class OwnOutput(NamedTuple):
+    terminal: Terminal
+    value: Any
+    where: Location | None
+
+
+def own_output(name: str, value: Any, unit: str, description: str, where: Location | None) -> OwnOutput:
+    return OwnOutput(pseudo_output("output", name, parse_unit(unit).si_name, description), value, where)
+
+
+class Event:
+    def __init__(
+        self, name: str, condition: str, settings: dict[str, Any], stops: bool, where: Location | None
+    ) -> None:
+        self.name, self.condition, self.settings, self.stops, self.where = name, condition, settings, stops, where
+        self.fired = pseudo_output("event", f"{name}.fired", "1", f"1 once {condition}")
+        self.since = pseudo_output("event", f"{name}.since", "s", "Time since the event fired; 0 before")
+        self.at = pseudo_output("event", f"{name}.at", "s", "Time at which the event fired", "Unrecorded")
+
+
+class _Change(NamedTuple):
+    event: Event
+    value: Tree
+
+
+def _latest(changes: list[_Change], before: Tree) -> Tree:
+    tree = before
+    youngest: Tree = 1e300
+    for event, value in changes:
+        wins = both(event.fired, term(op.AT_MOST, event.since, youngest))
+        tree, youngest = (
+            term(op.SELECT, wins, value, tree),
+            term(op.MIN, youngest, term(op.SELECT, event.fired, event.since, 1e300)),
+        )
+    return tree
+
+
+class _Planner:
+    def __init__(self, instances: list[Instance], names: Names, connections: Connections) -> None:
+        self.names, self.connections, self.instances = names, connections, {each.name: each for each in instances}
+        self.targets = {
+            each.name: each
+            for instance in instances
+            for causality in ("input", "output", "parameter")
+            for each in instance.signals(causality)
+        }
+        self.changes: dict[Terminal, list[_Change]] = {}
+
+    def problem(self, cause: str, given: Any, where: Location | None) -> None:
+        self.connections.problems.append(InputError(cause, getattr(given, "where", None) or where))
+
+    def add_output(self, output: OwnOutput) -> None:
+        terminal, watched = output.terminal, self.connections.watched
+        try:
+            tree = checked(formula(output.value, terminal.unit_name, self.names, terminal.name), terminal.unit_name)
+            if later := [each.name for each in signals_in(tree) if each.instance == "output" and each not in watched]:
+                raise ValueError(f"{later[0]} must be defined above it")
+            watched[terminal] = tree
+        except ValueError as error:
+            self.problem(f"{terminal.name}: {error}", output.value, output.where)
+
+    def _value(self, event: Event, target: Terminal, given: Any) -> Tree:
+        if target.causality == "parameter" and not target.is_tunable:
+            raise ValueError("this parameter is read only at the start")
+        unit = si_name(target)
+        value = from_si(checked(formula(given, unit, self.names, target.name, event.since), unit), target.unit)
+        if isinstance(value, float) and not target.minimum <= value <= target.maximum:
+            raise ValueError(f"{value:g} is not between {target.minimum:g} and {target.maximum:g}")
+        return value
+
+    def add_event(self, event: Event) -> None:
+        try:
+            holds = checked(expression(event.condition, self.names))
+        except ValueError as error:
+            self.problem(f"events.{event.name}.when: {error}", event.condition, event.where)
+            return
+        self.connections.triggers |= {
+            event.at: term(op.SELECT, event.fired, event.at, Clock()),
+            event.fired: term(op.SELECT, event.fired, 1.0, negated(negated(holds))),
+            event.since: term(op.SUBTRACT, Clock(), event.at),
+        }
+        self.connections.stops += [event.fired] * event.stops
+        for pattern, given in event.settings.items():
+            if not (found := matches(pattern, self.targets)):
+                cause = f"there is no input, output or parameter '{pattern}'; {suggestion(pattern, self.targets)}"
+                self.problem(cause, given, event.where)
+            for name, star in found:
+                try:
+                    value = self._value(event, self.targets[name], with_star(given, star))
+                except ValueError as error:
+                    self.problem(f"{pattern}: {error}", given, event.where)
+                else:
+                    self.changes.setdefault(self.targets[name], []).append(_Change(event, value))
+
+    def apply_changes(self) -> None:
+        connections = self.connections
+        for target, changes in self.changes.items():
+            instance = self.instances[target.instance]
+            if target.causality == "output":
+                connections.overwritten[target] = _latest(changes, target)
+            elif target not in connections.feeds and f"{target.variable}_connected" in instance.terminals:
+                cause = f"{target.name} takes over for the whole run once it is driven, so give it under `inputs` too"
+                self.problem(cause, None, changes[0].event.where)
+            else:
+                connections.feeds[target] = _latest(changes, connections.feeds.get(target, start_of(target, instance)))
+                connections.shaped += [target] * (target not in connections.shaped)
+
+
+def add_events(
+    instances: list[Instance], outputs: list[OwnOutput], events: list[Event], names: Names, connections: Connections
+) -> None:
+    planner = _Planner(instances, names, connections)
+    for output in outputs:
+        planner.add_output(output)
+    for event in events:
+        planner.add_event(event)
+    planner.apply_changes()
