@@ -1,14 +1,14 @@
 """jounce bench."""
 
-import json
 from collections.abc import Callable, Iterable
 
 from fmu_components.core.errors import InputError, suggestion
 from orchestrator.bench import arithmetic, comparison, master, realtime, reduce, scaling, sweep, vehicles
 from orchestrator.bench.measurement import Measurement
+from orchestrator.cli.output import print_json
 from orchestrator.cli.terminal import announce, print_table
 
-_BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
+BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
     bench.__name__: bench
     for bench in (
         vehicles.abs_braking,
@@ -29,7 +29,7 @@ _BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
         vehicles.first_build,
     )
 }
-_GROUPS = {"peers": ["bushing_rig", "double_four_bar", "chrono_vehicle"]}
+GROUPS = {"peers": ["bushing_rig", "double_four_bar", "chrono_vehicle"]}
 
 
 def _row(name: str, m: Measurement) -> tuple[str, ...]:
@@ -45,18 +45,18 @@ def _row(name: str, m: Measurement) -> tuple[str, ...]:
 def run_benches(names: list[str], as_json: bool) -> bool:
     """Returns whether every target was met."""
     for name in names:
-        if name not in _BENCHES | _GROUPS:
-            raise InputError(f"there is no benchmark '{name}'; {suggestion(name, _BENCHES | _GROUPS)}")
+        if name not in BENCHES | GROUPS:
+            raise InputError(f"there is no benchmark '{name}'; {suggestion(name, BENCHES | GROUPS)}")
     results = []
-    for name in dict.fromkeys(each for given in names or _BENCHES for each in _GROUPS.get(given, [given])):
+    for name in dict.fromkeys(each for given in names or BENCHES for each in GROUPS.get(given, [given])):
         announce(f"Measuring {name} ...")
-        results += [(name, measurement) for measurement in _BENCHES[name]()]
+        results += [(name, measurement) for measurement in BENCHES[name]()]
     if as_json:
         rows = [
             {"bench": name, **m._asdict(), "value": m.value, "met": None if m.target is None else m.met}
             for name, m in results
         ]
-        print(json.dumps(rows, indent=2))
+        print_json(rows)
     else:
         print_table([_row(*each) for each in results], ("Bench", "Quantity", "Median", "Range", "Target"))
     return all(measurement.met for _, measurement in results)

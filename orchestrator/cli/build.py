@@ -9,7 +9,7 @@ from orchestrator.cli.export import export_components
 from orchestrator.cli.options import FlavourOption, PlatformOption, SetOption, with_flavour
 from orchestrator.cli.terminal import run_app
 
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 
 
 @app.command()

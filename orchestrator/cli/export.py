@@ -12,6 +12,7 @@ from fmu_components.core.errors import InputError, Location
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import Platform, named_platforms
+from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out
 from orchestrator.composition.system import System, build_system, fmu_members, libraries
 from orchestrator.export.cutting import cut
@@ -93,8 +94,7 @@ def export_system(
     _write(path, members)
     for line in (f"{path}: for {_folders(platforms)}, with a step of {step * 1e3:g} ms", *lines):
         out.print(line, soft_wrap=True)
-    for note in system.notes:
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes(system.notes)
 
 
 def export_components(scenario: str, assignments: list[str], folder: Path, platform_names: list[str]) -> None:

@@ -9,7 +9,6 @@ import numpy as np
 from fmpy.fmi2 import FMU2Slave
 
 from fmu_components.core.component import Prepared
-from fmu_components.core.errors import InputError, Location
 from fmu_components.core.table import value_and_slope
 from fmu_components.damper_network.log import Hints, Series, read_log
 from fmu_components.damper_network.lolimot import fit_network
@@ -19,10 +18,10 @@ from fmu_components.damper_network.static import best_table
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.reading.tabulated import knots
+from orchestrator.cli.output import new_file, print_notes
 from orchestrator.cli.terminal import err, out, print_table
 from orchestrator.master.fmu import Fmu
-from orchestrator.reports.page import Figure, figure, page, table, trace
-from orchestrator.results.folder import numbered_paths
+from orchestrator.reports.page import Figure, figure, page, save_page, table, trace
 
 _MAX_POINTS = 6000
 _COLOURS = {"log": "#1c1c1c", "table": "#d55e00", "network": "#0072b2"}
@@ -75,32 +74,13 @@ def _page(title: str, lines: dict[str, str], notes: list[str], record: Record, f
     return page(title, "", table(lines), notes, figures)
 
 
-def _target(log: Path, path: Path | None) -> Path:
-    if path is None:
-        names = numbered_paths(Path(log.stem or "damper"), ".yaml")
-        return next(each for each in names if not each.exists() and not each.with_suffix(".html").exists())
-    if path.suffix.lower() not in (".yaml", ".yml"):
-        raise InputError("a damper file's name ends in .yaml", Location("--out"))
-    for each in (path, path.with_suffix(".html")):
-        if each.exists():
-            raise InputError("already exists, and is never overwritten; name a new file", Location(each))
-    return path
-
-
-def _write(path: Path, text: str) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8", errors="replace") as file:
-            file.write(text)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
-
-
 def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, description: str) -> None:
-    path, record = _target(log, path), make_record(read_log(log, hints), hints)
+    path = new_file(path, log.stem or "damper", ".yaml", ".yml", with_report=True)
+    record = make_record(read_log(log, hints), hints)
     with err.status("Fitting") as status:
         fit = fit_network(record, max_models, lambda count: status.update(f"Fitting: {count} local models"))
-    _write(path, network_text(fit.data, description := description or f"Damper network fitted to {log.name}"))
+    description = description or f"Damper network fitted to {log.name}"
+    save_page(network_text(fit.data, description), path, path.stem)
 
     rate, held_out, tension = record.at_samples(record.rate), record.held_out, record.tension - fit.offset
     curve = knots(zip(*best_table(rate[~held_out], tension[~held_out])))
@@ -125,8 +105,7 @@ def run_fit(log: Path, hints: Hints, path: Path | None, max_models: int, descrip
         notes.append("the network is worse than the static table: this log shows no dynamics that it can follow")
     elif network > 0.5 * static:
         notes.append("the network does not halve the table's error: the log may be too slow to show dynamics, or noisy")
-    _write(report := path.with_suffix(".html"), _page(description, lines, notes, record, forces))
+    report = save_page(_page(description, lines, notes, record, forces), path.with_suffix(".html"), path.stem)
     print_table(lines.items())
-    for note in notes:
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes(notes)
     out.print(f"Damper file: {path}\nReport: {report}", soft_wrap=True)

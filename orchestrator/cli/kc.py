@@ -8,6 +8,7 @@ from fmu_components.core.errors import InputError, JounceError
 from fmu_components.reading.document import Mapping, load, parse
 from fmu_components.reading.shipped import SCENARIO, VEHICLE, FileKind
 from fmu_components.reading.text import read_text
+from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.rigs.kc_report import measure, write_results
@@ -54,7 +55,6 @@ def run_kc(reference: str, assignments: list[str], folder: Path | None) -> None:
         raise JounceError(f"cannot write the results in {folder}: {error.strerror or error}") from error
     header, *rows = results.table()
     print_table(rows, header)
-    for note in results.notes:
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes(results.notes)
     out.print(f"Report: {folder / 'report.html'}", soft_wrap=True)
     out.print(f"Curves: {folder / 'curves.csv'}", soft_wrap=True)

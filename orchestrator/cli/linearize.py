@@ -6,11 +6,11 @@ import numpy as np
 import scipy.io
 
 from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.output import new_file
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.linear.model import LinearModel, linearize
 from orchestrator.linear.modes import Mode, find_modes
 from orchestrator.linear.reduction import without_fast_modes
-from orchestrator.results.folder import numbered_paths
 
 FORMAT_VERSION = 1
 _DEFAULT_LIMIT = {"mechanism": 1000.0, "vehicle": 50.0}
@@ -22,10 +22,6 @@ def _cell(words: list[str]) -> np.ndarray:
 
 def _is_creep(mode: Mode) -> bool:
     return mode.damping > 0.99 and "creep" in mode.name
-
-
-def _free_name(stem: str) -> Path:
-    return next(path for path in numbered_paths(Path(stem), ".mat") if not path.exists())
 
 
 def _save(path: Path, full: LinearModel, model: LinearModel, modes: list[Mode]) -> None:
@@ -46,8 +42,7 @@ def _save(path: Path, full: LinearModel, model: LinearModel, modes: list[Mode]) 
 
 
 def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_frequency: float | None) -> None:
-    if path and path.exists():
-        raise InputError("already exists, and is never overwritten; name a new file", Location(path))
+    path = new_file(path, Path(scenario).stem or "model", ".mat")
     if max_frequency is not None and not max_frequency > 0.0:
         raise InputError("must be above 0 Hz", Location("--max-frequency"))
     full, is_mechanism = linearize(scenario, assignments, announce)
@@ -55,7 +50,7 @@ def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_
         announce("note: a driven joint's own speed, acceleration and force lack their direct terms in its motion input")
     limit = max_frequency or _DEFAULT_LIMIT["mechanism" if is_mechanism else "vehicle"]
     model, modes = without_fast_modes(full, limit), find_modes(full, limit, vehicle=not is_mechanism)
-    _save(path := path or _free_name(Path(scenario).stem), full, model, modes)
+    _save(path, full, model, modes)
 
     rows = [
         (

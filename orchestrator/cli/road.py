@@ -9,7 +9,8 @@ from fmu_components.road.building import build_road
 from fmu_components.road.profiles import read_road_file
 from fmu_components.road.scan import as_stored
 from fmu_components.road.surface import Road
-from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.cli.output import new_file, print_csv, print_notes
+from orchestrator.cli.terminal import out, print_table
 from orchestrator.reports.page import page, save_page, table
 from orchestrator.rigs.road import heights_at, survey
 from orchestrator.scenario.loading import load_scenario
@@ -37,22 +38,14 @@ def show_road(
     reference: str, assignments: list[str], height_unit: str | None, points: Path | None, report: Path | None
 ) -> None:
     road, notes = _read(reference, assignments, height_unit)
-    for note in notes:
-        announce(f"note: {note}")
+    print_notes(notes)
     if points:
         rows = [(x, y) for _, (x, y) in read_columns(points, {"x": "m", "y": "m"})]
-        print(
-            "\n".join(
-                [
-                    "x,y,z",
-                    *(f"{x:.12g},{y:.12g},{round(z, 9) + 0.0:.12g}" for (x, y), z in zip(rows, heights_at(road, rows))),
-                ]
-            )
-        )
+        heights = (f"{x:.12g},{y:.12g},{round(z, 9) + 0.0:.12g}" for (x, y), z in zip(rows, heights_at(road, rows)))
+        print_csv(["x,y,z", *heights], report)
         return
+    report = new_file(report, f"{Path(reference).stem}_road", ".html")
     lines, figures = survey(road, is_file=not _is_scenario(reference))
     print_table(lines.items())
-    path = save_page(
-        page(Path(reference).name, "", table(lines), notes, figures), report, f"{Path(reference).stem}_road"
-    )
+    path = save_page(page(Path(reference).name, "", table(lines), notes, figures), report, report.stem)
     out.print(f"Report: {path}", soft_wrap=True)

@@ -4,7 +4,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
-from orchestrator.cli.terminal import announce, print_table
+from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.output import print_records
+from orchestrator.cli.terminal import announce
 from orchestrator.composition.system import System, build_system
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.wiring.expressions import signals_in
@@ -35,15 +37,19 @@ def _inputs(system: System) -> Iterator[tuple[str, ...]]:
             yield each.name, each.unit_name, source, each.description
 
 
-def print_signals(scenario: str, assignments: list[str], *, parameters: bool, inputs: bool) -> None:
+def print_signals(scenario: str, assignments: list[str], *, parameters: bool, inputs: bool, as_json: bool) -> None:
     """Also for a system whose wiring is not finished, since this is where its names are looked up."""
+    if parameters and inputs and as_json:
+        raise InputError("prints one list; choose --parameters or --inputs", Location("--json"))
     with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
         system = build_system(load_scenario(scenario, assignments), Path(scratch), announce, finished=False, live=True)
     if parameters:
-        print_table(_parameters(system), ("Key", "Value", "Unit", "Description"))
+        print_records(_parameters(system), ("Key", "Value", "Unit", "Description"), as_json=as_json)
     if inputs:
-        print_table(_inputs(system), ("Input", "Unit", "Source", "Description"))
+        print_records(_inputs(system), ("Input", "Unit", "Source", "Description"), as_json=as_json)
     if not (parameters or inputs):
-        print_table((each.signal for each in system.plan.schedule.recorded), ("Signal", "Unit", "Description"))
+        print_records(
+            (each.signal for each in system.plan.schedule.recorded), ("Signal", "Unit", "Description"), as_json=as_json
+        )
     if system.connections.problems:
         announce("note: the wiring has problems, which `jounce check` lists")

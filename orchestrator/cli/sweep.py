@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
+from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.studies import digest
@@ -37,8 +38,7 @@ def _print_findings(name: str, findings: Findings) -> None:
             out.print(f"\n{title}")
             print_table(rows, header)
     out.print()
-    for note in findings.notes():
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes(findings.notes())
     for number, status, cause, command in digest.failure_sheet(findings).rows[:_MAX_FAILURES]:
         announce(f"case {number} {status}: {cause}\n  {command}")
 
@@ -64,8 +64,7 @@ def _approve(name: str, study: StudySpec, assignments: list[str], session: Sessi
         print_table(rows, header)
         out.print()
     out.print(f"{name}: {verdict.headline(checks)}")
-    for note in (*verdict.DISCLAIMERS, *battery.notes):
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes((*verdict.DISCLAIMERS, *battery.notes))
     out.print(f"Table: {session.folder / 'approval.csv'}\nReport: {report}", soft_wrap=True)
     return all(check.passed for check in checks)
 
@@ -80,8 +79,7 @@ def _select_modes(name: str, study: StudySpec, assignments: list[str], folder: P
     selection.write_selection(name, study.description, selector, trials, folder)
     _, header, rows = selection.sheet(selector, trials)
     print_table(rows, header)
-    for note in selection.notes(selector, trials):
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes(selection.notes(selector, trials))
     if (scenario := folder / "selected.yaml").exists():
         out.print(f"Scenario with the selected set: {scenario}", soft_wrap=True)
     out.print(f"Table: {folder / 'sets.csv'}\nReport: {folder / 'report.html'}", soft_wrap=True)

@@ -11,6 +11,7 @@ from fmu_components.reading.document import load
 from fmu_components.reading.shipped import DAMPER, TIRE, VEHICLE
 from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.outline import Fitted
+from orchestrator.cli.output import new_file
 from orchestrator.cli.terminal import announce, out
 from orchestrator.reports.page import save_page
 from orchestrator.scenario.equipment import equipment_of
@@ -39,6 +40,7 @@ def _files(owner: Fitted) -> dict[str, Any]:
 
 def write_tables(reference: str, assignments: list[str], file: Path | None) -> None:
     path = VEHICLE.find(reference)
+    file = new_file(file, f"{path.stem}_tables", ".yaml", ".yml")
     scenario = load_scenario("two_track", [f"vehicle={json.dumps(str(path), ensure_ascii=False)}", *assignments])
     vehicle = getattr(scenario.spec, "vehicle", None)
     if not isinstance(vehicle, VehicleSpec):
@@ -50,5 +52,5 @@ def write_tables(reference: str, assignments: list[str], file: Path | None) -> N
     own = _files(vehicle)
     if components := equipment_of(load(path, VEHICLE)):
         own |= {"parameters": vehicle.parameters, "components": _with_full_paths(components)}
-    written = save_page(_HEADING + as_yaml(own | document), file, f"{path.stem}_tables", ".yaml")
+    written = save_page(_HEADING + as_yaml(own | document), file, file.stem)
     out.print(f"Tables: {written}", soft_wrap=True)

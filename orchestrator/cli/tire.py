@@ -11,7 +11,8 @@ from fmu_components.tire.files import model_of, read_tire
 from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.prepare import data_of, prepare_tire
 from fmu_components.tire.tables import steady_forces
-from orchestrator.cli.terminal import announce, out, print_table
+from orchestrator.cli.output import new_file, print_csv, print_notes
+from orchestrator.cli.terminal import out, print_table
 from orchestrator.reports.page import page, save_page, table
 from orchestrator.rigs.tire import rig_figures
 
@@ -20,6 +21,7 @@ _COLUMNS = {"Fz": "N", "kappa": "1", "alpha": "rad", "gamma": "rad", "Vx": "m/s"
 
 def show_tire(reference: str, report: Path | None) -> None:
     path = TIRE.find(reference)
+    report = new_file(report, f"{path.stem}_tire", ".html")
     try:
         prepared, with_ring = prepare_tire(path, Road(), "rigid_ring", "enveloping"), True
         notes = list(prepared.notes)
@@ -47,17 +49,15 @@ def show_tire(reference: str, report: Path | None) -> None:
         modes = {"in plane": c.FREQ_LONG, "lateral": c.FREQ_LAT, "yaw": c.FREQ_YAW, "wind-up": c.FREQ_WINDUP}
         lines["Ring modes"] = ", ".join(f"{frequency:.1f} Hz {name}" for name, frequency in modes.items())
     print_table(lines.items())
-    for note in notes:
-        announce(f"note: {note}")
+    print_notes(notes)
     content = page(path.name, "", table(lines), notes, rig_figures(path, data, with_ring=with_ring))
-    out.print(f"Report: {save_page(content, report, f'{path.stem}_tire')}", soft_wrap=True)
+    out.print(f"Report: {save_page(content, report, report.stem)}", soft_wrap=True)
 
 
-def print_points(reference: str, points: Path) -> None:
+def print_points(reference: str, points: Path, file: Path | None) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
     c, tables, notes = read_tire(TIRE.find(reference))
-    for note in notes:
-        announce(f"note: {note}")
+    print_notes(notes)
     lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]
     for where, values in read_columns(points, _COLUMNS):
         slip = Slip(*values)
@@ -73,4 +73,4 @@ def print_points(reference: str, points: Path) -> None:
         except (OverflowError, ZeroDivisionError):
             raise InputError("the tire has no finite value at this point", where) from None
         lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, direction * My, Mz)))
-    print("\n".join(lines))
+    print_csv(lines, file)

@@ -1,11 +1,11 @@
 """jounce validate."""
 
-import json
 import math
 from pathlib import Path
 from typing import Any
 
 from fmu_components.core.errors import InputError, suggestion
+from orchestrator.cli.output import print_json
 from orchestrator.cli.terminal import announce, print_table
 from orchestrator.runner import SimulationError
 from orchestrator.validation.cases import CASES
@@ -35,7 +35,7 @@ def run_validation(names: list[str], as_json: bool, page_path: Path | None) -> b
             all_ran = False
     checks = [(name, check) for name, found in findings.items() for check in found.checks]
     if as_json:
-        print(json.dumps([_record(*each) for each in checks], indent=2))
+        print_json([_record(*each) for each in checks])
     else:
         print_table((row(*each) for each in checks), HEADER)
     if page and all_ran:

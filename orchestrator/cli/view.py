@@ -12,7 +12,7 @@ from orchestrator.live.server import HOST, open_server
 from orchestrator.runner import execute
 
 
-def run_view(source: str, assignments: list[str], port: int | None, *, browser: bool) -> None:
+def run_view(source: str, assignments: list[str], new_folder: Path | None, port: int, *, browser: bool) -> None:
     """The server comes first, so that a missing extra or a taken port is known before a long run."""
     folder = Path(source)
     if folder.parent.name and not folder.suffix and not folder.exists():
@@ -21,14 +21,16 @@ def run_view(source: str, assignments: list[str], port: int | None, *, browser: 
         raise InputError(f"there is no such run folder{hint}", Location(folder))
     if folder.is_dir() and assignments:
         raise InputError("is a finished run, which --set cannot change; name its scenario.yaml", Location(folder))
+    if folder.is_dir() and new_folder:
+        raise InputError("goes with a scenario; a finished run is watched where it is", Location("--out"))
     film = read_film(folder) if folder.is_dir() else None
-    server = open_server(port or 0)
+    server = open_server(port)
     try:
         if not film:
-            result = execute(source, assignments, None, realtime=False, announce=announce)
+            result = execute(source, assignments, new_folder, realtime=False, announce=announce)
             out.print(f"{result.summary['scenario']}: {result.status}, in {result.folder}", soft_wrap=True)
             if result.status != "completed":
-                announce(result.summary["message"])
+                announce(f"error: {result.summary['message']}")
             film = read_film(result.folder)
         player, address = Player(server, film), f"http://{HOST}:{server.get_port()}"
         out.print(f"View: {address} (Ctrl-C ends it)", soft_wrap=True)

@@ -280,7 +280,7 @@ def test_the_command_writes_a_body_and_a_report_and_overwrites_neither(tmp_path)
     done = jounce("reduce", "mine.yaml", cwd=tmp_path)
     body, report = load_body(tmp_path / "mine.npz"), (tmp_path / "mine.html").read_text(encoding="utf-8")
     assert f"{read_source(BODY.find('sedan_frame')).properties.mass:.6g} kg" in done.stdout
-    assert "more than 1 % off" in done.stdout
+    assert "more than 1 % off" in done.stderr
     assert f"Mode 1, {orthogonal_modes(body).frequencies[0]:.5g} Hz" in report
     assert "&lt;b&gt;mine" in report
     again = jounce("reduce", "sedan_frame", "--interface", "right.tower", "--out", "mine.npz", cwd=tmp_path)

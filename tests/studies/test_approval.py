@@ -38,7 +38,7 @@ def test_the_car_passes_with_its_abs_and_fails_without(tmp_path):
     (study := tmp_path / "small.yaml").write_text(SMALL)
     done = jounce("sweep", study, "--out", tmp_path / "out")
     assert done.returncode == 0, done.stdout + done.stderr
-    assert "no type approval" in done.stdout
+    assert "no type approval" in done.stderr
     summary = json.loads((tmp_path / "out" / "summary.json").read_text())
     for found, peak in zip(summary["adhesion"], (1.042, 0.6)):
         assert (found["front"], found["rear"]) == pytest.approx((peak, peak), rel=0.05)

@@ -1,0 +1,72 @@
+"""The commands that run a scenario."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.commands.shared import JsonOption, ScenarioArgument
+from orchestrator.cli.options import FlavourOption, SetOption, with_flavour
+
+RunFolderOption = Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME.")]
+PortOption = Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any free one.")]
+BrowserOption = Annotated[bool, typer.Option(help="Open the page in the default browser.")]
+_FORMAT = typer.Option("--format", metavar="csv|mat|mf4", help="Write the signals in this format too. Repeatable.")
+
+
+def run(
+    scenario: ScenarioArgument,
+    folder: RunFolderOption = None,
+    assignments: SetOption = None,
+    realtime: Annotated[bool, typer.Option("--realtime", help="Pace the steps to the wall clock.")] = False,
+    flavour: FlavourOption = None,
+    formats: Annotated[list[str] | None, _FORMAT] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Simulate a scenario, and write its signals and a report."""
+    from orchestrator.cli.run import run_scenario
+
+    if not run_scenario(
+        scenario, with_flavour(assignments, flavour), folder, formats or [], realtime=realtime, as_json=as_json
+    ):
+        raise typer.Exit(1)
+
+
+def view(
+    source: Annotated[str, typer.Argument(metavar="RUN_OR_SCENARIO", help="A run folder, or a scenario to run first.")],
+    folder: RunFolderOption = None,
+    assignments: SetOption = None,
+    port: PortOption = 0,
+    browser: BrowserOption = True,
+) -> None:
+    """Watch a run in 3D in a browser, with a time slider."""
+    from orchestrator.cli.view import run_view
+
+    run_view(source, assignments or [], folder, port, browser=browser)
+
+
+def drive(
+    scenario: ScenarioArgument,
+    folder: RunFolderOption = None,
+    assignments: SetOption = None,
+    b: Annotated[
+        list[str] | None, typer.Option("--b", metavar="KEY=VALUE", help="A setting of variant B. Repeatable.")
+    ] = None,
+    port: PortOption = 8081,
+    browser: BrowserOption = True,
+) -> None:
+    """Drive in real time from a browser, and tune on the way."""
+    from orchestrator.cli.drive import run_drive
+    from orchestrator.cli.run import conclude
+
+    if not conclude(run_drive(scenario, assignments or [], b or [], folder, port, browser=browser)):
+        raise typer.Exit(1)
+
+
+def convert(
+    folder: Annotated[Path, typer.Argument(help="A run folder.")], formats: Annotated[list[str], _FORMAT]
+) -> None:
+    """Write a run's signals into its folder as CSV, MATLAB or MDF4."""
+    from orchestrator.cli.run import convert_run
+
+    convert_run(folder, formats)

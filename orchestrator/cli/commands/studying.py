@@ -1,0 +1,67 @@
+"""The commands that answer a question about a model."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from orchestrator.cli.commands.shared import JsonOption, ScenarioArgument
+from orchestrator.cli.options import SetOption
+
+
+def sweep(
+    study: Annotated[str, typer.Argument(help="A study file, or the name of a shipped study.")],
+    folder: Annotated[
+        Path | None, typer.Option("--out", help="A new or empty folder, or one to resume. Default: runs/sweep-NAME.")
+    ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler.")] = None,
+    workers: Annotated[int | None, typer.Option(min=1, help="Local processes. Default: one for each core.")] = None,
+    assignments: SetOption = None,
+) -> None:
+    """Run the cases of a study, and write a table and a report."""
+    from orchestrator.cli.sweep import run_sweep
+
+    if not run_sweep(study, assignments or [], folder, scheduler, workers):
+        raise typer.Exit(1)
+
+
+def compare(
+    sources: Annotated[
+        list[Path],
+        typer.Argument(metavar="RUN_OR_LOG...", help="Run folders, and CSV or MDF logs. The first is the base."),
+    ],
+    report: Annotated[Path | None, typer.Option("--out", help="A new .html file. Default: comparison.html.")] = None,
+    channels: Annotated[
+        list[str] | None,
+        typer.Option("--channel", metavar="ROLE=NAME", help="A log's channel, as in 'speed=VehSpd(km/h)'. Repeatable."),
+    ] = None,
+    after: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", min=0.0, help="Take each log's first stop this long after its start."),
+    ] = None,
+    patterns: Annotated[
+        list[str] | None, typer.Option("--signal", metavar="NAME", help="Plot this too; it may hold a *. Repeatable.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Overlay runs and measured logs, and compare their metrics."""
+    from orchestrator.cli.compare import run_compare
+
+    run_compare(sources, channels or [], after, patterns or [], report, as_json)
+
+
+def linearize(
+    scenario: ScenarioArgument,
+    file: Annotated[Path | None, typer.Option("--out", help="A new .mat file. Default: NAME.mat.")] = None,
+    assignments: SetOption = None,
+    max_frequency: Annotated[
+        float | None, typer.Option(help="Keep modes up to this, in Hz. Default: 50 for a vehicle, else 1000.")
+    ] = None,
+) -> None:
+    """List the modes, and write A, B, C and D.
+
+    A mechanism is taken at rest, and a vehicle at its initial speed.
+    """
+    from orchestrator.cli.linearize import run_linearize
+
+    run_linearize(scenario, assignments or [], file, max_frequency)

@@ -1,0 +1,64 @@
+"""jounce run and jounce convert."""
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+
+from rich.progress import BarColumn, Progress, TextColumn
+
+from orchestrator.cli.output import print_json, print_notes
+from orchestrator.cli.terminal import announce, err, out, print_table
+from orchestrator.reports.digest import metric_rows, timing_lines
+from orchestrator.results.formats import file_names, refuse_existing
+from orchestrator.results.result import Result, load
+from orchestrator.runner import execute
+
+
+def run_scenario(
+    scenario: str, assignments: list[str], folder: Path | None, formats: list[str], *, realtime: bool, as_json: bool
+) -> bool:
+    exports = file_names(formats)
+    columns = TextColumn("{task.description}"), BarColumn()
+    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task("Preparing", total=None)
+
+        def progress(time: float, duration: float) -> None:
+            bar.update(
+                task,
+                description=f"Simulating {time:6.2f} s",
+                completed=time,
+                total=None if math.isinf(duration) else duration,
+            )
+
+        result = execute(scenario, assignments, folder, realtime=realtime, announce=announce, progress=progress)
+    return conclude(result, exports, as_json=as_json)
+
+
+def conclude(result: Result, exports: Sequence[str] = (), *, as_json: bool = False) -> bool:
+    """Returns whether the run completed."""
+    summary = result.summary
+    print_notes(summary["notes"])
+    if as_json:
+        print_json({**summary, "folder": str(result.folder)})
+    else:
+        out.print(f"{summary['scenario']}: {result.status}")
+        rows, timing = metric_rows(summary), timing_lines(summary).items()
+        for table in (rows, timing) if "others" in summary else ([*rows, *timing],):
+            print_table(table)
+        out.print(f"Report: {result.folder / 'report.html'}", soft_wrap=True)
+    for name in exports:
+        path = result.export(result.folder / name)
+        if not as_json:
+            out.print(f"Signals: {path}", soft_wrap=True)
+    if result.status != "completed":
+        kept = f" The signals so far are in {result.folder}." if summary["simulated_time"] else ""
+        announce(f"error: {summary['message']}.{kept}")
+    return result.status == "completed"
+
+
+def convert_run(folder: Path, formats: list[str]) -> None:
+    paths, result = [folder / name for name in file_names(formats)], load(folder)
+    for path in paths:
+        refuse_existing(path)
+    for path in paths:
+        out.print(f"Signals: {result.export(path)}", soft_wrap=True)
