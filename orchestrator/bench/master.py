@@ -1,10 +1,6 @@
 """The master alone, with FMUs that do next to nothing."""
 
-import json
-import tempfile
-from pathlib import Path
-
-from orchestrator.bench.measurement import REPEATS, Measurement, timed_run
+from orchestrator.bench.measurement import REPEATS, Measurement, timed_run, written
 
 _RELAY = """
 from fmu_components import Component, Input, Output, Struct
@@ -32,10 +28,6 @@ def master() -> list[Measurement]:
         f"relay{number}": {"python": "relay.py", "connect": {"channel[*].u": f"relay{(number - 1) % 10}.channel[*].y"}}
         for number in range(10)
     }
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        Path(scratch, "relay.py").write_text(_RELAY, encoding="utf-8")
-        (path := Path(scratch, "ring.yaml")).write_text(
-            json.dumps({"duration": 12, "components": components}), encoding="utf-8"
-        )
+    with written({"duration": 12, "components": components}, relay=_RELAY) as path:
         runs = [timed_run(str(path)).timing for _ in range(REPEATS)]
     return [Measurement("mean step, 10 FMUs and 120 connections", "µs", [1e3 * run["rti"] for run in runs], 2.0)]

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ import pyarrow.parquet
 from fmu_components.core.errors import JounceError
 
 REPEATS = 5
+JOUNCE = [sys.executable, "-m", "orchestrator.cli.main"]
 _OWN_CORE = [f"realtime.cpu={max(os.sched_getaffinity(0))}"] if hasattr(os, "sched_getaffinity") else []
 """Some virtual machines would else put the stepping process on one core with its parent, which writes the signals."""
 
@@ -64,6 +66,16 @@ class Run(NamedTuple):
     signals: dict[str, Any]
 
 
+@contextlib.contextmanager
+def written(document: dict[str, Any], **scripts: str) -> Iterator[Path]:
+    """A YAML file in a scratch folder, with Python files of these names beside it. JSON is YAML."""
+    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
+        for name, source in scripts.items():
+            Path(scratch, f"{name}.py").write_text(source, encoding="utf-8")
+        (path := Path(scratch, "bench.yaml")).write_text(json.dumps(document), encoding="utf-8")
+        yield path
+
+
 def timed_run(
     scenario: str,
     *assignments: str,
@@ -74,7 +86,7 @@ def timed_run(
 ) -> Run:
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, environment = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
-        command = [sys.executable, "-m", "orchestrator.cli.main", "run", scenario, "--out", str(out)]
+        command = [*JOUNCE, "run", scenario, "--out", str(out)]
         command += [word for assignment in (*_OWN_CORE, *assignments) for word in ("--set", assignment)]
         command += ["--realtime"] * paced
         users = {key: value for key, value in os.environ.items() if key != "PYTHONDONTWRITEBYTECODE"}

@@ -19,7 +19,7 @@ from typing import Any
 import psutil
 
 from fmu_components.core.errors import JounceError
-from orchestrator.bench.measurement import Measurement, timed_run
+from orchestrator.bench.measurement import JOUNCE, Measurement, timed_run, written
 from orchestrator.scenario.live import LOOPBACK
 from orchestrator.scenario.loading import as_assignments
 
@@ -90,7 +90,7 @@ def _drive(seconds: float, browser: str | None) -> dict[str, Any]:
         tempfile.TemporaryDirectory(prefix="jounce-bench-", ignore_cleanup_errors=True) as scratch,
         _weaving_peer() as link,
     ):
-        command = [sys.executable, "-m", "orchestrator.cli.main", "drive", "abs_braking_full", "--no-browser"]
+        command = [*JOUNCE, "drive", "abs_braking_full", "--no-browser"]
         command += ["--port", "0", "--out", str(out := Path(scratch, "run"))]
         command += [
             f"--set={each}" for each in as_assignments({"duration": seconds, "live.udp.rig": link, **_PRIORITY})
@@ -128,9 +128,6 @@ def realtime(seconds: float = 60.0) -> list[Measurement]:
             Measurement(f"  overruns in {seconds:g} s", "", [timing["overruns"]]),
             Measurement(f"  real-time priority: {summary['pacing']['priority']}", "", []),
         ]
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        Path(scratch, "empty.py").write_text(_EMPTY, encoding="utf-8")
-        scenario = {"duration": seconds, "components": {"empty": {"python": "empty.py"}}}
-        (path := Path(scratch, "empty.yaml")).write_text(json.dumps(scenario), encoding="utf-8")
+    with written({"duration": seconds, "components": {"empty": {"python": "empty.py"}}}, empty=_EMPTY) as path:
         empty = timed_run(str(path), *as_assignments(_PRIORITY), paced=True).timing
     return [*measurements, Measurement(f"overruns of an empty loop in {seconds:g} s", "", [empty["overruns"]])]

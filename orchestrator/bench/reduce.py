@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -11,7 +10,7 @@ import numpy as np
 import psutil
 
 from fmu_components.core.errors import JounceError
-from orchestrator.bench.measurement import Measurement, peak_bytes
+from orchestrator.bench.measurement import JOUNCE, Measurement, peak_bytes
 
 
 def _write_block(folder: Path) -> tuple[Path, int]:
@@ -31,7 +30,7 @@ def reduce() -> list[Measurement]:
     """From the text files to the body file and the report."""
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         path, size = _write_block(Path(scratch))
-        command = [sys.executable, "-m", "orchestrator.cli.main", "reduce", path, "--out", path.with_suffix(".npz")]
+        command = [*JOUNCE, "reduce", path, "--out", path.with_suffix(".npz")]
         began = time.monotonic()
         process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
         peak = peak_bytes(process, interval=0.2)

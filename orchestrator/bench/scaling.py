@@ -1,12 +1,9 @@
 """How the cost grows with the size of a model and the length of a run."""
 
-import json
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from orchestrator.bench.measurement import REPEATS, Measurement, Run, microseconds, timed_run
+from orchestrator.bench.measurement import REPEATS, Measurement, Run, microseconds, timed_run, written
 
 _MOST_GROWTH = 1.5
 
@@ -16,8 +13,8 @@ class Cost(NamedTuple):
     time: float
 
 
-def _chain_scenario(links: int) -> str:
-    """A hanging chain of ball-jointed links, pushed to and fro. JSON is YAML."""
+def _chain_scenario(links: int) -> dict[str, Any]:
+    """A hanging chain of ball-jointed links, pushed to and fro."""
     ends = [[0.0, 0.0, -0.1 * index] for index in range(links + 1)]
     names = ["ground", *(f"link{index}" for index in range(1, links + 1))]
     mechanism = {
@@ -29,33 +26,25 @@ def _chain_scenario(links: int) -> str:
             "push": {"body": names[-1], "direction": [1, 1, 0], "sines": [{"amplitude": 5.0, "frequency": 1.0}]}
         },
     }
-    return json.dumps({"duration": 2.0, "mechanism": mechanism})
+    return {"duration": 2.0, "mechanism": mechanism}
 
 
 def _growth(what: str, pair: tuple[Sequence[str], Sequence[str]], read: Callable[[Run], Cost]) -> list[Measurement]:
     """The two sizes take turns, so that each ratio comes from runs on an equally busy machine."""
-    rounds = [[read(timed_run(*arguments)) for arguments in pair] for _ in range(REPEATS + 1)][
-        1:
-    ]  # one fills the cache
+    _filling_the_cache, *rounds = ([read(timed_run(*arguments)) for arguments in pair] for _ in range(REPEATS + 1))
     ratios = [large.time / large.size / (small.time / small.size) for small, large in rounds]
     sizes = [Measurement(f"{costs[0].size} {what}", "µs", [each.time for each in costs]) for costs in zip(*rounds)]
     return [*sizes, Measurement("  cost of each, large over small", "", ratios, _MOST_GROWTH)]
 
 
 def _bodies() -> list[Measurement]:
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        short, long = Path(scratch, "short.yaml"), Path(scratch, "long.yaml")
-        short.write_text(_chain_scenario(30), encoding="utf-8")
-        long.write_text(_chain_scenario(300), encoding="utf-8")
+    with written(_chain_scenario(30)) as short, written(_chain_scenario(300)) as long:
         pair = [str(short)], [str(long)]
         return _growth("bodies", pair, lambda run: Cost(run.model["dof"] // 6, 1e6 * run.timing["step_median"]))
 
 
 def _modes() -> list[Measurement]:
-    with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
-        (frame := Path(scratch, "frame.yaml")).write_text(
-            "{extends: sedan_frame, dynamic_modes: 270}", encoding="utf-8"
-        )
+    with written({"extends": "sedan_frame", "dynamic_modes": 270}) as frame:
         car = ["abs_braking", "duration=2"]
         richer = [*car, "components.body.max_frequency=none", f"components.body.file={frame}"]
         return _growth("modes", (car, richer), lambda run: Cost(run.model["modes"], sum(microseconds(run, "body"))))

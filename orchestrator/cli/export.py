@@ -1,6 +1,5 @@
 """jounce export, and the export of each component that build_fmus.py makes."""
 
-import os
 import re
 import tempfile
 from collections.abc import Iterator
@@ -18,6 +17,7 @@ from orchestrator.composition.system import System, build_system, fmu_members, l
 from orchestrator.export.cutting import cut
 from orchestrator.export.ssp import ssp_members
 from orchestrator.export.whole import plain_name, whole_blueprint
+from orchestrator.results.saving import replacing
 from orchestrator.scenario.loading import load_scenario
 
 
@@ -35,14 +35,10 @@ def _refuse_to_replace(path: Path) -> None:
 def _write(path: Path, members: dict[str, bytes]) -> None:
     """An earlier export is replaced whole or not at all."""
     _refuse_to_replace(path)
-    scratch = path.with_name(f".{os.getpid()}.part")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
+        with replacing(path) as scratch:
             write_archive(scratch, members)
-            scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
 

@@ -1,65 +1,26 @@
 """jounce fit-damper."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-from fmpy.fmi2 import FMU2Slave
 
-from fmu_components.core.component import Prepared
 from fmu_components.core.table import value_and_slope
 from fmu_components.damper_network.log import Hints, Series, read_log
 from fmu_components.damper_network.lolimot import fit_network
 from fmu_components.damper_network.prepare import network_text, prepare_network
 from fmu_components.damper_network.record import STEP, Record, make_record
 from fmu_components.damper_network.static import best_table
-from fmu_components.export.blueprint import blueprint_of
-from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.reading.tabulated import knots
 from orchestrator.cli.output import new_file, print_notes
 from orchestrator.cli.terminal import err, out, print_table
-from orchestrator.master.fmu import Fmu
-from orchestrator.reports.page import Figure, figure, page, save_page, table, trace
+from orchestrator.reports.page import MAX_POINTS, Figure, figure, page, save_page, table, trace
+from orchestrator.rigs.damper import free_run
 
-_MAX_POINTS = 6000
 _COLOURS = {"log": "#1c1c1c", "table": "#d55e00", "network": "#0072b2"}
 
 
-@contextmanager
-def _opened(prepared: Prepared) -> Iterator[tuple[FMU2Slave, dict[str, int]]]:
-    with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch:
-        write_archive(path := Path(scratch, "damper.fmu"), native_fmu(blueprint_of(prepared)))
-        fmu = Fmu(path, Path(scratch, "damper"))
-        identifier = fmu.description.coSimulation.modelIdentifier
-        slave = FMU2Slave(guid=fmu.description.guid, unzipDirectory=fmu.folder, modelIdentifier=identifier)
-        slave.instantiate()
-        try:
-            yield slave, {each.name: each.valueReference for each in fmu.description.modelVariables}
-        finally:
-            slave.freeInstance()
-
-
-def free_run(prepared: Prepared, extension: Series, rate: Series, dt: float) -> Series:
-    """The tension that a chassis would feel from the compiled FMU: each step's load, along its tangents."""
-    tension = np.zeros(len(rate))
-    with _opened(prepared) as (slave, references):
-        inputs = [references[f"stroke.{name}"] for name in ("extension", "rate")]
-        outputs = [references[f"load.{name}"] for name in ("force", "stiffness", "damping", "position", "velocity")]
-        slave.setReal(inputs, [extension[0], rate[0]])
-        slave.enterInitializationMode()
-        slave.exitInitializationMode()
-        for index, (x, v) in enumerate(zip(extension, rate)):
-            force, stiffness, damping, position, velocity = slave.getReal(outputs)
-            tension[index] = stiffness * (x - position) + damping * (v - velocity) - force
-            slave.setReal(inputs, [x, v])
-            slave.doStep(index * dt, dt)
-    return tension
-
-
 def _page(title: str, lines: dict[str, str], notes: list[str], record: Record, forces: dict[str, Series]) -> str:
-    shown = np.flatnonzero(record.held_out)[:_MAX_POINTS]
+    shown = np.flatnonzero(record.held_out)[:MAX_POINTS]
     played, rate = np.arange(len(shown)) * np.median(np.diff(record.time)), record.at_samples(record.rate)[shown]
 
     def plot(heading: str, x: Series, against: str, curves: dict[str, Series]) -> Figure:

@@ -11,7 +11,8 @@ from fmu_components.reading.text import read_text
 from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.results.folder import claim, refuse_used
-from orchestrator.rigs.kc_report import measure, write_results
+from orchestrator.rigs.kc_report import write_results
+from orchestrator.rigs.kc_results import measure
 from orchestrator.scenario.loading import Scenario, load_scenario
 from orchestrator.scenario.schema import VehicleScenario
 

@@ -2,43 +2,19 @@
 
 from pathlib import Path
 
-import numpy as np
-import scipy.io
-
 from fmu_components.core.errors import InputError, Location
 from orchestrator.cli.output import new_file
 from orchestrator.cli.terminal import announce, out, print_table
-from orchestrator.linear.model import LinearModel, linearize
+from orchestrator.linear.mat_file import save_model
+from orchestrator.linear.model import linearize
 from orchestrator.linear.modes import Mode, find_modes
 from orchestrator.linear.reduction import without_fast_modes
 
-FORMAT_VERSION = 1
 _DEFAULT_LIMIT = {"mechanism": 1000.0, "vehicle": 50.0}
-
-
-def _cell(words: list[str]) -> np.ndarray:
-    return np.array(words, dtype=object).reshape(-1, 1)
 
 
 def _is_creep(mode: Mode) -> bool:
     return mode.damping > 0.99 and "creep" in mode.name
-
-
-def _save(path: Path, full: LinearModel, model: LinearModel, modes: list[Mode]) -> None:
-    content = {"format_version": FORMAT_VERSION, "A": model.A, "B": model.B, "C": model.C, "D": model.D}
-    for key, signals in ("state", model.states), ("input", model.inputs), ("output", model.outputs):
-        content[f"{key}_names"] = _cell([signal.name for signal in signals])
-        content[f"{key}_units"] = _cell([signal.unit for signal in signals])
-    content["eigenvalues"] = np.array([mode.eigenvalue for mode in modes], complex)
-    content["mode_names"] = _cell([mode.name for mode in modes])
-    content["mode_shapes"] = np.array([mode.shape for mode in modes], complex).reshape(-1, len(full.states)).T
-    content["shape_names"] = _cell([state.name for state in full.states])
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            scipy.io.savemat(file, content, oned_as="column", do_compression=True)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
 
 
 def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_frequency: float | None) -> None:
@@ -50,7 +26,7 @@ def run_linearize(scenario: str, assignments: list[str], path: Path | None, max_
         announce("note: a driven joint's own speed, acceleration and force lack their direct terms in its motion input")
     limit = max_frequency or _DEFAULT_LIMIT["mechanism" if is_mechanism else "vehicle"]
     model, modes = without_fast_modes(full, limit), find_modes(full, limit, vehicle=not is_mechanism)
-    _save(path, full, model, modes)
+    save_model(path, full, model, modes)
 
     rows = [
         (

@@ -6,6 +6,7 @@ from pathlib import Path
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.reading.shipped import SHIPPED
 from orchestrator.cli.terminal import out
+from orchestrator.results.saving import creating
 
 _TEMPLATES = {
     "abs": "slip_abs",
@@ -32,13 +33,8 @@ def write_new(name: Path, slot: str | None) -> None:
     suffixes = (".py",) if slot else (".yaml", ".yml")
     path = name if name.suffix.lower() in suffixes else Path(f"{name}{suffixes[0]}")
     template = SHIPPED / "components" / f"{_TEMPLATES[slot]}.py" if slot else SHIPPED / "templates" / "scenario.yaml"
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("xb") as file:
-            file.write(template.read_bytes())
-    except OSError as error:
-        cause = "already exists, and is never overwritten" if path.exists() else f"cannot be written: {error.strerror}"
-        raise InputError(cause, Location(path)) from error
+    with creating(path):
+        path.write_bytes(template.read_bytes())
     shown = f'"{path}"' if " " in str(path) else path
     command = f"abs_braking --set components.{slot}.python={shown}{_ALSO.get(slot, '')}" if slot else shown
     out.print(f"Wrote {path}. Try: jounce run {command}", soft_wrap=True)

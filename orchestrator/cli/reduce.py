@@ -2,9 +2,7 @@
 
 from pathlib import Path
 
-from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.shipped import BODY, REDUCTION
-from fmu_components.structure.body import ReducedBody
 from fmu_components.structure.importing.reduction import read_reduction, reduce
 from fmu_components.structure.modes import orthogonal_modes
 from fmu_components.structure.storage import save_body
@@ -12,15 +10,7 @@ from orchestrator.cli.output import new_file, print_notes
 from orchestrator.cli.terminal import err, out, print_table
 from orchestrator.reports.body_page import accuracy_notes, body_page, frequency_rows, summary_lines
 from orchestrator.reports.page import save_page
-
-
-def _save(body: ReducedBody, path: Path) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch(exist_ok=False)
-        save_body(body, path)
-    except OSError as error:
-        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
+from orchestrator.results.saving import creating
 
 
 def run_reduce(reference: str, frame_nodes: list[str], path: Path | None) -> None:
@@ -32,7 +22,8 @@ def run_reduce(reference: str, frame_nodes: list[str], path: Path | None) -> Non
         modes = orthogonal_modes(reduction.body)
         notes = [*reduction.notes, *accuracy_notes(reduction, modes)]
         content = body_page(path.name, spec.description, reduction, modes, notes)
-    _save(reduction.body, path)
+    with creating(path):
+        save_body(reduction.body, path)
     report = save_page(content, path.with_suffix(".html"), path.stem)
     print_table(summary_lines(reduction).items())
     header, *rows = frequency_rows(reduction, modes)

@@ -9,8 +9,9 @@ from rich.progress import BarColumn, Progress, TextColumn
 from orchestrator.cli.output import print_json, print_notes
 from orchestrator.cli.terminal import announce, err, out, print_table
 from orchestrator.reports.digest import metric_rows, timing_lines
-from orchestrator.results.formats import file_names, refuse_existing
+from orchestrator.results.formats import file_names
 from orchestrator.results.result import Result, load
+from orchestrator.results.saving import refuse_existing
 from orchestrator.runner import execute
 
 

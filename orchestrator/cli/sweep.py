@@ -18,16 +18,17 @@ from orchestrator.studies.outputs import write_summary, write_table
 from orchestrator.studies.report import write_report
 from orchestrator.studies.schema import StudySpec, load_study
 from orchestrator.studies.session import Session
+from orchestrator.studies.sheets import Sheet
 
 _MAX_ROWS = 12
 _MAX_FAILURES = 5
 
 
-def _short_statistics(findings: Findings) -> Iterator[digest.Sheet]:
+def _short_statistics(findings: Findings) -> Iterator[Sheet]:
     for paired in (False, True):
         title, header, rows = digest.spread_sheet(findings, paired=paired)
         header, *rows = ([*row[:5], row[6], row[-1]] for row in (header, *rows))  # no deviation or quantiles
-        yield digest.Sheet(title, header, rows)
+        yield Sheet(title, header, rows)
 
 
 def _print_findings(name: str, findings: Findings) -> None:

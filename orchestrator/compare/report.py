@@ -12,16 +12,17 @@ from scipy.integrate import cumulative_trapezoid
 from fmu_components.core.errors import InputError, Location
 from orchestrator.compare.comparison import metric_rows, notes_on
 from orchestrator.compare.source import Source
+from orchestrator.evaluation.label import DEGREES
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
 from orchestrator.reports.diagram_figures import overlaid
 from orchestrator.reports.page import COLOURS, Figure, Series, figure, page, table, trace
+from orchestrator.reports.tables import number_table
 from orchestrator.results.selection import matching
 
 _MAX_CHOSEN = 40
 _MAX_MOVING = 12
 _LEAD = 1.0
 """Seconds that are shown before the onset."""
-_DEGREES = 180.0 / math.pi
 
 
 class _Plot(NamedTuple):
@@ -38,20 +39,20 @@ _PLOTS = (
     _Plot("Longitudinal acceleration", "chassis.acceleration.x", "m/s²"),
     _Plot("Pedal, or the channel that gave the onset", "driver.pedal", "share of full"),
     _Plot("Master pressure", "brakes.master_pressure", "bar", 1e-5),
-    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", _DEGREES),
+    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", DEGREES),
     _Plot("Lateral position", "chassis.position.y", "m"),
-    _Plot("Steering angle", "driver.steering_angle", "°", _DEGREES),
+    _Plot("Steering angle", "driver.steering_angle", "°", DEGREES),
     _Plot("Wheel speed", "tire.*.rolling_speed", "km/h", 3.6),
     _Plot("Longitudinal slip", "tire.*.slip_ratio", "-1 is locked", limit=1.05),
     _Plot("Brake pressure", "brakes.wheel.*.pressure", "bar", 1e-5),
 )
 _SEAT = _Plot("Vertical acceleration of the seat", "chassis.seat_acceleration.z", "m/s²")
 _HANDLING_PLOTS = (
-    _Plot("Hand-wheel angle", "chassis.steering.angle", "°", _DEGREES),
+    _Plot("Hand-wheel angle", "chassis.steering.angle", "°", DEGREES),
     _Plot("Hand-wheel torque", "chassis.steering.torque", "N·m"),
-    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", _DEGREES),
+    _Plot("Yaw rate", "chassis.yaw_rate", "°/s", DEGREES),
     _Plot("Lateral acceleration", "chassis.acceleration.y", "m/s²"),
-    _Plot("Roll angle", "chassis.roll", "°", _DEGREES),
+    _Plot("Roll angle", "chassis.roll", "°", DEGREES),
     *_PLOTS[:2],
 )
 
@@ -113,14 +114,6 @@ def _over_distance(sources: dict[str, Source]) -> Figure:
     return figure("Speed over distance", "km/h", drawn, "distance from brake onset, m")
 
 
-def _metric_table(header: list[str], *rows: list[str]) -> str:
-    cell = '<td style="text-align: right; padding-left: 1.5rem; white-space: nowrap">{}</td>'
-    lines = ["<tr><th></th><th></th>" + "".join(cell.format(f"<b>{html.escape(each)}</b>") for each in header[2:])]
-    for label, unit, *values in ([html.escape(each) for each in row] for row in rows):
-        lines.append(f"<tr><th>{label}</th><th>{unit}</th>" + "".join(map(cell.format, values)))
-    return f"<table>{'</tr>'.join(lines)}</tr></table>" if rows else ""
-
-
 def source_lines(sources: dict[str, Source]) -> dict[str, str]:
     return {
         label: source.description + (f"; onset at {source.origin:.3f} s" if source.brakes else "")
@@ -136,5 +129,6 @@ def comparison_page(sources: dict[str, Source], patterns: list[str]) -> str:
     figures[:0] = overlaid({label: source.diagrams for label, source in sources.items()})
     aligned = "brake onset" if braking else "time 0"
     heading = html.escape(f"Aligned at {aligned}. Differences are from {next(iter(sources))}.")
-    tables = _metric_table(*metric_rows(sources)) + table(source_lines(sources))
+    header, *rows = metric_rows(sources)
+    tables = number_table(header, rows, labels=2) + table(source_lines(sources))
     return page("Comparison", heading, tables, notes_on(sources), figures)

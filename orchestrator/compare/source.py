@@ -1,7 +1,7 @@
 """One side of a comparison, and a run folder as one."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from orchestrator.evaluation.diagrams import Diagram, read_diagrams
-from orchestrator.evaluation.metrics import corners
-from orchestrator.evaluation.sections import metric_sections, named_metrics
+from orchestrator.evaluation.layout import corners
+from orchestrator.evaluation.sections import flattened, metric_sections, named_metrics
 from orchestrator.reports.page import Series
 from orchestrator.results.result import load
 
@@ -32,14 +32,6 @@ class Source:
     @property
     def brakes(self) -> bool:
         return "brake_time" in self.metrics
-
-
-def flattened(metrics: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for key, value in metrics.items():
-        if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
-        else:
-            yield prefix + key, None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _rolling_radius(signals: Mapping[str, Series]) -> float:

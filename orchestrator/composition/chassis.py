@@ -82,3 +82,8 @@ def chassis_for(spec: VehicleScenario, announce: Callable[[str], None]) -> Chose
     if isinstance(slot, OwnSlot):
         return _two_track(spec, ChassisSlot(), announce)
     raise spec.error("the vehicle has tables and no linkage, so set components.chassis.model to two_track", "vehicle")
+
+
+def payload_mass(spec: VehicleScenario) -> float:
+    payloads = spec.vehicle.all_payloads() if isinstance(spec.vehicle, VehicleSpec) else spec.vehicle.payloads
+    return sum(each.mass for each in payloads.values())

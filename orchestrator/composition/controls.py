@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 
-from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.component import Prepared
 from fmu_components.driver.component import DrivenWheel, Driver, DriverData
 from fmu_components.driver.path import PathData
@@ -15,6 +14,7 @@ from fmu_components.road.line import Line
 from fmu_components.road.surface import Road
 from fmu_components.tire.files import tire_size
 from orchestrator.composition.braking import full_brake_torque
+from orchestrator.composition.chassis import payload_mass
 from orchestrator.composition.ideal_line import ideal_line
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import PATH, VehicleScenario
@@ -77,8 +77,7 @@ def driver_for(spec: VehicleScenario, road: Road, mass: float) -> Prepared:
     )
     driver.path.follow, angles = (1.0, []) if wish.steering == PATH else (0.0, wish.steering)
     driver.path.station, driver.path.offset = spec.initial.x, spec.initial.y if wish.path_radius is None else 0.0
-    payloads = spec.vehicle.all_payloads() if isinstance(spec.vehicle, VehicleSpec) else spec.vehicle.payloads
-    driver.follow.inertia = (mass + sum(each.mass for each in payloads.values())) * spec.vehicle.rolling_radius
+    driver.follow.inertia = (mass + payload_mass(spec)) * spec.vehicle.rolling_radius
     strength = max(driver.follow.inertia / _HEAVY, 1.0)
     driver.speed_gain, driver.max_torque = strength * driver.speed_gain, strength * driver.max_torque
     driver.follow.brake_torque = max(full_brake_torque(spec), 1.0)

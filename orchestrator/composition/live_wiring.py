@@ -51,10 +51,6 @@ class LiveWiring:
         return [handle.signal.name for handle in self.handles]
 
 
-def _si(value: float, target: Terminal) -> float:
-    return value * target.unit.factor + target.unit.offset if target.unit else value
-
-
 class LivePlanner:
     """`feed` comes before the bus is laid out, and `place` after. Problems go to the connections."""
 
@@ -81,19 +77,20 @@ class LivePlanner:
             raise ValueError("it is live already")
         if spec.safe is not None and spec.safe.lower() != HOLD:
             safe = to_si(spec.safe, si_name(target))
-            if not _si(target.minimum, target) <= safe <= _si(target.maximum, target):
+            low, high = target.si_limits
+            if not low <= safe <= high:
                 raise ValueError(f"`safe` is not between {target.minimum:g} and {target.maximum:g}")
             return safe
         if target in feeds:
             return in_si(feeds[target], target.unit)
         if f"{target.variable}_connected" in instance.terminals:
             raise ValueError("it takes over for the whole run once it is driven, so give it a `safe` value")
-        return _si(start_of(target, instance), target)
+        return target.in_si(start_of(target, instance))
 
     def _add_control(self, target: Terminal, spec: ControlSpec) -> None:
         fallback, unit = self._fallback(target, spec), si_name(target)
         control = Control(ramp=max(round(spec.ramp / self._step), 1), holds=(spec.safe or "").lower() == HOLD)
-        low, high = sorted(_si(limit, target) for limit in (target.minimum, target.maximum))
+        low, high = target.si_limits
         control.minimum, control.maximum = max(low, control.minimum), min(high, control.maximum)
         value, share = pseudo_output("live", target.name, "1", ""), None
         tree: Tree = value

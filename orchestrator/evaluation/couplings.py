@@ -4,7 +4,7 @@ The chassis meters its own ports. Between other components a coupling is one for
 position or velocity that comes back, and its error is the difference between the work that each side has booked.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from orchestrator.composition.system import System
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.wiring.expressions import linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
@@ -23,8 +23,6 @@ _WINDOW = 500
 _NEGLIGIBLE = 0.02
 """A stretch that exchanges less than this share of the busiest is not judged."""
 _FORCE, _TORQUE = {"kg": 1, "m": 1, "s": -2}, {"kg": 1, "m": 2, "s": -2}
-
-Signals = Mapping[str, Series]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
-"""A vehicle's units and axles, as its signals show them."""
+"""A vehicle's units, axles and wheels, as its signals show them."""
 
 import re
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from orchestrator.evaluation.metrics import Series, corners, over_tires
+from fmu_components.vehicle.outline import INNER
+from orchestrator.evaluation.signals import Series, Signals
 
 LEAD = "lead"
 _SAME_AXLE = 0.1
@@ -26,23 +26,23 @@ class Axle(NamedTuple):
     def legend(self) -> str:
         return f"axle {self.number}"
 
-    def middle(self, signals: Mapping[str, Series]) -> Series:
+    def middle(self, signals: Signals) -> Series:
         """x and y, by time."""
         hubs = [[signals[f"chassis.wheel.{corner}.hub.position.{axis}"] for axis in "xy"] for corner in self.corners]
         return np.asarray(np.mean(hubs, axis=0))
 
-    def by_wheel(self, signals: Mapping[str, Series], quantity: str) -> Series:
+    def by_wheel(self, signals: Signals, quantity: str) -> Series:
         """A quantity of the tires, such as `force.z`, by wheel and time."""
         return np.array([over_tires(signals, corner, quantity) for corner in self.corners])
 
 
-def units(signals: Mapping[str, Series]) -> dict[str, str]:
+def units(signals: Signals) -> dict[str, str]:
     """What each unit's signals begin with, by its name, the lead first."""
     towed = (re.fullmatch(r"(chassis\.unit\.(\w+)\.)yaw", name) for name in signals)
     return {LEAD: "chassis."} | {match[2]: match[1] for match in towed if match}
 
 
-def axles(signals: Mapping[str, Series], *quantities: str) -> list[Axle]:
+def axles(signals: Signals, *quantities: str) -> list[Axle]:
     """From front to rear. There are none unless each wheel has its position, and these quantities of its tire."""
     wheels, towed = corners(signals), list(units(signals))[1:]
     names = {corner: f"chassis.wheel.{corner}.hub.position.x" for corner in wheels}
@@ -60,3 +60,20 @@ def axles(signals: Mapping[str, Series], *quantities: str) -> list[Axle]:
 def load_transfer(loads: Series) -> Series:
     """Of an axle's wheel loads: 1 with all on the right, and -1 with all on the left."""
     return np.asarray((loads[-1] - loads[0]) / np.maximum(loads.sum(axis=0), 1.0))
+
+
+def corners(signals: Signals) -> list[str]:
+    found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
+    names = dict.fromkeys(match[1] or match[2] for match in found if match)
+    return [name for name in names if not (name.endswith(INNER) and name.removesuffix(INNER) in names)]
+
+
+def tires(signals: Signals, corner: str) -> list[str]:
+    """The wheel's own, and its inner one if it is dual."""
+    return [corner, corner + INNER] if f"tire.{corner}{INNER}.force.z" in signals else [corner]
+
+
+def over_tires(signals: Signals, corner: str, quantity: str) -> Series:
+    """The sum of a quantity, such as `force.z`, over a wheel's tires."""
+    names = [f"tire.{tire}.{quantity}" for tire in tires(signals, corner)]
+    return np.asarray(np.sum([signals[name] for name in names if name in signals], axis=0))

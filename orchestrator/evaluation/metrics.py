@@ -1,40 +1,22 @@
 """Braking metrics and step-time statistics, in SI."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fmu_components.vehicle.outline import INNER
 from orchestrator.composition.system import REST_SPEED
+from orchestrator.evaluation.layout import corners
+from orchestrator.evaluation.signals import Series, Signals, where_falls
 from orchestrator.master.loop import TIMING_COLUMNS
 
-Series = NDArray[np.float64]
 LOCK_SLIP = 0.9
 LOCK_SPEED = 15.0 / 3.6
 ESTIMATE_SPEED = 20.0 / 3.6
 
 
-def corners(signals: Mapping[str, Series]) -> list[str]:
-    found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
-    names = dict.fromkeys(match[1] or match[2] for match in found if match)
-    return [name for name in names if not (name.endswith(INNER) and name.removesuffix(INNER) in names)]
-
-
-def tires(signals: Mapping[str, Series], corner: str) -> list[str]:
-    """The wheel's own, and its inner one if it is dual."""
-    return [corner, corner + INNER] if f"tire.{corner}{INNER}.force.z" in signals else [corner]
-
-
-def over_tires(signals: Mapping[str, Series], corner: str, quantity: str) -> Series:
-    """The sum of a quantity, such as `force.z`, over a wheel's tires."""
-    names = [f"tire.{tire}.{quantity}" for tire in tires(signals, corner)]
-    return np.asarray(np.sum([signals[name] for name in names if name in signals], axis=0))
-
-
-def _slip(signals: Mapping[str, Series], corner: str, rolling_radius: float) -> Series:
+def _slip(signals: Signals, corner: str, rolling_radius: float) -> Series:
     """Negative in braking, in either direction. For a tire that reports none it follows from the wheel's spin."""
     if f"tire.{corner}.slip_ratio" in signals:
         return signals[f"tire.{corner}.slip_ratio"] * np.sign(signals.get(f"tire.{corner}.speed", 1.0))
@@ -45,15 +27,6 @@ def _slip(signals: Mapping[str, Series], corner: str, rolling_radius: float) -> 
 def _longest_run(flags: NDArray[np.bool_]) -> int:
     edges = np.flatnonzero(np.diff(flags, prepend=False, append=False))
     return int((edges[1::2] - edges[::2]).max(initial=0))
-
-
-def _distance_at(speed: Series, distance: Series, level: float) -> float | None:
-    """Where the speed first falls to `level`, interpolated."""
-    below = np.flatnonzero(speed <= level)
-    if not len(below) or below[0] == 0:
-        return None
-    after = below[0]
-    return float(np.interp(level, speed[[after, after - 1]], distance[[after, after - 1]]))
 
 
 def _cycle_rate(inlet: Series, outlet: Series, time: Series) -> float | None:
@@ -68,7 +41,7 @@ def _largest(values: Series) -> float | None:
     return float(np.abs(values).max()) if len(values) else None
 
 
-def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, float | None]:
+def _control_metrics(signals: Signals, span: slice) -> dict[str, float | None]:
     """How well the ABS knew the speed, and what it took to keep the course."""
 
     def during(name: str) -> Series:
@@ -92,7 +65,7 @@ def _control_metrics(signals: Mapping[str, Series], span: slice) -> dict[str, fl
     }
 
 
-def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dict[str, Any]:
+def braking_metrics(signals: Signals, rolling_radius: float) -> dict[str, Any]:
     """Empty if the moving vehicle never braked. What needs a full stop, or a signal that is missing, is None."""
     pedal = signals.get("brakes.pedal", signals.get("driver.pedal"))
     if pedal is None or "chassis.speed" not in signals:
@@ -115,7 +88,7 @@ def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dic
         heading = signals["chassis.yaw"][start]
         drift = float(y * np.cos(heading) - x * np.sin(heading))
 
-    begin, end = (_distance_at(speed, distance, share * speed[0]) for share in (0.8, 0.1))
+    begin, end = (where_falls(speed, share * speed[0], distance) for share in (0.8, 0.1))
     fast, step = speed > LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
     locks, rates, pulsation = [], {}, {}
     developed = fast & (speed < 0.8 * speed[0])
@@ -142,7 +115,7 @@ def braking_metrics(signals: Mapping[str, Series], rolling_radius: float) -> dic
     }
 
 
-def timing_summary(times: Mapping[str, Series], step: float) -> dict[str, Any]:
+def timing_summary(times: Signals, step: float) -> dict[str, Any]:
     """The first row is the start, not a step."""
     steps = times["step"][1:]
     if not len(steps):

@@ -1,11 +1,10 @@
 """Ride comfort: the seat's acceleration, weighted as in ISO 2631-1. The filters' constants are from memory."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals
 
 SETTLING = 1.0
 """In s. The start of a run is left out."""
@@ -30,12 +29,12 @@ def weighting(axis: str, frequency: Any) -> Any:
     return np.abs(band * (1.0 + s / corner) / second_order(corner, 0.63) * step)
 
 
-def _seat(signals: Mapping[str, Series], axis: str) -> tuple[Series, float]:
+def _seat(signals: Signals, axis: str) -> tuple[Series, float]:
     time = signals["time"]
     return signals[_SEAT + axis][time >= time[0] + SETTLING], float(time[1] - time[0])
 
 
-def _density(signals: Mapping[str, Series], axis: str) -> tuple[Series, Series]:
+def _density(signals: Signals, axis: str) -> tuple[Series, Series]:
     """By Welch's method on stretches of 4 s."""
     from scipy.signal import welch
 
@@ -44,14 +43,14 @@ def _density(signals: Mapping[str, Series], axis: str) -> tuple[Series, Series]:
     return frequency, density
 
 
-def seat_spectrum(signals: Mapping[str, Series], axis: str) -> tuple[Series, Series]:
+def seat_spectrum(signals: Signals, axis: str) -> tuple[Series, Series]:
     """From 0.5 to 100 Hz."""
     frequency, density = _density(signals, axis)
     shown = (frequency >= 0.5) & (frequency <= 100.0)
     return frequency[shown], density[shown]
 
 
-def _third_octaves(signals: Mapping[str, Series], axis: str) -> dict[str, float]:
+def _third_octaves(signals: Signals, axis: str) -> dict[str, float]:
     """The RMS in each band that the sampling reaches. A line of the spectrum counts by its share in the band."""
     frequency, density = _density(signals, axis)
     limits = 10.0 ** (np.arange(-0.5, len(_BANDS)) / 10.0)
@@ -59,7 +58,7 @@ def _third_octaves(signals: Mapping[str, Series], axis: str) -> dict[str, float]
     return dict(zip(_BANDS, np.sqrt(np.diff(below[limits <= frequency[-1]])).tolist()))
 
 
-def ride_metrics(signals: Mapping[str, Series]) -> dict[str, Any]:
+def ride_metrics(signals: Signals) -> dict[str, Any]:
     """Empty for a run that is too short, or whose seat does not shake."""
     has_seat = all(_SEAT + axis in signals for axis in "xyz")
     if not has_seat or len(signals["time"]) < 2 or np.ptp(signals["time"]) < SETTLING + _SHORTEST:

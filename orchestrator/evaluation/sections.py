@@ -1,15 +1,17 @@
 """Which metrics a run has: those of the manoeuvre that it names, or else of a stop, a step steer or its ride."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Iterator, Mapping
+from numbers import Real
 from typing import Any, NamedTuple
 
 from orchestrator.evaluation.diagrams import Diagram
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
-from orchestrator.evaluation.manoeuvres.base import Evaluation, Signals, UnsuitableError
+from orchestrator.evaluation.manoeuvres.base import Evaluation, UnsuitableError
 from orchestrator.evaluation.manoeuvres.step_steer import step_steer_metrics
 from orchestrator.evaluation.metrics import braking_metrics
-from orchestrator.evaluation.own_signals import OwnSignals
 from orchestrator.evaluation.ride import ride_metrics
+from orchestrator.evaluation.signals import OwnSignals, Signals
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.others import in_words
@@ -68,3 +70,12 @@ def named_metrics(summary: Mapping[str, Any]) -> dict[str, Any]:
     """The sections together, nested as studies and comparisons name them."""
     others = {name: named_metrics(sections) for name, sections in summary.get("others", {}).items()}
     return {**summary["metrics"], **summary.get("handling", {}), "ride": summary.get("ride", {}), "others": others}
+
+
+def flattened(metrics: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """With nested names joined by dots. A number that is not finite counts as missing."""
+    for key, value in metrics.items():
+        if isinstance(value, Mapping):
+            yield from flattened(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, None if isinstance(value, Real) and not math.isfinite(value) else value

@@ -7,6 +7,7 @@ import numpy as np
 
 from fmu_components.core.layout import Block
 from orchestrator.composition.system import System
+from orchestrator.evaluation.label import DEGREES
 
 if TYPE_CHECKING:
     import viser
@@ -15,7 +16,6 @@ _WINDOW, _SAMPLE = 8.0, 0.02
 """In s: what a plot spans, and over how long each of its points is a mean."""
 _COLOURS = ("#1c7ed6", "#e8590c", "#2f9e44", "#9c36b5")
 _AXIS = {"ticks": {"show": False}, "gap": 2, "font": "10px sans-serif", "grid": {"width": 1}}
-_DEGREES = 180.0 / math.pi
 
 
 class _Plot(NamedTuple):
@@ -27,11 +27,11 @@ class _Plot(NamedTuple):
 
 
 def _plots(corners: list[str]) -> list[_Plot]:
-    steering = {"hand wheel": ("chassis.steering.angle", _DEGREES), "yaw rate": ("chassis.yaw_rate", _DEGREES)}
+    steering = {"hand wheel": ("chassis.steering.angle", DEGREES), "yaw rate": ("chassis.yaw_rate", DEGREES)}
     return [
         _Plot("Acceleration, m/s²", 2.0, {axis: (f"chassis.acceleration.{axis}", 1.0) for axis in "xyz"}),
         _Plot("Steering, ° and °/s", 10.0, steering),
-        _Plot("Roll and pitch, °", 1.0, {name: (f"chassis.{name}", _DEGREES) for name in ("roll", "pitch")}),
+        _Plot("Roll and pitch, °", 1.0, {name: (f"chassis.{name}", DEGREES) for name in ("roll", "pitch")}),
         _Plot("Slip, %", 5.0, {each: (f"tire.{each}.slip_ratio", 100.0) for each in corners[:4]}),
     ]
 

@@ -67,14 +67,6 @@ class Setting:
         return _SHOWN_UNITS.get(unit, (unit, 1.0))
 
 
-def _in_si(value: float, terminal: Terminal) -> float:
-    return value * terminal.unit.factor + terminal.unit.offset if terminal.unit else value
-
-
-def _limits(terminal: Terminal) -> list[float]:
-    return sorted(_in_si(limit, terminal) for limit in (terminal.minimum, terminal.maximum))
-
-
 def changeable(system: System) -> dict[str, Terminal]:
     """The inputs and tunable parameters."""
     return {
@@ -118,13 +110,13 @@ def find_settings(system: System, more: Iterable[str], variant: dict[str, float]
     rows: dict[tuple[str, str], dict[tuple[float, float | None], list[Terminal]]] = {}
     least = {}
     for each, kind, label in offered:
-        base = _in_si(start_of(each, instances[each.instance]), each)
+        base = each.in_si(start_of(each, instances[each.instance]))
         rows.setdefault((kind.group, label), {}).setdefault((base, variant.get(each.name)), []).append(each)
         least[each] = kind.least
     settings = []
     for (group, label), alike in rows.items():
         for (base, varied), members in alike.items():
-            low, high = _limits(members[0])
+            low, high = members[0].si_limits
             if base > 0.0 and group != OTHER:
                 given = base if varied is None else varied
                 low, high = max(low, min(least[members[0]] * base, given)), min(high, max(_MOST * base, given))
@@ -149,9 +141,9 @@ def read_variant(assignments: Iterable[str], system: System, taken: set[str]) ->
             cause = "only inputs and tunable parameters change while driving, and this is neither"
             raise InputError(f"{cause}; {suggestion(patterns[0], terminals)}", where)
         for name in found:
-            terminal, (low, high) = terminals[name], _limits(terminals[name])
+            terminal, (low, high) = terminals[name], terminals[name].si_limits
             try:
-                values[name] = _in_si(to_si(text, terminal.unit_name or "1"), terminal)
+                values[name] = terminal.in_si(to_si(text, terminal.unit_name or "1"))
             except ValueError as error:
                 raise InputError(str(error), where) from None
             if name in taken:

@@ -14,7 +14,7 @@ from fmu_components.structure.arrays import Array
 from fmu_components.structure.modes import chosen_modes
 from fmu_components.tire.files import read_tire
 from fmu_components.tire.prepare import belt_inertia, prepare_tire
-from orchestrator.composition.chassis import chassis_for
+from orchestrator.composition.chassis import chassis_for, payload_mass
 from orchestrator.live.bodywork import draw_cab, draw_car, draw_cargo
 from orchestrator.live.linkage import DAMPER, LINK, SPRING, STEEL, STRUCTURE, Linkage, described_parts
 from orchestrator.live.sketch import Sketch
@@ -49,8 +49,7 @@ class _Draughtsman:
         self.name, self.sides = f"{scenario.prefix}chassis", spec.vehicle.sides()
         chosen = chassis_for(spec, lambda _: None)
         self.assembly = chosen.assembly
-        payloads = spec.vehicle.all_payloads() if isinstance(spec.vehicle, VehicleSpec) else spec.vehicle.payloads
-        self.load = GRAVITY * (self.assembly.mass + sum(each.mass for each in payloads.values())) / len(self.sides)
+        self.load = GRAVITY * (self.assembly.mass + payload_mass(spec)) / len(self.sides)
         self._remove_belts()
         prepared: Any = chosen.prepare()  # of either chassis
         self.chassis, self.data = prepared.component, prepared.data

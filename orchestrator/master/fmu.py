@@ -44,6 +44,14 @@ class Terminal:
     def name(self) -> str:
         return f"{self.instance}.{self.variable}"
 
+    def in_si(self, value: float) -> float:
+        return value * self.unit.factor + self.unit.offset if self.unit else value
+
+    @property
+    def si_limits(self) -> list[float]:
+        """The lower first."""
+        return sorted(map(self.in_si, (self.minimum, self.maximum)))
+
 
 def unit_named(name: str, base: Any = None) -> Unit | None:
     """From a unit's name and its `BaseUnit`, if it has one. A unit that is not understood matches only itself."""

@@ -10,6 +10,7 @@ from fmu_components.structure.importing.full_model import COMPARED_MODES
 from fmu_components.structure.importing.outcome import Reduction
 from fmu_components.structure.modes import Modes
 from orchestrator.reports.page import COLOURS, Figure, page, table
+from orchestrator.reports.tables import number_table
 
 _PICTURES = 8
 """Browsers allow a page few 3D views."""
@@ -107,11 +108,10 @@ def _shape_figure(modes: Modes, index: int, shape: Array) -> Figure:
 
 def body_page(name: str, description: str, reduction: Reduction, modes: Modes, notes: list[str]) -> str:
     header, *rows = frequency_rows(reduction, modes)
-    cells = ["".join(f"<th>{cell}</th>" for cell in header), *("".join(f"<td>{x}</td>" for x in row) for row in rows)]
     points = reduction.body.points
     places = {f"Point {name}": f"{_numbers(position, 1.0)} m" for name, position in zip(points.names, points.positions)}
     lines = {key: text for key, text in summary_lines(reduction).items() if key not in ("Interface", "Outputs")}
-    tables = f"{table(lines)}<table>{''.join(f'<tr>{row}</tr>' for row in cells)}</table>{table(places)}"
+    tables = table(lines) + number_table(header, rows) + table(places)
     shapes = modes.lowest(_PICTURES).on_mesh().transpose(2, 0, 1)
     figures = [_shape_figure(modes, index, shape) for index, shape in enumerate(shapes)]
     return page(name, html.escape(description), tables, notes, figures)

@@ -4,12 +4,13 @@ from typing import Any
 
 from orchestrator.evaluation.labels import LABELS
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
-from orchestrator.results.live_summary import live_lines
+from orchestrator.master.udp import IGNORED
 from orchestrator.wiring.connections import MAIN
 
 _OF_THE_STOP = ("stopping_distance", "stopping_time", "mfdd")
 _WHERE_KNOWN = ("articulation_max", "longest_lock", "lateral_drift", "heading_change", "lane_offset", "reference_error")
 _WHERE_STEERED = ("steering_2s", "steering_max")
+_GRANTS = {"cpu": "CPU pinning", "priority": "Real-time priority", "lock_memory": "Locked memory"}
 
 
 def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
@@ -75,3 +76,15 @@ def timing_lines(summary: dict[str, Any]) -> dict[str, str]:
         lines["Step time"] = f"median {median:.0f} µs, 99.9 % {p999:.0f} µs, worst {worst:.0f} µs"
         lines["Missed deadlines" if summary["realtime"] else "Steps over budget"] = str(timing["overruns"])
     return lines | live_lines(summary)
+
+
+def live_lines(summary: dict[str, Any]) -> dict[str, str]:
+    lines = {}
+    if pacing := summary.get("pacing"):
+        dropped = f", {pacing['dropped'] * 1e3:.1f} ms dropped in all" if pacing["overrun"] == "drop" else ""
+        lines["Overrun policy"] = f"{pacing['overrun']}; at most {pacing['latest'] * 1e3:.2f} ms late{dropped}"
+        lines |= {label: pacing[key] for key, label in _GRANTS.items() if key in pacing}
+    for name, counts in summary.get("links", {}).items():
+        kinds = ("sent", "accepted", *(kind for kind in ("unsent", *IGNORED, "lost", "timeouts") if counts[kind]))
+        lines[f"Packets of {name}"] = ", ".join(f"{counts[kind]} {kind}" for kind in kinds)
+    return lines

@@ -11,9 +11,10 @@ import numpy as np
 
 from orchestrator.evaluation.couplings import Coupling
 from orchestrator.evaluation.diagrams import read_diagrams
+from orchestrator.evaluation.layout import corners, over_tires
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
-from orchestrator.evaluation.metrics import Series, corners, over_tires
 from orchestrator.evaluation.ride import seat_spectrum
+from orchestrator.evaluation.signals import Series
 from orchestrator.reports.diagram_figures import figure_of
 from orchestrator.reports.digest import metric_rows, timing_lines
 from orchestrator.reports.page import COLOURS, MAX_POINTS, Figure, columns, figure, page, spectrum, table, trace, traces

@@ -3,9 +3,8 @@
 import numpy as np
 
 from orchestrator.evaluation.label import DEGREES
-from orchestrator.evaluation.layout import axles, load_transfer, units
-from orchestrator.evaluation.manoeuvres.base import Signals
-from orchestrator.evaluation.metrics import Series, corners, tires
+from orchestrator.evaluation.layout import axles, corners, load_transfer, tires, units
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.reports.page import COLOURS, Figure, figure, trace, traces
 
 CAR_WHEELS = 4

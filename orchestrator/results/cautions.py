@@ -10,7 +10,7 @@ from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
 from orchestrator.composition.system import OVERTURNED, ROLL, System
 from orchestrator.evaluation.couplings import LARGEST_SHARE
-from orchestrator.evaluation.metrics import corners, tires
+from orchestrator.evaluation.layout import corners, tires
 from orchestrator.results.result import Result, other_results
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario

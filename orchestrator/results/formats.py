@@ -16,6 +16,7 @@ import numpy as np
 from fmu_components.core.errors import InputError, JounceError, Location
 from orchestrator.results.recording import FORMAT_VERSION
 from orchestrator.results.result import Result
+from orchestrator.results.saving import refuse_existing
 
 _MATLAB_NAME_LENGTH = 63
 _MATLAB_ROWS = 250_000_000
@@ -106,11 +107,6 @@ def file_names(options: list[str]) -> list[str]:
     """The files of a run folder that `--format` asks for, once it is known that they can be written."""
     kinds = (_checked(word, Location("--format")) for option in options for word in option.split(","))
     return [f"signals.{kind}" for kind in dict.fromkeys(kinds)]
-
-
-def refuse_existing(path: Path) -> None:
-    if path.exists() or path.is_symlink():
-        raise InputError("already exists, and is never overwritten", Location(path))
 
 
 def export(result: Result, path: Path) -> Path:

@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from orchestrator.evaluation.own_signals import OwnSignals
+from orchestrator.evaluation.signals import OwnSignals
 from orchestrator.results.recording import FORMAT_VERSION, STREAM, as_numpy, read_unfinished
 
 

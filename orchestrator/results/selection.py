@@ -14,6 +14,7 @@ from fmu_components.core.errors import InputError, Location, refuse_together, su
 from orchestrator.composition.system import System
 from orchestrator.results.recording import as_arrow, write_parquet
 from orchestrator.results.result import Result
+from orchestrator.results.saving import replacing
 from orchestrator.scenario.schema import RecordSpec
 
 
@@ -76,10 +77,10 @@ def _sampled(batches: Iterator[Any], every: int) -> Iterator[Any]:
 
 def keep_only(selection: Selection, result: Result) -> Result:
     """Replaces signals.parquet in one step, so that a kill leaves either file whole."""
-    whole, scratch = result.signals, result.folder / "signals.parquet.part"
+    whole = result.signals
     if selection == (list(whole), 1):
         return result
     schema = pa.schema([whole.schema.field(name) for name in selection.names], whole.schema.metadata)
-    write_parquet(scratch, schema, _sampled(whole.batches(selection.names), selection.every))
-    scratch.replace(result.folder / "signals.parquet")
+    with replacing(result.folder / "signals.parquet") as scratch:
+        write_parquet(scratch, schema, _sampled(whole.batches(selection.names), selection.every))
     return Result(result.folder, result.summary)

@@ -1,24 +1,17 @@
-"""A vehicle's K&C results: measured, and as tables, plots and CSV files."""
+"""A vehicle's K&C results as a report and as CSV files."""
 
 import csv
-import html
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 
-from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.errors import InputError, refuse_together
-from fmu_components.structure.arrays import Array, one_thread
-from orchestrator.composition.standing import judge_stance
+from fmu_components.structure.arrays import Array
 from orchestrator.reports.page import Figure, figure, page, traces
-from orchestrator.rigs.kc_gradients import SIZES, Gradient, WheelGradients, roll_moment, steer_angles
-from orchestrator.rigs.kc_sweeps import AxleTests, standing_rises
-from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.suspension.rig import open_rig
+from orchestrator.reports.tables import number_table
+from orchestrator.rigs.kc_gradients import SIZES, roll_moment, steer_angles
+from orchestrator.rigs.kc_results import Results
+from orchestrator.rigs.kc_sweeps import AxleTests
 
 _INPUTS = {
     "bounce": ("wheel travel in jounce", "mm"),
@@ -53,49 +46,6 @@ _HEADING = (
     "Kinematics and compliance, with the body held at its standing height, the brakes on and rigid tires. "
     "The hand wheel is held, with the power assist of 100 km/h. Angles are against the body."
 )
-
-
-@dataclass
-class Results:
-    axles: list[AxleTests]
-    wheels: dict[str, WheelGradients]
-    gradients: dict[str, list[Gradient]]
-    """By corner."""
-    notes: list[str]
-
-    def rows(self, digits: int | None = None) -> list[list[str]]:
-        """Test, name, unit and a value for each wheel. Without `digits` they are rounded to be read."""
-        cells: dict[tuple[str, str, str], dict[str, float]] = {}
-        for corner, gradients in self.gradients.items():
-            for test, name, unit, value in gradients:
-                cells.setdefault((test, name, unit), {})[corner] = value / SIZES[unit]
-        order, rows = list(dict.fromkeys(test for test, _, _ in cells)), []
-        for key in sorted(cells, key=lambda key: order.index(key[0])):
-            largest = max(map(abs, cells[key].values()))
-            places = digits or (0 if largest >= 100.0 else 1 if largest >= 10.0 else 2 if largest >= 1.0 else 3)
-            shown = {corner: f"{round(value, places) + 0.0:.{places}f}" for corner, value in cells[key].items()}
-            rows.append([*key, *(shown.get(corner, "") for corner in self.gradients)])
-        return rows
-
-    def table(self) -> list[list[str]]:
-        """With a header, and each test's name only once."""
-        rows = [["Test", "Result", "Unit", *self.gradients], *self.rows()]
-        return [rows[0], *([row[0] * (row[0] != above[0]), *row[1:]] for above, row in pairwise(rows))]
-
-
-def measure(scenario: Scenario, announce: Callable[[str], None] = lambda _: None) -> Results:
-    if not isinstance(spec := scenario.spec, VehicleScenario):
-        raise InputError("has no `vehicle` to put on the rig", spec.where())
-    if not isinstance(vehicle := spec.vehicle, VehicleSpec):
-        raise spec.error("the vehicle has tables, and the rig needs a linkage", "vehicle")
-    with scenario.parameters.in_force(), one_thread():
-        stance = judge_stance(scenario, vehicle, alone=True)
-        refuse_together(stance.problems)
-        with open_rig(vehicle, getattr(spec.components.chassis, "parts", "flexible"), stance.values, announce) as rig:
-            rises = standing_rises(rig, stance.weight, stance.mass_centre)
-            axles = [AxleTests(rig, name, rises, stance.notes) for name in vehicle.axles]
-    wheels = {c: WheelGradients(tests, c, stance.mass_centre) for tests in axles for c in tests.axle.corners}
-    return Results(axles, wheels, {corner: list(wheel) for corner, wheel in wheels.items()}, stance.notes)
 
 
 def _plot(test: str, title: str, unit: str, curves: Iterable[tuple[str, Array, Array]], *against: str) -> Figure:
@@ -134,16 +84,10 @@ def _figures(results: Results) -> Iterator[Figure]:
 
 def _html_tables(results: Results) -> str:
     """Kinematics beside compliance."""
-
-    def line(row: list[str]) -> str:
-        words = "".join(f"<th>{html.escape(cell)}</th>" for cell in row[:3])
-        numbers = "".join(f'<td style="text-align:right;padding-left:1rem">{html.escape(c)}</td>' for c in row[3:])
-        return f"<tr>{words}{numbers}</tr>"
-
     header, *rows = results.table()
     cut = [row[0] for row in rows].index("Lateral force")
-    halves = ("".join(map(line, [header, *half])) for half in (rows[:cut], rows[cut:]))
-    return "".join(f'<table style="font-size:13px">{half}</table>' for half in halves)
+    halves = (number_table(header, half, labels=3) for half in (rows[:cut], rows[cut:]))
+    return "".join(f'<div style="font-size: 13px">{half}</div>' for half in halves)
 
 
 def _curve_rows(results: Results) -> Iterator[list[str]]:

@@ -7,14 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from fmu_components.reading.document import Mapping
 from fmu_components.reading.schema import Description, Name, Schema, short_for
 from fmu_components.reading.units import parse_unit
-from orchestrator.scenario.slots import Formula, is_table, leaves
-
-
-def _without_none(section: Any) -> Any:
-    """`none` takes back an inherited entry."""
-    if not isinstance(section, Mapping):
-        return {} if section is None else section
-    return {key: each for key, each in section.items() if not (isinstance(each, str) and each.lower() == "none")}
+from orchestrator.scenario.slots import Formula, is_table, leaves, without_none
 
 
 def _dotted(section: Any) -> Any:
@@ -47,6 +40,6 @@ class EventSpec(Schema):
 
 
 Outputs = Annotated[
-    dict[Name, Annotated[OutputSpec, short_for("value")]], Field(max_length=1000), BeforeValidator(_without_none)
+    dict[Name, Annotated[OutputSpec, short_for("value")]], Field(max_length=1000), BeforeValidator(without_none)
 ]
-Events = Annotated[dict[Name, EventSpec], Field(max_length=100), BeforeValidator(_without_none)]
+Events = Annotated[dict[Name, EventSpec], Field(max_length=100), BeforeValidator(without_none)]

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, Wr
 from fmu_components.reading.document import Mapping
 from fmu_components.reading.schema import Name, OrNone, Positive, Schema, Time, file_of
 from fmu_components.reading.shipped import FileKind
-from orchestrator.scenario.slots import has_any, leaves
+from orchestrator.scenario.slots import has_any, is_none, leaves, without_none
 
 JOURNAL = FileKind("journal", "")
 LOOPBACK = "127.0.0.1"
@@ -68,7 +68,7 @@ def _controls(section: Any) -> Any:
             named.put(name, Mapping(getattr(name, "where", None)), getattr(name, "where", None))
         section = named
     found = leaves(section, lambda value: not value or has_any("safe", "ramp")(value))
-    return {".".join(path): value for path, value in found if str(value).lower() != "none"}
+    return {".".join(path): value for path, value in found if not is_none(value)}
 
 
 Controls = Annotated[dict[str, ControlSpec], BeforeValidator(_controls)]
@@ -85,12 +85,10 @@ class UdpSpec(Schema):
     patience: Annotated[Time, Field(gt=0.0, le=3600.0)] = 10.0
 
 
-def _links(section: Any) -> Any:
-    return {name: link for name, link in section.items() if link != "none"} if isinstance(section, dict) else section
-
-
 class LiveSpec(Schema):
-    udp: Annotated[dict[Name, UdpSpec], BeforeValidator(_links), Field(max_length=16)] = Field(default_factory=dict)
+    udp: Annotated[dict[Name, UdpSpec], BeforeValidator(without_none), Field(max_length=16)] = Field(
+        default_factory=dict
+    )
     controls: Controls = Field(default_factory=dict)
     """What the cockpit may set."""
     after: Annotated[str | None, OrNone] = None

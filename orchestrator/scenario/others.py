@@ -8,7 +8,7 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.reading.document import MAX_BYTES, Mapping, extended, merged, parse
 from fmu_components.reading.shipped import SCENARIO
 from fmu_components.reading.text import read_text
-from orchestrator.scenario.slots import section_of
+from orchestrator.scenario.slots import is_none, section_of
 
 OWN_KEYS = ("vehicle", "initial", "driver", "components", "inputs", "manoeuvre", "parameters")
 """What each vehicle has for itself. They share the rest of the scenario."""
@@ -48,10 +48,6 @@ def _own_part(document: Mapping) -> Mapping:
     return part
 
 
-def _is_none(value: object) -> bool:
-    return isinstance(value, str) and value.lower() == "none"
-
-
 def _changed(base: Mapping, name: str, section: object, where: Location | None) -> Mapping:
     """A scenario's name is short for a section that extends it."""
     section = section_of("extends", section, where) if isinstance(section, str) else section or Mapping(where)
@@ -76,14 +72,14 @@ def other_documents(document: Mapping, layers: Iterable[Mapping]) -> Mapping:
     """
     found = Mapping(document.where)
     for layer in layers:
-        if _is_none(others := layer.get(key := layer.spelling("others")) or Mapping(None)):
+        if is_none(others := layer.get(key := layer.spelling("others")) or Mapping(None)):
             found.clear()
             continue
         if not isinstance(others, Mapping):
             raise InputError("others: expected a section with a name for each vehicle, or `none`", layer.places[key])
         for given, section in others.items():
             name, where = found.spelling(given), others.places[given]
-            if _is_none(section):
+            if is_none(section):
                 found.pop(name, None)
             else:
                 found.put(name, _changed(found.get(name) or document, name, section, where), where)

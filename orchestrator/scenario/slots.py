@@ -36,6 +36,17 @@ def has_any(*keys: str) -> Callable[[Any], bool]:
     return lambda section: isinstance(section, dict) and any(key.lower() in keys for key in section)
 
 
+def is_none(value: object) -> bool:
+    return isinstance(value, str) and value.lower() == "none"
+
+
+def without_none(section: Any) -> Any:
+    """`none` takes back an inherited entry."""
+    if not isinstance(section, Mapping):
+        return {} if section is None else section
+    return {key: each for key, each in section.items() if not is_none(each)}
+
+
 def section_of(key: str, value: Any, where: Location | None) -> Mapping:
     section = Mapping(where)
     section.put(key, value, where)
@@ -104,7 +115,7 @@ class ChassisSlot(Slot, Details):
 
 
 def _or_unlimited(value: Any, as_number: Any) -> Any:
-    return "none" if isinstance(value, str) and value.lower() == "none" else as_number(value)
+    return "none" if is_none(value) else as_number(value)
 
 
 class BodySlot(Slot):
@@ -227,7 +238,7 @@ def _shapings(section: Any) -> Any:
         for key in path[:-1]:
             place = place[key]
         found.pop(name := ".".join(path), None)
-        if not (isinstance(value, str) and value.lower() == "none"):
+        if not is_none(value):
             given = value if has_any(*OPERATIONS)(value) else section_of("replace", value, place.places[path[-1]])
             found[name] = validated(ShapingSpec, given)
     return found

@@ -1,17 +1,15 @@
 """One run of a study, and how it ended."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
+from orchestrator.evaluation.signals import Signals
 from orchestrator.scenario.loading import Scenario
 
 Metrics = dict[str, float | None]
-Measure = Callable[[Mapping[str, NDArray[np.float64]], Scenario], Metrics]
+Measure = Callable[[Signals, Scenario], Metrics]
 
 
 @dataclass(frozen=True)

@@ -1,25 +1,12 @@
 """A study's findings as tables of text, for the terminal and the report."""
 
-from typing import NamedTuple
-
 from orchestrator.evaluation.labels import label_of
 from orchestrator.studies.assignments import run_command
 from orchestrator.studies.findings import Findings, Group
+from orchestrator.studies.sheets import Sheet
 from orchestrator.studies.statistics import Spread
 
 _MAX_SIDE_BY_SIDE = 5
-
-
-class Sheet(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-
-    def trimmed(self, most: int) -> "Sheet":
-        """Without empty columns, and with no more rows than `most`."""
-        kept = [index for index in range(len(self.header)) if any(row[index] for row in self.rows)]
-        header, *rows = ([row[index] for index in kept] for row in (self.header, *self.rows[:most]))
-        return Sheet(self.title + (f" (the first {most} of {len(self.rows)})" * (len(self.rows) > most)), header, rows)
 
 
 def shown_unit(metric: str) -> tuple[str, float]:

@@ -11,7 +11,7 @@ import numpy as np
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.units import Unit, parse_unit, split_quantity, to_si
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series
 from orchestrator.studies.assignments import assignment, label
 from orchestrator.studies.schema import MAX_CASES, DistributionSpec, NormalSpec, RangeSpec, SampleSpec, StudySpec
 

@@ -1,7 +1,6 @@
 """The metrics and cautions of a case, from signals in memory. They are those of `jounce run`, to the last bit."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from numbers import Real
 from typing import Any
 
@@ -10,47 +9,31 @@ import numpy as np
 from fmu_components.core.layout import Block
 from orchestrator.composition.system import System
 from orchestrator.evaluation.couplings import coupling_summary, find_couplings
-from orchestrator.evaluation.metrics import Series
-from orchestrator.evaluation.sections import assess, named_metrics
+from orchestrator.evaluation.sections import assess, flattened, named_metrics
+from orchestrator.evaluation.signals import LazySignals, Series, Signals
 from orchestrator.master.plan import Plan
 from orchestrator.results.cautions import cautions
 from orchestrator.results.result import Unwritten
 from orchestrator.studies.case import Measure, Metrics
 
 
-class Signals(Mapping[str, Series]):
+def signals_of(plan: Plan, chunks: list[Block]) -> Signals:
     """Columns of the rows that the master recorded, each gathered when it is asked for."""
 
-    def __init__(self, plan: Plan, chunks: list[Block]) -> None:
-        self._plan, self._chunks = plan, chunks
-        self._columns = {"time": -1} | {each.signal.name: index for index, each in enumerate(plan.schedule.recorded)}
-
-    def __getitem__(self, name: str) -> Series:
-        plan, column = self._plan, self._columns[name]
-        if name == "time":
-            return np.round(plan.start_time + np.arange(sum(map(len, self._chunks)), dtype=np.float64) * plan.step, 12)
+    def read(column: int | None) -> Series:
+        if column is None:
+            return np.round(plan.start_time + np.arange(sum(map(len, chunks)), dtype=np.float64) * plan.step, 12)
         recorded = plan.schedule.recorded[column]
-        return np.concatenate([chunk[:, column] for chunk in self._chunks]) * recorded.factor + recorded.offset
+        return np.concatenate([chunk[:, column] for chunk in chunks]) * recorded.factor + recorded.offset
 
-    def __contains__(self, name: object) -> bool:
-        return name in self._columns
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
+    columns = {each.signal.name: index for index, each in enumerate(plan.schedule.recorded)}
+    return LazySignals({"time": None, **columns}, read)
 
 
-def flattened(figures: Mapping[str, Any], prefix: str = "") -> Metrics:
-    """The numbers among them. One that is not finite counts as missing."""
-    flat: Metrics = {}
-    for name, value in figures.items():
-        if isinstance(value, Mapping):
-            flat |= flattened(value, f"{prefix}{name}.")
-        elif value is None or isinstance(value, Real | np.bool_):
-            flat[prefix + name] = float(value) if value is not None and math.isfinite(value) else None
-    return flat
+def numbers_in(figures: Mapping[str, Any]) -> Metrics:
+    """By their flat names, with None for those that are missing."""
+    found = ((name, value) for name, value in flattened(figures) if value is None or isinstance(value, Real | np.bool_))
+    return {name: None if value is None else float(value) for name, value in found}
 
 
 def measured(signals: Signals, system: System, measure: Measure | None) -> tuple[Metrics, list[str]]:
@@ -63,4 +46,4 @@ def measured(signals: Signals, system: System, measure: Measure | None) -> tuple
         **sections,
         "couplings": {each.name: coupling_summary(each, signals) for each in couplings},
     }
-    return flattened({**named_metrics(sections), **own}), [*notes, *cautions(Unwritten(signals, summary), system)]
+    return numbers_in({**named_metrics(sections), **own}), [*notes, *cautions(Unwritten(signals, summary), system)]

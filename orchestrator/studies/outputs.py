@@ -1,14 +1,11 @@
 """The table and the summary of a study. The ledger holds all that they are made from, so they may be replaced."""
 
-import contextlib
-import csv
-import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from fmu_components.core.errors import JounceError
+from orchestrator.results.saving import replace_file, write_rows
 from orchestrator.studies.assignments import run_command
 from orchestrator.studies.factors import Factor, Level
 from orchestrator.studies.findings import Findings, unit_of
@@ -16,22 +13,6 @@ from orchestrator.studies.job import code_version
 from orchestrator.studies.statistics import CONFIDENCE
 
 FORMAT_VERSION = 1
-
-
-def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
-    scratch = path.with_name(f"{path.name}.part")
-    try:
-        scratch.write_text(content, encoding=encoding, errors="replace", newline="")
-        scratch.replace(path)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            scratch.unlink()
-        raise JounceError(f"cannot write {path}: {error.strerror}. If a program has it open, close that.") from error
-
-
-def _inert(cell: Any) -> Any:
-    """A spreadsheet would take text that starts like this for a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def _heading(name: str, unit: str) -> str:
@@ -65,13 +46,14 @@ def _lines(findings: Findings) -> Iterator[list[Any]]:
         ]
 
 
-def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    csv.writer(text := io.StringIO()).writerows(map(_inert, row) for row in rows)
-    replace_file(path, text.getvalue(), "utf-8-sig")  # the mark tells Excel the encoding
-
-
 def write_table(findings: Findings, folder: Path) -> None:
     write_rows(folder / "cases.csv", _lines(findings))
+
+
+def save_summary(folder: Path, name: str, content: dict[str, Any]) -> None:
+    """Of any kind of study."""
+    summary = {"format_version": FORMAT_VERSION, "jounce": code_version(), "study": name, **content}
+    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
 
 
 def write_summary(name: str, description: str, findings: Findings, folder: Path) -> None:
@@ -88,9 +70,6 @@ def write_summary(name: str, description: str, findings: Findings, folder: Path)
         for metric, analysis in findings.metrics.items()
     }
     summary = {
-        "format_version": FORMAT_VERSION,
-        "jounce": code_version(),
-        "study": name,
         "description": description,
         "cases": len(findings.results),
         "statuses": findings.statuses,
@@ -101,4 +80,4 @@ def write_summary(name: str, description: str, findings: Findings, folder: Path)
         "metrics": metrics,
         "notes": list(findings.notes()),
     }
-    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
+    save_summary(folder, name, summary)

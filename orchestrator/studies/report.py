@@ -1,44 +1,25 @@
 """A study's report.html: its tables, then for each metric its distribution, paired differences and dependences."""
 
 import html
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from orchestrator.reports.page import COLOURS, Figure, figure, page
+from orchestrator.results.saving import replace_file
 from orchestrator.studies import digest
 from orchestrator.studies.findings import Findings, Group
-from orchestrator.studies.outputs import replace_file
+from orchestrator.studies.sheets import sheets_html
 from orchestrator.studies.spectra import spectrum_figures
 
-_MAX_ROWS = 200
 _MAX_BOXES = 40
 _MAX_MARKERS = 1000
 _MAX_FACTORS = 3
-_STYLE = (
-    "<style>#summary td { padding-right: 1.5rem; } #summary th { border-bottom: 1px solid #bbb; }"
-    " #summary td, #summary th { vertical-align: top; } #summary tr.first td { padding-top: 0.4rem; }</style>"
-)
 _METHOD = (
     "Intervals are for the mean, by Student's t. Sensitivities come from an additive fit with a parabola in each "
     "numeric factor."
 )
 _CASES = "cases.csv has every case, with the command that runs it alone."
-
-
-def _table(sheet: digest.Sheet) -> str:
-    """A first cell that repeats the one above is left out."""
-    title, header, rows = sheet.trimmed(_MAX_ROWS)
-    lines, above = ["<tr>" + "".join(f"<th>{html.escape(cell)}</th>" for cell in header) + "</tr>"], None
-    for first, *rest in rows:
-        cells = "".join(f"<td>{html.escape(cell)}</td>" for cell in ("" if first == above else first, *rest))
-        lines.append(f"<tr>{cells}</tr>" if first == above else f'<tr class="first">{cells}</tr>')
-        above = first
-    return f"<section><h2>{html.escape(title)}</h2><table>{''.join(lines)}</table></section>" if rows else ""
-
-
-def sheets_html(sheets: Iterable[digest.Sheet]) -> str:
-    return _STYLE + "".join(map(_table, sheets))
 
 
 class _Plots:
@@ -53,7 +34,7 @@ class _Plots:
         return {"name": html.escape(variant), "marker": {"color": colour, **size}, **keys}
 
     def _figure(self, title: str, unit: str, data: list[dict[str, Any]], against: str, **layout: Any) -> Figure:
-        made = figure(title, unit, [each for each in data if each["y"]], html.escape(against))
+        made = figure(title, unit, [each for each in data if each["y"]], against)
         made["layout"] |= {"showlegend": len(self.variants) > 1, **layout}
         return made
 

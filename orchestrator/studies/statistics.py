@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series
 
 CONFIDENCE = 0.95
 

@@ -25,7 +25,7 @@ from orchestrator.master.library import MASTER
 from orchestrator.master.ring import SharedRing
 from orchestrator.studies.case import CaseResult, Measure
 from orchestrator.studies.job import Job, lay_out, unpack
-from orchestrator.studies.measuring import Signals, measured
+from orchestrator.studies.measuring import measured, signals_of
 from orchestrator.studies.process import Done, Stepping
 from orchestrator.studies.shelf import Shelf
 
@@ -58,7 +58,7 @@ def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list
     if outcome.status == "failed":
         who = ring.caller([member.name for member in plan.schedule.members])
         return CaseResult("failed", f"{who} failed {when}: {outcome.message}", notes=notes)
-    metrics, cautions = measured(Signals(plan, [*chunks, ring.take().rows]), system, measure)
+    metrics, cautions = measured(signals_of(plan, [*chunks, ring.take().rows]), system, measure)
     return CaseResult("completed", "", metrics, [*notes, *cautions])
 
 

@@ -18,7 +18,7 @@ from orchestrator.suspension.rig import Pad, Rig
 Array = NDArray[np.float64]
 Tables = dict[str, Any]
 
-QUANTITIES = X, Y, Z, CAMBER, DIVE, TOE, DAMPER, LOAD, CONTACT = range(9)
+X, Y, Z, CAMBER, DIVE, TOE, DAMPER, LOAD, CONTACT = range(9)
 """The columns of a reading, which has a row for each wheel."""
 _PATH = {"x": X, "y": Y, "camber": CAMBER, "dive": DIVE, "toe": TOE}
 _FINE = 0.005

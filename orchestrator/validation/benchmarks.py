@@ -7,13 +7,13 @@ from scipy.integrate import solve_ivp
 from scipy.special import ellipj, ellipk
 
 from fmu_components.core.constants import GRAVITY
+from orchestrator.evaluation.signals import Series
 from orchestrator.results.result import Result
 from orchestrator.validation.outcome import (
     Check,
     Curve,
     Findings,
     Plot,
-    Series,
     Source,
     position_check,
     sensor_path,

@@ -14,8 +14,9 @@ import numpy as np
 from fmu_components.core.errors import JounceError
 from fmu_components.structure.importing.reduction import read_reduction, reduce
 from fmu_components.structure.modes import orthogonal_modes
+from orchestrator.evaluation.signals import Series
 from orchestrator.validation.bricks import UNITS, Bricks
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot
 
 MODES, DYNAMIC_MODES = 10, 30
 STORED = {

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 
+from orchestrator.evaluation.signals import Series
 from orchestrator.results.result import Result
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, sensor_path, simulate, stored_path
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot, sensor_path, simulate, stored_path
 
 _PRINCETON = {  # the tip's displacement in mm at 0° to 90°: ANSYS beams, from Obrezkov et al. (2022)
     8.896: {

@@ -14,7 +14,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, simulate
+from orchestrator.evaluation.signals import Series
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot, simulate
 
 _A, _B, _C = 2.0, 3.0, 4.0
 _BI, _CI = 2.5, 1.0

@@ -17,12 +17,13 @@ from fmu_components.core.table import value_and_slope
 from fmu_components.reading.columns import read_columns
 from fmu_components.reading.shipped import SHIPPED
 from fmu_components.reading.tabulated import knots
+from orchestrator.evaluation.signals import Series
 from orchestrator.linear.model import linearize
 from orchestrator.linear.modes import find_modes
 from orchestrator.results.result import Result
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.scenario.schema import VehicleScenario
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, simulate
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot, simulate
 
 _AXLES = {"front": "fl", "rear": "rl"}
 _STATIC_LOADS = {"tire": (3831.31, 3591.91), "leaf": (3068.62, 2885.51), "strut": (335.29, 241.64)}

@@ -12,8 +12,9 @@ import numpy as np
 from scipy.integrate import solve_ivp
 from scipy.optimize import root
 
+from orchestrator.evaluation.signals import Series
 from orchestrator.scenario.loading import load_scenario
-from orchestrator.validation.outcome import Check, Curve, Findings, Plot, Series, simulate
+from orchestrator.validation.outcome import Check, Curve, Findings, Plot, simulate
 
 _METHODS = ("RK23", "RK45", "LSODA", "BDF", "Radau")
 _TOLERANCES = (1e-3, 1e-6)

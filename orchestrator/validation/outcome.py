@@ -4,14 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fmu_components.reading.columns import read_columns
 from fmu_components.reading.shipped import SHIPPED
+from orchestrator.evaluation.signals import Series
 from orchestrator.results.result import Result
 from orchestrator.runner import run
 
-Series = NDArray[np.float64]
 Source = Literal["published", "closed form", "computed", "Robotran"]
 
 

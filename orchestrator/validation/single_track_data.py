@@ -24,10 +24,10 @@ from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces
 from fmu_components.tire.tir import read_tir
 from fmu_components.vehicle.aerodynamics import Aero
+from orchestrator.evaluation.signals import Series
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.suspension.rig import Pad, Rig, open_rig
-from orchestrator.validation.outcome import Series
 
 _RIG_STEPS = (0.002, 30.0, 100.0, 10.0, 2.0, 0.005)
 """Of rise, Fx, Fy, Mx, Mz and the hand wheel: small enough to stay on the first slope of the power assist."""

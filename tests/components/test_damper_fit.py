@@ -15,7 +15,8 @@ from fmu_components.damper_network.lolimot import fit_network
 from fmu_components.damper_network.prepare import prepare_network
 from fmu_components.damper_network.record import STEP, make_record
 from fmu_components.damper_network.static import best_table
-from orchestrator.cli.fit_damper import free_run, run_fit
+from orchestrator.cli.fit_damper import run_fit
+from orchestrator.rigs.damper import free_run
 
 OMEGA = 2 * np.pi * 3
 TIME = np.arange(1000) / 500

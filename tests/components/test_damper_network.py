@@ -16,7 +16,7 @@ from fmu_components.damper_network.dynamics import LocalModel, Shared
 from fmu_components.damper_network.prepare import network_text, prepare_network
 from fmu_components.damper_network.static import best_table
 from fmu_components.reading.shipped import DAMPER
-from orchestrator.cli.fit_damper import free_run
+from orchestrator.rigs.damper import free_run
 
 SHIPPED = DAMPER.find("sedan_network")
 STEPS = (0.0001, 0.001, 0.0025)

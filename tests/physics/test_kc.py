@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from fmu_components.core.vectors import X_AXIS
 from orchestrator.cli.kc import run_kc
-from orchestrator.rigs.kc_report import measure
+from orchestrator.rigs.kc_results import measure
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.suspension.rig import Pad, RigError, open_rig
 from tests.rigs import CORNERS, simulate

@@ -16,7 +16,7 @@ from rigs import CRUISE, NO_ABS, ROOT, G, simulate
 import orchestrator
 from orchestrator.results.result import Table
 from orchestrator.runner import execute
-from orchestrator.scenario.loading import as_assignments
+from orchestrator.scenario.loading import as_assignments, load_scenario
 
 EXAMPLE = ROOT / "examples" / "udp_abs"
 PUSH = "chassis.body.body.external.force.y"
@@ -234,3 +234,7 @@ def test_the_head_feels_gravity_and_the_turn():
 def test_a_bad_live_section_is_refused(live, message):
     with pytest.raises(orchestrator.InputError, match=message):
         orchestrator.run("abs_braking", SHORT | {"live": live})
+
+
+def test_none_in_any_case_takes_a_link_back():
+    assert not load_scenario("abs_braking", ["live.udp.rig.listen=47000", "live.udp.rig=None"]).spec.live.udp

@@ -6,7 +6,7 @@ from rigs import CORNERS, NO_ABS, STOP_FROM_100, G, simulate
 
 import orchestrator
 from fmu_components.reading.shipped import SCENARIO, SHIPPED
-from orchestrator.evaluation.metrics import corners, over_tires
+from orchestrator.evaluation.layout import corners, over_tires
 
 
 def stop(friction=1.0):

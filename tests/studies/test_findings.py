@@ -85,3 +85,8 @@ def test_the_table_is_in_si_and_users_text_stays_text(tmp_path):
     body = write_report("s", "<i>", found, tmp_path).read_text(encoding="utf-8").partition("<body>")[2]
     assert "<img" not in body and "<i>" not in body and body.count("</script>") == 1
     assert "paired difference" in body
+
+
+def test_an_axis_title_is_escaped_once(tmp_path):
+    found = findings(tmp_path, "grid: {a&b: [1, 2, 3]}", lambda _, level: stop(level.number))
+    assert '"text":"a&amp;b"' in write_report("s", "", found, tmp_path).read_text(encoding="utf-8")

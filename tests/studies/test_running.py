@@ -24,7 +24,7 @@ from orchestrator.studies.case import Case, CaseResult
 from orchestrator.studies.cluster import Cluster
 from orchestrator.studies.job import Packer
 from orchestrator.studies.ledger import Ledger
-from orchestrator.studies.measuring import flattened
+from orchestrator.studies.measuring import numbers_in
 from orchestrator.studies.session import Session
 
 SHORT = """extends: abs_braking
@@ -162,7 +162,7 @@ def test_the_command_of_a_case_gives_the_same_metrics_to_the_last_bit(trouble, t
     alone = orchestrator.load(tmp_path / "run")
     swept = {name.partition(" ")[0]: cell for name, cell in row.items()}
     assert alone.metrics["stopping_distance"] > 3.0
-    for name, value in flattened(alone.metrics).items():
+    for name, value in numbers_in(alone.metrics).items():
         assert swept[name] == ("" if value is None else repr(value))
     assert row["notes"] == "; ".join(alone.summary["notes"])
 
@@ -178,7 +178,7 @@ def test_a_process_carries_nothing_from_case_to_case_and_is_replaced(inputs, tmp
         assert is_gone(first)
         assert session.run(reversed(cases)) == results[::-1]
     assert len(ledger(tmp_path / "out")) == len({each.metrics["stopping_distance"] for each in results}) == 4
-    assert results[2].metrics == flattened(orchestrator.run(inputs / "short.yaml", {"road.friction": 0.8}).metrics)
+    assert results[2].metrics == numbers_in(orchestrator.run(inputs / "short.yaml", {"road.friction": 0.8}).metrics)
 
 
 def test_the_figures_of_a_measure_join_the_metrics(inputs, tmp_path, monkeypatch):

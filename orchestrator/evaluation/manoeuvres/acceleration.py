@@ -5,9 +5,9 @@ import numpy as np
 from orchestrator.composition.system import REST_SPEED
 from orchestrator.evaluation.diagrams import Diagram, line
 from orchestrator.evaluation.label import Label
-from orchestrator.evaluation.manoeuvres.base import Evaluation, Manoeuvre, Signals, UnsuitableError
+from orchestrator.evaluation.manoeuvres.base import Evaluation, Manoeuvre, UnsuitableError
 from orchestrator.evaluation.manoeuvres.motion import smoothed
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Signals, where_rises
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _DISTANCE = 400.0
@@ -26,12 +26,6 @@ def _onset(signals: Signals) -> int:
     return 0
 
 
-def _where(values: Series, level: float, wanted: Series) -> float | None:
-    """`wanted` where `values` first rises to the level, interpolated."""
-    after = int(np.argmax(values >= level))
-    return float(np.interp(level, values[after - 1 : after + 1], wanted[after - 1 : after + 1])) if after else None
-
-
 def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     first = _onset(signals)
     time, distance = (signals[name][first:] - signals[name][first] for name in ("time", "chassis.distance"))
@@ -40,12 +34,15 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
         raise UnsuitableError("the vehicle gains no speed")
     fuel = signals[_FUEL][first:] - signals[_FUEL][first] if _FUEL in signals else None
     acceleration = smoothed(time, np.gradient(speed, time), _SMOOTHING)
-    at_80, at_120 = (_where(speed, level / 3.6, time) for level in (80.0, 120.0))
+    at_80, at_120 = (where_rises(speed, level / 3.6, time) for level in (80.0, 120.0))
     metrics = {"time_80_120": at_120 - at_80 if at_80 and at_120 else None}
     if speed[0] <= REST_SPEED:
-        metrics |= {f"time_{level}": _where(speed, level / 3.6, time) for level in (50, 100)}
-        metrics |= {"time_400m": _where(distance, _DISTANCE, time), "speed_400m": _where(distance, _DISTANCE, speed)}
-        metrics |= {} if fuel is None else {"fuel_400m": _where(distance, _DISTANCE, fuel)}
+        metrics |= {f"time_{level}": where_rises(speed, level / 3.6, time) for level in (50, 100)}
+        metrics |= {
+            "time_400m": where_rises(distance, _DISTANCE, time),
+            "speed_400m": where_rises(distance, _DISTANCE, speed),
+        }
+        metrics |= {} if fuel is None else {"fuel_400m": where_rises(distance, _DISTANCE, fuel)}
     metrics |= {"acceleration_max": float(acceleration.max())} | (
         {} if fuel is None else {"fuel_used": float(fuel[-1])}
     )

@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from orchestrator.evaluation.diagrams import Diagram
 from orchestrator.evaluation.label import Label
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Signals
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
-Signals = Mapping[str, Series]
 Metrics = Mapping[str, float | dict[str, float] | None]
 ANGLE, TORQUE = "chassis.steering.angle", "chassis.steering.torque"
 LATERAL, YAW_RATE, ROLL = "chassis.acceleration.y", "chassis.yaw_rate", "chassis.roll"

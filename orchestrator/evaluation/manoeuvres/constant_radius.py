@@ -17,11 +17,10 @@ from orchestrator.evaluation.manoeuvres.base import (
     YAW_RATE,
     Evaluation,
     Manoeuvre,
-    Signals,
     UnsuitableError,
 )
 from orchestrator.evaluation.manoeuvres.motion import VELOCITY, per_g, sideslip, slope, smoothed, wheelbase
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _LINEAR, _HIGH = (1.0, 3.0), (5.5, 6.5)

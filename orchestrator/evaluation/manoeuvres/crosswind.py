@@ -13,10 +13,10 @@ from orchestrator.evaluation.manoeuvres.base import (
     YAW_RATE,
     Evaluation,
     Manoeuvre,
-    Signals,
     UnsuitableError,
 )
 from orchestrator.evaluation.manoeuvres.motion import POSE, peak
+from orchestrator.evaluation.signals import Signals
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _SIDE_FORCE = "chassis.aero.force.y"

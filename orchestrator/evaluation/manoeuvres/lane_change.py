@@ -13,11 +13,10 @@ from orchestrator.evaluation.manoeuvres.base import (
     YAW_RATE,
     Evaluation,
     Manoeuvre,
-    Signals,
     UnsuitableError,
 )
 from orchestrator.evaluation.manoeuvres.motion import POSE, VELOCITY, flanks, sideslip
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.scenario.manoeuvre import Lane, ManoeuvreSpec
 
 _CONE_SPACING = 2.5

@@ -5,8 +5,8 @@ import numpy as np
 from fmu_components.core.constants import GRAVITY
 from orchestrator.evaluation.label import DEGREES, Label
 from orchestrator.evaluation.layout import LEAD, Axle, axles, units
-from orchestrator.evaluation.manoeuvres.base import Signals, UnsuitableError
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.manoeuvres.base import UnsuitableError
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.scenario.manoeuvre import Outline
 
 POSE = ("chassis.position.x", "chassis.position.y", "chassis.yaw")

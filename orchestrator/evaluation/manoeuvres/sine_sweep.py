@@ -15,11 +15,10 @@ from orchestrator.evaluation.manoeuvres.base import (
     YAW_RATE,
     Evaluation,
     Manoeuvre,
-    Signals,
     UnsuitableError,
 )
 from orchestrator.evaluation.manoeuvres.motion import PER_100
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals, where_falls
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _SLOW, _FAST = 0.2, 1.0
@@ -48,11 +47,6 @@ def frequency_response(signals: Signals, name: str) -> tuple[Series, NDArray[np.
     return np.asarray(frequency[band], np.float64), cross[band] / power[band].real
 
 
-def _falls_to(frequency: Series, values: Series, level: float) -> float | None:
-    after = int(np.argmax(values <= level))
-    return float(np.interp(level, values[[after, after - 1]], frequency[[after, after - 1]])) if after else None
-
-
 def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     metrics: dict[str, float | None] = {}
     diagrams = []
@@ -72,9 +66,9 @@ def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
             f"{key}_gain": steady,
             f"{key}_peak_frequency": float(frequency[peak]) if has_peak else None,
             f"{key}_peak_ratio": float(gain[peak] / steady),
-            f"{key}_bandwidth": _falls_to(frequency, gain, steady / 2.0**0.5),
+            f"{key}_bandwidth": where_falls(gain, steady / 2.0**0.5, frequency),
             f"{key}_phase": float(np.interp(_FAST, frequency, phase)),
-            f"{key}_lag_frequency": _falls_to(frequency, phase, -np.pi / 4.0),
+            f"{key}_lag_frequency": where_falls(phase, -np.pi / 4.0, frequency),
         }
         for kind, shown, values in (("Gain", unit, scale * gain), ("Phase", "°", DEGREES * phase)):
             lines = [line("against the hand-wheel angle", frequency, values)]

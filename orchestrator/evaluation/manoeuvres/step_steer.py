@@ -1,15 +1,14 @@
 """The response to a step of the hand wheel, in the manner of ISO 7401. Its definitions are from memory."""
 
 import math
-from collections.abc import Mapping
 
 import numpy as np
 
 from orchestrator.composition.system import REST_SPEED
 from orchestrator.evaluation.label import DEGREES, Label
 from orchestrator.evaluation.layout import LEAD, axles
-from orchestrator.evaluation.manoeuvres.base import ANGLE, Evaluation, Manoeuvre, Signals, UnsuitableError
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.manoeuvres.base import ANGLE, Evaluation, Manoeuvre, UnsuitableError
+from orchestrator.evaluation.signals import Series, Signals, where_rises
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _SMALLEST_STEP = math.radians(1.0)
@@ -36,10 +35,7 @@ class _Response:
 
     def time_at(self, share: float) -> float | None:
         """When it first reaches this share of the steady change, interpolated."""
-        if self.shape is None:
-            return None
-        around = int(np.argmax(self.shape >= share)) + np.array((-1, 0))
-        return float(np.interp(share, self.shape[around], self.time[around]))
+        return None if self.shape is None else where_rises(self.shape, share, self.time)
 
     @property
     def overshoot(self) -> float | None:
@@ -64,7 +60,7 @@ def _response_time(origin: float | None, response: _Response) -> float | None:
     return time if time is None or time >= 0.0 else None
 
 
-def _axle_lag(signals: Mapping[str, Series]) -> float | None:
+def _axle_lag(signals: Signals) -> float | None:
     """Between the lead's foremost and rearmost axle."""
     if not (own := [axle for axle in axles(signals, "force.y") if axle.unit == LEAD]):
         return None
@@ -72,7 +68,7 @@ def _axle_lag(signals: Mapping[str, Series]) -> float | None:
     return _between(front.time_at(0.5), rear.time_at(0.5))
 
 
-def step_steer_metrics(signals: Mapping[str, Series]) -> dict[str, float | None]:
+def step_steer_metrics(signals: Signals) -> dict[str, float | None]:
     """Empty unless the moving vehicle's hand wheel makes one step and is then held. What did not settle is None."""
     time = signals["time"]
     if len(time) < 2 or "chassis.speed" not in signals:

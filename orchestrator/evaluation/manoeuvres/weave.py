@@ -18,11 +18,10 @@ from orchestrator.evaluation.manoeuvres.base import (
     YAW_RATE,
     Evaluation,
     Manoeuvre,
-    Signals,
     UnsuitableError,
 )
 from orchestrator.evaluation.manoeuvres.motion import PER_100, smoothed
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series, Signals
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 
 _BAND = 0.1

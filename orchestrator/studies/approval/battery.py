@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import JounceError
 from fmu_components.vehicle.outline import AxleOutline
+from orchestrator.evaluation.label import DEGREES
 from orchestrator.scenario.loading import as_assignments, load_scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.studies.approval import readings
@@ -180,7 +181,7 @@ class Battery:
             yield from self._verdicts(load, {test: each for (own, test), each in done.items() if own == load}, cycling)
 
     def _verdicts(self, load: str, done: dict[str, Stops], cycling: dict[tuple[str, str], Stops]) -> Iterator[Check]:
-        high, k, degrees = self._spec.high, {}, 180.0 / math.pi
+        high, k = self._spec.high, {}
         yield done[f"type 0 on {high}"].check("MFDD", "mfdd", "m/s²", QUOTED, low=6.43)
         yield done[f"type 0 on {high}"].check("stopping distance", "stopping_distance", "m", QUOTED, high=70.0)
         for surface in dict.fromkeys([high, *self._spec.low]):
@@ -198,8 +199,8 @@ class Battery:
             yield done[f"{low} to {high}"].check("lane offset", "lane_offset", "m", OURS, high=0.5)
             split = done[f"split {low} and {high}"]
             yield split.no_lock()
-            yield split.check("steering in 2 s", "steering_2s", "°", REMEMBERED, high=120.0, scale=degrees)
-            yield split.check("steering in all", "steering_max", "°", REMEMBERED, high=240.0, scale=degrees)
+            yield split.check("steering in 2 s", "steering_2s", "°", REMEMBERED, high=120.0, scale=DEGREES)
+            yield split.check("steering in all", "steering_max", "°", REMEMBERED, high=240.0, scale=DEGREES)
             yield split.check("tread to boundary", "clearance", "m", REMEMBERED, low=0.0)
             if load == "laden":
                 least = max(0.75 * (4.0 * k[low] + k[high]) / 5.0, k[low])

@@ -1,12 +1,11 @@
 """What the test engineer reads off one stop, beyond the usual metrics."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError
-from orchestrator.evaluation.metrics import LOCK_SLIP, Series
+from orchestrator.evaluation.metrics import LOCK_SLIP
+from orchestrator.evaluation.signals import Signals
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.studies.case import Metrics
@@ -24,7 +23,7 @@ _NEEDED = (
 )
 
 
-def _braking_rate(signals: Mapping[str, Series], fast: float, slow: float) -> float | None:
+def _braking_rate(signals: Signals, fast: float, slow: float) -> float | None:
     """In g, from the time between two speeds in km/h."""
     time, speed = signals["time"], np.minimum.accumulate(signals["chassis.speed"])
     if not speed[-1] < slow * KMH < fast * KMH < speed[0]:
@@ -33,7 +32,7 @@ def _braking_rate(signals: Mapping[str, Series], fast: float, slow: float) -> fl
     return float((fast - slow) * KMH / GRAVITY / (ended - began))
 
 
-def single_axle(signals: Mapping[str, Series], scenario: Scenario) -> Metrics:
+def single_axle(signals: Signals, scenario: Scenario) -> Metrics:
     """The height of the mass centre over the wheelbase follows from the load that braking moves, as on a test track."""
     for name in (each.format(corner) for each in _NEEDED for corner in scenario.corners()):
         if name not in signals:
@@ -54,18 +53,18 @@ def single_axle(signals: Mapping[str, Series], scenario: Scenario) -> Metrics:
     }
 
 
-def full_cycling(signals: Mapping[str, Series], scenario: Scenario) -> Metrics:
+def full_cycling(signals: Signals, scenario: Scenario) -> Metrics:
     return {"rate": _braking_rate(signals, 45.0, 15.0)}
 
 
-def on_split(signals: Mapping[str, Series], scenario: Scenario) -> Metrics:
+def on_split(signals: Signals, scenario: Scenario) -> Metrics:
     """`clearance` is from the boundary to the nearest edge of a tread, negative once one has crossed."""
     tracks = [signals[f"chassis.wheel.{corner}.hub.position.y"] for corner in scenario.corners()]
     clearance = min(float((np.sign(y[0]) * y).min()) for y in tracks) - _HALF_TREAD
     return {"rate": _braking_rate(signals, 40.0, 20.0), "clearance": clearance}
 
 
-def over_jump(signals: Mapping[str, Series], scenario: Scenario) -> Metrics:
+def over_jump(signals: Signals, scenario: Scenario) -> Metrics:
     """`rise_time` runs from the front axle's crossing to nine tenths of the highest deceleration after it."""
     spec, time, speed = scenario.spec, signals["time"], signals["chassis.speed"]
     assert isinstance(spec, VehicleScenario)

@@ -1,15 +1,13 @@
 """The pass table, for the terminal and for the study's folder."""
 
 import html
-import json
 from pathlib import Path
 
 from orchestrator.reports.page import page
+from orchestrator.results.saving import replace_file, write_rows
 from orchestrator.studies.approval.battery import OURS, QUOTED, REMEMBERED, Battery, Check
-from orchestrator.studies.digest import Sheet
-from orchestrator.studies.job import code_version
-from orchestrator.studies.outputs import FORMAT_VERSION, replace_file, write_rows
-from orchestrator.studies.report import sheets_html
+from orchestrator.studies.outputs import save_summary
+from orchestrator.studies.sheets import Sheet, sheets_html
 
 DISCLAIMERS = (
     "this is a simulation in the style of UN R13-H, and no type approval",
@@ -54,15 +52,12 @@ def write_verdict(name: str, description: str, battery: Battery, checks: list[Ch
     notes = [*DISCLAIMERS, *battery.notes]
     write_rows(folder / "approval.csv", [["passed", *Check._fields], *([each.passed, *each] for each in checks)])
     summary = {
-        "format_version": FORMAT_VERSION,
-        "jounce": code_version(),
-        "study": name,
         "passed": all(check.passed for check in checks),
         "adhesion": [{"load": load, "surface": on, **k._asdict()} for (load, on), k in battery.adhesion.items()],
         "checks": [check._asdict() | {"passed": check.passed} for check in checks],
         "notes": notes,
     }
-    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
+    save_summary(folder, name, summary)
     heading, tables = html.escape(f"{description} ({headline(checks)})"), sheets_html(sheets(battery, checks))
     replace_file(folder / "report.html", page(name, heading, tables, notes, []))
     return folder / "report.html"

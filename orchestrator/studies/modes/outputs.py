@@ -1,19 +1,17 @@
 """The table, the report and the selected scenario of a mode selection."""
 
 import html
-import json
 from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.reading.shipped import SCENARIO
 from orchestrator.reports.page import COLOURS, Figure, figure, page, traces
+from orchestrator.results.saving import replace_file, write_rows
 from orchestrator.scenario.loading import overrides_of
 from orchestrator.scenario.resolved import as_yaml
-from orchestrator.studies.digest import Sheet
-from orchestrator.studies.job import code_version
 from orchestrator.studies.modes.trials import Selector, Trial
-from orchestrator.studies.outputs import FORMAT_VERSION, replace_file, write_rows
-from orchestrator.studies.report import sheets_html
+from orchestrator.studies.outputs import save_summary
+from orchestrator.studies.sheets import Sheet, sheets_html
 
 _MAX_COLUMNS = 4
 _MAX_PLOTS = 12
@@ -116,14 +114,7 @@ def write_selection(name: str, description: str, selector: Selector, trials: lis
     modes = [[" and ".join(selector.parts[mode.part].names), *mode[1:]] for mode in selector.ranked]
     write_rows(folder / "participation.csv", [["part", "mode", "peak [m]", "participation"], *modes])
     remarks = notes(selector, trials)
-    summary = {
-        "format_version": FORMAT_VERSION,
-        "jounce": code_version(),
-        "study": name,
-        "sets": sets,
-        "notes": remarks,
-    }
-    replace_file(folder / "summary.json", json.dumps(summary, indent=2) + "\n")
+    save_summary(folder, name, {"sets": sets, "notes": remarks})
     if selector.spec.tolerance or selector.spec.rti:
         replace_file(folder / "selected.yaml", _selected_scenario(name, selector, trials[-1]))
     tables, figures = sheets_html([sheet(selector, trials)]), _figures(selector, trials)

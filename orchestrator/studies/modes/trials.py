@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import JounceError
-from orchestrator.evaluation.metrics import Series
+from orchestrator.evaluation.signals import Series
 from orchestrator.results.result import Result
 from orchestrator.results.selection import matching
 from orchestrator.runner import execute

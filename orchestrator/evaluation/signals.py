@@ -1,0 +1,48 @@
+"""Signals by name, and where one crosses a level."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Series = NDArray[np.float64]
+Signals = Mapping[str, Series]
+_Key = TypeVar("_Key")
+
+
+class LazySignals(Signals, Generic[_Key]):
+    """Each is read by its key when it is asked for, and not kept."""
+
+    def __init__(self, keys: Mapping[str, _Key], read: Callable[[_Key], Series]) -> None:
+        self._keys, self._read = keys, read
+
+    def __getitem__(self, name: str) -> Series:
+        return self._read(self._keys[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._keys
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._keys)
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+
+class OwnSignals(LazySignals[str]):
+    """Those of one vehicle among several, under the names that they would have if it ran alone."""
+
+    def __init__(self, signals: Signals, prefix: str) -> None:
+        names = {name.removeprefix(prefix): name for name in signals if name == "time" or name.startswith(prefix)}
+        super().__init__(names, signals.__getitem__)
+
+
+def where_rises(values: Series, level: float, wanted: Series) -> float | None:
+    """`wanted` where `values` first rises to the level, interpolated. None if it starts there or never gets there."""
+    after = int(np.argmax(values >= level))
+    return float(np.interp(level, values[after - 1 : after + 1], wanted[after - 1 : after + 1])) if after else None
+
+
+def where_falls(values: Series, level: float, wanted: Series) -> float | None:
+    return where_rises(-values, -level, wanted)

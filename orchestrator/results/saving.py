@@ -1,0 +1,65 @@
+"""Writing a command's files: new ones that overwrite nothing, and replacements that are whole or not at all."""
+
+import csv
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from fmu_components.core.errors import InputError, JounceError, Location
+
+_EXISTS = "already exists, and is never overwritten"
+
+
+def refuse_existing(*paths: Path) -> None:
+    for path in paths:
+        if path.exists() or path.is_symlink():
+            raise InputError(_EXISTS, Location(path))
+
+
+@contextmanager
+def creating(path: Path) -> Iterator[Path]:
+    """Creates it empty, to be filled. If that fails, nothing is left that would block the next attempt."""
+    refuse_existing(path)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch(exist_ok=False)
+        try:
+            yield path
+        except BaseException:
+            path.unlink(missing_ok=True)
+            raise
+    except OSError as error:
+        raise InputError(f"cannot be written: {error.strerror}", Location(path)) from error
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a scratch file to fill, which then takes the place of `path`. Raises OSError."""
+    scratch = path.with_name(f".{os.getpid()}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
+    try:
+        with replacing(path) as scratch:
+            scratch.write_text(content, encoding=encoding, errors="replace", newline="")
+    except OSError as error:
+        raise JounceError(f"cannot write {path}: {error.strerror}. If a program has it open, close that.") from error
+
+
+def _inert(cell: Any) -> Any:
+    """A spreadsheet would take text that starts like this for a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+
+
+def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
+    csv.writer(text := io.StringIO()).writerows(map(_inert, row) for row in rows)
+    replace_file(path, text.getvalue(), "utf-8-sig")  # the mark tells Excel the encoding
