@@ -59,6 +59,18 @@ def mechanism_file(folder, mechanism, duration=1.0, step=0.001):
     return path
 
 
+def mechanism_signals(path):
+    """Of a run, without `mechanism.` before their names."""
+    result = orchestrator.run(path)
+    with result.signals.held_open():
+        return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+
+
+def written(folder, content, name="mine.yaml"):
+    (path := folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
 def write_fmu(prepared, path):
     write_archive(path, native_fmu(blueprint_of(prepared)))
     return path

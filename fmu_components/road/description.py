@@ -57,7 +57,6 @@ def grip_of(friction: str | float | SurfaceSpec) -> Grip:
 
 
 Friction = Annotated[str | float | SurfaceSpec, BeforeValidator(_friction)]
-Slope = Annotated[Number, Field(ge=-1.0, le=1.0)]
 Position = Annotated[Length, Field(ge=-FAR, le=FAR)]
 Span = Annotated[tuple[Position, Position], AfterValidator(_rising)]
 Nodes = Annotated[tuple[Position, ...], Field(min_length=1), AfterValidator(_rising)]

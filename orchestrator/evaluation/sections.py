@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from numbers import Real
 from typing import Any, NamedTuple
 
+from orchestrator.evaluation.braking import braking_metrics
 from orchestrator.evaluation.diagrams import Diagram
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
 from orchestrator.evaluation.manoeuvres.base import Evaluation, UnsuitableError
 from orchestrator.evaluation.manoeuvres.step_steer import step_steer_metrics
-from orchestrator.evaluation.metrics import braking_metrics
 from orchestrator.evaluation.ride import ride_metrics
 from orchestrator.evaluation.signals import OwnSignals, Signals
 from orchestrator.scenario.loading import Scenario

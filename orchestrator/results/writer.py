@@ -12,7 +12,6 @@ from fmu_components.core.layout import Block
 from orchestrator.composition.system import System
 from orchestrator.evaluation.couplings import coupling_summary, find_couplings
 from orchestrator.evaluation.diagrams import write_diagrams
-from orchestrator.evaluation.metrics import timing_summary
 from orchestrator.evaluation.sections import assess
 from orchestrator.master.loop import TIMING_COLUMNS
 from orchestrator.master.plan import Outcome, Signal
@@ -23,6 +22,7 @@ from orchestrator.results.journal import JOURNAL_FILE, JournalWriter
 from orchestrator.results.live_summary import live_sections
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
+from orchestrator.results.timing import timing_summary
 from orchestrator.scenario.resolved import write_resolved
 
 

@@ -21,9 +21,10 @@ from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.scope import Scope
 from fmu_components.reading.schema import Point
 from fmu_components.reading.tabulated import knots
+from fmu_components.structure.arrays import mass_properties
 from fmu_components.vehicle.outline import AxleOutline, VehicleOutline, WheelOutline
 from fmu_components.vehicle.prepare import aero_of
-from orchestrator.suspension.axle_tables import Array, AxleSweeps, Tables
+from orchestrator.suspension.axle_tables import AxleSweeps, Tables
 from orchestrator.suspension.rig import Pad, Rig, RigError, open_rig
 
 _NUDGE = 0.002
@@ -46,10 +47,6 @@ def _alike(left: Any, right: Any) -> bool:
     if isinstance(left, str) or np.shape(left) != np.shape(right):
         return bool(left == right)
     return bool(np.allclose(left, right, rtol=0.0, atol=1e-3 * np.abs(left).max(initial=0.0) + 1e-10))
-
-
-def _second_moment(mass: float, at: Array) -> Array:
-    return mass * (at @ at * np.eye(3) - np.outer(at, at))
 
 
 class _Derivation:
@@ -78,9 +75,9 @@ class _Derivation:
         for corner, side in self._vehicle.sides().items():
             own = axisymmetric(Y_AXIS, side.wheel.spin_inertia, side.wheel.transverse_inertia)
             parts.append((-self.unsprung[corner], np.array(self._rig.design[corner]), -np.array(own)))
-        mass = sum(each for each, _, _ in parts)
-        centre = np.sum([each * at for each, at, _ in parts], axis=0) / mass
-        inertia = np.sum([own + _second_moment(each, at - centre) for each, at, own in parts], axis=0)
+        masses, places, inertias = map(np.array, zip(*parts))
+        mass, centre, of_points = mass_properties(places, masses)
+        inertia = of_points + inertias.sum(axis=0)
         products = -inertia[(0, 0, 1), (1, 2, 2)]
         return {"mass": mass, "centre": centre.round(5), "inertia": np.diag(inertia), "products": products.round(2)}
 

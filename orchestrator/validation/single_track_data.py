@@ -19,6 +19,7 @@ from fmu_components.damper.prepare import DamperSpec
 from fmu_components.reading.document import load
 from fmu_components.reading.schema import validated
 from fmu_components.reading.shipped import DAMPER
+from fmu_components.structure.arrays import mass_properties
 from fmu_components.tire.carcass import elastic_load, relaxation_lengths
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, forces
@@ -84,10 +85,8 @@ def _mass_properties(vehicle: VehicleSpec) -> tuple[float, Series, Series]:
     assert isinstance(chassis, Chassis)
     bodies = chassis.mechanism.bodies[1:]
     masses, places = np.array([each.mass for each in bodies]), np.array([each.position for each in bodies])
-    arms = places - (centre := masses @ places / masses.sum())
-    spread = (masses * arms.T) @ arms
-    own = np.sum([np.array(each.inertia) for each in bodies], axis=0)
-    return float(masses.sum()), centre, own + np.trace(spread) * np.eye(3) - spread
+    mass, centre, of_points = mass_properties(places, masses)
+    return mass, centre, of_points + np.sum([np.array(each.inertia) for each in bodies], axis=0)
 
 
 def _air(vehicle: VehicleSpec, speed: float, centre: Series) -> tuple[float, float, Series]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from orchestrator.composition.system import build_system
-from orchestrator.evaluation.metrics import braking_metrics
+from orchestrator.evaluation.braking import braking_metrics
 from orchestrator.reports.page import thinned
 from orchestrator.scenario.loading import load_scenario
 

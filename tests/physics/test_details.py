@@ -7,7 +7,7 @@ import pytest
 import scipy.io
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rigs import CORNERS, CRUISE, G, jounce, mechanism_file, rms, simulate
+from rigs import CORNERS, CRUISE, G, jounce, mechanism_file, mechanism_signals, rms, simulate
 
 import orchestrator
 from fmu_components.chassis.details import Details
@@ -57,9 +57,7 @@ def scenario(folder, parts, **options):
 @pytest.fixture
 def run(tmp_path):
     def run_parts(parts, **options):
-        result = orchestrator.run(scenario(tmp_path, parts, **options))
-        with result.signals.held_open():
-            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        return mechanism_signals(scenario(tmp_path, parts, **options))
 
     return run_parts
 

@@ -8,7 +8,7 @@ import scipy.linalg
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.polynomial import Legendre
-from rigs import CRUISE, G, jounce, mechanism_file, oscillation, simulate
+from rigs import CRUISE, G, jounce, mechanism_file, mechanism_signals, oscillation, simulate
 from scipy.spatial.transform import Rotation
 
 import orchestrator
@@ -37,9 +37,7 @@ def cantilever(flexible=None, **more):
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     def run_mechanism(mechanism, duration=0.002, step=0.001):
-        result = orchestrator.run(mechanism_file(tmp_path_factory.mktemp("run"), json.dumps(mechanism), duration, step))
-        with result.signals.held_open():
-            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        return mechanism_signals(mechanism_file(tmp_path_factory.mktemp("run"), json.dumps(mechanism), duration, step))
 
     return run_mechanism
 

@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from rigs import G, jounce, mechanism_file, oscillation, simulate
+from rigs import G, jounce, mechanism_file, mechanism_signals, oscillation, simulate
 from scipy.optimize import brentq
 
 import orchestrator
@@ -22,9 +22,7 @@ SLIDER = """
 def run(tmp_path):
     def run_text(*parts, **options):
         text = "\n".join(line.strip() for part in parts for line in part.splitlines())
-        result = orchestrator.run(mechanism_file(tmp_path, text, **options))
-        with result.signals.held_open():
-            return {name.removeprefix("mechanism."): result[name] for name in result.signals}
+        return mechanism_signals(mechanism_file(tmp_path, text, **options))
 
     return run_text
 

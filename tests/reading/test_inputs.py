@@ -6,6 +6,7 @@ import pint
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from rigs import written
 
 from fmu_components.core.errors import InputError
 from fmu_components.reading.columns import read_columns
@@ -16,11 +17,6 @@ from orchestrator.scenario.loading import load_scenario
 
 MAIN = SCENARIO.find("abs_braking").read_text()
 FRONT = "vehicle.axles.front"
-
-
-def written(tmp_path, content, name="mine.yaml"):
-    (path := tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rigs import CRUISE, export, jounce
+from rigs import CRUISE, export, jounce, written
 from scipy.interpolate import CubicSpline, RegularGridInterpolator
 
 import orchestrator
@@ -27,11 +27,6 @@ mechanism:
   forces: {push: {body: block, direction: [1, 0, 0], value: 4}}
   springs: {spring: {bodies: [ground, block], points: [[-10, 0, 0], [0, 0, 0]], rate: 1e-9}}
 """
-
-
-def written(folder, text, name="mine.yaml"):
-    (folder / name).write_text(text)
-    return folder / name
 
 
 def curve(text):

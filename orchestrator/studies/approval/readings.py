@@ -4,7 +4,7 @@ import numpy as np
 
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError
-from orchestrator.evaluation.metrics import LOCK_SLIP
+from orchestrator.evaluation.braking import LOCK_SLIP
 from orchestrator.evaluation.signals import Signals
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario

@@ -1,4 +1,4 @@
-"""Braking metrics and step-time statistics, in SI."""
+"""The metrics of a stop, in SI."""
 
 import re
 from typing import Any
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from orchestrator.composition.system import REST_SPEED
 from orchestrator.evaluation.layout import corners
 from orchestrator.evaluation.signals import Series, Signals, where_falls
-from orchestrator.master.loop import TIMING_COLUMNS
 
 LOCK_SLIP = 0.9
 LOCK_SPEED = 15.0 / 3.6
@@ -112,19 +111,4 @@ def braking_metrics(signals: Signals, rolling_radius: float) -> dict[str, Any]:
         **_control_metrics(signals, span),
         "cycle_rate": rates,
         "torque_pulsation": pulsation,
-    }
-
-
-def timing_summary(times: Signals, step: float) -> dict[str, Any]:
-    """The first row is the start, not a step."""
-    steps = times["step"][1:]
-    if not len(steps):
-        return dict.fromkeys(("rti", "step_median", "step_p999", "step_max")) | {"overruns": 0, "components": {}}
-    return {
-        "rti": float(steps.mean() / step),
-        "step_median": float(np.median(steps)),
-        "step_p999": float(np.quantile(steps, 0.999)),
-        "step_max": float(steps.max()),
-        "overruns": int(times["overrun"].sum()),
-        "components": {name: float(times[name][1:].mean()) for name in times if name not in ("time", *TIMING_COLUMNS)},
     }
