@@ -22,7 +22,7 @@ def add_wheel(chassis: VehicleVariables, corner: str, spec: WheelOutline, side: 
         chassis.inner.append(InnerTire(corner, wheel=len(chassis.wheel) - 1, offset=0.5 * side * spec.dual))
 
 
-def sphere(drag_area: float) -> AeroSpec:
+def _sphere(drag_area: float) -> AeroSpec:
     """A body whose only load is a drag along the air's motion, the same from every side."""
     angles = [math.radians(degrees) for degrees in range(0, 181, 5)]
     drag, side = (Curve((angle, shape(angle)) for angle in angles) for shape in (math.cos, math.sin))
@@ -32,7 +32,7 @@ def sphere(drag_area: float) -> AeroSpec:
 def aero_of(vehicle: UnitOutline) -> AeroSpec:
     if vehicle.aerodynamics and vehicle.drag_area:
         raise vehicle.error("give `drag_area` or `aerodynamics`; `none` takes back an inherited one", "drag_area")
-    return vehicle.aerodynamics or sphere(vehicle.drag_area)
+    return vehicle.aerodynamics or _sphere(vehicle.drag_area)
 
 
 def _all_round(spec: AeroSpec, key: str) -> list[Knot]:

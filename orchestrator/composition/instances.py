@@ -20,7 +20,7 @@ MAX_PARTS = 100_000
 _TRUTH = {"true": 1.0, "false": 0.0, "1": 1.0, "0": 0.0}
 
 
-def in_own_unit(number: float, given: str, terminal: Terminal) -> float:
+def _in_own_unit(number: float, given: str, terminal: Terminal) -> float:
     if given == terminal.unit_name or not given:
         return number
     if not (own := terminal.unit):
@@ -36,7 +36,7 @@ def _value(given: Any, terminal: Terminal) -> float | str:
         if not isinstance(given, str) or (terminal.pin.type == "Boolean" and given.lower() not in _TRUTH):
             raise ValueError("expected text" if terminal.pin.type == "String" else "expected true or false")
         return str(given) if terminal.pin.type == "String" else _TRUTH[given.lower()]
-    value = in_own_unit(*split_quantity(given, terminal.unit_name or "1"), terminal)
+    value = _in_own_unit(*split_quantity(given, terminal.unit_name or "1"), terminal)
     if not math.isfinite(value) or (terminal.pin.type == "Integer" and (value % 1.0 or abs(value) >= 2**31)):
         raise ValueError(f"{value:g} is not a {'whole number of 32 bits' if math.isfinite(value) else 'finite number'}")
     return value

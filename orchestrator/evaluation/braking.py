@@ -11,8 +11,8 @@ from orchestrator.evaluation.layout import corners
 from orchestrator.evaluation.signals import Series, Signals, where_falls
 
 LOCK_SLIP = 0.9
-LOCK_SPEED = 15.0 / 3.6
-ESTIMATE_SPEED = 20.0 / 3.6
+_LOCK_SPEED = 15.0 / 3.6
+_ESTIMATE_SPEED = 20.0 / 3.6
 
 
 def _slip(signals: Signals, corner: str, rolling_radius: float) -> Series:
@@ -47,7 +47,7 @@ def _control_metrics(signals: Signals, span: slice) -> dict[str, float | None]:
         return signals[name][span] if name in signals else np.zeros(0)
 
     time, speed, steering = during("time"), during("chassis.speed"), during("driver.steering_angle")
-    estimate, fast, turned = during("abs.reference.speed"), speed > ESTIMATE_SPEED, steering - steering[:1]
+    estimate, fast, turned = during("abs.reference.speed"), speed > _ESTIMATE_SPEED, steering - steering[:1]
     articulations = [during(name) for name in signals if re.fullmatch(r"chassis\.unit\.\w+\.articulation", name)]
     forward, sideways = during("chassis.velocity.x"), during("chassis.velocity.y")
     return {
@@ -56,7 +56,7 @@ def _control_metrics(signals: Signals, span: slice) -> dict[str, float | None]:
         "steering_max": _largest(turned),
         "lane_offset": _largest(during("driver.path.error")),
         "yaw_rate_max": _largest(during("chassis.yaw_rate")),
-        "sideslip_max": _largest(np.arctan2(sideways, forward * np.sign(forward[0]))[speed > LOCK_SPEED])
+        "sideslip_max": _largest(np.arctan2(sideways, forward * np.sign(forward[0]))[speed > _LOCK_SPEED])
         if len(forward) and len(sideways)
         else None,
         **({"articulation_max": _largest(np.concatenate(articulations))} if articulations else {}),
@@ -88,7 +88,7 @@ def braking_metrics(signals: Signals, rolling_radius: float) -> dict[str, Any]:
         drift = float(y * np.cos(heading) - x * np.sin(heading))
 
     begin, end = (where_falls(speed, share * speed[0], distance) for share in (0.8, 0.1))
-    fast, step = speed > LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
+    fast, step = speed > _LOCK_SPEED, time[1] - time[0] if len(time) > 1 else 0.0
     locks, rates, pulsation = [], {}, {}
     developed = fast & (speed < 0.8 * speed[0])
     for corner in corners(signals):

@@ -6,7 +6,7 @@ import numpy as np
 
 from orchestrator.evaluation.signals import Series, Signals
 
-SETTLING = 1.0
+_SETTLING = 1.0
 """In s. The start of a run is left out."""
 _SHORTEST = 4.0
 _SEAT = "chassis.seat_acceleration."
@@ -31,7 +31,7 @@ def weighting(axis: str, frequency: Any) -> Any:
 
 def _seat(signals: Signals, axis: str) -> tuple[Series, float]:
     time = signals["time"]
-    return signals[_SEAT + axis][time >= time[0] + SETTLING], float(time[1] - time[0])
+    return signals[_SEAT + axis][time >= time[0] + _SETTLING], float(time[1] - time[0])
 
 
 def _density(signals: Signals, axis: str) -> tuple[Series, Series]:
@@ -61,7 +61,7 @@ def _third_octaves(signals: Signals, axis: str) -> dict[str, float]:
 def ride_metrics(signals: Signals) -> dict[str, Any]:
     """Empty for a run that is too short, or whose seat does not shake."""
     has_seat = all(_SEAT + axis in signals for axis in "xyz")
-    if not has_seat or len(signals["time"]) < 2 or np.ptp(signals["time"]) < SETTLING + _SHORTEST:
+    if not has_seat or len(signals["time"]) < 2 or np.ptp(signals["time"]) < _SETTLING + _SHORTEST:
         return {}
     plain, weighted = {}, {}
     for axis in "xyz":

@@ -23,7 +23,7 @@ from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.wiring.expressions import linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
-JACOBI_STEP = 5e-4
+_JACOBI_STEP = 5e-4
 """In s. A master that steps all FMUs on old values delays each coupling, so a vehicle gets half its usual step."""
 _NAMESPACES = {
     "ssd": "http://ssp-standard.org/SSP1/SystemStructureDescription",
@@ -84,7 +84,7 @@ def _bind(component: Any, instance: Instance, step: float) -> None:
 def _communication_step(system: System, cut: Cut) -> float:
     """A whole fraction of the macro step, no longer than any component's own."""
     step = system.plan.step / math.lcm(*(instance.parts for instance in cut.instances))
-    return step / math.ceil(step / JACOBI_STEP - 1e-6) if isinstance(system.scenario.spec, VehicleScenario) else step
+    return step / math.ceil(step / _JACOBI_STEP - 1e-6) if isinstance(system.scenario.spec, VehicleScenario) else step
 
 
 def _zipped(members: dict[str, bytes]) -> bytes:

@@ -19,12 +19,12 @@ from fmu_components.structure.frame_reduction import matrices_of
 from fmu_components.structure.source import FrameSource
 from orchestrator.live.sketch import GROUND, Colour, Sketch
 
-LINK, STRUCTURE, JOINT, SPRING, DAMPER = (255, 140, 10), (175, 195, 220), (40, 42, 48), (215, 45, 45), (250, 205, 40)
+LINK, STRUCTURE, _JOINT, SPRING, DAMPER = (255, 140, 10), (175, 195, 220), (40, 42, 48), (215, 45, 45), (250, 205, 40)
 STEEL = (190, 195, 205)
 _MOST_POINTS = 200
 
 
-def neighbours(points: Array) -> Iterator[tuple[int, int]]:
+def _neighbours(points: Array) -> Iterator[tuple[int, int]]:
     """The pairs to which no third point is nearer than they are to each other. They join all, and keep symmetry."""
     apart = cdist(points, points).round(6)
     for a, b in combinations(range(len(points)), 2):
@@ -89,7 +89,7 @@ class Linkage:
                 is_ball = len(set(joint.stiffness)) == len(set(state.angular_stiffness)) == 1
                 half = radius * (1.0 if is_ball else 1.3) * np.array(joint.axes.z)
                 first, last = self.pin(b, point - half), self.pin(b, point + half)
-                self.sketch.add("ball" if is_ball else "rod", first, last, radius * (1.0 if is_ball else 0.85), JOINT)
+                self.sketch.add("ball" if is_ball else "rod", first, last, radius * (1.0 if is_ball else 0.85), _JOINT)
 
     def has_one_point(self, body: int) -> bool:
         return len({tuple(point.round(6)) for point in self.points[body].values()}) < 2
@@ -100,7 +100,7 @@ class Linkage:
             self.attach(body, self.centres[body])
         pins, points = list(self.points[body])[:_MOST_POINTS], np.array([*self.points[body].values()])[:_MOST_POINTS]
         distinct = np.unique(points.round(6), axis=0, return_index=True)[1]
-        for a, b in neighbours(points[distinct]):
+        for a, b in _neighbours(points[distinct]):
             self.sketch.add("rod", pins[distinct[a]], pins[distinct[b]], radius, colour)
 
     def inertia_box(self, body: int) -> Array:

@@ -10,8 +10,8 @@ from orchestrator.live.server import HOST
 if TYPE_CHECKING:
     import viser
 
-CHANNEL = "jounce-cockpit"
-COMMANDS = ("flip", "passenger", "reverse")
+_CHANNEL = "jounce-cockpit"
+_COMMANDS = ("flip", "passenger", "reverse")
 _CAMERA = {
     "type": "ViewerCameraMessage",
     "wxyz": (1, 0, 0, 0),
@@ -55,7 +55,7 @@ def read_message(message: Any) -> Touch | str | None:
     if not isinstance(message, dict):
         return None
     if message.keys() == {"command"}:
-        return next((each for each in COMMANDS if each == message["command"]), None)
+        return next((each for each in _COMMANDS if each == message["command"]), None)
     is_sound = message.keys() == _RANGES.keys() and all(
         type(message[name]) in (int, float) and low <= message[name] <= high for name, (low, high) in _RANGES.items()
     )
@@ -67,12 +67,12 @@ def attach_script(server: "viser.ViserServer", receive: Callable[[int, Touch | s
     from viser._messages import GuiUpdateMessage, RunJavascriptMessage
 
     def handle(client: int, message: GuiUpdateMessage) -> None:
-        if message.uuid == CHANNEL and (read := read_message(message.updates)) is not None:
+        if message.uuid == _CHANNEL and (read := read_message(message.updates)) is not None:
             receive(client, read)
 
     source = files(__package__).joinpath("cockpit.js").read_text(encoding="utf-8")
     server._websock_server.register_handler(GuiUpdateMessage, handle)
-    server._websock_server.queue_message(RunJavascriptMessage(f"const CHANNEL = '{CHANNEL}';\n{source}"))
+    server._websock_server.queue_message(RunJavascriptMessage(f"const CHANNEL = '{_CHANNEL}';\n{source}"))
 
 
 def listen_only(port: int) -> None:

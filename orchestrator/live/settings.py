@@ -18,7 +18,7 @@ _SHOWN_UNITS = {"N/m": ("N/mm", 1e3), "Pa": ("bar", 1e5), "1": ("", 1.0)}
 _MOST = 5.0
 """Times the scenario's value."""
 _MOST_OF_OWN_ABS = 40
-OTHER = "Other"
+_OTHER = "Other"
 
 
 class _Kind(NamedTuple):
@@ -106,7 +106,7 @@ def find_settings(system: System, more: Iterable[str], variant: dict[str, float]
     offered = list(_offered(system, terminals.values()))
     usual = {each.name for each, _, _ in offered}
     rest = [name for name in dict.fromkeys((*more, *variant)) if name in terminals and name not in usual]
-    offered += [(terminals[name], _Kind(OTHER, "", 0.0), name) for name in rest]
+    offered += [(terminals[name], _Kind(_OTHER, "", 0.0), name) for name in rest]
     rows: dict[tuple[str, str], dict[tuple[float, float | None], list[Terminal]]] = {}
     least = {}
     for each, kind, label in offered:
@@ -117,7 +117,7 @@ def find_settings(system: System, more: Iterable[str], variant: dict[str, float]
     for (group, label), alike in rows.items():
         for (base, varied), members in alike.items():
             low, high = members[0].si_limits
-            if base > 0.0 and group != OTHER:
+            if base > 0.0 and group != _OTHER:
                 given = base if varied is None else varied
                 low, high = max(low, min(least[members[0]] * base, given)), min(high, max(_MOST * base, given))
             own = label if len(alike) == 1 else members[0].name.removeprefix("chassis.") + " ..." * (len(members) > 1)

@@ -9,7 +9,7 @@ from orchestrator.live.linkage import STEEL
 from orchestrator.live.sketch import Pose, Sketch
 
 _RUBBER, _RIM, _MARK = (52, 52, 56), (110, 114, 122), (255, 255, 255)
-FORCE_COLOURS = (235, 50, 50), (40, 190, 80), (40, 120, 255)
+_FORCE_COLOURS = (235, 50, 50), (40, 190, 80), (40, 120, 255)
 """Along the wheel's heading, to its left, and up."""
 
 
@@ -45,7 +45,7 @@ class Arrows:
 
     def __init__(self, wheels: list[Wheel]) -> None:
         self._wheels = [np.array(each) for each in zip(*wheels)]
-        self.colours = np.tile(FORCE_COLOURS, (len(wheels), 1))
+        self.colours = np.tile(_FORCE_COLOURS, (len(wheels), 1))
 
     def place(self, pose: Pose, scale: float) -> tuple[Array, Array, Array, Array]:
         """The tails, necks and tips, and the radii of the shafts."""

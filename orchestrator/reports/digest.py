@@ -13,7 +13,7 @@ _WHERE_STEERED = ("steering_2s", "steering_max")
 _GRANTS = {"cpu": "CPU pinning", "priority": "Real-time priority", "lock_memory": "Locked memory"}
 
 
-def braking_lines(summary: dict[str, Any]) -> dict[str, str]:
+def _braking_lines(summary: dict[str, Any]) -> dict[str, str]:
     if not (metrics := summary["metrics"]):
         return {}
     lines = {"Braking from": f"{LABELS['brake_speed'].show(metrics['brake_speed'])} at {metrics['brake_time']:g} s"}
@@ -37,7 +37,7 @@ def handling_lines(summary: dict[str, Any]) -> dict[str, str]:
     return lines
 
 
-def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
+def _ride_lines(summary: dict[str, Any]) -> dict[str, str]:
     if not (ride := summary["ride"]):
         return {}
     plain, weighted = (
@@ -53,7 +53,7 @@ def ride_lines(summary: dict[str, Any]) -> dict[str, str]:
 def metric_rows(summary: dict[str, Any]) -> list[list[str]]:
     """A label, then a column for each vehicle. Several have their names in the first row."""
     vehicles = {MAIN: summary, **summary.get("others", {})}
-    columns = [braking_lines(each) | handling_lines(each) | ride_lines(each) for each in vehicles.values()]
+    columns = [_braking_lines(each) | handling_lines(each) | _ride_lines(each) for each in vehicles.values()]
     labels = dict.fromkeys(label for column in columns for label in column)
     rows = [[label, *(column.get(label, "") for column in columns)] for label in labels]
     return [["Vehicle", *vehicles], *rows] if len(vehicles) > 1 else rows
@@ -75,10 +75,10 @@ def timing_lines(summary: dict[str, Any]) -> dict[str, str]:
         lines["Real-time index"] = f"{timing['rti']:.3f}"
         lines["Step time"] = f"median {median:.0f} µs, 99.9 % {p999:.0f} µs, worst {worst:.0f} µs"
         lines["Missed deadlines" if summary["realtime"] else "Steps over budget"] = str(timing["overruns"])
-    return lines | live_lines(summary)
+    return lines | _live_lines(summary)
 
 
-def live_lines(summary: dict[str, Any]) -> dict[str, str]:
+def _live_lines(summary: dict[str, Any]) -> dict[str, str]:
     lines = {}
     if pacing := summary.get("pacing"):
         dropped = f", {pacing['dropped'] * 1e3:.1f} ms dropped in all" if pacing["overrun"] == "drop" else ""

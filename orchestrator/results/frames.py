@@ -7,7 +7,7 @@ from orchestrator.master.plan import Frames, Signal
 from orchestrator.wiring.instance import Instance
 
 FRAMES_FILE = "frames.parquet"
-FRAME_INTERVAL = 0.02
+_FRAME_INTERVAL = 0.02
 _LEAST_FRAMES = 500
 """A short run gets more frames a second."""
 _SHOWN = re.compile(
@@ -17,7 +17,7 @@ _SHOWN = re.compile(
 
 
 def frames_of(instances: list[Instance], step: float, duration: float) -> Frames:
-    interval = min(FRAME_INTERVAL, duration / _LEAST_FRAMES) if duration < 2.0 else FRAME_INTERVAL
+    interval = min(_FRAME_INTERVAL, duration / _LEAST_FRAMES) if duration < 2.0 else _FRAME_INTERVAL
     frames = Frames(max(math.floor(interval / step + 1e-6), 1))
     for instance in instances:
         variables = [

@@ -10,16 +10,16 @@ from scipy.spatial.transform import Rotation
 from fmu_components.structure.arrays import Array
 from orchestrator.rigs.kc_sweeps import AxleTests, Sweep
 
-DEGREE = math.pi / 180.0
+_DEGREE = math.pi / 180.0
 SIZES = {
     **dict.fromkeys(("", "N", "N.m", "deg/deg"), 1.0),
     **dict.fromkeys(("mm", "mm/m"), 1e-3),
-    **dict.fromkeys(("deg", "deg/m"), DEGREE),
-    **{"%": 0.01, "kN": 1e3, "N/mm": 1e3, "N.m/deg": 1.0 / DEGREE, "mm/kN": 1e-6},
-    **{"deg/kN": DEGREE / 1e3, "deg/100 N.m": DEGREE / 100.0},
+    **dict.fromkeys(("deg", "deg/m"), _DEGREE),
+    **{"%": 0.01, "kN": 1e3, "N/mm": 1e3, "N.m/deg": 1.0 / _DEGREE, "mm/kN": 1e-6},
+    **{"deg/kN": _DEGREE / 1e3, "deg/100 N.m": _DEGREE / 100.0},
 }
 """Of the units in which results are shown, in SI."""
-_ACKERMANN_AT = 20.0 * DEGREE
+_ACKERMANN_AT = 20.0 * _DEGREE
 
 
 class Gradient(NamedTuple):

@@ -12,7 +12,7 @@ from fmu_components.core.vectors import Z_AXIS
 from fmu_components.structure.arrays import Array
 from orchestrator.suspension.rig import Pad, Pose, Rig, RigError
 
-ASSIST_SPEED = 100.0 / 3.6
+_ASSIST_SPEED = 100.0 / 3.6
 """The hand wheel is held, with the power assist of this speed."""
 _TRAVEL = 0.27
 """Each way, over the rolling radius."""
@@ -75,7 +75,7 @@ class AxleTests:
     def _pose(self, pad: Callable[[str], Pad], hand_wheel: float | None = 0.0) -> Pose:
         pads = {corner: pad(corner) if corner in self.axle.corners else Pad() for corner in self.rises}
         lifted = {corner: own._replace(rise=own.rise + self.rises[corner]) for corner, own in pads.items()}
-        return self.rig.pose(lifted, hand_wheel=hand_wheel, speed=ASSIST_SPEED)
+        return self.rig.pose(lifted, hand_wheel=hand_wheel, speed=_ASSIST_SPEED)
 
     def _sweep(self, name: str, limit: float, steps: int, pose_at: Callable[[float], Pose]) -> tuple[str, Sweep]:
         poses = {}

@@ -12,9 +12,9 @@ from fmu_components.reading.schema import Name, OrNone, Positive, Schema, Time, 
 from fmu_components.reading.shipped import FileKind
 from orchestrator.scenario.slots import has_any, is_none, leaves, without_none
 
-JOURNAL = FileKind("journal", "")
+_JOURNAL = FileKind("journal", "")
 LOOPBACK = "127.0.0.1"
-ENDLESS = "endless"
+_ENDLESS = "endless"
 LONGEST = 86400.0
 HOLD = "hold"
 MAX_VALUES = 8000
@@ -22,13 +22,13 @@ MAX_VALUES = 8000
 
 
 def _or_endless(value: Any, as_time: Any) -> Any:
-    return math.inf if isinstance(value, str) and value.lower() in (ENDLESS, "inf") else as_time(value)
+    return math.inf if isinstance(value, str) and value.lower() in (_ENDLESS, "inf") else as_time(value)
 
 
 Duration = Annotated[
     Annotated[Time, Field(gt=0.0, le=LONGEST)],
     WrapValidator(_or_endless),
-    PlainSerializer(lambda value: ENDLESS if value == math.inf else value),
+    PlainSerializer(lambda value: _ENDLESS if value == math.inf else value),
 ]
 
 
@@ -92,7 +92,7 @@ class LiveSpec(Schema):
     controls: Controls = Field(default_factory=dict)
     """What the cockpit may set."""
     after: Annotated[str | None, OrNone] = None
-    replay: Annotated[Annotated[Path, file_of(JOURNAL)] | None, OrNone] = None
+    replay: Annotated[Annotated[Path, file_of(_JOURNAL)] | None, OrNone] = None
 
 
 class RealtimeSpec(Schema):

@@ -22,7 +22,7 @@ def _split(assignment: str) -> tuple[str, float | None]:
     return f"{key}={unit}", number
 
 
-def extremes(cases: Iterable[Case]) -> list[Case]:
+def _extremes(cases: Iterable[Case]) -> list[Case]:
     """Of the cases that differ only in numbers, those with the least and the greatest of each."""
     groups: dict[tuple[object, ...], list[tuple[Case, list[float]]]] = defaultdict(list)
     for case in cases:
@@ -40,7 +40,7 @@ def check(cases: Iterable[Case], announce: Callable[[str], None]) -> None:
     """Raises InputError. It also compiles what the cache lacks."""
     with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
         shelf = Shelf(Path(scratch))
-        for case in extremes(cases):
+        for case in _extremes(cases):
             with tempfile.TemporaryDirectory(dir=scratch) as folder:
                 build_system(load_scenario(case.scenario, case.assignments), Path(folder), announce, opener=shelf.open)
             shelf.tidy()

@@ -14,7 +14,7 @@ def shown_unit(metric: str) -> tuple[str, float]:
     return label_of(metric).unit, label_of(metric).scale
 
 
-def titled(metric: str) -> str:
+def _titled(metric: str) -> str:
     return ", ".join(filter(None, [metric, shown_unit(metric)[0]]))
 
 
@@ -39,7 +39,7 @@ def _spread_row(findings: Findings, metric: str, group: Group, each: Spread, sig
     scale, size = shown_unit(metric)[1], findings.sizes[group]
     mean = _estimate(scale * each.mean, each.margin and scale * each.margin, sign)
     scatter = [f"{scale * each.deviation:.2g}", *(f"{scale * v:.4g}" for v in each[4:])] if each.deviation else [""] * 6
-    return [titled(metric), *group, f"{each.cases} of {size}" if each.cases < size else str(size), mean, *scatter]
+    return [_titled(metric), *group, f"{each.cases} of {size}" if each.cases < size else str(size), mean, *scatter]
 
 
 def spread_sheet(findings: Findings, *, paired: bool) -> Sheet:
@@ -71,7 +71,7 @@ def side_by_side(findings: Findings) -> list[Sheet]:
         for metric in findings.shown:
             values = {group.variant: each.mean for group, each in findings.metrics[metric].spreads.items()}
             cells = [cell for name in family for cell in _beside(metric, values.get(name), values.get(base))]
-            rows += [[titled(metric), cells[0], *cells[2:]]] if any(cells) else []
+            rows += [[_titled(metric), cells[0], *cells[2:]]] if any(cells) else []
         header = ["Metric", base or "Value", *(cell for name in family[1:] for cell in (name, "Difference"))]
         sheets.append(Sheet(f"Compared with {base}" if family[1:] else base or "Metrics", header, rows))
     return sheets
@@ -87,8 +87,8 @@ def sensitivity_sheet(findings: Findings) -> Sheet:
                 if each.slope is not None:
                     slope = _estimate(scale * each.slope, each.margin and scale * each.margin, "+")
                     slope += f" per {units[key]}" if units[key] else ""
-                rows.append([titled(metric), variant, key, f"{100.0 * each.share:.0f} %", slope])
-            rows.append([titled(metric), variant, "seeds and the rest", f"{100.0 * left:.0f} %", ""])
+                rows.append([_titled(metric), variant, key, f"{100.0 * each.share:.0f} %", slope])
+            rows.append([_titled(metric), variant, "seeds and the rest", f"{100.0 * left:.0f} %", ""])
     return Sheet("Sensitivities", ["Metric", "Variant", "Factor", "Share of variance", "Slope, 95 % confidence"], rows)
 
 

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from fmu_components.structure.arrays import Array
 
-YOUNGS_MODULUS, DENSITY = 210e3, 7.85e-9
+_YOUNGS_MODULUS, _DENSITY = 210e3, 7.85e-9
 """In mm, t and s, as is all here."""
 UNITS = {"length": "mm", "mass": "t", "time": "s"}
 _CORNERS = np.array([(x, y, z) for z in (0, 1) for x, y in ((0, 0), (1, 0), (1, 1), (0, 1))])
@@ -41,8 +41,8 @@ class Bricks:
         lines += [", ".join(map(str, (number, *own))) for number, own in enumerate((elements + 1).tolist(), 1)]
         for name, members in sets.items():
             lines += [f"*NSET, NSET={name}", *map(str, members)]
-        lines += ["*MATERIAL, NAME=STEEL", "*ELASTIC", f"{YOUNGS_MODULUS}, {self.poissons_ratio}"]
-        lines += ["*DENSITY", str(DENSITY), "*SOLID SECTION, ELSET=PART, MATERIAL=STEEL", ending]
+        lines += ["*MATERIAL, NAME=STEEL", "*ELASTIC", f"{_YOUNGS_MODULUS}, {self.poissons_ratio}"]
+        lines += ["*DENSITY", str(_DENSITY), "*SOLID SECTION, ELSET=PART, MATERIAL=STEEL", ending]
         return "\n".join(lines)
 
     def _element(self) -> tuple[Array, Array]:
@@ -53,8 +53,8 @@ class Bricks:
         slopes = shapes[..., None] / factors * signs / self.cell
         products = weight * np.einsum("pia,pjb->iajb", slopes, slopes)
         shear = products.transpose(0, 3, 2, 1) + np.einsum("icjc,ab->iajb", products, np.eye(3))
-        stiffness = YOUNGS_MODULUS / (1.0 + nu) * (nu / (1.0 - 2.0 * nu) * products + 0.5 * shear)
-        return stiffness.reshape(24, 24), np.kron(DENSITY * weight * shapes.T @ shapes, np.eye(3))
+        stiffness = _YOUNGS_MODULUS / (1.0 + nu) * (nu / (1.0 - 2.0 * nu) * products + 0.5 * shear)
+        return stiffness.reshape(24, 24), np.kron(_DENSITY * weight * shapes.T @ shapes, np.eye(3))
 
     def write_matrices(self, job: Path) -> None:
         """The .sti, .mas and .dof files beside `job`."""

@@ -18,13 +18,13 @@ from orchestrator.evaluation.signals import Series
 from orchestrator.validation.bricks import UNITS, Bricks
 from orchestrator.validation.outcome import Check, Curve, Findings, Plot
 
-MODES, DYNAMIC_MODES = 10, 30
+_MODES, DYNAMIC_MODES = 10, 30
 STORED = {
     "distributing": (974.4659, 1223.619, 1316.785, 2199.851, 2372.625, 3459.95, 4112.88, 4554.454, 4636.289, 6415.349),
     "rigid": (975.0524, 1223.676, 1316.801, 2204.459, 2372.847, 3460.4, 4115.836, 4557.954, 4657.142, 6417.973),
 }
 """In Hz: what `frequencies_by_calculix` gives with CalculiX 2.20. A test computes them again."""
-MATRIX_STEP = "*STEP\n*FREQUENCY, SOLVER=MATRIXSTORAGE\n*END STEP\n"
+_MATRIX_STEP = "*STEP\n*FREQUENCY, SOLVER=MATRIXSTORAGE\n*END STEP\n"
 
 
 def _arm() -> Bricks:
@@ -35,11 +35,11 @@ def _arm() -> Bricks:
     return Bricks(filled, (10.0, 10.0, 6.0))
 
 
-ARM = _arm()
-_ENDS = {"root": ARM.end(0, far=False), "tip": ARM.end(1, far=True)}
+_ARM = _arm()
+_ENDS = {"root": _ARM.end(0, far=False), "tip": _ARM.end(1, far=True)}
 
 
-def run_calculix(ccx: str, job: Path, deck: str) -> None:
+def _run_calculix(ccx: str, job: Path, deck: str) -> None:
     job.write_text(deck, encoding="ascii")
     try:
         done = subprocess.run([ccx, job.stem], cwd=job.parent, capture_output=True, text=True, check=False)
@@ -52,18 +52,18 @@ def run_calculix(ccx: str, job: Path, deck: str) -> None:
 def frequencies_by_calculix(ccx: str, folder: Path, coupling: str) -> Series:
     """Of the free arm. A distributing point leaves them as they are, and a rigid one is a *RIGID BODY."""
     rigid = "".join(f"*RIGID BODY, NSET={name}\n" for name in _ENDS) if coupling == "rigid" else ""
-    run_calculix(
-        ccx, job := folder / "modes.inp", ARM.deck(_ENDS, f"{rigid}*STEP\n*FREQUENCY\n{MODES + 6}\n*END STEP\n")
+    _run_calculix(
+        ccx, job := folder / "modes.inp", _ARM.deck(_ENDS, f"{rigid}*STEP\n*FREQUENCY\n{_MODES + 6}\n*END STEP\n")
     )
     rows = re.findall(r"^ +\d+ +\S+ +\S+ +(\S+) +\S+ *$", job.with_suffix(".dat").read_text(), re.MULTILINE)
-    return np.array(rows[6 : MODES + 6], float)
+    return np.array(rows[6 : _MODES + 6], float)
 
 
-def reduced_frequencies(job: Path, coupling: str) -> Series:
+def _reduced_frequencies(job: Path, coupling: str) -> Series:
     interface = {name: {"nodes": name, "coupling": coupling} for name in _ENDS}
     reduction = {"calculix": job.name, "units": UNITS, "interface": interface, "dynamic_modes": DYNAMIC_MODES}
     (path := job.with_suffix(".yaml")).write_text(json.dumps(reduction), encoding="utf-8")
-    return orthogonal_modes(reduce(read_reduction(path, [])).body).frequencies[:MODES]
+    return orthogonal_modes(reduce(read_reduction(path, [])).body).frequencies[:_MODES]
 
 
 def calculix() -> Findings:
@@ -72,16 +72,16 @@ def calculix() -> Findings:
     with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
         job = Path(scratch, "arm.inp")
         if ccx:
-            run_calculix(ccx, job, ARM.deck(_ENDS, MATRIX_STEP))
+            _run_calculix(ccx, job, _ARM.deck(_ENDS, _MATRIX_STEP))
         else:
-            job.write_text(ARM.deck(_ENDS), encoding="ascii")
-            ARM.write_matrices(job)
+            job.write_text(_ARM.deck(_ENDS), encoding="ascii")
+            _ARM.write_matrices(job)
         for coupling, stored in STORED.items():
             reference = frequencies_by_calculix(ccx, job.parent, coupling) if ccx else np.array(stored)
-            began, ours = time.perf_counter(), reduced_frequencies(job, coupling)
+            began, ours = time.perf_counter(), _reduced_frequencies(job, coupling)
             errors, seconds = ours / reference - 1.0, time.perf_counter() - began
             worst, origin = int(np.abs(errors).argmax()), "CalculiX" if ccx else "stored CalculiX results"
-            what = f"{coupling} points against {origin}, worst of {MODES} modes, number {worst + 1}"
+            what = f"{coupling} points against {origin}, worst of {_MODES} modes, number {worst + 1}"
             findings.checks.append(Check(what, "Hz", "computed", reference[worst], ours[worst], 0.01, seconds, True))
             curve = Curve(f"{coupling} points", reference, 100.0 * errors, "joined")
             findings.plots.append(Plot("frequency in CalculiX, Hz", "reduced above it, %", [curve]))

@@ -66,7 +66,7 @@ def _residual(car: Car, s: complex, values: Phasors) -> Phasors:
     return np.concatenate([sum(share for _, share in terms) + car.air * v - inertial, *(own for own, _ in terms)])
 
 
-def response(car: Car, frequency: float) -> tuple[complex, complex]:
+def _response(car: Car, frequency: float) -> tuple[complex, complex]:
     """Yaw rate and roll angle per hand-wheel angle."""
     units = np.eye(4 + _PER_AXLE * len(car.axles), dtype=np.complex128)
     matrix = np.column_stack([_residual(car, 2j * np.pi * frequency, unit) for unit in units])
@@ -81,7 +81,7 @@ def _understeer(car: Car, yaw_gain: float) -> float:
 
 def _steady_checks(car: Car, overrides: dict[str, Any], angle: str) -> Iterator[Check]:
     result, seconds = simulate("step_steer", overrides | {"driver.steering": [[0.1, 0], [0.2, angle]], "duration": 4})
-    found, (yaw_gain, roll) = result.summary["handling"]["step_steer"], response(car, 0.0)
+    found, (yaw_gain, roll) = result.summary["handling"]["step_steer"], _response(car, 0.0)
     scale, speed = DEGREES * GRAVITY, f"{3.6 * car.speed:.0f} km/h"
     understeer = _understeer(car, yaw_gain.real), _understeer(car, found["yaw_gain"])
     yield Check(f"understeer gradient at {speed}", "°/g", "computed", *understeer, _LIMIT, seconds, relative=True)
@@ -97,7 +97,7 @@ def _swept(car: Car, overrides: dict[str, Any], angle: str) -> Findings:
     frequency, simulated = frequency_response(result.signals, YAW_RATE)
     shown = np.flatnonzero((frequency >= _BAND[0]) & (frequency <= _BAND[1]))[::2]
     frequency, simulated = frequency[shown], simulated[shown]
-    linear = np.array([response(car, each)[0] for each in frequency])
+    linear = np.array([_response(car, each)[0] for each in frequency])
     quantity = f"yaw rate at {_SWEPT} km/h, {_BAND[0]:g} to {_BAND[1]:g} Hz: largest relative error, phase included"
     findings = Findings([Check(quantity, "", "computed", 0.0, np.abs(simulated / linear - 1.0).max(), _LIMIT, seconds)])
     for label, both in (

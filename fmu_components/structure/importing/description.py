@@ -21,7 +21,7 @@ from fmu_components.reading.units import conversion
 from fmu_components.structure.description import MAX_MODES
 from fmu_components.structure.source import MAX_INTERFACE_POINTS
 
-SOURCES = ("frame", "calculix", "abaqus", "nastran", "sid")
+_SOURCES = ("frame", "calculix", "abaqus", "nastran", "sid")
 MeshFile = Annotated[Path, file_of(FileKind("mesh", ""))]
 MatrixFile = Annotated[Path, file_of(FileKind("matrix", ""))]
 
@@ -116,7 +116,7 @@ class ReductionSpec(Schema):
 
     @model_validator(mode="after")
     def _one_source(self) -> Self:
-        if sum(getattr(self, key) is not None for key in SOURCES) != 1:
+        if sum(getattr(self, key) is not None for key in _SOURCES) != 1:
             raise ValueError("give one of `frame`, `calculix`, `abaqus`, `nastran` and `sid`")
         if self.frame and self.units:
             raise ValueError("`units` has no effect beside `frame`, whose file has its own")

@@ -14,7 +14,7 @@ from fmu_components.structure.importing.outputs import output_of
 from fmu_components.structure.importing.solver import FreeStructure, MechanismError
 from fmu_components.structure.importing.surface import picture
 
-DYNAMIC_MODES = 20
+_DYNAMIC_MODES = 20
 COMPARED_MODES = 12
 MAX_BASIS = 30_000_000
 """DOF times modes."""
@@ -57,7 +57,7 @@ def _notes(model: Model, mass: float, asked: int, found: int) -> list[str]:
 def reduce_model(model: Model, spec: ReductionSpec, source: str) -> Reduction:
     asked = spec.dynamic_modes
     if asked is None:
-        asked = model.frame.dynamic_modes if model.frame else DYNAMIC_MODES
+        asked = model.frame.dynamic_modes if model.frame else _DYNAMIC_MODES
     size, points = model.stiffness.shape[0], len(spec.interface)
     if size * (6 * points + asked) > MAX_BASIS:
         cause = f"{size} DOF allow {MAX_BASIS // size} modes, counting 6 for each interface point"

@@ -16,7 +16,7 @@ from orchestrator.studies.sheets import Sheet, sheets_html
 _MAX_COLUMNS = 4
 _MAX_PLOTS = 12
 _SHOWN_DECADES = (-3.0, 2.1)
-METHOD = (
+_METHOD = (
     "error is the mean absolute difference from the run with all modes, over that run's peak",
     "CPU time sums each step's least time over the repeats, and the saving is in that per simulated second",
     "RTI is that of the quickest whole run",
@@ -64,7 +64,7 @@ def notes(selector: Selector, trials: list[Trial]) -> list[str]:
         if scatter is None
         else [f"repeats of one set differed by up to {100 * scatter:.0f} % in time; read savings against that"]
     )
-    return [*failures, *missed, *noise, *selector.notes, *METHOD]
+    return [*failures, *missed, *noise, *selector.notes, *_METHOD]
 
 
 def _figures(selector: Selector, trials: list[Trial]) -> Iterator[Figure]:
