@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-_NUMBER = '<{0} style="text-align: right; padding: 0 0 0 1.2rem; white-space: nowrap">{1}</{0}>'
+_NUMBER = '<{0} style="text-align: right; padding: 0 0 0 1rem; white-space: nowrap">{1}</{0}>'
 
 
 def number_table(header: Sequence[str], rows: Sequence[Sequence[str]], labels: int = 1) -> str:
