@@ -3,8 +3,10 @@
 Every scalar stays text until a schema gives it a type, so `1e-3`, `off` and `08` mean what they seem to.
 """
 
+import re
+from functools import reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -16,12 +18,17 @@ FORMAT_VERSION = 1
 MAX_BYTES = 2_000_000
 MAX_VALUES = 200_000
 MAX_DEPTH = 30
+MAX_TEXT = 10_000
+"""Characters in one key or value. An alias counts towards each limit as if it were written out."""
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+"""What a terminal would obey, or XML cannot hold."""
+_TAGS = (None, *(f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "seq", "map")))
 _CHOICES = ("model", "fmu", "python")
 """The keys by which a section chooses what it describes."""
 _EXACT = ("parameters", "connect", "units")
 """The sections whose keys are an FMU's variables, among which `k` and `K` may be two."""
-
-
+_ALIKE = ("body",)
+"""The sections whose models all take the same keys, which therefore outlast a change of model."""
 _OF_TABLES = {"gain", "offset", "interpolation"}
 
 
@@ -51,14 +58,21 @@ def text_at(value: str, where: Location | None) -> Text:
     return text
 
 
+class _Anchor(NamedTuple):
+    value: Any
+    values: int
+    characters: int
+    levels: int
+
+
 class _Reader:
     """Builds a document from the parser's events, which lets it stop early at the limits."""
 
     def __init__(self, content: str, source: Path | str) -> None:
         self.events = yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
         self.source = source
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.count = 0
+        self.anchors: dict[str, _Anchor] = {}
+        self.values = self.characters = self.deepest = 0
 
     def place(self, mark: Any) -> Location:
         return Location(self.source, mark.line + 1 if mark and isinstance(self.source, Path) else None)
@@ -72,30 +86,48 @@ class _Reader:
                 values.append(value)
         return values[0] if values else None
 
-    def value(self, event: Any, depth: int, exact: bool = False) -> Any:
-        where, before = self.place(event.start_mark), self.count
-        value: Any
+    def count(self, values: int, characters: int, depth: int, where: Location) -> None:
+        self.values += values
+        self.characters += characters
+        self.deepest = max(self.deepest, depth)
         if depth > MAX_DEPTH:
             raise InputError(f"nested deeper than the limit of {MAX_DEPTH} levels", where)
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise InputError(f"the anchor '{event.anchor}' is not defined above", where)
-            value, size = self.anchors[event.anchor]
-            self.count += size
-        elif isinstance(event, yaml.ScalarEvent):
-            value = None if not event.style and event.value in ("", "~", "null") else text_at(event.value, where)
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-                value.append(self.value(item, depth + 1))
-        else:
-            value = self.mapping(where, depth, exact)
-        self.count += 1
-        if self.count > MAX_VALUES:
+        if self.values > MAX_VALUES:
             raise InputError(f"has more than the limit of {MAX_VALUES} values", where)
-        if event.anchor and not isinstance(event, yaml.AliasEvent):
-            self.anchors[event.anchor] = value, self.count - before
+        if self.characters > MAX_BYTES:
+            raise InputError(f"with its aliases it is larger than the limit of {MAX_BYTES / 1e6:g} MB", where)
+
+    def value(self, event: Any, depth: int, exact: bool = False) -> Any:
+        where = self.place(event.start_mark)
+        if isinstance(event, yaml.AliasEvent):
+            if not (anchor := self.anchors.get(str(event.anchor))):
+                hint = "put quotes around text that begins with *"
+                raise InputError(f"the anchor '{event.anchor}' is not defined above; {hint}", where)
+            self.count(anchor.values, anchor.characters, depth + anchor.levels, where)
+            return anchor.value
+        if not event.anchor:
+            return self.written(event, depth, exact, where)
+        values, characters, deepest, self.deepest = self.values, self.characters, self.deepest, depth
+        value = self.written(event, depth, exact, where)
+        size = self.values - values, self.characters - characters, self.deepest - depth
+        self.anchors[event.anchor], self.deepest = _Anchor(value, *size), max(deepest, self.deepest)
         return value
+
+    def written(self, event: Any, depth: int, exact: bool, where: Location) -> Any:
+        if event.tag not in _TAGS:
+            tag = event.tag.replace("tag:yaml.org,2002:", "!!")[:60]
+            hint = "use `extends` to bring in a file, and quotes for text that begins with !"
+            raise InputError(f"the YAML tag {tag!r} is not supported; {hint}", where)
+        if isinstance(event, yaml.ScalarEvent):
+            self.count(1, len(event.value), depth, where)
+            return _scalar(event, where)
+        self.count(1, 0, depth, where)
+        if isinstance(event, yaml.MappingStartEvent):
+            return self.mapping(where, depth, exact)
+        items = []
+        while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
+            items.append(self.value(item, depth + 1))
+        return items
 
     def mapping(self, where: Location, depth: int, exact: bool) -> Mapping:
         mapping, seen = Mapping(where), dict[str, Location]()
@@ -108,11 +140,30 @@ class _Reader:
                 raise InputError(f"'{key}' is given twice; it is also at {seen[name]}", place)
             seen[name] = place
             mapping.put(str(key), self.value(next(self.events), depth + 1, key.lower() in _EXACT), place)
-        base = mapping.pop("<<", None)
-        return merged(base, mapping) if isinstance(base, Mapping) else mapping
+        return _over_merge_key(mapping, _EXACT[0] if exact else "") if "<<" in mapping else mapping
+
+
+def _scalar(event: Any, where: Location) -> Text | None:
+    if len(event.value) > MAX_TEXT:
+        raise InputError(f"this text is longer than the limit of {MAX_TEXT} characters", where)
+    if event.style == '"' and (control := _CONTROL.search(event.value)):
+        hint = "in double quotes a backslash begins an escape, so use single ones"
+        raise InputError(f"this text holds the control character {control[0]!r}; {hint}", where)
+    return None if event.value in ("", "~", "null") and not (event.style or event.tag) else text_at(event.value, where)
+
+
+def _over_merge_key(mapping: Mapping, section: str) -> Mapping:
+    """Its own keys hold over those that `<<` brings, and of several sections the first holds."""
+    bases = given if isinstance(given := mapping.pop("<<"), list) else [given]
+    if len(bases) > MAX_DEPTH or not all(isinstance(base, Mapping) for base in bases):
+        raise InputError(f"`<<` takes a section, or a list of up to {MAX_DEPTH} sections", mapping.places["<<"])
+    return reduce(lambda base, own: merged(base, own, section), [*reversed(bases), mapping])
 
 
 def parse(content: str, source: Path | str) -> Any:
+    if control := _CONTROL.search(content := content.replace("\r\n", "\n")):
+        line_number = content.count("\n", 0, control.start()) + 1 if isinstance(source, Path) else None
+        raise InputError(f"holds the control character {control[0]!r}", Location(source, line_number))
     reader = _Reader(content, source)
     try:
         return reader.document()
@@ -123,8 +174,6 @@ def parse(content: str, source: Path | str) -> Any:
         if error.context_mark and error.problem_mark and error.context_mark.line != error.problem_mark.line:
             cause = f"{cause} ({error.context} from line {error.context_mark.line + 1})"
         raise InputError(f"not valid YAML: {cause}", reader.place(error.problem_mark)) from error
-    except yaml.YAMLError as error:
-        raise InputError(f"not valid YAML: {str(error).splitlines()[0]}", Location(source)) from error
 
 
 def _choice(section: Mapping) -> tuple[str, str] | None:
@@ -143,11 +192,11 @@ def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
     """Mappings merge key by key, and anything else is replaced.
 
     So is a section that names another `model`, or goes over to or from an `fmu` or a `python` file, and a table that
-    goes over to or from a file. The body's models share their keys, so they merge.
+    goes over to or from a file.
     """
     exact = section in _EXACT
     new, old_choice = _choice(override), _choice(base)
-    shares_keys = section == "body" and new and old_choice and new[0] == old_choice[0] == "model"
+    shares_keys = section in _ALIKE and new and old_choice and new[0] == old_choice[0] == "model"
     if new and new != old_choice and (old_choice or new[0] != "model") and not exact and not shares_keys:
         return override
     result = Mapping(override.where)
@@ -158,8 +207,9 @@ def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
         return override
     for key, value in base.items():
         result.put(key, value, base.places[key])
+    spellings = {key.lower(): key for key in reversed(base)}
     for own_key, value in override.items():
-        key = own_key if exact else result.spelling(own_key)
+        key = own_key if exact or own_key in result else spellings.setdefault(own_key.lower(), own_key)
         old = result.get(key)
         if section == "components" and isinstance(old, str) and isinstance(value, Mapping):  # short for its model
             old = Mapping(result.places[key])
@@ -176,8 +226,6 @@ def merged(base: Mapping, override: Mapping, section: str = "") -> Mapping:
 
 def load(path: Path, kind: FileKind, chain: tuple[Path, ...] = ()) -> Mapping:
     """A file with all that it extends merged in."""
-    if path.resolve() in chain or len(chain) > MAX_DEPTH:
-        raise InputError("`extends` leads back to this file, or is nested too deeply", Location(path))
     document = parse(read_text(path, MAX_BYTES), path)
     if not isinstance(document, Mapping):
         raise InputError(f"is not a {kind.noun} file: expected lines of `key: value`", Location(path))
@@ -200,4 +248,9 @@ def extended(document: Mapping, kind: FileKind, chain: tuple[Path, ...] = ()) ->
         return own
     if not isinstance(reference := own.pop(key), str):
         raise InputError(f"`extends` takes the name or path of one {kind.noun}", own.places[key])
-    return merged(load(kind.find(reference, own.places[key]), kind, chain), own)
+    if (path := kind.find(reference, where := own.places[key])).resolve() in chain:
+        circle = " > ".join(each.name for each in (*chain[chain.index(path.resolve()) :], path))
+        raise InputError(f"`extends` leads back to this file: {circle}", where)
+    if len(chain) >= MAX_DEPTH:
+        raise InputError(f"`extends` leads through more than the limit of {MAX_DEPTH} files", where)
+    return merged(load(path, kind, chain), own)

@@ -3,6 +3,7 @@
 import re
 import typing
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
 
@@ -21,6 +22,8 @@ _CAUSES = {
     "list_type": "expected a list",
     "tuple_type": "expected a list",
     "string_type": "expected text",
+    **dict.fromkeys(("int_type", "int_parsing", "int_parsing_size"), "expected a whole number in plain digits"),
+    **dict.fromkeys(("bool_type", "bool_parsing"), "expected true or false"),
 }
 
 
@@ -82,7 +85,7 @@ def _explained(error: Any, section: Mapping) -> InputError:
     if error["type"] == "missing" and isinstance(keys[-1], int):
         keys, cause = keys[:-1], "the list is too short"
     elif error["type"] == "too_long":
-        cause = f"the list has more than {error['ctx']['max_length']} items"
+        cause = f"has more than the limit of {error['ctx']['max_length']} items"
     elif error["type"] == "literal_error":
         cause = f"'{error['input']}' is not known; it {cause}"
     path = "".join(f", item {key + 1}" if isinstance(key, int) else f".{key}" for key in keys).lstrip(".")
@@ -101,7 +104,7 @@ def validated(schema: type[Model], document: Mapping) -> Model:
 
 def unit(name: str) -> BeforeValidator:
     """Marks a float as a quantity: a bare number is in `name`, which is SI, and any other unit is converted."""
-    return BeforeValidator(lambda value: to_si(value, name))
+    return BeforeValidator(partial(to_si, unit=name))
 
 
 def file_of(kind: FileKind) -> BeforeValidator:

@@ -24,6 +24,7 @@ BASES = ("kg", "m", "s", "A", "K", "mol", "cd", "rad")
 _PINT_BASES = dict(zip(("gram", "meter", "second", "ampere", "kelvin", "mole", "candela", "radian"), BASES))
 _NAMED = ("1", "N", "N.m", "Pa", "W", "N/m", "N.s/m", "N.m/rad", "N.m.s/rad", "Pa/s")
 _QUANTITY = re.compile(r"([-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)\s*(.*)", re.DOTALL)
+_DATE = re.compile(r"\d{4}-\d\d?-\d\d?|\d\d?/\d\d?/\d{4}")
 _FACTOR = re.compile(r"([A-Za-z_µμ°%]+|1)(?:\^?(-?\d))?")
 _SPELLINGS = {"Nm": "N.m", "kNm": "kN.m", "Nmm": "N.mm", "Ns": "N.s", "Nms": "N.m.s", "kgm": "kg.m", "kmh": "km/h"}
 
@@ -123,6 +124,8 @@ def split_quantity(value: object, unit: str) -> tuple[float, str]:
     """The number and the unit as written, which may be empty. `unit` is what an error says was expected."""
     if isinstance(value, int | float) and not isinstance(value, bool):
         return float(value), ""
+    if isinstance(value, str) and _DATE.fullmatch(value):
+        raise ValueError(f"expected a number, found the date {value}; for arithmetic, put spaces around the signs")
     if isinstance(value, str) and (evaluate := EXPRESSIONS.get()) and (found := evaluate(value)):
         return found
     if isinstance(value, str) and len(value) < 100 and (match := _QUANTITY.fullmatch(value.strip())):

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.reading.document import Mapping, extended, load, merged, parse
+from fmu_components.reading.document import MAX_DEPTH, Mapping, extended, load, merged, parse
 from fmu_components.reading.schema import included, validated
 from fmu_components.reading.shipped import SCENARIO, VEHICLE
 from fmu_components.vehicle.outline import INNER, Fitted
@@ -28,6 +28,8 @@ from orchestrator.wiring.parameters import Parameters
 if TYPE_CHECKING:
     from orchestrator.scenario.ssp import Ssp
 
+MAX_OWN = 1000
+"""Components that fill no slot."""
 _NAME = re.compile(r"[^\s.*`][^.*`\x00-\x1f]{0,99}")
 
 
@@ -45,6 +47,8 @@ class Scenario:
     """For each further vehicle, the scenario in which it would run alone."""
     prefix: str = ""
     """Of such a vehicle's instances and signals."""
+    reads_python: bool = True
+    """Whether the user's Python files may be imported, which runs them."""
 
     def vehicles(self) -> list["Scenario"]:
         return [self, *self.others.values()]
@@ -85,9 +89,11 @@ def as_assignments(overrides: dict[str, Any]) -> list[str]:
 def _override(assignment: str) -> Mapping:
     """An assignment that is a `Text` was written in a file, which errors then name."""
     key, equals, text = assignment.partition("=")
-    where, path = getattr(assignment, "where", None) or Location(f"--set {key}"), key.strip().split(".")
+    where, path = getattr(assignment, "where", None) or Location(f"--set {key[:200]}"), key.strip().split(".")
     if not equals or not all(path):
         raise InputError("expected KEY=VALUE, such as initial.speed='80 km/h'", where)
+    if len(path) > MAX_DEPTH or not key.isprintable():
+        raise InputError(f"a key is printable text with up to the limit of {MAX_DEPTH} levels", where)
     owner, path = (path[:2], path[2:]) if path[0].lower() == "others" else ([], path)
     slot = PER_WHEEL.get(path[1].lower()) if len(path) > 2 and path[0].lower() == "components" else None
     value = parse("\n" * ((where.line or 1) - 1) + text, where.source)
@@ -129,6 +135,8 @@ def _take_extras(document: Mapping, slots: Iterable[str]) -> dict[str, OwnSlot]:
             if not _NAME.fullmatch(key):
                 cause = f"'{key[:40]}' cannot name a component: use up to 100 characters, and no dot, star or backquote"
                 raise InputError(cause, components.places[key])
+            if len(taken) == MAX_OWN:
+                raise InputError(f"there are more than the limit of {MAX_OWN} components", components.places[key])
             taken[key] = validated(OwnSlot, components.pop(key))
         elif not slots and value != "none":
             raise InputError(f"components.{key}: give a file under `fmu` or `python`", components.places[key])
