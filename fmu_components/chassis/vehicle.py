@@ -3,9 +3,9 @@
 A unit has parts on the centre line, and any number of axles with a left and a mirrored right side.
 """
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, model_validator
 
 from fmu_components.multibody.description import DampingTime, LineSpec, Parts
 from fmu_components.reading.schema import (
@@ -27,9 +27,17 @@ from fmu_components.reading.schema import (
 from fmu_components.reading.shipped import AXLE, FileKind
 from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
 from fmu_components.vehicle.description import ColumnSpec
-from fmu_components.vehicle.outline import AxleOutline, PayloadSpec, UnitOutline, VehicleOutline, WheelOutline
+from fmu_components.vehicle.outline import (
+    MAX_AXLES,
+    AxleOutline,
+    PayloadSpec,
+    UnitOutline,
+    VehicleOutline,
+    WheelOutline,
+)
 
 UNIT = FileKind("unit", "vehicles/units/*.yaml")
+MAX_UNITS = 20
 LEAD = "lead"
 """What a hitch calls the first unit."""
 _BOUNCE, _ROLL = Axis("bounce", "m"), Axis("roll", "rad")
@@ -125,13 +133,16 @@ class HitchSpec(Schema):
     """The unit's own, which has the kingpin or the eye."""
 
 
-def _files_of(kind: FileKind) -> BeforeValidator:
+def _files_of(kind: FileKind, most: int) -> BeforeValidator:
     """Marks a section whose entries may be files. `none` takes back an inherited one, or all."""
 
     def read(section: Any) -> Any:
         if not isinstance(section, dict):
             return {} if str(section).lower() == "none" else section
-        return {name: included(value, kind) for name, value in section.items() if str(value).lower() != "none"}
+        kept = {name: value for name, value in section.items() if not isinstance(value, str) or value.lower() != "none"}
+        if len(kept) > most:
+            raise ValueError(f"has more than the limit of {most} items")
+        return {name: included(value, kind) for name, value in kept.items()}
 
     return BeforeValidator(read)
 
@@ -139,7 +150,7 @@ def _files_of(kind: FileKind) -> BeforeValidator:
 class Assembled(Parts, UnitOutline):
     """What the lead and the towed units have in common. The body named `body` is the one whose motion is reported."""
 
-    axles: Annotated[dict[Name, AxleSpec], _files_of(AXLE), Field(min_length=1)]
+    axles: Annotated[dict[Name, AxleSpec], _files_of(AXLE, MAX_AXLES), Field(min_length=1)]
     payloads: dict[Name, LoadSpec] = Field(default_factory=dict)
     coupling: Annotated[CouplingSpec | None, OrNone] = None
 
@@ -156,10 +167,16 @@ def prefixed(unit_name: str, name: str) -> str:
 
 
 class VehicleSpec(Assembled, VehicleOutline):  # type: ignore[misc]
-    units: Annotated[dict[Name, UnitSpec], _files_of(UNIT), Field(max_length=20)] = Field(default_factory=dict)
+    units: Annotated[dict[Name, UnitSpec], _files_of(UNIT, MAX_UNITS)] = Field(default_factory=dict)
     seat_body: str = "body"
     joint_stiffness: Annotated[Stiffness, Field(ge=1e6, le=1e11)] = 1e8
     joint_angular_stiffness: Annotated[AngularStiffness, Field(ge=1e4, le=1e11)] = 1e6
+
+    @model_validator(mode="after")
+    def _few_axles(self) -> Self:
+        if sum(len(each.axles) for each in self.all_units().values()) > MAX_AXLES:
+            raise ValueError(f"the vehicle has more than the limit of {MAX_AXLES} axles")
+        return self
 
     def all_units(self) -> dict[str, Assembled]:
         """The lead's name is empty."""

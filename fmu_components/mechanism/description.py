@@ -5,7 +5,7 @@ from typing import Annotated, Generic, TypeVar
 from pydantic import Field
 
 from fmu_components.core.constants import GRAVITY
-from fmu_components.multibody.description import Parts
+from fmu_components.multibody.description import MANY, Parts
 from fmu_components.reading.schema import (
     Angle,
     Direction,
@@ -41,7 +41,7 @@ class LawSpec(Schema, Generic[Value, Rate]):
 
     value: Annotated[Curve, curve_of(TIME, "1")] = no_curve()
     rate: Rate | None = None
-    sines: list[SineSpec[Value]] = Field(default_factory=list)
+    sines: list[SineSpec[Value]] = Field(default_factory=list, max_length=1000)
 
 
 class LoadSpec(Schema):
@@ -97,10 +97,10 @@ class SolverSpec(Schema):
 
 class MechanismSpec(Parts):
     gravity: tuple[Acceleration, Acceleration, Acceleration] = (0.0, 0.0, -GRAVITY)
-    forces: dict[Name, ForceSpec] = Field(default_factory=dict)
-    torques: dict[Name, TorqueSpec] = Field(default_factory=dict)
-    translations: dict[Name, TranslationSpec] = Field(default_factory=dict)
-    rotations: dict[Name, RotationSpec] = Field(default_factory=dict)
-    sensors: dict[Name, SensorSpec] = Field(default_factory=dict)
+    forces: dict[Name, ForceSpec] = MANY
+    torques: dict[Name, TorqueSpec] = MANY
+    translations: dict[Name, TranslationSpec] = MANY
+    rotations: dict[Name, RotationSpec] = MANY
+    sensors: dict[Name, SensorSpec] = MANY
     start: StartSpec = Field(default_factory=StartSpec)
     solver: SolverSpec = Field(default_factory=SolverSpec)

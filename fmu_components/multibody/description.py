@@ -1,6 +1,6 @@
 """How users describe bodies and what connects them. Points and axes are those of the design position."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -30,6 +30,7 @@ from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
 from fmu_components.structure.description import FlexibleSpec
 
 ROD_RADIUS = 0.015
+MANY: Any = Field(default_factory=dict, max_length=10_000)
 Range = Annotated[Length, NotNegative]
 DampingTime = Annotated[Time, NotNegative]
 Frequency = Annotated[float, unit("Hz"), Field(gt=0.0, le=1e5)]
@@ -167,10 +168,10 @@ class SpringSpec(LineSpec):
 
 
 class Parts(Schema):
-    points: dict[Name, Position] = Field(default_factory=dict)
-    bushings: dict[Name, BushingSpec] = Field(default_factory=dict)
-    bodies: dict[Name, BodySpec] = Field(default_factory=dict)
-    joints: dict[Name, JointSpec] = Field(default_factory=dict)
-    links: dict[Name, LinkSpec] = Field(default_factory=dict)
-    distances: dict[Name, DistanceSpec] = Field(default_factory=dict)
-    springs: dict[Name, SpringSpec] = Field(default_factory=dict)
+    points: dict[Name, Position] = MANY
+    bushings: dict[Name, BushingSpec] = MANY
+    bodies: dict[Name, BodySpec] = MANY
+    joints: dict[Name, JointSpec] = MANY
+    links: dict[Name, LinkSpec] = MANY
+    distances: dict[Name, DistanceSpec] = MANY
+    springs: dict[Name, SpringSpec] = MANY

@@ -17,7 +17,7 @@ from fmu_components.reading.schema import (
 )
 from fmu_components.reading.tabulated import Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
 from fmu_components.vehicle.description import ColumnSpec
-from fmu_components.vehicle.outline import AxleOutline, VehicleOutline, WheelOutline
+from fmu_components.vehicle.outline import MAX_AXLES, AxleOutline, VehicleOutline, WheelOutline
 
 _TRAVEL, _OPPOSITE, _RACK = Axis("travel", "m"), Axis("opposite", "m"), Axis("rack", "m")
 PathShift = Annotated[Sheet, sheet_of(_TRAVEL, _OPPOSITE, "m", -1.0, 1.0)]
@@ -113,7 +113,7 @@ class TableVehicleSpec(VehicleOutline):
     body: BodySpec
     """All that is sprung."""
     compliance_lag: Annotated[Time, Field(ge=1e-3, le=1.0)] = 0.005
-    axles: Annotated[dict[Name, AxleSpec], Field(min_length=1)]
+    axles: Annotated[dict[Name, AxleSpec], Field(min_length=1, max_length=MAX_AXLES)]
 
     def all_axles(self) -> dict[str, AxleSpec]:
         return self.axles

@@ -30,6 +30,7 @@ from fmu_components.vehicle.braking import AbsControl, AirBrakeSpec
 from fmu_components.vehicle.description import AeroSpec
 
 Side = TypeVar("Side", bound=Schema)
+MAX_AXLES = 50
 INNER = "_inner"
 """After a corner's name, that of its inner tire."""
 

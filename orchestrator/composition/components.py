@@ -18,6 +18,7 @@ from fmu_components.driver.component import Driver
 from fmu_components.flexible_body.component import FlexibleBody
 from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.powertrain.component import Powertrain
+from fmu_components.reading.shipped import COMPONENT
 from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
@@ -32,8 +33,19 @@ from orchestrator.scenario.own import Labels, load_python, with_labels
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
 from orchestrator.scenario.slots import DirectSlot, OwnSlot, OwnTireSlot, Slot
 
-Source = Prepared | Path | type
-"""A Jounce component, an .fmu file or a plain pythonfmu class."""
+
+@dataclass(frozen=True)
+class UnreadFile:
+    """A user's Python file that may not be imported."""
+
+    path: Path
+
+    def __str__(self) -> str:
+        return self.path.name
+
+
+Source = Prepared | Path | type | UnreadFile
+"""A Jounce component, an .fmu file, a plain pythonfmu class, or a file that may hold either kind of class."""
 
 
 @dataclass(frozen=True)
@@ -60,12 +72,14 @@ class Part:
 
 
 class _Parts:
-    def __init__(self, labels: Labels, offers: dict[str, float]) -> None:
-        self.labels, self.offers = labels, offers
+    def __init__(self, labels: Labels, offers: dict[str, float], reads_python: bool) -> None:
+        self.labels, self.offers, self.reads_python = labels, offers, reads_python
         self.listed: list[Part] = []
         self._sources: dict[tuple[Path | None, str | None], Source] = {}
 
     def own(self, slot: OwnSlot) -> Source:
+        if slot.python and not self.reads_python and slot.python not in COMPONENT.shipped().values():
+            return UnreadFile(slot.python)
         if (key := (slot.fmu or slot.python, slot.class_name)) not in self._sources:
             self._sources[key] = slot.fmu or load_python(slot, self.labels)
         return self._sources[key]
@@ -154,7 +168,8 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable
         "damper": [name for name, side in spec.vehicle.sides().items() if side.damper],
         "attachment": chassis.attachments,
     }
-    parts = _Parts(labels, {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed})
+    offers = {"rolling_radius": coded_radius(scenario, spec), "initial_speed": spec.initial.speed}
+    parts = _Parts(labels, offers, scenario.reads_python)
     parts.add("driver", slots.driver, Driver, lambda: driver_for(spec, road, assembly.mass))
     if not isinstance(slots.powertrain, DirectSlot) and not isinstance(slots.driver, OwnSlot):
         parts.listed[-1] = replace(
@@ -182,7 +197,7 @@ def prepare_parts(scenario: Scenario, announce: Callable[[str], None] = lambda _
     spec = scenario.spec
     if isinstance(spec, VehicleScenario):
         return _vehicle_parts(scenario, spec, announce).in_order()
-    parts = _Parts({}, {})
+    parts = _Parts({}, {}, scenario.reads_python)
     parts.add_extras(scenario.extras)
     if isinstance(spec, MechanismScenario):
         parts.listed.append(Part("mechanism", prepare_mechanism(spec.mechanism, spec.step), spec.components.mechanism))

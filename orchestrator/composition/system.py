@@ -15,11 +15,12 @@ from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.structure.arrays import one_thread
-from orchestrator.composition.components import Part
+from orchestrator.composition.components import Part, UnreadFile
 from orchestrator.composition.instances import make_instance
 from orchestrator.composition.live_wiring import LivePlanner, LiveWiring
 from orchestrator.composition.placing import place
 from orchestrator.composition.standing import standing_parts
+from orchestrator.composition.unread import Unread
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Plan, StopAtRest
@@ -29,7 +30,7 @@ from orchestrator.scenario.others import in_words, naming
 from orchestrator.scenario.schema import SystemScenario, VehicleScenario
 from orchestrator.wiring.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.wiring.events import Event, add_events, own_output
-from orchestrator.wiring.expressions import signals_in
+from orchestrator.wiring.expressions import refuse_long, signals_in
 from orchestrator.wiring.instance import Instance, Shaping
 from orchestrator.wiring.schedule import wire
 
@@ -53,6 +54,7 @@ class System:
     size: dict[str, int]
     notes: list[str]
     live: LiveWiring
+    unread: Unread
 
     def own_signals(self) -> list[str]:
         """What is recorded of users' components, the scenario's outputs, and what it shapes."""
@@ -79,6 +81,7 @@ def fmu_members(
     part: Part, scenario: Scenario, platforms: list[Platform], starts: dict[str, float], *, portable: bool
 ) -> dict[str, bytes]:
     """The content of the FMU of a part that is not an .fmu file already."""
+    assert not isinstance(part.source, UnreadFile)
     if not isinstance(part.source, Prepared):
         return pythonfmu_class_fmu(part.source, platforms, portable=portable)
     blueprint = blueprint_of(part.source)
@@ -112,7 +115,7 @@ def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Open
         yield fmu
 
 
-def _connect(scenario: Scenario, instances: list[Instance]) -> Connections:
+def _connect(scenario: Scenario, instances: list[Instance], unread: Unread) -> Connections:
     spec, connections = scenario.spec, Connections()
     outputs = [own_output(name, o.value, o.unit, o.description, o.where()) for name, o in spec.outputs.items()]
     events = [Event(name, each.when, each.settings, each.stop, each.where()) for name, each in spec.events.items()]
@@ -120,7 +123,7 @@ def _connect(scenario: Scenario, instances: list[Instance]) -> Connections:
 
     def names(vehicle: Scenario) -> Names:
         signals = outputs_seen_from(vehicle.prefix, instances) | {each.name: each for each in shared}
-        return Names(signals, vehicle.parameters)
+        return Names(signals, vehicle.parameters, unread.signal)
 
     by_name = not isinstance(spec, SystemScenario) or spec.match_names
     for vehicle in scenario.vehicles():
@@ -180,13 +183,16 @@ def _part_notes(part: Part, instance: Instance, connections: Connections, vehicl
         yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
 
 
+def _unused_parameters(scenario: Scenario) -> Iterator[str]:
+    used = {name for vehicle in scenario.vehicles() for name in vehicle.parameters.used}
+    given = dict.fromkeys(name for vehicle in scenario.vehicles() for name in vehicle.spec.parameters)
+    if unused := [name for name in given if name.lower() not in used]:
+        yield f"nothing uses these `parameters`: {', '.join(unused)}"
+
+
 def _notes(parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario) -> Iterator[str]:
     yield from scenario.ssp.notes if scenario.ssp else ()
     vehicles = {vehicle.prefix: vehicle for vehicle in scenario.vehicles()}
-    used = {name for vehicle in vehicles.values() for name in vehicle.parameters.used}
-    given = dict.fromkeys(name for vehicle in vehicles.values() for name in vehicle.spec.parameters)
-    if unused := [name for name in given if name.lower() not in used]:
-        yield f"nothing uses these `parameters`: {', '.join(unused)}"
     settings = [key.lower() for event in scenario.spec.events.values() for key in event.settings]
     for other in scenario.others.values() if settings else ():
         if not any(key.startswith((other.prefix.lower(), "*")) for key in settings):
@@ -243,6 +249,8 @@ def build_system(
     connections may have problems. Unless it is `live`, that section is left out.
     """
     (parts, stance), spec, problems = _all_parts(scenario, announce), scenario.spec, list[InputError]()
+    unread = Unread([part for part in parts if isinstance(part.source, UnreadFile)])
+    parts = [part for part in parts if not isinstance(part.source, UnreadFile)]
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
     platforms = [host()] if to_run and finished else []
     opened, instances = list(zip(parts, _open_fmus(parts, scenario, folder, opener))), []
@@ -251,22 +259,28 @@ def build_system(
         with vehicle.parameters.in_force():
             instances += [make_instance(part, fmu, vehicle, platforms, found) for part, fmu in own]
         problems += _named(vehicle, found)
-    connections = _connect(scenario, instances)
+    connections = _connect(scenario, instances, unread)
+    refuse_long(connections.trees(), scenario.spec.where())
     start_time = spec.start_time if isinstance(spec, SystemScenario) else 0.0
-    planner = LivePlanner(spec.live if live else LiveSpec(), instances, connections, spec.step)
+    links = spec.live.model_copy(update={"after": None}) if unread.may_have(f"{spec.live.after}.") else spec.live
+    planner = LivePlanner(links if live else LiveSpec(), instances, connections, spec.step)
     with scenario.parameters.in_force():
         planner.feed()
     mark_connected(instances, connections)
     bus = wire(instances, connections)
     planner.place(bus, plan := Plan(bus.schedule, spec.step, scenario.ticks(spec.duration), start_time))
-    _stop_at_rest(scenario, plan, problems)
+    if not unread.may_have("chassis.speed"):
+        _stop_at_rest(scenario, plan, problems)
     plan.bounds = _limits(scenario, plan, ROLL.pattern, OVERTURNED)
-    refuse_together([*problems, *(connections.problems if finished else ())])
+    refuse_together([*problems, *(unread.certain(connections.problems) if finished else ())])
     size = Counter({"dof": 0, "states": 0, "modes": 0})
     for part, instance in zip(parts, instances):
         counted = part.source.size if isinstance(part.source, Prepared) else {}
         size.update(counted or {"states": len(instance.fmu.description.derivatives)})
-    notes = list(dict.fromkeys([*stance, *_notes(parts, instances, connections, scenario), *connections.notes]))
+    unused = () if unread.parts else _unused_parameters(scenario)
+    notes = list(
+        dict.fromkeys([*stance, *unused, *_notes(parts, instances, connections, scenario), *connections.notes])
+    )
     if not live and (spec.live.udp or spec.live.replay):
         notes.append("the `live` section acts only in `jounce run` and `jounce drive`")
-    return System(scenario, parts, instances, connections, plan, dict(size), notes, planner.wiring)
+    return System(scenario, parts, instances, connections, plan, dict(size), notes, planner.wiring, unread)

@@ -2,9 +2,9 @@
 
 import math
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator, model_validator
 
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.mechanism.description import MechanismSpec
@@ -42,6 +42,7 @@ def _or_path(value: Any, as_table: Any) -> Any:
     return PATH if isinstance(value, str) and value.lower() == PATH else as_table(value)
 
 
+MAX_STEPS = 1_000_000_000
 PATH: Any = "path"
 _SPEED: Any = unit("m/s")
 _TABLE_OR_WORD = PlainSerializer(lambda value: value if value == PATH else value.written())
@@ -81,7 +82,7 @@ def _patterns(value: Any) -> Any:
 class RecordSpec(Schema):
     """What a finished run keeps. The default is every signal at every step."""
 
-    signals: Annotated[list[str], BeforeValidator(_patterns), Field(min_length=1)] = Field(
+    signals: Annotated[list[str], BeforeValidator(_patterns), Field(min_length=1, max_length=10_000)] = Field(
         default_factory=lambda: ["*"]
     )
     rate: Annotated[Annotated[float, unit("Hz"), Field(ge=1e-6)] | None, OrNone] = None
@@ -96,6 +97,7 @@ class RecordSpec(Schema):
 class RunSpec(Schema):
     description: Description = ""
     duration: Duration
+    step: Time
     flavour: Flavour = "native"
     parameters: Parameters = Field(default_factory=dict)
     inputs: Inputs = Field(default_factory=dict)
@@ -104,6 +106,12 @@ class RunSpec(Schema):
     record: RecordSpec = Field(default_factory=RecordSpec)
     realtime: RealtimeSpec = Field(default_factory=RealtimeSpec)
     live: LiveSpec = Field(default_factory=LiveSpec)
+
+    @model_validator(mode="after")
+    def _comes_to_an_end(self) -> Self:
+        if MAX_STEPS < (steps := self.duration / self.step) < math.inf:
+            raise ValueError(f"duration and step give {steps:.3g} steps, which is over the limit of {MAX_STEPS:.0e}")
+        return self
 
     @property
     def finite_duration(self) -> float:
@@ -142,7 +150,11 @@ _AS_ITS_KIND = PlainSerializer(lambda vehicle: vehicle.model_dump(by_alias=True,
 
 
 class VehicleScenario(RunSpec):
-    vehicle: Annotated[VehicleSpec | TableVehicleSpec, PlainValidator(_vehicle), _AS_ITS_KIND]
+    vehicle: Annotated[
+        VehicleSpec | TableVehicleSpec,
+        PlainValidator(_vehicle, json_schema_input_type=VehicleSpec | TableVehicleSpec | str),
+        _AS_ITS_KIND,
+    ]
     step: Annotated[Time, Field(ge=1e-6, le=0.0025)] = 0.001
     stop_at_rest: Annotated[Annotated[Time, Positive] | None, OrNone] = None
     manoeuvre: Annotated[ManoeuvreSpec, short_for("name")] = Field(default_factory=ManoeuvreSpec)

@@ -244,4 +244,4 @@ def _shapings(section: Any) -> Any:
     return found
 
 
-Inputs = Annotated[dict[str, ShapingSpec], BeforeValidator(_shapings)]
+Inputs = Annotated[dict[str, ShapingSpec], Field(max_length=1000), BeforeValidator(_shapings)]

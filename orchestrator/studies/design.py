@@ -1,7 +1,6 @@
 """The cases of a study: every variant at every point, where a point is one value of each factor."""
 
 import itertools
-import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from fmu_components.core.errors import InputError, Location, suggestion
 from orchestrator.studies.assignments import set_by
 from orchestrator.studies.case import Case
 from orchestrator.studies.factors import Factor, Level, factors_of
-from orchestrator.studies.schema import MAX_CASES, StudySpec, VariantSpec
+from orchestrator.studies.schema import StudySpec, VariantSpec
 
 
 class Row(NamedTuple):
@@ -58,8 +57,6 @@ def design_of(study: StudySpec, assignments: Sequence[str] = ()) -> Design:
         [(level,) for level in factor.levels] for factor in factors if not factor.is_sampled
     ]
     axes.append(list(zip(*(factor.levels for factor in factors if factor.is_sampled))) or [()])
-    if (count := len(variants) * math.prod(map(len, axes))) > MAX_CASES:
-        raise study.error(f"the study has {count} cases, and the limit is {MAX_CASES}", "grid")
     refuse_overruled(assignments, (factor.key for factor in factors), "the study varies it")
     in_all = set.intersection(*({key.lower() for key in each.overrides} for each in variants.values()))
     refuse_overruled(assignments, in_all, "every variant sets it")

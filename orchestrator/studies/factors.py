@@ -13,7 +13,16 @@ from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.units import Unit, parse_unit, split_quantity, to_si
 from orchestrator.evaluation.signals import Series
 from orchestrator.studies.assignments import assignment, label
-from orchestrator.studies.schema import MAX_CASES, DistributionSpec, NormalSpec, RangeSpec, SampleSpec, StudySpec
+from orchestrator.studies.schema import (
+    MAX_CASES,
+    MAX_FACTORS,
+    MAX_LEVELS,
+    DistributionSpec,
+    NormalSpec,
+    RangeSpec,
+    SampleSpec,
+    StudySpec,
+)
 
 
 class Level(NamedTuple):
@@ -153,8 +162,25 @@ def _shares(spec: SampleSpec) -> Series:
     return np.asarray(qmc.LatinHypercube(size, rng=generator).random(spec.count))
 
 
+def _refuse_large(study: StudySpec) -> None:
+    """Before any level is made."""
+    key, sample = "grid" if study.grid else "sample", study.sample
+    if (factors := len(study.grid) + len(sample.factors if sample else ())) > MAX_FACTORS:
+        raise study.error(f"the study has {factors} factors, and the limit is {MAX_FACTORS}", key)
+    count = max(len(study.variants), 1) * (sample.count if sample else 1)
+    for name, given in study.grid.items():
+        with _about(name, study.where("grid", name)):
+            count *= len(_range(given)[0] if isinstance(given, RangeSpec) else given)
+    if count > MAX_CASES:
+        cases = count if count < 1e15 else "over 1e15"
+        raise study.error(f"the study has {cases} cases, and the limit is {MAX_CASES}", key)
+    if count * factors > MAX_LEVELS:
+        raise study.error(f"{count} cases times {factors} factors is over the limit of {MAX_LEVELS}", key)
+
+
 def factors_of(study: StudySpec) -> list[Factor]:
     """Those of the grid, then the sampled ones."""
+    _refuse_large(study)
     factors = [_grid_factor(key, given, study.where("grid", key)) for key, given in study.grid.items()]
     if sample := study.sample:
         for (key, spec), shares in zip(sample.factors.items(), _shares(sample).T):

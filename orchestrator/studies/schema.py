@@ -24,6 +24,9 @@ from fmu_components.road.grip import SURFACES
 from orchestrator.studies.session import TIMEOUT
 
 MAX_CASES = 50_000
+MAX_FACTORS = 100
+MAX_LEVELS = 1_000_000
+"""Cases times factors."""
 Count = Annotated[int, Field(ge=1, le=MAX_CASES)]
 ScenarioFile = Annotated[Path, file_of(SCENARIO)]
 
@@ -53,8 +56,10 @@ def _distribution(value: Any) -> Any:
     return value
 
 
-Overrides = Annotated[dict[str, Any], BeforeValidator(lambda value: {} if value is None else value)]
-Names = Annotated[list[str], BeforeValidator(_listed)]
+Overrides = Annotated[
+    dict[str, Any], Field(max_length=200), BeforeValidator(lambda value: {} if value is None else value)
+]
+Names = Annotated[list[str], Field(max_length=1000), BeforeValidator(_listed)]
 
 
 class RangeSpec(Schema):
@@ -115,7 +120,7 @@ Surface = Annotated[str, BeforeValidator(_surface)]
 
 class ApprovalSpec(Schema):
     high: Surface = "dry"
-    low: Annotated[list[Surface], BeforeValidator(_listed), Field(min_length=1)] = Field(
+    low: Annotated[list[Surface], BeforeValidator(_listed), Field(min_length=1, max_length=len(SURFACES))] = Field(
         default_factory=lambda: ["snow"]
     )
     top_speed: Annotated[Speed, Field(ge=14.0, le=150.0)] = 50.0

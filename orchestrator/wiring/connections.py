@@ -7,6 +7,7 @@ multiplies or adds to what arrives. Problems are collected, so that they can be 
 
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -85,14 +86,17 @@ def with_star(given: Any, star: str) -> Any:
 class Names:
     """What the names in a formula stand for."""
 
-    def __init__(self, signals: dict[str, Terminal], parameters: Parameters) -> None:
-        self._signals, self._parameters = signals, parameters
+    def __init__(
+        self, signals: dict[str, Terminal], parameters: Parameters, stand_in: Callable[[str], Terminal | None]
+    ) -> None:
+        """`stand_in` is asked for the signals that are not known."""
+        self._signals, self._parameters, self._stand_in = signals, parameters, stand_in
 
     def __call__(self, name: str) -> Tree:
         """In SI. Raises ValueError."""
         if name in self._parameters:
             return self._parameters[name]
-        if output := look_up(name, self._signals):
+        if output := look_up(name, self._signals) or self._stand_in(name):
             return in_si(output, output.unit)
         if "." in name:
             raise ValueError(f"there is no signal '{name}'; {suggestion(name, self._signals)}")

@@ -16,6 +16,9 @@ from orchestrator.wiring.dimensions import checked
 from orchestrator.wiring.expressions import Clock, Tree, both, expression, formula, negated, signals_in, term
 from orchestrator.wiring.instance import Instance, matches
 
+MAX_CHANGES = 2000
+"""Variables that events set, each counted as often as it is set."""
+
 
 def pseudo_output(group: str, name: str, unit: str, description: str, mark: str = "") -> Terminal:
     """A place on the bus that belongs to no FMU."""
@@ -69,6 +72,7 @@ class _Planner:
             for each in instance.signals(causality)
         }
         self.changes: dict[Terminal, list[_Change]] = {}
+        self.count = 0
 
     def problem(self, cause: str, given: Any, where: Location | None) -> None:
         self.connections.problems.append(InputError(cause, getattr(given, "where", None) or where))
@@ -104,17 +108,21 @@ class _Planner:
             event.since: term(op.SUBTRACT, Clock(), event.at),
         }
         self.connections.stops += [event.fired] * event.stops
+        own: dict[Terminal, Tree] = {}
         for pattern, given in event.settings.items():
             if not (found := matches(pattern, self.targets)):
                 cause = f"there is no input, output or parameter '{pattern}'; {suggestion(pattern, self.targets)}"
                 self.problem(cause, given, event.where)
+            self.count += len(found) or 1
+            if self.count > MAX_CHANGES:
+                raise InputError(f"the events set more than the limit of {MAX_CHANGES} variables", event.where)
             for name, star in found:
                 try:
-                    value = self._value(event, self.targets[name], with_star(given, star))
+                    own[self.targets[name]] = self._value(event, self.targets[name], with_star(given, star))
                 except ValueError as error:
                     self.problem(f"{pattern}: {error}", given, event.where)
-                else:
-                    self.changes.setdefault(self.targets[name], []).append(_Change(event, value))
+        for target, value in own.items():
+            self.changes.setdefault(target, []).append(_Change(event, value))
 
     def apply_changes(self) -> None:
         connections = self.connections

@@ -4,12 +4,12 @@ import ast
 import keyword
 import math
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
-from fmu_components.core.errors import suggestion
+from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.core.table import Knot
 from fmu_components.network import program as op
 from fmu_components.reading.tabulated import TIME, knots, read_curve
@@ -17,6 +17,9 @@ from fmu_components.reading.units import conversion, parse_unit, to_si
 from orchestrator.master.fmu import Terminal
 
 MAX_LENGTH = 2000
+MAX_LEVELS = 100
+MAX_TERMS = 200_000
+"""In all formulas and connections of a system."""
 
 
 class Term(NamedTuple):
@@ -100,6 +103,23 @@ def signals_in(tree: Tree) -> Iterator[Terminal]:
             yield from signals_in(operand)
 
 
+def _levels(trees: Iterable[Tree]) -> Iterator[int]:
+    """The depth of each term, signal and number. One that is used twice comes twice, as it is worked out twice."""
+    waiting = [(tree, 1) for tree in trees]
+    while waiting:
+        tree, level = waiting.pop()
+        yield level
+        if isinstance(tree, Term):
+            waiting += [(operand, level + 1) for operand in tree.operands]
+
+
+def refuse_long(trees: Iterable[Tree], where: Location | None) -> None:
+    if any(islice(_levels(trees), MAX_TERMS, None)):
+        raise InputError(
+            f"the `inputs`, `outputs` and `events` come to more than the limit of {MAX_TERMS} terms", where
+        )
+
+
 def negated(tree: Tree) -> Term:
     return term(op.EQUAL, tree, 0.0)
 
@@ -180,11 +200,16 @@ def expression(text: str, named: Callable[[str], Tree]) -> Tree:
     if "#" in plain:
         raise ValueError("'#' has no meaning in an expression")
     try:
-        return _tree(ast.parse(plain, mode="eval").body, names)
+        tree = _tree(ast.parse(plain, mode="eval").body, names)
     except SyntaxError as error:
         raise ValueError(f"'{text[:80]}' is not an expression ({error.msg})") from None
     except (RecursionError, MemoryError, OverflowError):
         raise ValueError("the expression is nested too deeply, or a number in it is too large") from None
+    if any(level > MAX_LEVELS or count > 5 * MAX_LENGTH for count, level in enumerate(_levels([tree]))):
+        raise ValueError(
+            f"the expression is nested too deeply; the limit is {MAX_LEVELS} levels and {5 * MAX_LENGTH} terms"
+        )
+    return tree
 
 
 def formula(given: Any, unit: str, signal: Callable[[str], Tree], key: str, time: Tree = _NAMES["time"]) -> Tree:

@@ -229,7 +229,9 @@ def test_a_corrupt_fmu_or_one_with_paths_outside_its_folder_is_refused(tmp_path,
 
 def test_check_finds_a_binary_that_does_not_load(tmp_path):
     stranger(tmp_path / "a.fmu", "mass", folder="other", extra={"binaries/linux64/stranger.so": "not a library"})
-    done = jounce("check", scenario_file(tmp_path, "duration: 1\nmatch_names: false\ncomponents: {a: {fmu: a.fmu}}"))
+    done = jounce(
+        "check", "--run-code", scenario_file(tmp_path, "duration: 1\nmatch_names: false\ncomponents: {a: {fmu: a.fmu}}")
+    )
     assert done.returncode == 1
     assert "a failed during initialization: Failed to load shared library" in done.stderr
 

@@ -1,0 +1,45 @@
+"""What stays open in a system whose users' Python files are not imported, so that their ports are unknown."""
+
+import re
+from dataclasses import dataclass, field
+
+from fmu_components.core.errors import InputError
+from orchestrator.composition.components import Part
+from orchestrator.master.fmu import Terminal
+from orchestrator.master.plan import Pin
+from orchestrator.wiring.connections import MAIN
+
+_NO_COUNTERPART = re.compile(r"has unconnected inputs|drives nothing|nothing drives|is an (in|out)put, and there is no")
+_NO_SUCH_NAME = re.compile(r"(?:there is no (?:input|signal)[a-z, ]*|no signal matches )'([^']*)'")
+
+
+@dataclass
+class Unread:
+    parts: list[Part] = field(default_factory=list)
+    signals: dict[str, Terminal] = field(default_factory=dict)
+    """Those of theirs that formulas use."""
+    doubts: list[InputError] = field(default_factory=list)
+    """The problems that their ports may settle."""
+
+    def may_have(self, pattern: str) -> bool:
+        """Whether a full name, which may hold a star, can be one of theirs."""
+        head, star, _ = pattern.lower().removeprefix(f"{MAIN}.").partition("*")
+        names = (f"{name.lower()}." for part in self.parts for name in (part.name, part.name.removeprefix(part.prefix)))
+        return any(head.startswith(name) or (star and name.startswith(head)) for name in names)
+
+    def signal(self, name: str) -> Terminal | None:
+        """A stand-in without a unit, so that the rest of a formula can be checked."""
+        if not self.may_have(name):
+            return None
+        instance, _, variable = name.partition(".")
+        return self.signals.setdefault(name, Terminal(instance, variable, "output", Pin("Real", 0)))
+
+    def certain(self, problems: list[InputError]) -> list[InputError]:
+        """Those that hold whatever their ports are. The others go to `doubts`."""
+        self.doubts += [each for each in problems if self._may_settle(str(each))]
+        return [each for each in problems if each not in self.doubts]
+
+    def _may_settle(self, problem: str) -> bool:
+        if _NO_COUNTERPART.search(problem):
+            return bool(self.parts)
+        return bool((match := _NO_SUCH_NAME.search(problem)) and self.may_have(match[1]))
