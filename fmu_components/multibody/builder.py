@@ -21,6 +21,7 @@ from fmu_components.core.vectors import (
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, Joint, JointData, Line, LineData
 from fmu_components.multibody.description import (
+    MAX_BODIES,
     BodySpec,
     BushingSpec,
     DistanceSpec,
@@ -28,6 +29,7 @@ from fmu_components.multibody.description import (
     LineSpec,
     LinkSpec,
     SpringSpec,
+    refuse_large,
 )
 from fmu_components.multibody.detailing import Detail, Detailer
 from fmu_components.multibody.engine import DIVERGED, NO_EQUILIBRIUM
@@ -40,8 +42,6 @@ from fmu_components.multibody.sparse import Pair, Pattern
 from fmu_components.multibody.structures import structure_of
 from fmu_components.reading.schema import Schema
 from fmu_components.reading.tabulated import knots
-
-MAX_BODIES = 2000
 
 _ASSEMBLY_TOLERANCE = 1e-5
 """In m. A joint's points that are closer than this are taken to meet."""
@@ -86,6 +86,7 @@ class Builder:
 
     def add_bodies(self, scopes: list[Scope], is_flexible: Callable[[str], bool] = lambda _: True) -> None:
         """A body with a structure that is not `is_flexible`, or has no modes, is rigid with that structure's mass."""
+        refuse_large(scope.parts for scope in scopes)
         for scope in scopes:
             parts: list[tuple[str, BodySpec | LinkSpec]] = [*scope.parts.bodies.items(), *scope.parts.links.items()]
             for name, part in parts:

@@ -1,5 +1,6 @@
 """How users describe bodies and what connects them. Points and axes are those of the design position."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -27,9 +28,10 @@ from fmu_components.reading.schema import (
     unit,
 )
 from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
-from fmu_components.structure.description import FlexibleSpec
+from fmu_components.structure.description import MAX_MODES, FlexibleSpec
 
 ROD_RADIUS = 0.015
+MAX_BODIES = 2000
 MANY: Any = Field(default_factory=dict, max_length=10_000)
 Range = Annotated[Length, NotNegative]
 DampingTime = Annotated[Time, NotNegative]
@@ -175,3 +177,18 @@ class Parts(Schema):
     links: dict[Name, LinkSpec] = MANY
     distances: dict[Name, DistanceSpec] = MANY
     springs: dict[Name, SpringSpec] = MANY
+
+
+def refuse_large(sections: Iterable[Parts]) -> None:
+    """Before any structure is meshed or reduced."""
+    limits = {"bodies": MAX_BODIES, "dynamic modes": 10 * MAX_MODES, "beam elements": 50_000}
+    totals = [0, 0, 0]
+    for part in (part for parts in sections for part in (*parts.bodies.values(), *parts.links.values())):
+        own = 1, 0, 0
+        if spec := part.flexible:
+            beams = sum(len(beam.nodes) - 1 for beam in spec.beams) * (1 + spec.symmetric) or spec.segments
+            own = spec.segments, spec.segments * spec.dynamic_modes, beams * spec.elements_per_beam
+        totals = [total + more for total, more in zip(totals, own)]
+        for (what, limit), total in zip(limits.items(), totals):
+            if total > limit:
+                raise part.error(f"the model has more than the limit of {limit} {what}")

@@ -1,5 +1,6 @@
 """jounce new."""
 
+import json
 import re
 from pathlib import Path
 
@@ -19,11 +20,25 @@ _TEMPLATES = {
     "body": "rigid_body",
     "chassis": "straight_chassis",
 }
+_SCHEMA, _POINTER = ".schema.json", "# yaml-language-server: $schema="
 _ALSO = {"chassis": " --set components.body=rigid --set components.damper=none"}
+
+
+def _write_schema(path: Path) -> None:
+    from orchestrator.cli.editor_schema import KINDS, editor_schema
+
+    if (kind := path.name.lower().removesuffix(_SCHEMA)) not in KINDS:
+        raise InputError(f"there is no schema for '{kind}'; {suggestion(kind, KINDS)}", Location(path))
+    with creating(path):
+        path.write_text(json.dumps(editor_schema(kind), indent=1), encoding="utf-8")
+    out.print(f"Wrote {path}, for the editor of a file that begins with: {_POINTER}{path.name}", soft_wrap=True)
 
 
 def write_new(name: Path, slot: str | None) -> None:
     """Without `slot`, a name that ends in .py must hold that of a slot, as my_abs.py does."""
+    if not slot and name.name.lower().endswith(_SCHEMA):
+        _write_schema(name)
+        return
     if not slot and name.suffix.lower() == ".py":
         slot = next((each for each in _TEMPLATES if each in re.split(r"[\W_]", name.stem.lower())), None)
         if not slot:
@@ -33,8 +48,11 @@ def write_new(name: Path, slot: str | None) -> None:
     suffixes = (".py",) if slot else (".yaml", ".yml")
     path = name if name.suffix.lower() in suffixes else Path(f"{name}{suffixes[0]}")
     template = SHIPPED / "components" / f"{_TEMPLATES[slot]}.py" if slot else SHIPPED / "templates" / "scenario.yaml"
+    schema = path.with_name(f"scenario{_SCHEMA}")
     with creating(path):
-        path.write_bytes(template.read_bytes())
+        path.write_bytes((b"" if slot else f"{_POINTER}{schema.name}\n".encode()) + template.read_bytes())
+    if not slot and not schema.exists():
+        _write_schema(schema)
     shown = f'"{path}"' if " " in str(path) else path
     command = f"abs_braking --set components.{slot}.python={shown}{_ALSO.get(slot, '')}" if slot else shown
     out.print(f"Wrote {path}. Try: jounce run {command}", soft_wrap=True)
