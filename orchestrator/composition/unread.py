@@ -10,7 +10,7 @@ from orchestrator.master.plan import Pin
 from orchestrator.wiring.connections import MAIN
 
 _NO_COUNTERPART = re.compile(r"has unconnected inputs|drives nothing|nothing drives|is an (in|out)put, and there is no")
-_NO_SUCH_NAME = re.compile(r"(?:there is no (?:input|signal)[a-z, ]*|no signal matches )'([^']*)'")
+_NO_SUCH_NAME = re.compile(r"there is no (?:input|signal)[a-z, ]*'([^']*)'")
 
 
 @dataclass

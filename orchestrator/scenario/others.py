@@ -77,12 +77,12 @@ def other_documents(document: Mapping, layers: Iterable[Mapping]) -> Mapping:
             continue
         if not isinstance(others, Mapping):
             raise InputError("others: expected a section with a name for each vehicle, or `none`", layer.places[key])
-        for given, section in others.items():
+        for given, section in sorted(others.items(), key=lambda entry: not _is_none(entry[1])):
             name, where = found.spelling(given), others.places[given]
             if is_none(section):
                 found.pop(name, None)
             else:
                 found.put(name, _changed(found.get(name) or document, name, section, where), where)
-    if len(found) > MAX_OTHERS:
-        raise InputError(f"others: there are more than the limit of {MAX_OTHERS}", found.places[list(found)[-1]])
+            if len(found) > MAX_OTHERS:
+                raise InputError(f"others: there are more than the limit of {MAX_OTHERS}", where)
     return found
