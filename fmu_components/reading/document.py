@@ -171,6 +171,7 @@ def parse(content: str, source: Path | str) -> Any:
         lines = content.split("\n")
         line = lines[min(error.problem_mark.line, len(lines) - 1)] if error.problem_mark else ""
         cause = "indent with spaces, not tabs" if line.lstrip(" ").startswith("\t") else error.problem
+        cause = "remove the ``` lines around it" if line.startswith("```") else cause
         if error.context_mark and error.problem_mark and error.context_mark.line != error.problem_mark.line:
             cause = f"{cause} ({error.context} from line {error.context_mark.line + 1})"
         raise InputError(f"not valid YAML: {cause}", reader.place(error.problem_mark)) from error

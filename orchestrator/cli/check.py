@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out, print_table
 from orchestrator.composition.system import System, build_system
 from orchestrator.master.supervisor import Supervisor
@@ -73,8 +74,7 @@ def run_check(reference: str, assignments: list[str], *, run_code: bool) -> None
     out.print(f"{reference}: ok{' as far as checked' if not_run else ''}", soft_wrap=True)
     if not system.unread.parts:
         _print_wiring(system)
-    for note in (*system.notes, *notes):
-        out.print(f"note: {note}", soft_wrap=True)
+    print_notes([*system.notes, *notes])
     for line in _not_checked(system, recorded):
         out.print(f"not checked: {line}", soft_wrap=True)
     if not_run:

@@ -1,18 +1,31 @@
-"""How commands talk to the terminal. Users' text is never read as markup."""
+"""How commands talk to the terminal. Users' text is never read as markup, nor obeyed by the terminal."""
 
 import gc
 import os
+import re
 import sys
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import typer
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from fmu_components.core.errors import InputError, JounceError
 
-out = Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240)
-err = Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+class _Console(Console):
+    def render_str(self, text: str, **options: Any) -> Text:
+        """A control character, as from a file's name or an FMU's message, is shown as its escape."""
+        plain = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text.replace("\r\n", "\n"))
+        return super().render_str(plain, **options)
+
+
+out = _Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 240)
+err = _Console(markup=False, emoji=False, highlight=False, stderr=True, soft_wrap=True)
 
 
 def announce(message: str) -> None:

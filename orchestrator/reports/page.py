@@ -85,7 +85,7 @@ def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: It
         tables=tables,
         notes="".join(f"<li>{html.escape(note)}</li>" for note in notes),
         plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
-        figures=drawn.replace("<", "\\u003c"),
+        figures=drawn.replace("<", "\\u003c").replace("&quot;", "&#34;"),  # plotly knows only the second
     )
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from fmu_components.core.errors import InputError, JounceError, Location
 from orchestrator.results.recording import FORMAT_VERSION
 from orchestrator.results.result import Result
-from orchestrator.results.saving import refuse_existing
+from orchestrator.results.saving import inert, refuse_existing
 
 _MATLAB_NAME_LENGTH = 63
 _MATLAB_ROWS = 250_000_000
@@ -35,7 +35,7 @@ def _write_csv(result: Result, path: Path) -> None:
     import pyarrow.csv
 
     header = io.StringIO()
-    csv.writer(header, lineterminator="\n").writerow(f"{name} [{unit}]" for name, unit in result.units.items())
+    csv.writer(header, lineterminator="\n").writerow(inert(f"{name} [{unit}]") for name, unit in result.units.items())
     with path.open("wb") as file:
         file.write(header.getvalue().encode())
         for batch in result.signals.batches(list(result.signals)):

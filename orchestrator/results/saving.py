@@ -55,11 +55,11 @@ def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
         raise JounceError(f"cannot write {path}: {error.strerror}. If a program has it open, close that.") from error
 
 
-def _inert(cell: Any) -> Any:
+def inert(cell: Any) -> Any:
     """A spreadsheet would take text that starts like this for a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def write_rows(path: Path, rows: Iterable[Iterable[Any]]) -> None:
-    csv.writer(text := io.StringIO()).writerows(map(_inert, row) for row in rows)
+    csv.writer(text := io.StringIO()).writerows(map(inert, row) for row in rows)
     replace_file(path, text.getvalue(), "utf-8-sig")  # the mark tells Excel the encoding

@@ -157,7 +157,8 @@ def load_scenario(reference: str | Path, assignments: Iterable[str] = ()) -> Sce
     document.where = Location(path)
     has_others = all(document.spelling(key) in document for key in ("others", "vehicle")) and not ssp
     others = other_documents(document, [*files_as_written(path), *overrides]) if has_others else Mapping(None)
-    main = _with_parameters(path.stem, document, ssp)
+    stem = "".join(each if each.isprintable() else "_" for each in path.stem)
+    main = _with_parameters(stem, document, ssp)
     return replace(main, others={name: _other(main, name, others[name], others.places[name]) for name in others})
 
 

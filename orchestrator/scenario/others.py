@@ -77,7 +77,7 @@ def other_documents(document: Mapping, layers: Iterable[Mapping]) -> Mapping:
             continue
         if not isinstance(others, Mapping):
             raise InputError("others: expected a section with a name for each vehicle, or `none`", layer.places[key])
-        for given, section in sorted(others.items(), key=lambda entry: not _is_none(entry[1])):
+        for given, section in sorted(others.items(), key=lambda entry: not is_none(entry[1])):
             name, where = found.spelling(given), others.places[given]
             if is_none(section):
                 found.pop(name, None)

@@ -7,7 +7,6 @@ from strangers import scenario_file, stranger
 from fmu_components.core.errors import InputError
 from fmu_components.export.native import compile_c
 from fmu_components.export.platforms import host
-from fmu_components.reading.shipped import COMPONENT
 from orchestrator.cli.check import run_check
 
 MINE = "extends: double_four_bar\ncomponents: {abs: {python: mine.py}}\n"

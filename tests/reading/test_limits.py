@@ -26,7 +26,8 @@ def rods(count, flexible):
 
 
 def events(count, settings):
-    return f"extends: double_four_bar\nevents: {{e: &e {{when: time > 1, set: {{{settings}}}}}, {many('e#: *e', count - 1)}}}"
+    event = f"{{when: time > 1, set: {{{settings}}}}}"
+    return f"extends: double_four_bar\nevents: {{e: &e {event}, {many('e#: *e', count - 1)}}}"
 
 
 SCENARIOS = {

@@ -13,7 +13,9 @@ def given(request, tmp_path):
 
     def load(key, text):
         (path := tmp_path / "mine.yaml").write_text(f"extends: abs_braking\n{key}: {text}\n", encoding="utf-8")
-        return (load_scenario(path) if request.param == "file" else load_scenario("abs_braking", [f"{key}={text}"])).spec
+        return (
+            load_scenario(path) if request.param == "file" else load_scenario("abs_braking", [f"{key}={text}"])
+        ).spec
 
     load.place = "mine.yaml:2: " if request.param == "file" else "--set "
     return load
@@ -81,9 +83,13 @@ def test_what_is_doubtful_is_refused_with_its_place(given, key, text, cause):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("\n\tspeed: 1", "indent with spaces, not tabs"), ("{x: 1}\n---\nstep: 1", "a second YAML document")],
+    [
+        ("\n\tspeed: 1", "indent with spaces, not tabs"),
+        ("{x: 1}\n---\nstep: 1", "a second YAML document"),
+        ("\n```", "remove the ```"),
+    ],
 )
-def test_tabs_and_a_second_document(given, text, cause):
+def test_tabs_a_second_document_and_a_code_fence(given, text, cause):
     with pytest.raises(InputError, match=cause):
         given("initial", text)
 

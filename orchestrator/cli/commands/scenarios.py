@@ -17,7 +17,7 @@ def list_shipped(as_json: JsonOption = False) -> None:
 
 
 def new(
-    name: Annotated[Path, typer.Argument(help="The file to write.")],
+    name: Annotated[Path, typer.Argument(help="The file to write. KIND.schema.json gives a schema for editors.")],
     slot: Annotated[
         str | None,
         typer.Option(
