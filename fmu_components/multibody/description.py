@@ -183,7 +183,10 @@ def refuse_large(sections: Iterable[Parts]) -> None:
     """Before any structure is meshed or reduced."""
     limits = {"bodies": MAX_BODIES, "dynamic modes": 10 * MAX_MODES, "beam elements": 50_000}
     totals = [0, 0, 0]
-    for part in (part for parts in sections for part in (*parts.bodies.values(), *parts.links.values())):
+    parts: list[BodySpec | LinkSpec] = []
+    for section in sections:
+        parts += [*section.bodies.values(), *section.links.values()]
+    for part in parts:
         own = 1, 0, 0
         if spec := part.flexible:
             beams = sum(len(beam.nodes) - 1 for beam in spec.beams) * (1 + spec.symmetric) or spec.segments

@@ -126,7 +126,7 @@ def _take_per_wheel(document: Mapping) -> dict[str, tuple[Any, Location | None]]
 
 def _take_extras(document: Mapping, slots: Iterable[str]) -> dict[str, OwnSlot]:
     """Remove from `components` the user's own that are named like no slot. `none` takes back an inherited one."""
-    components, taken = document.get(document.spelling("components")), {}
+    components, taken = document.get(document.spelling("components")), dict[str, OwnSlot]()
     for key, value in list(components.items()) if isinstance(components, Mapping) else ():
         if key.lower() in slots or key.lower().startswith(tuple(f"{kind}." for kind in PER_WHEEL)):
             continue

@@ -33,12 +33,13 @@ def folder(tmp_path_factory):
     return folder
 
 
-def test_the_report_shows_them_as_written(folder, browser):
-    page = browser.open((folder / "run/report.html").as_uri())
-    page.wait_for_selector(".legendtext")
-    assert TEXT in page.inner_text("p")
-    assert page.locator("img, b").count() == 0
-    assert NAME in page.locator(".legendtext").all_text_contents()
+def test_the_report_shows_them_as_written(folder):
+    """Plotly reads markup in its labels, and of the entities for quotes knows only the numbered ones."""
+    page = html.fromstring((folder / "run/report.html").read_bytes())
+    assert TEXT in page.findtext("body/p")
+    assert (len(page.xpath("//script")), page.xpath("//img | //b")) == (2, [])
+    figures, _ = json.JSONDecoder().raw_decode(page.xpath("//script")[1].text.partition("const figures = ")[2])
+    assert "=1+1 &lt;b&gt;&#34;d&#34;&amp;[red]" in [each.get("name") for figure in figures for each in figure["data"]]
 
 
 def test_no_csv_heading_is_a_formula(folder):
