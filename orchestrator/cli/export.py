@@ -13,7 +13,8 @@ from fmu_components.export.package import is_our_archive, native_fmu, write_arch
 from fmu_components.export.platforms import Platform, named_platforms
 from orchestrator.cli.output import print_notes
 from orchestrator.cli.terminal import announce, out
-from orchestrator.composition.system import System, build_system, fmu_members, libraries
+from orchestrator.composition.fmus import fmu_members, libraries
+from orchestrator.composition.system import System, build_system
 from orchestrator.export.cutting import cut
 from orchestrator.export.ssp import ssp_members
 from orchestrator.export.whole import plain_name, whole_blueprint

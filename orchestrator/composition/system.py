@@ -3,25 +3,23 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, refuse_together
-from fmu_components.export.blueprint import blueprint_of
-from fmu_components.export.native import Library, build_missing, component_library
-from fmu_components.export.package import native_fmu, write_archive
-from fmu_components.export.platforms import Platform, host
-from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
+from fmu_components.export.native import build_missing
+from fmu_components.export.platforms import host
 from fmu_components.structure.arrays import one_thread
 from orchestrator.composition.components import Part, UnreadFile
+from orchestrator.composition.fmus import Opener, libraries, open_fmu, open_fmus
 from orchestrator.composition.instances import make_instance
 from orchestrator.composition.live_wiring import LivePlanner, LiveWiring
+from orchestrator.composition.notes import system_notes, unused_parameters
 from orchestrator.composition.placing import place
 from orchestrator.composition.standing import standing_parts
 from orchestrator.composition.unread import Unread
-from orchestrator.master.fmu import Fmu
 from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Plan, StopAtRest
 from orchestrator.scenario.live import LiveSpec
@@ -30,7 +28,7 @@ from orchestrator.scenario.others import in_words, naming
 from orchestrator.scenario.schema import SystemScenario, VehicleScenario
 from orchestrator.wiring.connections import Connections, Names, connect, outputs_seen_from
 from orchestrator.wiring.events import Event, add_events, own_output
-from orchestrator.wiring.expressions import refuse_long, signals_in
+from orchestrator.wiring.expressions import refuse_long
 from orchestrator.wiring.instance import Instance, Shaping
 from orchestrator.wiring.schedule import wire
 
@@ -39,9 +37,6 @@ REST_SPEED = 0.1
 OVERTURNED = math.radians(75.0)
 """The roll angle that ends a vehicle's run, because its body would now meet the road and cannot."""
 ROLL = re.compile(r"chassis(\.unit\.\w+)?\.roll")
-_COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
-_DATA_OF = {"tire": "road", "driver": "driver"}
-"""The sections of a scenario that are data of a built-in component."""
 
 
 @dataclass(frozen=True)
@@ -64,55 +59,6 @@ class System:
             for each in (*own, *self.connections.watched, *self.connections.shaped)
             if each.mark != "Unrecorded"
         ]
-
-
-def is_native(part: Part, scenario: Scenario) -> bool:
-    """Whether it is a Jounce component that gets compiled."""
-    return isinstance(part.source, Prepared) and (part.slot.flavour or scenario.spec.flavour) == "native"
-
-
-def libraries(parts: list[Part], scenario: Scenario) -> list[Library]:
-    """The slowest to build first."""
-    native = [part.source for part in reversed(parts) if is_native(part, scenario)]
-    return [component_library(type(source.component)) for source in native if isinstance(source, Prepared)]
-
-
-def fmu_members(
-    part: Part, scenario: Scenario, platforms: list[Platform], starts: dict[str, float], *, portable: bool
-) -> dict[str, bytes]:
-    """The content of the FMU of a part that is not an .fmu file already."""
-    assert not isinstance(part.source, UnreadFile)
-    if not isinstance(part.source, Prepared):
-        return pythonfmu_class_fmu(part.source, platforms, portable=portable)
-    blueprint = blueprint_of(part.source)
-    blueprint = blueprint.with_starts(starts) if starts else blueprint
-    return (
-        native_fmu(blueprint, platforms, documented=portable)
-        if is_native(part, scenario)
-        else python_fmu(blueprint, platforms, portable=portable)
-    )
-
-
-def open_fmu(part: Part, scenario: Scenario, folder: Path) -> Fmu:
-    """Unpacked into `folder`, and packed beside it first unless it is a file already."""
-    if not isinstance(path := part.source, Path):
-        members = fmu_members(part, scenario, [host()], {}, portable=False)
-        write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
-    return Fmu(path, folder)
-
-
-Opener = Callable[[Part, Scenario, Path], Fmu]
-
-
-def _open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Opener) -> Iterator[Fmu]:
-    """An FMU that allows one instance in a process is unpacked again for each."""
-    opened: dict[tuple[int, bool], Fmu] = {}
-    for number, part in enumerate(parts):
-        fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
-        interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
-        if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
-            fmu = opened[key] = opener(part, scenario, own)
-        yield fmu
 
 
 def _connect(scenario: Scenario, instances: list[Instance], unread: Unread) -> Connections:
@@ -149,59 +95,6 @@ def mark_connected(instances: list[Instance], connections: Connections) -> None:
         for target in instance.signals("input") if instance.fmu.is_ours else ():
             if target in connections.feeds and (flag := f"{target.variable}_connected") in instance.terminals:
                 instance.values.setdefault(flag, 1.0)
-
-
-def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterator[str]:
-    fed = {target.name for target in connections.feeds}
-    for corner in scenario.corners():
-        inlet, outlet, *commands = (f"{scenario.prefix}brakes.wheel.{corner}.{name}" in fed for name in _COMMANDS)
-        if not (inlet and outlet) and not any(commands):
-            yield corner
-
-
-def _agrees_on_road(tire: Part, connections: Connections) -> bool:
-    """Whether a tire that acts at the contact point takes the height of that point, or gives it."""
-    contact = f"{tire.prefix}contact.{tire.name.rpartition('.')[2]}"
-    return any(
-        target.name == f"{contact}.loaded_radius"
-        or (target.instance == tire.name and f"{contact}.ground.height" in (each.name for each in signals_in(tree)))
-        for target, tree in connections.feeds.items()
-    )
-
-
-def _part_notes(part: Part, instance: Instance, connections: Connections, vehicle: Scenario) -> Iterator[str]:
-    yield from part.source.notes if isinstance(part.source, Prepared) else ()
-    if part.usual and _DATA_OF.get(part.kind) in vehicle.spec.model_fields_set:
-        if getattr(part.slot, "acts_at", "") != "contact":
-            section = _DATA_OF[part.kind]
-            yield f"the `{section}` section is data of the built-in {part.kind}, and does not reach your own"
-        elif not _agrees_on_road(part, connections):
-            yield "your tire acts on the `road`, but neither takes `ground.height` nor gives `loaded_radius`"
-    if part.kind == "abs" and part.usual and (free := list(_uncontrolled_wheels(vehicle, connections))):
-        yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
-    if part.kind == "chassis" and part.usual and "initial_speed" not in instance.values:
-        yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
-
-
-def _unused_parameters(scenario: Scenario) -> Iterator[str]:
-    used = {name for vehicle in scenario.vehicles() for name in vehicle.parameters.used}
-    given = dict.fromkeys(name for vehicle in scenario.vehicles() for name in vehicle.spec.parameters)
-    if unused := [name for name in given if name.lower() not in used]:
-        yield f"nothing uses these `parameters`: {', '.join(unused)}"
-
-
-def _notes(parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario) -> Iterator[str]:
-    yield from scenario.ssp.notes if scenario.ssp else ()
-    vehicles = {vehicle.prefix: vehicle for vehicle in scenario.vehicles()}
-    settings = [key.lower() for event in scenario.spec.events.values() for key in event.settings]
-    for other in scenario.others.values() if settings else ():
-        if not any(key.startswith((other.prefix.lower(), "*")) for key in settings):
-            yield in_words(
-                other.prefix, f"no event acts on it, since none sets a name that begins with `{other.prefix}`"
-            )
-    for part, instance in zip(parts, instances):
-        for note in _part_notes(part, instance, connections, vehicles[part.prefix]):
-            yield in_words(part.prefix, note)
 
 
 def _limits(scenario: Scenario, plan: Plan, pattern: str, limit: float) -> dict[int, float]:
@@ -253,7 +146,7 @@ def build_system(
     parts = [part for part in parts if not isinstance(part.source, UnreadFile)]
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
     platforms = [host()] if to_run and finished else []
-    opened, instances = list(zip(parts, _open_fmus(parts, scenario, folder, opener))), []
+    opened, instances = list(zip(parts, open_fmus(parts, scenario, folder, opener))), []
     for vehicle in scenario.vehicles():
         own, found = [each for each in opened if each[0].prefix == vehicle.prefix], list[InputError]()
         with vehicle.parameters.in_force():
@@ -277,9 +170,9 @@ def build_system(
     for part, instance in zip(parts, instances):
         counted = part.source.size if isinstance(part.source, Prepared) else {}
         size.update(counted or {"states": len(instance.fmu.description.derivatives)})
-    unused = () if unread.parts else _unused_parameters(scenario)
+    unused = () if unread.parts else unused_parameters(scenario)
     notes = list(
-        dict.fromkeys([*stance, *unused, *_notes(parts, instances, connections, scenario), *connections.notes])
+        dict.fromkeys([*stance, *unused, *system_notes(parts, instances, connections, scenario), *connections.notes])
     )
     if not live and (spec.live.udp or spec.live.replay):
         notes.append("the `live` section acts only in `jounce run` and `jounce drive`")

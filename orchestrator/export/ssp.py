@@ -14,7 +14,8 @@ from fmu_components.export.description import TOOL
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform
-from orchestrator.composition.system import System, fmu_members, is_native
+from orchestrator.composition.fmus import fmu_members, is_native
+from orchestrator.composition.system import System
 from orchestrator.export.cutting import Cut
 from orchestrator.export.formulas import formulas_blueprint
 from orchestrator.master.fmu import Terminal

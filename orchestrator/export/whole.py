@@ -14,7 +14,8 @@ from fmu_components.export.blueprint import Blueprint, blueprint_of
 from fmu_components.export.native import FMI_FILES, Kernels, Library, component_kernels
 from fmu_components.network.stepping import Traffic
 from fmu_components.reading.units import parse_unit
-from orchestrator.composition.system import System, is_native
+from orchestrator.composition.fmus import is_native
+from orchestrator.composition.system import System
 from orchestrator.export.cutting import Cut
 from orchestrator.master.fmu import Terminal
 from orchestrator.master.plan import Signal

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fmu_components.core.cache import digest
 from orchestrator.composition.components import Part
-from orchestrator.composition.system import is_native, open_fmu
+from orchestrator.composition.fmus import is_native, open_fmu
 from orchestrator.master.fmu import Fmu
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.slots import OwnSlot

@@ -18,7 +18,8 @@ from typing import Any, NoReturn
 
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block
-from orchestrator.composition.system import System, build_system, is_native
+from orchestrator.composition.fmus import is_native
+from orchestrator.composition.system import System, build_system
 from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble
 from orchestrator.master.library import MASTER

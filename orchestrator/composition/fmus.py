@@ -1,0 +1,63 @@
+"""From a scenario's parts to FMUs: packed, and opened in a folder."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fmu_components.core.component import Prepared
+from fmu_components.export.blueprint import blueprint_of
+from fmu_components.export.native import Library, component_library
+from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.export.platforms import Platform, host
+from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
+from orchestrator.composition.components import Part, UnreadFile
+from orchestrator.master.fmu import Fmu
+from orchestrator.scenario.loading import Scenario
+
+
+def is_native(part: Part, scenario: Scenario) -> bool:
+    """Whether it is a Jounce component that gets compiled."""
+    return isinstance(part.source, Prepared) and (part.slot.flavour or scenario.spec.flavour) == "native"
+
+
+def libraries(parts: list[Part], scenario: Scenario) -> list[Library]:
+    """The slowest to build first."""
+    native = [part.source for part in reversed(parts) if is_native(part, scenario)]
+    return [component_library(type(source.component)) for source in native if isinstance(source, Prepared)]
+
+
+def fmu_members(
+    part: Part, scenario: Scenario, platforms: list[Platform], starts: dict[str, float], *, portable: bool
+) -> dict[str, bytes]:
+    """The content of the FMU of a part that is not an .fmu file already."""
+    assert not isinstance(part.source, UnreadFile)
+    if not isinstance(part.source, Prepared):
+        return pythonfmu_class_fmu(part.source, platforms, portable=portable)
+    blueprint = blueprint_of(part.source)
+    blueprint = blueprint.with_starts(starts) if starts else blueprint
+    return (
+        native_fmu(blueprint, platforms, documented=portable)
+        if is_native(part, scenario)
+        else python_fmu(blueprint, platforms, portable=portable)
+    )
+
+
+def open_fmu(part: Part, scenario: Scenario, folder: Path) -> Fmu:
+    """Unpacked into `folder`, and packed beside it first unless it is a file already."""
+    if not isinstance(path := part.source, Path):
+        members = fmu_members(part, scenario, [host()], {}, portable=False)
+        write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
+    return Fmu(path, folder)
+
+
+Opener = Callable[[Part, Scenario, Path], Fmu]
+
+
+def open_fmus(parts: list[Part], scenario: Scenario, folder: Path, opener: Opener) -> Iterator[Fmu]:
+    """An FMU that allows one instance in a process is unpacked again for each."""
+    opened: dict[tuple[int, bool], Fmu] = {}
+    for number, part in enumerate(parts):
+        fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
+        interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
+        if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
+            fmu = opened[key] = opener(part, scenario, own)
+        yield fmu

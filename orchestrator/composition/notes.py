@@ -1,0 +1,70 @@
+"""What a user should know of a wired system before it runs."""
+
+from collections.abc import Iterator
+
+from fmu_components.core.component import Prepared
+from orchestrator.composition.components import Part
+from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.others import in_words
+from orchestrator.wiring.connections import Connections
+from orchestrator.wiring.expressions import signals_in
+from orchestrator.wiring.instance import Instance
+
+_COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
+_DATA_OF = {"tire": "road", "driver": "driver"}
+"""The sections of a scenario that are data of a built-in component."""
+
+
+def _uncontrolled_wheels(scenario: Scenario, connections: Connections) -> Iterator[str]:
+    fed = {target.name for target in connections.feeds}
+    for corner in scenario.corners():
+        inlet, outlet, *commands = (f"{scenario.prefix}brakes.wheel.{corner}.{name}" in fed for name in _COMMANDS)
+        if not (inlet and outlet) and not any(commands):
+            yield corner
+
+
+def _agrees_on_road(tire: Part, connections: Connections) -> bool:
+    """Whether a tire that acts at the contact point takes the height of that point, or gives it."""
+    contact = f"{tire.prefix}contact.{tire.name.rpartition('.')[2]}"
+    return any(
+        target.name == f"{contact}.loaded_radius"
+        or (target.instance == tire.name and f"{contact}.ground.height" in (each.name for each in signals_in(tree)))
+        for target, tree in connections.feeds.items()
+    )
+
+
+def _part_notes(part: Part, instance: Instance, connections: Connections, vehicle: Scenario) -> Iterator[str]:
+    yield from part.source.notes if isinstance(part.source, Prepared) else ()
+    if part.usual and _DATA_OF.get(part.kind) in vehicle.spec.model_fields_set:
+        if getattr(part.slot, "acts_at", "") != "contact":
+            section = _DATA_OF[part.kind]
+            yield f"the `{section}` section is data of the built-in {part.kind}, and does not reach your own"
+        elif not _agrees_on_road(part, connections):
+            yield "your tire acts on the `road`, but neither takes `ground.height` nor gives `loaded_radius`"
+    if part.kind == "abs" and part.usual and (free := list(_uncontrolled_wheels(vehicle, connections))):
+        yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
+    if part.kind == "chassis" and part.usual and "initial_speed" not in instance.values:
+        yield "`initial.speed` does not reach your own chassis; set its start speed under `parameters`"
+
+
+def unused_parameters(scenario: Scenario) -> Iterator[str]:
+    used = {name for vehicle in scenario.vehicles() for name in vehicle.parameters.used}
+    given = dict.fromkeys(name for vehicle in scenario.vehicles() for name in vehicle.spec.parameters)
+    if unused := [name for name in given if name.lower() not in used]:
+        yield f"nothing uses these `parameters`: {', '.join(unused)}"
+
+
+def system_notes(
+    parts: list[Part], instances: list[Instance], connections: Connections, scenario: Scenario
+) -> Iterator[str]:
+    yield from scenario.ssp.notes if scenario.ssp else ()
+    vehicles = {vehicle.prefix: vehicle for vehicle in scenario.vehicles()}
+    settings = [key.lower() for event in scenario.spec.events.values() for key in event.settings]
+    for other in scenario.others.values() if settings else ():
+        if not any(key.startswith((other.prefix.lower(), "*")) for key in settings):
+            yield in_words(
+                other.prefix, f"no event acts on it, since none sets a name that begins with `{other.prefix}`"
+            )
+    for part, instance in zip(parts, instances):
+        for note in _part_notes(part, instance, connections, vehicles[part.prefix]):
+            yield in_words(part.prefix, note)
