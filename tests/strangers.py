@@ -11,8 +11,8 @@ from rigs import DATA
 
 import orchestrator
 from fmu_components.core.cache import cached, digest
-from fmu_components.export.native import compile_c
 from fmu_components.export.platforms import host
+from fmu_components.export.tools import compile_c
 
 # name, causality, type, value reference, start
 MODELS = {

@@ -1,9 +1,10 @@
-"""The user's cache of things that are slow to make."""
+"""The user's cache of things that are slow to make. Beside each file lies its digest, and without it none is used."""
 
+import contextlib
 import hashlib
 import os
 import re
-import tempfile
+import shutil
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -77,22 +78,49 @@ def source_digest(*sources: Path) -> str:
     return digest(*_with_imports(sources).values())
 
 
-def cached(name: str, make: Callable[[Path], None]) -> Path:
-    """The cache file `name`. If it is missing, `make` writes it to a scratch path, from which it is moved in whole."""
+def is_cached(name: str) -> bool:
+    """Whether the file is there, as it was made."""
     target = cache_folder() / name
-    if target.exists():
+    try:
+        return Path(f"{target}.sum").read_bytes() == digest(target.read_bytes()).encode()
+    except OSError:
+        return False
+
+
+def _clear_abandoned(folder: Path) -> None:
+    """The scratch folders of builds that were killed. A build that lives holds its lock."""
+    from filelock import FileLock
+
+    for scratch in folder.glob("*.scratch"):
+        with contextlib.suppress(OSError), FileLock(scratch.with_suffix(".lock"), blocking=False):
+            shutil.rmtree(scratch)
+
+
+def _fill(target: Path, make: Callable[[Path], None]) -> None:
+    shutil.rmtree(scratch := Path(f"{target}.scratch"), ignore_errors=True)
+    scratch.mkdir(exist_ok=True)
+    try:
+        make(made := scratch / target.name)
+        Path(f"{target}.sum").write_bytes(digest(made.read_bytes()).encode())
+        made.replace(target)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def cached(name: str, make: Callable[[Path], None]) -> Path:
+    """The cache file `name`. If it is missing or damaged, `make` writes it to a scratch path, to be moved in whole."""
+    target = cache_folder() / name
+    if is_cached(name):
         return target
     from filelock import FileLock
 
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(f"{target}.lock"), tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            if not target.exists():
-                made = Path(scratch) / target.name
-                make(made)
-                made.replace(target)
+        _clear_abandoned(target.parent)
+        with FileLock(f"{target}.lock"):
+            if not is_cached(name):
+                _fill(target, make)
     except OSError as error:
-        raise BuildError(
-            f"cannot write to the cache {cache_folder()}: {error.strerror}. Set JOUNCE_CACHE to another folder."
-        ) from error
+        cause = f"cannot write to the cache {cache_folder()}: {error.strerror or error}"
+        raise BuildError(f"{cause}. Set JOUNCE_CACHE to another folder.") from error
     return target

@@ -3,6 +3,9 @@
  * The kernels see two blocks of doubles: the constant model and the mutable state. Both, and the table that maps
  * value references to slots, come from resources/model.bin (written by resource.py). Instances share the constant
  * part, and nothing else.
+ *
+ * A checksum finds damage to that file and to a serialized state. Sizes, the tables and the extent of every list are
+ * checked besides. The numbers inside the blocks, indices among them, are trusted once the checksum holds.
  */
 #include <math.h>
 #include <stdarg.h>
@@ -123,6 +126,42 @@ static uint32_t adler32(const void *data, size_t size) {
     return high << 16 | low;
 }
 
+/* A shape is a struct's slots (or BYTES), the count of its lists, and for each list its slot, the length of its item's
+ * shape and that shape. The items of one list after another follow the root without gaps, and so far reach to `end`. */
+enum { BYTES = -1 };
+static const int32_t state_shape[] = {STATE_SHAPE}, model_shape[] = {MODEL_SHAPE};
+
+static int lists_fit(const int32_t *shape, const double *block, uint64_t at, uint64_t slots, uint64_t *end) {
+    const int32_t *list = shape + 2;
+    for (int32_t left = shape[1]; left; left--, list += 2 + list[1]) {
+        const int32_t *item = list + 2;
+        const uint64_t slot = at + list[0], first = *end, room = slots - first;
+        struct { uint64_t distance, count; } items;
+        memcpy(&items, block + slot, sizeof items);
+        const uint64_t most = item[0] == BYTES ? 8 * room : item[0] ? room / item[0] : UINT32_MAX;
+        if (items.distance != first - slot || items.count > most) return 0;
+        *end += item[0] == BYTES ? (items.count + 7) / 8 : items.count * item[0];
+        for (uint64_t i = 0; item[1] && i < items.count; i++)
+            if (!lists_fit(item, block, first + i * item[0], slots, end)) return 0;
+    }
+    return 1;
+}
+
+static int has_shape(const int32_t *shape, const double *block, uint64_t slots) {
+    uint64_t end = shape[0];
+    return end <= slots && lists_fit(shape, block, 0, slots, &end) && (end ? end : 1) == slots;
+}
+
+static int is_consistent(const Instance *self) {
+    const Header *h = self->header;
+    int good = h->max_step > 0.0 && (!h->text_bytes || !self->texts[h->text_bytes - 1]);
+    for (const Variable *v = self->variables; v < self->variables + h->variable_count; v++)
+        good &= v->slot < h->state_slots && v->role <= DERIVED && v->name < h->text_bytes;
+    for (size_t i = 0; i < h->failure_count; i++) good &= self->failures[i].text < h->text_bytes;
+    return good && has_shape(model_shape, self->model, h->model_slots) &&
+           has_shape(state_shape, self->start, h->state_slots);
+}
+
 static Shared *loaded;
 static char busy;
 
@@ -171,7 +210,9 @@ static fmi2Status read_model(Instance *self, FILE *file, const char *path) {
         return refuse(self, "%s has format version %u; this binary reads %d", path, h.version, FORMAT_VERSION);
     size_t expected = sizeof h + (h.model_slots + h.state_slots) * sizeof(double) +
                       h.variable_count * sizeof(Variable) + h.failure_count * sizeof(Failure) + h.text_bytes;
-    if ((size_t)size != expected || !(self->shared = acquire(&h, file, expected)))
+    const uint64_t lengths = h.model_slots | h.state_slots | h.variable_count | h.failure_count | h.text_bytes;
+    if (lengths >> 48 /* the sum may have wrapped round */ || (size_t)size != expected ||
+        !(self->shared = acquire(&h, file, expected)))
         return refuse(self, "%s is truncated or damaged, or does not fit into memory", path);
     return fmi2OK;
 }
@@ -193,6 +234,7 @@ static fmi2Status load(Instance *self, const char *uri, const char *guid) {
     self->variables = (const Variable *)(self->start + h->state_slots);
     self->failures = (const Failure *)(self->variables + h->variable_count);
     self->texts = (const char *)(self->failures + h->failure_count);
+    if (!is_consistent(self)) return refuse(self, "%s is damaged: its sizes or offsets do not fit", path);
     self->state_bytes = sizeof(State) + h->state_slots * sizeof(double);
     self->state = malloc(self->state_bytes);
     self->copy = malloc(self->state_bytes);
@@ -456,7 +498,11 @@ fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size
         head.checksum != adler32(bytes + 4, size - 4))
         return refuse(self, "the serialized state is damaged or belongs to another FMU");
     *saved = NULL;
-    return copy_state(self, bytes, saved);
+    if (copy_state(self, bytes, saved) != fmi2OK) return fmi2Error;
+    const int is_mode = head.mode > 0 && head.mode <= FAILED && !(head.mode & (head.mode - 1));
+    if (is_mode && has_shape(state_shape, ((State *)*saved)->slots, self->header->state_slots)) return fmi2OK;
+    fmi2FreeFMUstate(c, saved);
+    return refuse(self, "the serialized state is damaged: its sizes or offsets do not fit");
 }
 
 /* ---- Status, and the optional functions that modelDescription.xml does not offer ---- */

@@ -260,11 +260,7 @@ _overload_for_lists(operator.setitem, lambda items, index, value: _set_item(item
 _overload_for_lists(len, lambda items: _count(items))
 
 
-@imputils.lower_builtin("getiter", ListType)
-def _iterate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    iterator = context.make_helper(builder, signature.return_type)
-    iterator.source, iterator.index = args[0], cgutils.alloca_once_value(builder, _SLOT(0))
-    return iterator._getvalue()
+imputils.lower_builtin("getiter", ListType)(widening.begin_loop)
 
 
 @imputils.lower_builtin("iternext", ListIteratorType)

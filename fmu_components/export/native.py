@@ -9,21 +9,24 @@ import importlib.util
 import inspect
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from fmu_components.core.cache import cache_folder, cached, digest, source_digest
-from fmu_components.core.component import Component
+from fmu_components.core.cache import cached, digest, is_cached, source_digest
+from fmu_components.core.component import Component, data_type
+from fmu_components.core.declaration import fields, is_struct, item_type
 from fmu_components.core.errors import BuildError, InputError, Location
+from fmu_components.core.layout import offsets, slot_count
 from fmu_components.core.scripts import SCRIPTS, Script
 from fmu_components.export.platforms import BASELINE, Platform, Target, host, universal
+from fmu_components.export.tools import KilledError, compile_c, run_module
 
 _HERE = Path(__file__).parent
 FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
@@ -40,25 +43,6 @@ _LOWERING = {
 def _tools() -> str:
     versions = (importlib.metadata.version(tool) for tool in ("numba", "llvmlite", "ziglang"))
     return digest(*versions, source_digest(_HERE / "compiler.py", _HERE / "codegen.py"))
-
-
-def _run(arguments: list[str], environment: dict[str, str]) -> None:
-    environment = os.environ | environment | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    command = [sys.executable, "-P", "-m", *arguments]
-    done = subprocess.run(command, env=environment, capture_output=True, text=True, errors="replace", check=False)
-    if done.returncode:
-        raise BuildError(done.stderr.strip())
-
-
-def compile_c(arguments: list[str], target: Target, output: Path) -> None:
-    """Run zig's C compiler, with the FMI headers that FMPy ships."""
-    fmpy = importlib.util.find_spec("fmpy")
-    assert fmpy and fmpy.origin
-    flags = ["-target", target.zig, "-O2", "-s", "-Wall", "-Werror", f"-I{Path(fmpy.origin).parent / 'c-code'}"]
-    _run(
-        ["ziglang", "cc", *flags, *arguments, "-lm", "-o", str(output)],
-        {"ZIG_GLOBAL_CACHE_DIR": str(cache_folder() / "zig"), "ZIG_LOCAL_CACHE_DIR": str(output.parent / ".zig")},
-    )
 
 
 @dataclass(frozen=True)
@@ -78,16 +62,16 @@ class Kernels:
     def object_file(self, target: Target, cpu: str) -> Path:
         def emit(path: Path) -> None:
             bitcode = cached(f"kernels/{self.key}.bc", self._lower)
-            _run(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, str(path)], {})
+            run_module(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, str(path)], {})
 
         return cached(f"kernels/{self.key}-{target.zig}-{cpu}.o", emit)
 
     def _lower(self, path: Path) -> None:
         entries = [f"{self.prefix}_{name.rpartition('.')[2]}={name}" for name in self.names]
         try:
-            _run(["fmu_components.export.compiler", str(path), self.module, *entries], _LOWERING)
+            run_module(["fmu_components.export.compiler", str(path), self.module, *entries], _LOWERING)
         except BuildError as error:
-            if not self.module.endswith(".py"):
+            if isinstance(error, KilledError) or not self.module.endswith(".py"):
                 raise
             if "No conversion from none to int64" in str(error):
                 name = str(error).partition(" ")[0]
@@ -114,6 +98,21 @@ def kernels_of(module: str, *names: str) -> Kernels:
     return Kernels(module, names, digest(source_digest(file), _tools(), repr(names)))
 
 
+def _lists(kind: Any, start: int = 0) -> Iterator[tuple[int, Any]]:
+    """The slot and type of each list that a value holds in its own slots."""
+    if kind is bytes or item_type(kind):
+        yield start, kind
+    elif is_struct(kind):
+        for name, offset in offsets(kind).items():
+            yield from _lists(fields(kind)[name], start + offset)
+
+
+def _shape(kind: Any) -> list[int]:
+    """For `lists_fit` in fmi2.c, which tells how it is written."""
+    lists = [(slot, [-1, 0] if each is bytes else _shape(item_type(each))) for slot, each in _lists(kind)]
+    return [slot_count(kind), len(lists), *(number for slot, item in lists for number in (slot, len(item), *item))]
+
+
 @dataclass(frozen=True)
 class Library:
     """A shared library. It depends on code alone, never on model data."""
@@ -124,18 +123,20 @@ class Library:
     members: tuple[Kernels, ...] = ()
     """Further kernels to link in. C gets their prefixes as the macro `MEMBERS(EACH)`."""
     windows_libraries: tuple[str, ...] = ()
+    component: type[Component] | None = None
+    """The owner of the kernels. C gets its layout as the macros `STATE_SHAPE` and `MODEL_SHAPE`."""
 
     @cached_property
     def key(self) -> str:
         """The same for every platform."""
-        files = (*self.c_files, *sorted(_HERE.glob("*.h")), Path(__file__))
+        files = (*self.c_files, *sorted(_HERE.glob("*.h")), Path(__file__), _HERE / "tools.py")
         return digest(*(each.key for each in (self.kernels, *self.members)), *(file.read_bytes() for file in files))
 
     def _cache_name(self, target: Target, suffix: str) -> str:
         return f"binaries/{self.key}-{target.zig}{suffix}"
 
     def is_built(self, platform: Platform) -> bool:
-        return all((cache_folder() / self._cache_name(each, platform.suffix)).exists() for each in platform.targets)
+        return all(is_cached(self._cache_name(each, platform.suffix)) for each in platform.targets)
 
     def _file(self, target: Target, suffix: str) -> Path:
         return cached(self._cache_name(target, suffix), lambda path: self._link(target, path))
@@ -151,6 +152,9 @@ class Library:
     def _link(self, target: Target, path: Path) -> None:
         members = " ".join(f"EACH({each.prefix})" for each in self.members)
         macros = [f'-DJOUNCE_KEY="{self.key}"', f"-DKERNELS={self.kernels.prefix}", f"-DMEMBERS(EACH)={members}"]
+        if self.component:
+            for name, kind in ("STATE", self.component), ("MODEL", data_type(self.component)):
+                macros.append(f"-D{name}_SHAPE={','.join(map(str, _shape(kind)))}")
         files = [
             *self.c_files,
             *(each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus),
@@ -167,7 +171,7 @@ def component_kernels(component: type[Component]) -> Kernels:
 
 
 def component_library(component: type[Component]) -> Library:
-    return Library(component.identifier, component_kernels(component))
+    return Library(component.identifier, component_kernels(component), component=component)
 
 
 def build_missing(libraries: Iterable[Library], platforms: list[Platform], announce: Callable[[str], None]) -> None:

@@ -5,6 +5,7 @@ import inspect
 import json
 import math
 import re
+import zlib
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -81,11 +82,13 @@ def python_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None, *,
         "failures": blueprint.failures,
         "max_step": blueprint.max_step if math.isfinite(blueprint.max_step) else None,
     }
-    resources = _code(type(blueprint.prepared.component), portable=portable) | {
+    files = {
         "model.json": json.dumps(facts).encode(),
         "model.bin": blueprint.model.tobytes(),
         "start.bin": blueprint.start.tobytes(),
     }
+    files["checksums.txt"] = " ".join(str(zlib.crc32(content)) for content in files.values()).encode()
+    resources = _code(type(blueprint.prepared.component), portable=portable) | files
     return {
         "modelDescription.xml": model_description(blueprint, needs_python=True),
         "documentation/index.html": documentation(blueprint, platforms, _NEEDS),

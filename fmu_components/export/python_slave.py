@@ -76,13 +76,21 @@ class ComponentSlave(_Guarded):
     def __init__(self, **arguments: Any) -> None:
         super().__init__(**arguments)
         folder = Path(self.resources)
-        self._facts = json.loads((folder / "model.json").read_text(encoding="utf-8"))
-        self._data = unpack(data_type(self.component_type), np.fromfile(folder / "model.bin"))
-        self._restore((folder / "start.bin").read_bytes() + bytes([_INSTANTIATED, False]))
+        facts, model, start = files = [
+            (folder / name).read_bytes() for name in ("model.json", "model.bin", "start.bin")
+        ]
+        if (folder / "checksums.txt").read_bytes().split() != [b"%d" % zlib.crc32(content) for content in files]:
+            raise _Refusal(f"the model's files in {folder} are truncated or damaged")
+        self._facts = json.loads(facts)
+        self._data = unpack(data_type(self.component_type), np.frombuffer(model))
+        self._restore(start + bytes([_INSTANTIATED, False]))
 
     def _restore(self, state: bytes) -> None:
         block = np.frombuffer(state[:-2])
-        self._component = unpack(self.component_type, block)
+        component = unpack(self.component_type, block)
+        if pack(component).tobytes() != state[:-2]:
+            raise _Refusal("the state is damaged: its sizes or offsets do not fit")
+        self._component = component
         self._variables = variables(self._component, block)
         owners = {self._component, *(variable.home[0] for variable in self._variables if variable.home)}
         self._watched = owners if self.component_type.__module__ in SCRIPTS else set()

@@ -177,7 +177,7 @@ class _Abreast(types.SimpleIteratorType):
 @register_model(_Abreast)
 class _AbreastModel(models.StructModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, [("count", types.int64), ("first", types.EphemeralPointer(types.int64))])
+        super().__init__(manager, kind, [("source", types.int64), ("index", types.EphemeralPointer(types.int64))])
 
 
 @templates.infer_global(abreast)
@@ -186,9 +186,10 @@ class _AbreastSignature(templates.ConcreteTemplate):
 
 
 @imputils.lower_builtin(abreast, types.int64)
-def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+def begin_loop(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    """An iterator over its `source`, with its `index` at 0."""
     iterator = context.make_helper(builder, signature.return_type)
-    iterator.count, iterator.first = args[0], cgutils.alloca_once_value(builder, _WHOLE(0))
+    iterator.source, iterator.index = args[0], cgutils.alloca_once_value(builder, _WHOLE(0))
     return iterator._getvalue()
 
 
@@ -197,9 +198,9 @@ def _begin(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
     """Spare lanes repeat the first, and so write the same values to the same place."""
     iterator = context.make_helper(builder, signature.args[0], args[0])
-    first = builder.load(iterator.first)
+    first = builder.load(iterator.index)
     places = [builder.add(first, _WHOLE(lane), flags=["nsw"]) for lane in range(WIDTH + 1)]
-    exist = [builder.icmp_signed("<", place, iterator.count) for place in places[:WIDTH]]
+    exist = [builder.icmp_signed("<", place, iterator.source) for place in places[:WIDTH]]
     result.set_valid(exist[0])
     result.yield_(together(builder, [builder.select(there, place, first) for there, place in zip(exist, places)]))
-    builder.store(places[WIDTH], iterator.first)
+    builder.store(places[WIDTH], iterator.index)

@@ -6,8 +6,9 @@ tells the chassis how each point will answer in the next.
 """
 
 from fmu_components.core.component import OK, Component
-from fmu_components.core.declaration import Derivative, InputPort, Output, OutputPort, Parameter, State, Struct
+from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.modes import ModalState
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
 from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, dot, outer, to_sym3
 
@@ -23,11 +24,7 @@ class BodyData(Struct):
     """The seat point's displacement in each mode. Empty if there is no seat."""
 
 
-class Mode(Struct):
-    amplitude: float = State(0.0, "m", "Modal coordinate, scaled to a modal mass of 1 kg")
-    rate: float = State(0.0, "m/s", "Rate of the modal coordinate")
-    amplitude_rate: float = Derivative("amplitude", "m/s")
-    acceleration: float = Derivative("rate", "m/s2")
+class Mode(ModalState):
     force: float
     free_rate: float
     """The mean rate over the next step if no force acts."""

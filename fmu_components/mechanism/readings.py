@@ -4,9 +4,10 @@ import math
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.lanes import abreast
-from fmu_components.core.vectors import combine, cross, dot, unit
+from fmu_components.core.vectors import combine, dot, unit
 from fmu_components.mechanism.variables import RigData, RigVariables
 from fmu_components.multibody.blocks import angular, linear, point_motion
+from fmu_components.multibody.bodies import acceleration_at
 from fmu_components.multibody.connections import joint_motion, line_energy, span, stroke
 from fmu_components.multibody.exposed import show_states
 from fmu_components.multibody.modal import modal_energy
@@ -29,7 +30,7 @@ def _read_sensors(m: RigData, d: RigVariables) -> None:
         lever, w = body.R @ data.arm, angular(body.velocity)
         sensor.position, sensor.orientation = body.position + lever, body.orientation
         sensor.velocity = point_motion(body.velocity, lever)
-        sensor.acceleration = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+        sensor.acceleration = acceleration_at(body, lever)
         sensor.angular_velocity, sensor.body_rate = w, data.axes @ combine(w, body.R)
 
 

@@ -88,6 +88,13 @@ def point_motion(motion: Vec6, lever: Vec3) -> Vec3:
 
 
 @kernel
+def rows_at_lever(lever: Vec3, loads: Mat6) -> Mat6:
+    """Rows of force and moment at `lever`, moved to its foot."""
+    x, y, z, u, v, w = loads
+    return Mat6(x, y, z, u + lever.y * z - lever.z * y, v + lever.z * x - lever.x * z, w + lever.x * y - lever.y * x)
+
+
+@kernel
 def dot6(a: Vec6, b: Vec6) -> float:
     return (a.x * b.x + a.z * b.z + a.v * b.v) + (a.y * b.y + a.u * b.u + a.w * b.w)
 

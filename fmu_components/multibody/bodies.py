@@ -24,7 +24,7 @@ from fmu_components.core.vectors import (
     transpose,
     turned,
 )
-from fmu_components.multibody.blocks import Mat6, Vec6, angular, block_diagonal, join, linear
+from fmu_components.multibody.blocks import Mat6, Vec6, angular, block_diagonal, join, linear, point_motion
 
 
 class Body(Struct):
@@ -110,3 +110,10 @@ def newton_euler(body: Body, gravity: Vec3, mass_weight: float) -> tuple[Mat6, V
     moment = cross(inertia @ w, w) - inertia @ angular(body.acceleration)
     block = block_diagonal(mass_weight * body.mass * IDENTITY, mass_weight * inertia)
     return block, body.applied + join(force, moment)
+
+
+@kernel
+def acceleration_at(body: Body, lever: Vec3) -> Vec3:
+    """Of the point at `lever` that is fixed to the body, in world axes."""
+    w = angular(body.velocity)
+    return point_motion(body.acceleration, lever) + cross(w, cross(w, lever))

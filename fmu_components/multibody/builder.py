@@ -37,8 +37,9 @@ from fmu_components.multibody.exposed import BodyMotion, Spring
 from fmu_components.multibody.flexing import Flexer, rigid_body
 from fmu_components.multibody.inertia import described_body, rod
 from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.ordering import Pattern
 from fmu_components.multibody.scope import Scope
-from fmu_components.multibody.sparse import Pair, Pattern
+from fmu_components.multibody.sparse import Pair
 from fmu_components.multibody.structures import structure_of
 from fmu_components.reading.schema import Schema
 from fmu_components.reading.tabulated import knots

@@ -24,7 +24,7 @@ from fmu_components.multibody.sparse import System, clear, solve
 DIVERGED, NO_EQUILIBRIUM = 100_000, 200_000
 """Failure statuses, to which the index of the body that moves most is added."""
 
-_LARGEST_CORRECTION = 0.2
+LARGEST_CORRECTION = 0.2
 """In m and rad. A step that corrects a body by more has left the range in which one linear solve is valid."""
 
 
@@ -140,4 +140,4 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
             correct_mode(mode, scheme)
     advance_details(m, d)
     size, body_index = largest_change(d.system)
-    return 0 if weights.stiffness * size < _LARGEST_CORRECTION else DIVERGED + body_index
+    return 0 if weights.stiffness * size < LARGEST_CORRECTION else DIVERGED + body_index

@@ -27,6 +27,7 @@ from fmu_components.multibody.blocks import (
     linear,
     outer6,
     point_motion,
+    rows_at_lever,
     transpose6,
 )
 from fmu_components.multibody.bodies import Body, Weights
@@ -172,13 +173,6 @@ def _world_rows(R: Mat3, T: Mat3, loads: Mat6) -> Mat6:
 
 
 @kernel
-def _about_frame(lever: Vec3, loads: Mat6) -> Mat6:
-    """Rows of force and moment at `lever`, moved to its foot."""
-    x, y, z, u, v, w = loads
-    return Mat6(x, y, z, u + lever.y * z - lever.z * y, v + lever.z * x - lever.x * z, w + lever.x * y - lever.y * x)
-
-
-@kernel
 def _tangent(flexible: Flexible, R: Mat3, row: int, column: int) -> Mat6:
     """Between two nodes, in world axes. H is symmetric."""
     weight, nodes = flexible.weights.stiffness, flexible.nodes
@@ -191,20 +185,20 @@ def add_flexible(data: FlexibleData, flexible: Flexible, frame: Body, system: Sy
     for index, (own, node) in enumerate(zip(data.nodes, flexible.nodes)):
         block = _tangent(flexible, frame.R, index, index)
         system.blocks[own.on_frame.b] += block
-        node.coupling = _about_frame(node.lever, block)
+        node.coupling = rows_at_lever(node.lever, block)
         for earlier, pair in enumerate(own.with_nodes):
             other, block = flexible.nodes[earlier], _tangent(flexible, frame.R, earlier, index)
             mirrored = transpose6(block)
             system.blocks[pair.block] += mirrored if pair.flipped else block
-            node.coupling += _about_frame(other.lever, block)
-            other.coupling += _about_frame(node.lever, mirrored)
+            node.coupling += rows_at_lever(other.lever, block)
+            other.coupling += rows_at_lever(node.lever, mirrored)
     force, moment = linear(system.rhs[data.frame]), angular(system.rhs[data.frame]) + flexible.moment
     for own, node in zip(data.nodes, flexible.nodes):
         load, mirrored = world_load(node, frame), transpose6(node.coupling)
         system.rhs[own.on_frame.b] -= load
         force, moment = force + linear(load), moment + angular(load) + cross(node.lever, linear(load))
         system.blocks[own.on_frame.block] -= mirrored if own.on_frame.flipped else node.coupling
-        system.blocks[data.frame] += _about_frame(node.lever, mirrored)
+        system.blocks[data.frame] += rows_at_lever(node.lever, mirrored)
     system.rhs[data.frame] = join(force, moment)
 
 

@@ -15,8 +15,8 @@ from fmu_components.multibody.description import BushingSpec
 from fmu_components.multibody.flexible import Flexible, FlexibleData, Node, NodeData
 from fmu_components.multibody.modal import Mode, ModeData
 from fmu_components.multibody.model import Mechanism, MechanismData
+from fmu_components.multibody.ordering import Pattern
 from fmu_components.multibody.probes import Probe, ProbeData, RawMode, RawModeData, ReadingData
-from fmu_components.multibody.sparse import Pattern
 from fmu_components.multibody.structures import Structure
 from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, MassProperties, Placement, mass_properties

@@ -10,8 +10,9 @@ of Multibody Systems):
 N changes with the deflection only among the lowest modes, which hold nearly all of it.
 """
 
-from fmu_components.core.declaration import Derivative, State, Struct
+from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.modes import ModalState
 from fmu_components.core.vectors import IDENTITY, ZERO, ZERO_MATRIX, Mat3, Vec3, combine, dot, transpose
 from fmu_components.multibody.blocks import angular
 from fmu_components.multibody.bodies import Body, Scheme, step_weights
@@ -26,11 +27,7 @@ class ModeData(Struct):
     """∫ φᵢ φᵀ dm with each of the lowest modes, if this is one of them."""
 
 
-class Mode(Struct):
-    amplitude: float = State(0.0, "m", "Modal coordinate, scaled to a modal mass of 1 kg")
-    rate: float = State(0.0, "m/s", "Rate of the modal coordinate")
-    amplitude_rate: float = Derivative("amplitude", "m/s")
-    acceleration: float = Derivative("rate", "m/s2")
+class Mode(ModalState):
     filtered: float
     admittance: float
     """The inverse of its entry in the system matrix."""

@@ -94,7 +94,7 @@ class RingTire(TireVariables, Component):
             _rest_on_sidewall(self, c, rim)
         belt.velocity = rim.velocity
         belt.momentum = _times(
-            Rates(c.BELT_IXX, c.BELT_IYY), _belt_axis(belt, rim), rim.turning + cross(belt.turn, rim.turning)
+            Rates(c.BELT_IXX, c.BELT_IYY), _belt_axis(belt.turn, rim), rim.turning + cross(belt.turn, rim.turning)
         )
         self.load.force -= c.BELT_MASS * GRAVITY * Z_AXIS
         return OK
@@ -224,13 +224,13 @@ def _rest_on_sidewall(d: RingTire, c: Coefficients, rim: Rim) -> None:
 
 
 @kernel
-def _belt_axis(belt: Belt, rim: Rim) -> Vec3:
-    return unit(rim.axle + cross(belt.turn, rim.axle))
+def _belt_axis(turn: Vec3, rim: Rim) -> Vec3:
+    return unit(rim.axle + cross(turn, rim.axle))
 
 
 @kernel
 def _turn_rate(c: Coefficients, rim: Rim, turn: Vec3, momentum: Vec3) -> Vec3:
-    axis = unit(rim.axle + cross(turn, rim.axle))
+    axis = _belt_axis(turn, rim)
     return _times(Rates(1.0 / c.BELT_IXX, 1.0 / c.BELT_IYY), axis, momentum) - rim.turning - cross(turn, rim.turning)
 
 

@@ -14,7 +14,7 @@ from fmu_components.multibody.bodies import (
     predict_body,
     step_weights,
 )
-from fmu_components.multibody.engine import largest_change
+from fmu_components.multibody.engine import LARGEST_CORRECTION, largest_change
 from fmu_components.multibody.rotors import correct_rotor, predict_rotor, spin_change
 from fmu_components.two_track.dynamics import assemble, solve
 from fmu_components.two_track.equilibrium import find_equilibrium
@@ -31,9 +31,6 @@ from fmu_components.two_track.variables import (
 from fmu_components.vehicle.metering import meter_damper, meter_wheels
 from fmu_components.vehicle.steering import derive_hand_wheel, turn_hand_wheel
 from fmu_components.vehicle.wheels import take_wheel_states
-
-_LARGEST_CORRECTION = 0.2
-"""In m and rad, as in the multibody engine."""
 
 
 class TwoTrack(TwoTrackVariables, Component):
@@ -77,7 +74,7 @@ class TwoTrack(TwoTrackVariables, Component):
         for corner in self.corner:
             if abs(corner.travel) > 2.0 * m.rolling_radius:  # far past the ends of any tables
                 return DIVERGED
-        return OK if correction < _LARGEST_CORRECTION else DIVERGED
+        return OK if correction < LARGEST_CORRECTION else DIVERGED
 
     @kernel
     def derive(self, m: TwoTrackData) -> int:

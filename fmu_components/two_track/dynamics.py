@@ -44,8 +44,9 @@ from fmu_components.multibody.blocks import (
     outer6,
     point_block,
     point_motion,
+    rows_at_lever,
 )
-from fmu_components.multibody.bodies import Weights, newton_euler
+from fmu_components.multibody.bodies import Weights, acceleration_at, newton_euler
 from fmu_components.multibody.rotors import add_rotor
 from fmu_components.two_track.kinematics import project, spread
 from fmu_components.two_track.variables import (
@@ -73,9 +74,7 @@ def _moved(load: Vec6, lever: Vec3) -> Vec6:
 def _moved_block(B: Mat6, lever: Vec3) -> Mat6:
     """Tᵀ B T."""
     x, y, z = _moved(B.x, lever), _moved(B.y, lever), _moved(B.z, lever)
-    u = _moved(B.u, lever) + lever.y * z - lever.z * y
-    v = _moved(B.v, lever) + lever.z * x - lever.x * z
-    return Mat6(x, y, z, u, v, _moved(B.w, lever) + lever.x * y - lever.y * x)
+    return rows_at_lever(lever, Mat6(x, y, z, _moved(B.u, lever), _moved(B.v, lever), _moved(B.w, lever)))
 
 
 @kernel
@@ -153,7 +152,7 @@ def assemble(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
     for payload, at in zip(d.payload, m.payloads):
         if payload.mass > 0.0:
             lever, w = body.R @ at, angular(body.velocity)
-            acceleration = point_motion(body.acceleration, lever) + cross(w, cross(w, lever))
+            acceleration = acceleration_at(body, lever)
             inertia = along(transpose(body.R), payload.mass * payload.gyration)
             mass = weights.mass * payload.mass * IDENTITY
             system.blocks[BODY] += point_block(lever, mass, lever, weights.mass * inertia)

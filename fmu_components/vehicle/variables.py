@@ -5,9 +5,9 @@ import math
 from fmu_components.core.declaration import Derivative, Input, InputPort, Output, OutputPort, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion, LineLoad, Stroke, WheelLoad
-from fmu_components.core.vectors import Mat3, Vec3, clamp, combine, counted_on, cross, norm
-from fmu_components.multibody.blocks import angular, point_motion
-from fmu_components.multibody.bodies import Body
+from fmu_components.core.vectors import Mat3, Vec3, clamp, combine, counted_on, norm
+from fmu_components.multibody.blocks import angular
+from fmu_components.multibody.bodies import Body, acceleration_at
 from fmu_components.vehicle.aerodynamics import Aero
 from fmu_components.vehicle.steering import Steering
 
@@ -102,8 +102,7 @@ class VehicleVariables(Motion):
 @kernel
 def point_acceleration(body: Body, point: Vec3) -> Vec3:
     """Of a point fixed to the body. Both are in body axes."""
-    lever, w = body.R @ point, angular(body.velocity)
-    return combine(point_motion(body.acceleration, lever) + cross(w, cross(w, lever)), body.R)
+    return combine(acceleration_at(body, body.R @ point), body.R)
 
 
 @kernel

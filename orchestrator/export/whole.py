@@ -30,7 +30,7 @@ def plain_name(name: str) -> str:
 
 def assembly_library(identifier: str, members: list[Kernels]) -> Library:
     glue = Path(fmu_components.assembly.__file__).with_name("members.c")
-    return Library(identifier, component_kernels(Assembly), (*FMI_FILES, glue), tuple(members))
+    return Library(identifier, component_kernels(Assembly), (*FMI_FILES, glue), tuple(members), component=Assembly)
 
 
 def _known_unit(name: str) -> str:

@@ -85,11 +85,18 @@ int64_t clock_ns(void) {
     return count.QuadPart / rate * 1000000000 + count.QuadPart % rate * 1000000000 / rate;
 }
 
-void sleep_ns(int64_t duration) { Sleep((DWORD)(duration / 1000000)); }
+/* Sleep may last one tick of 1 ms longer than it is asked to. */
+void sleep_ns(int64_t duration) { Sleep(duration < 1000000 ? 0 : (DWORD)(duration / 1000000 - 1)); }
 #else
+#ifdef __APPLE__
+#define STEP_CLOCK CLOCK_UPTIME_RAW /* its CLOCK_MONOTONIC counts whole microseconds */
+#else
+#define STEP_CLOCK CLOCK_MONOTONIC
+#endif
+
 int64_t clock_ns(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(STEP_CLOCK, &now);
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
@@ -112,7 +119,11 @@ int64_t send_packet(int64_t handle, int64_t address, int64_t port, int64_t seque
 
 int64_t receive_packet(int64_t handle, double *packet, int64_t count, int64_t milliseconds) {
     if (milliseconds) poll(&(struct pollfd){.fd = handle, .events = POLLIN}, 1, (int)milliseconds);
-    const int64_t size = recv(handle, (char *)packet, 8 * count, 0);
+    int64_t size = recv(handle, (char *)packet, 8 * count, 0);
+#ifdef _WIN32 /* which reports here that an earlier packet found no listener, and that this one was cut short */
+    while (size < 0 && WSAGetLastError() == WSAECONNRESET) size = recv(handle, (char *)packet, 8 * count, 0);
+    if (size < 0 && WSAGetLastError() == WSAEMSGSIZE) size = 8 * count;
+#endif
     Header header;
     memcpy(&header, packet, sizeof header);
     packet[0] = memcmp(header.magic, "JNC1", 4) ? -1.0 : header.sequence;

@@ -16,9 +16,10 @@ from fmu_components.multibody.blocks import Mat6, Vec6, join
 from fmu_components.multibody.bodies import Weights, displace, generalized_alpha, world_inertia
 from fmu_components.multibody.builder import Builder
 from fmu_components.multibody.description import BushingSpec, Parts
+from fmu_components.multibody.ordering import Pattern
 from fmu_components.multibody.rotors import Rotor, RotorData
 from fmu_components.multibody.scope import Scope
-from fmu_components.multibody.sparse import Pattern, solve
+from fmu_components.multibody.sparse import solve
 from fmu_components.reading.document import parse
 from fmu_components.reading.schema import validated
 

@@ -1,0 +1,63 @@
+"""The order in which a sparse system is eliminated, worked out once before a run."""
+
+import heapq
+from collections.abc import Iterable
+
+from fmu_components.multibody.blocks import ZERO6, ZERO_BLOCK
+from fmu_components.multibody.sparse import GROUND, Coupling, Pair, Pivot, System, Update
+
+
+class Pattern:
+    """The minimum-degree elimination of a graph, with its fill. The pivots of one level do not depend on each other."""
+
+    def __init__(self, rows: int, edges: Iterable[tuple[int, int]]) -> None:
+        self._rows = rows
+        later = _eliminate(rows, edges)
+        rank = {row: index for index, row in enumerate(later)}
+        self._block = {(row, row): row for row in range(rows)}
+        for row, columns in later.items():
+            columns.sort(key=rank.__getitem__)
+            for column in columns:
+                self._block[row, column] = len(self._block)
+        level = dict.fromkeys(later, 0)
+        for row, columns in later.items():
+            level |= {column: max(level[column], level[row] + 1) for column in columns}
+        self.levels: list[list[Pivot]] = [[] for _ in set(level.values())]
+        for row, columns in later.items():
+            self.levels[level[row]].append(Pivot(row=row, couplings=self._couplings(row, columns)))
+
+    def _couplings(self, row: int, columns: list[int]) -> list[Coupling]:
+        return [
+            Coupling(
+                block=self._block[row, column],
+                column=column,
+                updates=[Update(source=self._block[row, i], target=self._block[i, column]) for i in columns[: n + 1]],
+            )
+            for n, column in enumerate(columns)
+        ]
+
+    def pair(self, a: int, b: int) -> Pair:
+        flipped = (b, a) in self._block
+        return Pair(a=a, b=b, block=self._block.get((b, a) if flipped else (a, b), GROUND), flipped=flipped)
+
+    def system(self) -> System:
+        return System(blocks=[ZERO_BLOCK] * len(self._block), rhs=[ZERO6] * self._rows)
+
+
+def _eliminate(rows: int, edges: Iterable[tuple[int, int]]) -> dict[int, list[int]]:
+    """For each row, in elimination order, the rows it is still coupled to when its turn comes."""
+    neighbours: dict[int, set[int]] = {row: set() for row in range(1, rows)}
+    for a, b in edges:
+        if GROUND not in (a, b):
+            neighbours[a].add(b)
+            neighbours[b].add(a)
+    queue = sorted((len(others), row) for row, others in neighbours.items())
+    later = {}
+    while queue:
+        degree, row = heapq.heappop(queue)
+        if row not in later and degree == len(neighbours[row]):
+            later[row] = sorted(neighbours[row])
+            for other in later[row]:
+                neighbours[other] = (neighbours[other] | neighbours[row]) - {row, other}
+                heapq.heappush(queue, (len(neighbours[other]), other))
+    return later
