@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.reading.columns import CLEAR_DECIMAL_COMMA, MAX_BYTES, UNIT_CELL, split_rows
-from fmu_components.reading.logs import bracketed, clock_seconds, header_candidates
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
-from fmu_components.reading.units import conversion, parse_unit
+from fmu_components.reading.clock import clock_seconds
+from fmu_components.reading.columns import MAX_BYTES, Row, header_candidates, numbers_in, refuse_ragged, split_rows
+from fmu_components.reading.headings import factor, is_unit_row, respelled, spellings, titled, with_unit_row
+from fmu_components.reading.text import read_lines
+from fmu_components.reading.units import parse_unit
 
 Series = NDArray[np.float64]
-Row = tuple[Location, list[str]]
 
 LONGEST_INTERVAL = 0.0201
 _LEAST_ROWS = 100
@@ -26,11 +25,7 @@ _WORDS = {
     "force": {"force", "load", "loadcell", "kraft", "f"},
 }
 _NOT_MEASURED = {"command", "cmd", "setpoint", "demand", "target", "raw", "voltage"}
-_UNITS = {
-    **{name.lower(): name for name in ("s", "ms", "us", "µs", "ns", "m", "cm", "mm", "um", "µm", "N", "daN", "kN")},
-    **{"sec": "s", "secs": "s", "seconds": "s", "msec": "ms", "in": "inch", "inch": "inch", "inches": "inch"},
-    **{"lb": "lbf", "lbs": "lbf", "lbf": "lbf", "kgf": "kgf", "v": "V", "mv": "mV", "volt": "V", "volts": "V"},
-}
+_SUFFIXES = spellings("s", "ms", "us", "ns", "m", "cm", "mm", "um", "inch", "N", "daN", "kN", "lbf", "kgf", "V", "mV")
 
 
 class Hints(NamedTuple):
@@ -67,55 +62,48 @@ def _words(name: str) -> list[str]:
 
 def _column(place: int, title: str) -> _Column:
     """The unit is in brackets, or is the name's last word."""
-    name, unit = bracketed(title)
-    if not unit and len(words := _words(name)) > 1 and words[-1] in _UNITS:
+    name, unit = titled(title)
+    if not unit and len(words := _words(name.lower())) > 1 and words[-1] in _SUFFIXES:
         unit = words[-1]
-    return _Column(place, title.lstrip("# "), name, unit)
-
-
-def _factor(unit: str, role: str) -> float:
-    return conversion(unit if unit == "Mm" else _UNITS.get(unit.lower(), unit), _SI[role])
+    return _Column(place, title.lstrip("# ")[:200], name.lower(), unit)
 
 
 def _suits(unit: str, role: str) -> bool:
     """False only for a known unit of something else, such as volts."""
     try:
-        return parse_unit(_UNITS.get(unit.lower(), unit)).exponents == parse_unit(_SI[role]).exponents
+        return parse_unit(respelled(unit)).exponents == parse_unit(_SI[role]).exponents
     except ValueError:
         return True
 
 
 def _named(columns: list[_Column], role: str, hint: str) -> list[_Column]:
     """The columns that could be meant, by name alone."""
-    name, unit = bracketed(hint)
+    name, unit = titled(hint)
     if name:
-        found = [each for each in columns if each.name == name]
+        found = [each for each in columns if each.name == name.lower()]
         return [each for each in found if each.unit.lower() == unit.lower()] or found
-    found = [each for each in columns if not _NOT_MEASURED & set(_words(each.name))]
-    return [each for each in found if _WORDS[role] & set(_words(each.name))]
+    return [each for each in columns if _WORDS[role] & (words := {*_words(each.name)}) and not _NOT_MEASURED & words]
 
 
 def _find_header(lines: list[str], hints: dict[str, str], path: Path) -> tuple[int, str, list[_Column]]:
     """The line with a column of its own for the most roles; of equals the last, since titles come first."""
 
-    def score(columns: list[_Column]) -> tuple[int, bool]:
-        found = [each[0].place for role, hint in hints.items() if (each := _named(columns, role, hint))]
-        return len(set(found)), len(columns) > 1
+    def score(candidate: tuple[int, str, list[_Column]]) -> tuple[int, bool, int]:
+        number, delimiter, columns = candidate
+        roles = len({each[0].place for role, hint in hints.items() if (each := _named(columns, role, hint))})
+        return roles, delimiter != " " and len(columns) > 1, number * roles
 
     candidates = [
         (number, delimiter, [_column(*cell) for cell in enumerate(cells)])
-        for number, delimiter, cells in header_candidates(lines)
+        for number, delimiter, cells in header_candidates(lines, path)
     ]
     if not candidates:
         raise InputError("has no header row that names its columns", Location(path))
-    return max(
-        candidates,
-        key=lambda found: (score(found[2])[0], found[1] != " " and score(found[2])[1], found[0] * score(found[2])[0]),
-    )
+    return max(candidates, key=score)
 
 
 def _choose(columns: list[_Column], role: str, hint: str, first: list[str], where: Location) -> _Column:
-    found, unit = _named(columns, role, hint), bracketed(hint)[1]
+    found, unit = _named(columns, role, hint), titled(hint)[1]
     if len(found) > 1:
         found = [each for each in found if _suits(each.unit.strip("-"), role)] or found
     if len(found) > 1 and role == "time":  # elapsed time before the wall clock
@@ -125,21 +113,9 @@ def _choose(columns: list[_Column], role: str, hint: str, first: list[str], wher
         rate = ", or give --rate" if role == "time" else ""
         raise InputError(f"found no {role} column; name it with --{role}{rate}; {choices}", where)
     if len(found) > 1:
-        titles = " and ".join(f"'{each.title}'" for each in found)
+        titles = " and ".join(f"'{each.title}'" for each in found[:5])
         raise InputError(f"{titles} could each be the {role}; name one with --{role}", where)
     return found[0]._replace(unit=unit or found[0].unit)
-
-
-def _numbers(rows: list[Row], column: _Column, decimal_comma: bool) -> Series:
-    values = np.empty(len(rows))
-    for index, (where, cells) in enumerate(rows):
-        try:
-            values[index] = parse_number(cells[column.place], decimal_comma=decimal_comma)
-        except ValueError as error:
-            raise InputError(f"{column.title}: {error}", where) from None
-        if abs(values[index]) > 1e20:
-            raise InputError(f"{column.title}: {values[index]:g} is no reading", where)
-    return values
 
 
 def _clock(rows: list[Row], column: _Column) -> Series:
@@ -166,7 +142,7 @@ def _in_si(values: Series, column: _Column, role: str, where: Location, notes: l
             )
         notes.append(f"'{column.title}' has no unit, and is read in {unit}; if that is wrong, {fix}")
     try:
-        return values * _factor(unit, role)
+        return values * factor(unit, _SI[role])
     except ValueError as error:
         raise InputError(f"'{column.title}': {error}; name another column or unit with --{role}", where) from None
 
@@ -189,21 +165,18 @@ def _checked_time(time: Series, rows: list[Row], notes: list[str]) -> Series:
 
 
 def _table(path: Path, hints: dict[str, str]) -> tuple[Location, dict[str, _Column], list[Row]]:
-    lines = read_text(path, MAX_BYTES).split("\n")
+    lines = read_lines(path, MAX_BYTES)
     header, delimiter, columns = _find_header(lines, hints, path)
     where, rows = Location(path, header), list(split_rows(lines, header, delimiter, path))
-    if rows and all(UNIT_CELL.fullmatch(cell) for cell in rows[0][1]):
-        units = dict(enumerate(cell.strip("[]()") for cell in rows.pop(0)[1]))
-        columns = [each._replace(unit=units.get(each.place) or each.unit) for each in columns]
+    if rows and is_unit_row(rows[0][1]):
+        units = with_unit_row([each.unit for each in columns], rows.pop(0)[1])
+        columns = [each._replace(unit=unit) for each, unit in zip(columns, units)]
     chosen = {role: _choose(columns, role, hint, rows[0][1] if rows else [], where) for role, hint in hints.items()}
     if len({each.place for each in chosen.values()}) < len(chosen):
         raise InputError("one column stands for two of time, position and force; name each with its option", where)
-    least = len(columns) if delimiter == " " else max(each.place for each in chosen.values()) + 1
     while rows and not re.search(r"\d", "".join(rows[-1][1])):  # a closing remark
         rows.pop()
-    for place, cells in rows:
-        if len(cells) < least or any(cells[len(columns) :]):
-            raise InputError(f"this row has {len(cells)} cells, and the header has {len(columns)}", place)
+    refuse_ragged(rows, [each.place for each in chosen.values()], len(columns), delimiter)
     if len(rows) < _LEAST_ROWS:
         raise InputError(f"has {len(rows)} rows of numbers, and a fit needs at least {_LEAST_ROWS}", Location(path))
     return where, chosen, rows
@@ -215,10 +188,9 @@ def read_log(path: Path, hints: Hints) -> Log:
         raise InputError("takes 50 to 1,000,000 samples per second, in place of --time", Location("--rate"))
     where, chosen, rows = _table(path, wanted)
     clock = chosen.pop("time") if "time" in chosen and ":" in rows[0][1][chosen["time"].place] else None
-    texts = [cells[each.place] for _, cells in rows for each in chosen.values()]
-    comma = not any("." in text for text in texts) and any(map(CLEAR_DECIMAL_COMMA.search, texts))
+    table = np.array(numbers_in(rows, [(each.place, each.title) for each in chosen.values()]))
     notes: list[str] = []
-    values = {role: _in_si(_numbers(rows, each, comma), each, role, where, notes) for role, each in chosen.items()}
+    values = {role: _in_si(read, each, role, where, notes) for (role, each), read in zip(chosen.items(), table.T)}
     if hints.rate:
         time = np.arange(len(rows)) / hints.rate
         notes.append(f"the samples are taken at {hints.rate:g} a second, whatever a time column says")

@@ -1,4 +1,4 @@
-"""Named columns of numbers from a CSV file, as spreadsheets and loggers save them."""
+"""Columns of numbers in a CSV file, as spreadsheets and loggers save them."""
 
 import csv
 import re
@@ -6,63 +6,80 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
-from fmu_components.reading.units import conversion
+from fmu_components.reading.headings import factor, is_unit_row, titled, with_unit_row
+from fmu_components.reading.numbers import has_decimal_comma, number_at
+from fmu_components.reading.text import read_lines
 
 MAX_BYTES = 50_000_000
-HEADER_WITHIN = 50
-UNIT_CELL = re.compile(r"-?|[^-+.,\d].*", re.DOTALL)
-CLEAR_DECIMAL_COMMA = re.compile(r"^-?0,|,(\d\d?|\d{4,})$")
+HEADER_WITHIN = 200
+"""In lines."""
+_MAX_COLUMNS = 20_000
+_HEADER_SEARCH = 600_000
+"""The search ends after this many characters, of which a cell counts as twenty."""
 _COMMENT = re.compile(r"\s*#(\s|#|$)")  # not a spreadsheet's #N/A
-_HEADING = re.compile(r"(.*?)\s*(?:[\[(]([^\])]*)[\])])?", re.DOTALL)
+
+Row = tuple[Location, list[str]]
 
 
-def split_cells(line: str, delimiter: str) -> list[str]:
+def split_cells(line: str, delimiter: str, where: Location) -> list[str]:
     if delimiter == " ":
-        return line.split()
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
-
-
-def _headings(cells: list[str]) -> list[tuple[str, str]]:
-    """Each cell as a lower-case name and the unit in brackets after it."""
-    return [(match[1].lower(), match[2] or "") for cell in cells if (match := _HEADING.fullmatch(cell.lstrip("# ")))]
-
-
-def _find_header(lines: list[str], wanted: dict[str, str], path: Path) -> tuple[int, str, list[tuple[str, str]]]:
-    candidates = [
-        (number, delimiter, _headings(split_cells(line, delimiter)))
-        for number, line in enumerate(lines[:HEADER_WITHIN], 1)
-        for delimiter in ",;\t| "
-        if len(line) < 20_000
-    ]
-    names = {name.lower() for name in wanted}
-    best = max(candidates, key=lambda found: len(names & dict(found[2]).keys()), default=(1, ",", []))
-    found = [name for name, _ in best[2]]
-    if missing := [name for name in wanted if name.lower() not in found]:
-        raise InputError(
-            f"no column {', '.join(missing)}; the header needs {','.join(wanted)}", Location(path, best[0])
-        )
-    if twice := [name for name in wanted if found.count(name.lower()) > 1]:
-        raise InputError(f"there are two columns {twice[0]}", Location(path, best[0]))
-    return best
-
-
-def _factors(wanted: dict[str, str], given: list[str], where: Location) -> list[float]:
+        return [cell.strip('"') for cell in line.split()]
     try:
-        return [conversion(text, unit) if text not in ("", "-") else 1.0 for text, unit in zip(given, wanted.values())]
-    except ValueError as error:
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])]
+    except csv.Error as error:
         raise InputError(str(error), where) from None
 
 
-def split_rows(lines: list[str], first: int, delimiter: str, path: Path) -> Iterator[tuple[Location, list[str]]]:
+def split_rows(lines: list[str], first: int, delimiter: str, path: Path) -> Iterator[Row]:
+    """Without comments and empty rows."""
     for number, line in enumerate(lines[first:], first + 1):
-        try:
-            cells = [] if _COMMENT.match(line) else split_cells(line, delimiter)
-        except csv.Error as error:
-            raise InputError(str(error), Location(path, number)) from None
-        if any(cells):
-            yield Location(path, number), cells
+        if not _COMMENT.match(line) and any(cells := split_cells(line, delimiter, where := Location(path, number))):
+            yield where, cells
+
+
+def header_candidates(lines: list[str], path: Path) -> Iterator[tuple[int, str, list[str]]]:
+    """The number, delimiter and cells of each early line that has letters, for each delimiter."""
+    left = _HEADER_SEARCH
+    for number, line in enumerate(lines[:HEADER_WITHIN], 1):
+        if left > 0 and len(line) < csv.field_size_limit() and re.search(r"[^\W\d]", line):
+            left -= len(line)
+            for delimiter in ",;\t| ":
+                cells = split_cells(line, delimiter, Location(path, number))
+                left -= 20 * len(cells)
+                if len(cells) <= _MAX_COLUMNS:
+                    yield number, delimiter, cells
+
+
+def refuse_ragged(rows: list[Row], places: list[int], width: int, delimiter: str) -> None:
+    """Each row must reach the columns at `places`. Between blanks a missing cell would shift the others."""
+    least = width if delimiter == " " else max(places) + 1
+    for where, cells in rows:
+        if len(cells) < least or any(cells[width:]):
+            raise InputError(f"this row has {len(cells)} cells, and the header has {width}", where)
+
+
+def numbers_in(rows: list[Row], columns: list[tuple[int, str]]) -> list[list[float]]:
+    """For each row, the numbers in the columns, which are given by place and title."""
+    comma = has_decimal_comma(cells[place] for _, cells in rows for place, _ in columns)
+    return [
+        [number_at(cells[place], where, title, decimal_comma=comma) for place, title in columns]
+        for where, cells in rows
+    ]
+
+
+def _find_header(lines: list[str], wanted: dict[str, str], path: Path) -> tuple[int, str, list[tuple[str, str]]]:
+    names = {name.lower() for name in wanted}
+    candidates = (
+        (number, delimiter, [(name.lower(), unit) for name, unit in map(titled, cells)])
+        for number, delimiter, cells in header_candidates(lines, path)
+    )
+    best = max(candidates, key=lambda found: len(names & dict(found[2]).keys()), default=(1, ",", []))
+    found, where = [name for name, _ in best[2]], Location(path, best[0])
+    if missing := [name for name in wanted if name.lower() not in found]:
+        raise InputError(f"no column {', '.join(missing)}; the header needs {','.join(wanted)}", where)
+    if twice := [name for name in wanted if found.count(name.lower()) > 1]:
+        raise InputError(f"there are two columns {twice[0]}", where)
+    return best
 
 
 def read_columns(path: Path, wanted: dict[str, str]) -> list[tuple[Location, list[float]]]:
@@ -70,33 +87,19 @@ def read_columns(path: Path, wanted: dict[str, str]) -> list[tuple[Location, lis
 
     A unit may follow a name in brackets, or stand in a row of its own under the names.
     """
-    lines = read_text(path, MAX_BYTES).split("\n")
+    lines = read_lines(path, MAX_BYTES)
     header, delimiter, headings = _find_header(lines, wanted, path)
     places = [[name for name, _ in headings].index(name.lower()) for name in wanted]
-    factors = _factors(wanted, [headings[place][1] for place in places], Location(path, header))
+    units, where = [headings[place][1] for place in places], Location(path, header)
     rows = list(split_rows(lines, header, delimiter, path))
-    for where, cells in rows:
-        if (
-            len(cells) <= max(places)
-            or any(cells[len(headings) :])
-            or (delimiter == " " and len(cells) < len(headings))
-        ):
-            raise InputError(f"this row has {len(cells)} cells, and the header has {len(headings)}", where)
-    if rows and all(UNIT_CELL.fullmatch(rows[0][1][place]) for place in places):
-        where, cells = rows.pop(0)
-        factors = _factors(wanted, [cells[place].strip("[]()") for place in places], where)
+    refuse_ragged(rows, places, len(headings), delimiter)
+    if rows and is_unit_row(first := [rows[0][1][place] for place in places]):
+        units, where = with_unit_row(units, first), rows.pop(0)[0]
+    try:
+        factors = [factor(unit, si) if unit.strip("-") else 1.0 for unit, si in zip(units, wanted.values())]
+    except ValueError as error:
+        raise InputError(str(error), where) from None
     if not rows:
         raise InputError("has no rows of numbers", Location(path))
-
-    texts = [cells[place] for _, cells in rows for place in places]
-    decimal_comma = not any("." in text for text in texts) and any(map(CLEAR_DECIMAL_COMMA.search, texts))
-    table = []
-    for where, cells in rows:
-        values = []
-        for name, place, factor in zip(wanted, places, factors):
-            try:
-                values.append(factor * parse_number(cells[place], decimal_comma=decimal_comma))
-            except ValueError as error:
-                raise InputError(f"{name}: {error}", where) from None
-        table.append((where, values))
-    return table
+    table = numbers_in(rows, list(zip(places, wanted)))
+    return [(row[0], [size * value for size, value in zip(factors, values)]) for row, values in zip(rows, table)]

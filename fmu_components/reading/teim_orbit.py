@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
+from fmu_components.reading.numbers import number_at
+from fmu_components.reading.text import read_lines
 
 MAX_BYTES = 50_000_000
 _SECTION = re.compile(r"\[\s*(\w+)\s*\]")
@@ -20,16 +20,13 @@ class Entry(NamedTuple):
     where: Location
 
     def number(self) -> float:
-        try:
-            return parse_number(self.text)
-        except ValueError as error:
-            raise InputError(f"{self.key}: {error}", self.where) from None
+        return number_at(self.text, self.where, self.key)
 
 
 def read_entries(path: Path) -> list[Entry]:
     """Every assignment that has a value, with section and key in upper case."""
     entries, section = [], ""
-    for number, raw in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
+    for number, raw in enumerate(read_lines(path, MAX_BYTES), 1):
         line, where = raw.strip(), Location(path, number)
         if header := _SECTION.match(line):
             section = header[1].upper()

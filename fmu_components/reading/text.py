@@ -5,16 +5,31 @@ from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
 
+MAX_LINES = 2_000_000
+_LONGEST_LINE = 1_000_000
+
+
+def refuse_large(size: int, max_bytes: int, where: Location) -> None:
+    if size > max_bytes:
+        raise InputError(f"is larger than the limit of {max_bytes / 1e6:g} MB", where)
+
+
+def read_bytes(path: Path, max_bytes: int, where: Location | None = None) -> bytes:
+    """`where` is how an error names the file, if not by its path."""
+    where = where or Location(path)
+    try:
+        refuse_large(size := path.stat().st_size, max_bytes, where)
+        with path.open("rb") as file:
+            raw = file.read(size if path.is_file() else max_bytes + 1)  # a pipe has no size
+    except OSError as error:
+        raise InputError(f"cannot be read: {error.strerror}", where) from error
+    refuse_large(len(raw), max_bytes, where)
+    return raw
+
 
 def read_text(path: Path, max_bytes: int) -> str:
     """The file's text with `\\n` line ends. Takes UTF-8, UTF-16 with a byte order mark, and Windows-1252."""
-    try:
-        with path.open("rb") as file:
-            raw = file.read(max_bytes + 1)
-    except OSError as error:
-        raise InputError(f"cannot be read: {error.strerror}", Location(path)) from error
-    if len(raw) > max_bytes:
-        raise InputError(f"is larger than the limit of {max_bytes / 1e6:g} MB", Location(path))
+    raw = read_bytes(path, max_bytes)
     try:
         text = raw.decode("utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
     except UnicodeDecodeError:
@@ -22,3 +37,13 @@ def read_text(path: Path, max_bytes: int) -> str:
     if "\0" in text:
         raise InputError("is not a text file", Location(path))
     return text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ").removesuffix("\x1a")
+
+
+def read_lines(path: Path, max_bytes: int, max_lines: int = MAX_LINES) -> list[str]:
+    if (text := read_text(path, max_bytes)).count("\n") > max_lines:
+        raise InputError(f"has more than the limit of {max_lines:,} lines", Location(path))
+    lines = text.split("\n")
+    if len(longest := max(lines, key=len)) > _LONGEST_LINE:
+        cause = f"this line is longer than the limit of {_LONGEST_LINE:,} characters"
+        raise InputError(cause, Location(path, lines.index(longest) + 1))
+    return lines

@@ -67,7 +67,11 @@ def _in_si(symbol: str) -> tuple[float, dict[str, int]]:
     if symbol in _SI or symbol in usual:
         size, si = usual.get(symbol, (1.0, symbol))
         return size, _SI[si]
-    if symbol not in _registry() or _registry().Quantity(0.0, symbol).to_root_units().magnitude:
+    try:
+        is_known = symbol in _registry() and not _registry().Quantity(0.0, symbol).to_root_units().magnitude
+    except Exception:  # pint fails in many ways on what is no unit
+        is_known = False
+    if not is_known:
         raise ValueError(f"'{symbol}' is not a known unit")
     root = _registry().Quantity(1.0, symbol).to_root_units()
     exponents = {_PINT_BASES.get(name, name): power for name, power in root.unit_items()}

@@ -1,15 +1,17 @@
 """Reading ASAM OpenCRG files: text and binary, single and double precision."""
 
+import io
 import re
+from array import array
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.numbers import number_at
 from fmu_components.road import mending
-from fmu_components.road.scan import Array, Scan
+from fmu_components.road.scan import FARTHEST, Array, Scan
 
 MAX_BYTES = 2_000_000_000
 MAX_TEXT_BYTES = 200_000_000
@@ -27,7 +29,7 @@ class _Header:
         self.channels: list[tuple[str, Location]] = []
         self.notes: list[str] = []
         section = ""
-        for number, raw in enumerate(text.splitlines(), 1):
+        for number, raw in enumerate(text.split("\n"), 1):
             line, where = raw.partition("!")[0].strip(), Location(path, number)
             if line.startswith("$"):
                 section = line[1:].strip().upper()
@@ -41,7 +43,7 @@ class _Header:
             elif section == "KD_DEFINITION" and line.upper().startswith("D:"):
                 name, _, unit = line[2:].rpartition(",")
                 if unit.strip().lower() not in ("m", "rad", "m/m", ""):
-                    raise InputError(f"the unit '{unit.strip()}' is not the format's m, rad or m/m", where)
+                    raise InputError(f"the unit '{unit.strip()[:40]}' is not the format's m, rad or m/m", where)
                 self.channels.append((" ".join(name.lower().split()), where))
 
     def number(self, key: str, default: float | None = None) -> float:
@@ -49,24 +51,21 @@ class _Header:
             if default is None:
                 raise InputError(f"has no {key}", Location(self.path))
             return default
-        try:
-            return parse_number(self.values[key][0])
-        except ValueError as error:
-            raise InputError(f"{key}: {error}", self.values[key][1]) from None
+        return number_at(*self.values[key], key[:40])
 
 
 def _text_rows(path: Path, body: bytes, first_line: int, width: int, columns: int) -> Array:
     """Fields have a fixed width and may touch. Each row starts on a new line."""
-    cells: list[float] = []
-    for number, raw in enumerate(body.decode("latin-1").splitlines(), first_line):
-        line, where = raw.rstrip(), Location(path, number)
+    cells = array("d")
+    for number, raw in enumerate(io.BytesIO(body), first_line):
+        line, where = raw.decode("latin-1").rstrip(), Location(path, number)
         if line.startswith(("* ", "!")) or line.strip("*") == "":
             continue
-        fields = [line[start : start + width].strip() for start in range(0, len(line), width)]
+        fields = [line[start : start + width].strip() for start in range(0, min(len(line), 800), width)]
         if len(fields) != min(80 // width, columns - len(cells) % columns):
             raise InputError(f"this line has {len(fields)} fields of {width} characters, in a row of {columns}", where)
         try:
-            cells += [np.nan if field.startswith("*") else float(field.upper().replace("D", "E")) for field in fields]
+            cells.extend(np.nan if each.startswith("*") else float(each.upper().replace("D", "E")) for each in fields)
         except ValueError as error:
             raise InputError(f"{error}; fields are {width} characters wide", where) from None
     return np.array(cells[: len(cells) // columns * columns]).reshape(-1, columns)
@@ -101,11 +100,9 @@ def _table(path: Path) -> tuple[_Header, NDArray[np.floating]]:
 
 def _offsets(header: _Header, sections: list[int]) -> Array:
     named = [re.search(r"at v\s*=\s*(\S+)", header.channels[column][0]) for column in sections]
-    try:
-        if all(named):
-            return np.array([parse_number(match[1]) for match in named if match])
-    except ValueError as error:
-        raise InputError(f"a long section's position: {error}", header.channels[sections[0]][1]) from None
+    if all(named):
+        places = (header.channels[column][1] for column in sections)
+        return np.array([number_at(match[1], where, "v") for match, where in zip(named, places) if match])
     right = header.number("LONG_SECTION_V_RIGHT", 0.0 if len(sections) == 1 else None)
     if "LONG_SECTION_V_LEFT" in header.values or len(sections) == 1:
         return np.linspace(right, header.number("LONG_SECTION_V_LEFT", right), len(sections))
@@ -136,6 +133,13 @@ def _closed(steps: Array, start: float, header: _Header, end_key: str) -> Array:
     return np.asarray(values + np.linspace(0.0, header.number(end_key, values[-1]) - values[-1], len(values)))
 
 
+def _refuse_absurd(table: NDArray[np.floating], path: Path) -> None:
+    reach = np.fmax(np.fmax.reduce(table, axis=1), -np.fmin.reduce(table, axis=1))
+    for row in np.flatnonzero(reach > FARTHEST):
+        raise InputError(f"row {row + 1} holds {reach[row]:g}; mark a missing value as NaN or *", Location(path))
+
+
+@np.errstate(invalid="ignore")  # a missing value may be a signalling NaN
 def read_opencrg(path: Path) -> Scan:
     try:
         header, table = _table(path)
@@ -150,9 +154,10 @@ def read_opencrg(path: Path) -> Scan:
         rows = int(np.flatnonzero(np.isfinite(table).any(axis=1)).max(initial=-1)) + 1  # less the padding
     if not 2 <= rows <= len(table):
         raise InputError(f"has {len(table)} rows, and its header asks for {max(rows, 2)}", Location(path))
+    _refuse_absurd(table[:rows], path)
     for key, (_, where) in header.values.items():
         if key.startswith("SCALE_") and key not in _SCALES and header.number(key) != 1.0:
-            raise InputError(f"the modifier {key} is not supported", where)
+            raise InputError(f"the modifier {key[:40]} is not supported", where)
 
     line, sections = {}, []
     for column, (name, where) in enumerate(header.channels):

@@ -11,6 +11,8 @@ from fmu_components.road.line import Line
 from fmu_components.road.surface import Place, Road, height_near
 
 Array = NDArray[np.float64]
+FARTHEST = 1e8
+"""In m, beyond any map's coordinates."""
 
 
 @dataclass

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 Array = NDArray[Any]
+LARGEST_ENTRY = 1e40
+"""Of a matrix in a file, in any units."""
 
 
 @cache

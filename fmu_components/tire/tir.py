@@ -51,7 +51,9 @@ class _File:
             key = _ADAMS_SPELLINGS.get(entry.key, entry.key)
             table = self.units if entry.section == "UNITS" else self.entries
             if key in DEFAULTS and key in table and table[key].number() != entry.number():
-                raise InputError(f"{key} is {entry.text} here but {table[key].text} at {table[key].where}", entry.where)
+                raise InputError(
+                    f"{key} is {entry.text[:40]} here but {table[key].text[:40]} at {table[key].where}", entry.where
+                )
             table[key] = entry
 
     def word(self, key: str) -> str:
@@ -67,7 +69,7 @@ class _File:
             return _VERSIONS[int(fit)]
         if (model := self.word("PROPERTY_FILE_FORMAT")) in ("PAC2002", "MF_05"):
             return 52
-        cause = f"the model is '{model}'" if model else "it has no PROPERTY_FILE_FORMAT"
+        cause = f"the model is '{model[:40]}'" if model else "it has no PROPERTY_FILE_FORMAT"
         raise self.error(f"has no FITTYP and {cause}, so it is not Magic Formula 5.2 or 6.x", "PROPERTY_FILE_FORMAT")
 
     def si_values(self) -> dict[str, float]:
@@ -76,7 +78,7 @@ class _File:
             if name in _UNITS:
                 word = entry.text.lower()
                 if not (size := _UNITS[name].get(word) or _UNITS[name].get(word.removesuffix("s") if word[2:] else "")):
-                    cause = f"the {name} unit '{entry.text}' is not one of {', '.join(_UNITS[name])}"
+                    cause = f"the {name} unit '{entry.text[:40]}' is not one of {', '.join(_UNITS[name])}"
                     raise InputError(cause, entry.where)
                 sizes[name] = size
         if "PRESSURE" not in self.units:

@@ -1,41 +1,17 @@
-"""A log's channels, whatever file they come from, and their units as loggers spell them."""
+"""A log's channels, whatever file they come from."""
 
 import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fmu_components.reading.logs import bracketed
-from fmu_components.reading.units import conversion
+from fmu_components.reading.headings import factor, spellings
 from orchestrator.reports.page import Series
 
-_SPELLINGS = {
-    spelling: unit
-    for unit, spellings in {
-        "s": "s sec secs seconds",
-        "ms": "ms msec millis",
-        "us": "us µs",
-        "ns": "ns",
-        "km/h": "km/h kph kmh kmph km/hr km_h",
-        "mph": "mph",
-        "m/s": "m/s mps m/sec m_s",
-        "m/s2": "m/s2 mps2 m/s/s m/s^2 m/s²",
-        "g": "g",
-        "rpm": "rpm 1/min u/min",
-        "rad/s": "rad/s radps rad_s",
-        "deg/s": "deg/s °/s degps dps deg_s",
-        "deg": "deg ° degrees",
-        "rad": "rad",
-        "bar": "bar barg",
-        "psi": "psi psig",
-        "Pa": "pa",
-        "kPa": "kpa",
-        "MPa": "mpa",
-        "%": "% pct percent",
-        "mm": "mm",
-    }.items()
-    for spelling in spellings.split()
-}
-_LAST_WORD = re.compile(r"(.+?)[\s_]+(?:in[\s_]+)?((?:km|m|rad|deg)_[hs]|[^\s_]+)")
+_SUFFIXES = spellings(
+    *("s", "ms", "us", "ns", "mm", "km/h", "mph", "m/s", "m/s2", "g", "rpm", "rad/s", "deg/s", "deg", "rad"),
+    *("bar", "psi", "Pa", "kPa", "MPa", "%"),
+)
+_LAST_WORD = re.compile(r"(.*?[^\s_])[\s_]++(?:in[\s_]+)?((?:km|m|rad|deg)_[hs]|[^\s_]+)")
 
 
 class Samples(NamedTuple):
@@ -53,22 +29,11 @@ class Channel(NamedTuple):
     """In the channel's unit, on the log's clock."""
 
 
-def titled(text: str) -> tuple[str, str]:
-    """A name, with its case kept, and the unit in brackets after it."""
-    name, unit = bracketed(text)
-    return " ".join(text.lstrip("# ").split())[: len(name)], unit
-
-
 def name_and_unit(title: str, unit: str) -> tuple[str, str]:
     """In lower case. A unit that is the last word, as in `speed_kmh`, is taken off, and counts if there is no other."""
     match = _LAST_WORD.fullmatch(name := title.lower())
     stated = unit.strip("- ")
-    return (match[1], stated or _SPELLINGS[match[2]]) if match and match[2] in _SPELLINGS else (name, stated)
-
-
-def factor(unit: str, si: str) -> float:
-    """Raises ValueError."""
-    return conversion(_SPELLINGS.get(unit.lower().replace(" ", ""), unit), si)
+    return (match[1], stated or _SUFFIXES[match[2]]) if match and match[2] in _SUFFIXES else (name, stated)
 
 
 def suits(unit: str, si: str) -> bool:

@@ -2,7 +2,9 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -12,16 +14,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.reading.columns import CLEAR_DECIMAL_COMMA, UNIT_CELL, split_rows
-from fmu_components.reading.logs import clock_seconds, header_candidates
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
-from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, titled
+from fmu_components.reading.clock import clock_seconds
+from fmu_components.reading.columns import Row, header_candidates, split_rows
+from fmu_components.reading.headings import factor, is_unit_row, titled, with_unit_row
+from fmu_components.reading.numbers import CLEAR_COMMA, CLEAR_POINT, LARGEST_READING, SMALLEST, number_at
+from fmu_components.reading.text import read_lines
+from orchestrator.compare.channel import Channel, Samples, name_and_unit
 from orchestrator.compare.roles import Hints, is_known
 from orchestrator.reports.page import Series
 
 MAX_BYTES = 250_000_000
-_LONGEST_HEADER = 130_000
+MAX_LINES = 10_000_000
+MAX_CELLS = 100_000_000
 _CHUNK_ROWS = 2000
 _TIME = re.compile(r"((rel|abs|elapsed|date|log|run)?time(stamp)?s?|t|zeit|zeitstempel|elapsed|clock)\d*")
 _NO_SAMPLE = ["", "-", "--", "nan", "-nan", "na", "n/a", "#n/a", "#nv", "null", "none"]
@@ -43,12 +47,12 @@ def _header(lines: list[str], hints: Hints, path: Path) -> tuple[int, str, list[
 
     def score(candidate: tuple[int, str, list[str]]) -> tuple[bool, int, bool, int]:
         number, delimiter, cells = candidate
-        titles = [titled(cell)[0] for cell in cells]
+        titles = Counter(titled(cell)[0] for cell in cells)
         timed = len(cells) > 1 and any(_named_time(title, hints) or _is_time(title) for title in titles)
-        known = sum(is_known(title, hints) for title in titles)
+        known = sum(count for title, count in titles.items() if is_known(title, hints))
         return timed and delimiter != " ", timed + known, len(cells) > 1 and delimiter != " ", number * (timed + known)
 
-    if not (candidates := list(header_candidates(lines, _LONGEST_HEADER))):
+    if not (candidates := list(header_candidates(lines, path))):
         raise InputError("has no header row that names its columns", Location(path))
     number, delimiter, cells = max(candidates, key=score)
     while len(cells) > 1 and not cells[-1]:
@@ -62,17 +66,18 @@ def _own_time(title: str, following: str) -> bool:
     return bool(words & {"t", "time", "zeit"}) and words - {"t", "time", "zeit"} == others
 
 
-def _has_decimal_comma(column: Any) -> bool:
-    numbers = column.filter(pc.match_substring_regex(column, r"^[-+]?\d+,\d+$"))
-    return bool(pc.any(pc.match_substring_regex(numbers, CLEAR_DECIMAL_COMMA.pattern)).as_py())
+def _shows(column: Any, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
 
 
 class _Table:
     """The cells are kept as text, and a column becomes numbers only when it is read."""
 
     def __init__(self, path: Path, hints: Hints, notes: list[str]) -> None:
-        lines = read_text(path, MAX_BYTES).split("\n")
+        lines = read_lines(path, MAX_BYTES, MAX_LINES)
         header, delimiter, titles = _header(lines, hints, path)
+        if len(titles) * (len(lines) - header) > MAX_CELLS:
+            raise InputError(f"has more than the limit of {MAX_CELLS:,} cells", Location(path))
         self.path, self.where, self.notes = path, Location(path, header), notes
         self.titles, self.units = [title for title, _ in titles], [unit for _, unit in titles]
         self.time_places = self._time_places(hints)
@@ -85,7 +90,7 @@ class _Table:
         if len(self.lines) < 2:
             raise InputError("has fewer than two rows of numbers", self.where)
         self.columns = [pa.chunked_array(each) for each in zip(*chunks)]
-        self.decimal_comma = any(map(_has_decimal_comma, self.columns))
+        self.decimal_comma = any(_shows(column, CLEAR_COMMA) for column in self.columns)
         self.time = cache(self._time)
 
     def _time_places(self, hints: Hints) -> list[int]:
@@ -102,14 +107,13 @@ class _Table:
             self.notes.append(f"it has no time column that --channel names, so '{self.titles[places[0]]}' is taken")
         return places
 
-    def _rows(self, rows: Iterator[tuple[Location, list[str]]], delimiter: str) -> Iterator[list[str]]:
+    def _rows(self, rows: Iterator[Row], delimiter: str) -> Iterator[list[str]]:
         """Takes the units from a row under the names. A remark or a row cut short may only close the file."""
         width, closing = len(self.titles), None
         ragged = delimiter != " " and any(np.diff(self.time_places) > 1)
         for index, (where, cells) in enumerate(rows):
-            if index == 0 and all(UNIT_CELL.fullmatch(cell) or cell in ("1", "1/min") for cell in cells):
-                stated = dict(enumerate(cell.strip("[]()-") for cell in cells))
-                self.units = [stated.get(place) or unit for place, unit in enumerate(self.units)]
+            if index == 0 and is_unit_row(cells):
+                self.units = with_unit_row(self.units, cells)
                 continue
             problem = f"this row has {len(cells)} cells, and the header has {width}"
             if any(cells[width:]):
@@ -132,18 +136,15 @@ class _Table:
         """NaN where there is no sample."""
         column = self.columns[place]
         column = pc.if_else(pc.is_in(pc.utf8_lower(column), pa.array(_NO_SAMPLE)), None, column)
-        try:
+        comma = self.decimal_comma and not _shows(column, CLEAR_POINT)
+        with suppress(pa.ArrowInvalid):  # the quick way, for plain numbers
             values = np.array(column.cast(pa.float64()))
-        except pa.ArrowInvalid:
-            values = np.full(len(column), np.nan)
-            for row, cell in enumerate(column.to_pylist()):
-                try:
-                    if cell is not None:
-                        values[row] = parse_number(_STATES.get(cell.lower(), cell), decimal_comma=self.decimal_comma)
-                except ValueError as error:
-                    raise InputError(f"{self.titles[place]}: {error}", self._at(row)) from None
-        if len(wild := np.flatnonzero(np.abs(values) > 1e20)):
-            raise InputError(f"{self.titles[place]}: {values[wild[0]]:g} is no reading", self._at(wild[0]))
+            if not (comma and _shows(column, r"\.")) and not (np.abs(values) > LARGEST_READING).any():
+                return np.where(np.abs(values) < SMALLEST, 0.0, values)
+        values, title = np.full(len(column), np.nan), self.titles[place]
+        for row, cell in enumerate(column.to_pylist()):
+            if cell is not None:
+                values[row] = number_at(_STATES.get(cell.lower(), cell), self._at(row), title, decimal_comma=comma)
         return values
 
     def is_clock(self, place: int) -> bool:
@@ -190,10 +191,10 @@ class _Table:
 
 def read_csv(path: Path, hints: Hints, notes: list[str]) -> list[Channel]:
     table, channels = _Table(path, hints, notes), []
-    clock = table.time_places[0]
+    clock, timed = table.time_places[0], set(table.time_places)
     for place, (title, unit) in enumerate(zip(table.titles, table.units)):
-        if place not in table.time_places:
+        if place not in timed:
             channels.append(Channel(title, unit, cache(partial(table.read, place, clock))))
-        elif place - 1 not in table.time_places or table.is_clock(clock):  # of neighbours, elapsed time is preferred
+        elif place - 1 not in timed or table.is_clock(clock):  # of neighbours, elapsed time is preferred
             clock = place
     return channels

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.reading.headings import factor, titled
 from fmu_components.reading.units import parse_unit
-from orchestrator.compare.channel import Channel, Samples, factor, name_and_unit, suits, titled
+from orchestrator.compare.channel import Channel, Samples, name_and_unit, suits
 
 CORNERS = {"fl": "fl|lf|vl|frontleft|leftfront", "fr": "fr|rf|vr|frontright|rightfront"}
 CORNERS |= {"rl": "rl|lr|hl|rearleft|leftrear", "rr": "rr|hr|rearright|rightrear"}
@@ -129,19 +130,23 @@ def are_signals(channels: list[Channel]) -> bool:
     return bool(channels) and all(is_signal_name(each.title) and is_si(each.unit) for each in channels)
 
 
-def _is_usual(title: str, role: Role) -> bool:
+def _plain_names(title: str) -> set[str]:
     """Less a bus or message before the name, and a device or group after it. A Jounce signal is only itself."""
-    name = re.split(r"[\\@]", name_and_unit(title, "")[0])[0]
     if re.match(r"(driver|sensors|abs|brakes|tire|damper|chassis|body|mechanism)\.[a-z_.]+$", title):
-        return False
-    return any(re.fullmatch(role.usual, re.sub(r"[\W_]", "", each)) for each in (name, re.split(r"[.:]", name)[-1]))
+        return set()
+    name = re.split(r"[\\@]", name_and_unit(title, "")[0])[0]
+    return {re.sub(r"[\W_]", "", each) for each in (name, re.split(r"[.:]", name)[-1])}
+
+
+def _is_usual(title: str, *roles: Role) -> bool:
+    return any(re.fullmatch(role.usual, name) for name in _plain_names(title) for role in roles)
 
 
 def is_known(title: str, hints: Hints) -> bool:
     named = (hint.name.lower() for role, each in hints.items() for hint in each if hint.name and role != "time")
     if len(title) > 200 or not title[:1].isalpha():
         return title.lower() in named
-    return title.lower() in named or is_signal_name(title) or any(_is_usual(title, role) for role in ROLES.values())
+    return title.lower() in named or is_signal_name(title) or _is_usual(title, *ROLES.values())
 
 
 def _unit_of(channel: Channel) -> str:

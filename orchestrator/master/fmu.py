@@ -16,8 +16,8 @@ from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError, Location
 from fmu_components.export.description import TOOL
 from fmu_components.export.platforms import Platform
+from fmu_components.reading.archive import unpack_archive
 from fmu_components.reading.units import BASES, Unit, parse_unit
-from orchestrator.master.archive import unpack_archive
 from orchestrator.master.plan import Pin
 
 

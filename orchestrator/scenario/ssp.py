@@ -12,13 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from fmu_components.core.errors import Location
+from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.archive import refuse_nested_bomb, unpack_archive
 from fmu_components.reading.document import Mapping, text_at
-from orchestrator.master.archive import unpack_archive
 from orchestrator.master.fmu import Fmu, Terminal, unit_named
 from orchestrator.scenario.ssp_files import Element, Files, NamedUnit, Value, bound_values, rescaling
 
 MAX_COMPONENTS = 1000
+_LONGEST_WAY = 100
 _DEFAULT_STEP, _DEFAULT_DURATION = 0.001, 1.0
 _FMU = "application/x-fmu-sharedlibrary"
 _INTERFACES = {"CoSimulation": "co_simulation", "ModelExchange": "model_exchange"}
@@ -87,9 +88,13 @@ class _Reader:
         name = re.sub(r"[.*`]", "_", path).strip()
         if any(name.lower() == other.name.lower() for other in self.components.values()):
             raise self.files.error(f"two components are named '{name}'", element)
-        if (file := self.files.source(element)) not in self._fmus:
-            self._fmus[file] = Fmu(file, self.scratch / f"fmu{len(self._fmus)}")
-        self.components[path] = _Component(name, element, self._fmus[file], self._fmus[file].terminals(name))
+        file = self.files.source(element)
+        try:
+            if not (fmu := self._fmus.get(file.resolve())):
+                fmu = self._fmus[file.resolve()] = Fmu(file, self.scratch / f"fmu{len(self._fmus)}")
+            self.components[path] = _Component(name, element, fmu, fmu.terminals(name))
+        except InputError as error:
+            raise InputError(str(error).replace(str(file), str(self.files.shown(file)))[:1000]) from error
 
     def add_connectors(self, element: Element, path: str) -> None:
         for connector in element.iterfind("{*}Connectors/{*}Connector"):
@@ -148,6 +153,8 @@ class _Reader:
         """What a connector is joined to, through systems' connectors, with the way from there to here."""
         seen, ways = {start}, [(start, Way())]
         for here, way in ways:
+            if len(way) > _LONGEST_WAY:
+                raise self.files.error(f"a signal passes more than the limit of {_LONGEST_WAY} connectors", way[0][0])
             for there, connection in self.links[here]:
                 if there not in seen:
                     seen.add(there)
@@ -254,7 +261,12 @@ def read_ssp(path: Path) -> Ssp:
     """From an .ssp archive, or from an .ssd file with the files it names around it."""
     ssp = Ssp(tempfile.TemporaryDirectory(prefix="jounce-ssp-", ignore_cleanup_errors=True))
     scratch = Path(ssp.scratch.name)
-    archive = unpack_archive(path, scratch / "ssp") if path.suffix.lower() == ".ssp" else None
+    if archive := unpack_archive(path, scratch / "ssp") if path.suffix.lower() == ".ssp" else None:
+        refuse_nested_bomb(path, archive)
+        if not (archive / "SystemStructure.ssd").is_file():
+            raise InputError(
+                "has no SystemStructure.ssd at its top; pack a folder's files, not the folder", Location(path)
+            )
     files = Files(path, archive)
     root = files.read(archive / "SystemStructure.ssd" if archive else path)
     if (system := root.find("{*}System")) is None or not root.get("version", "").startswith("1."):

@@ -1,18 +1,21 @@
 """The XML files of an SSP system, and the parameter values that they bind."""
 
 import math
+import re
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from lxml import etree
 
 from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.text import read_bytes
 from fmu_components.reading.units import BASES, Unit
 from orchestrator.master.fmu import unit_named
 
 MAX_BYTES = 50_000_000
+MAX_TAGS = 500_000
 Element = Any
 
 
@@ -27,34 +30,42 @@ class Files:
     def __init__(self, path: Path, archive: Path | None) -> None:
         self._path, self._archive = path, archive and archive.resolve()
         self._read: dict[Element, Path] = {}
+        self._units: dict[Element, dict[str, Element]] = {}
+        """For the root of each file, the `BaseUnit` of each name."""
+        self._bytes = self._tags = 0
 
-    def _shown(self, file: Path) -> Path | str:
+    def shown(self, file: Path) -> Path | str:
         inside = self._archive and file.resolve().is_relative_to(self._archive)
         return (
             f"{self._path}/{file.resolve().relative_to(self._archive).as_posix()}" if self._archive and inside else file
         )
 
     def place(self, element: Element) -> Location:
-        return Location(self._shown(self._read[element.getroottree().getroot()]), element.sourceline)
+        return Location(self.shown(self._read[element.getroottree().getroot()]), element.sourceline)
 
     def error(self, cause: str, element: Element) -> InputError:
-        return InputError(cause, self.place(element))
+        return InputError(cause if len(cause) < 400 else f"{cause[:200]}...{cause[-100:]}", self.place(element))
 
     def read(self, file: Path) -> Element:
+        """The limits hold for all readings together."""
+        content = read_bytes(file, MAX_BYTES, where := Location(self.shown(file)))
+        self._bytes, self._tags = self._bytes + len(content), self._tags + content.count(b"<")
+        if self._bytes > MAX_BYTES or self._tags > MAX_TAGS:
+            limits = f"{MAX_BYTES / 1e6:g} MB or {MAX_TAGS:,} tags"
+            raise InputError(f"with this file, the system's XML has more than the limit of {limits}", where)
         try:
-            if file.stat().st_size > MAX_BYTES:
-                raise InputError(f"is larger than the limit of {MAX_BYTES / 1e6:g} MB", Location(self._shown(file)))
-            root = etree.fromstring(file.read_bytes().lstrip(), etree.XMLParser(resolve_entities=False))
-        except OSError as error:
-            raise InputError(f"cannot be read: {error.strerror}", Location(self._shown(file))) from error
+            root = etree.fromstring(content.lstrip(), etree.XMLParser(resolve_entities=False))
         except etree.XMLSyntaxError as error:
-            raise InputError(f"not valid XML: {error.msg}", Location(self._shown(file), error.lineno)) from error
+            raise InputError(f"not valid XML: {error.msg[:200]}", where._replace(line=error.lineno)) from error
+        if root.getroottree().docinfo.doctype:
+            raise InputError("has a DOCTYPE, which SSP does not use; remove it", where)
         self._read[root] = file
+        self._units[root] = {each.getparent().get("name"): each for each in root.iterfind(".//{*}Unit/{*}BaseUnit")}
         return root
 
     def source(self, element: Element, base: Path | None = None) -> Path:
         given = self.text(element, "source")
-        if urlsplit(given).scheme or given.startswith(("/", "\\")):
+        if re.match(r"[A-Za-z][\w+.-]*:|[/\\]", given):
             raise self.error(f"the source '{given}' must be a relative path", element)
         file = (base or self._read[element.getroottree().getroot()].parent) / unquote(given).replace("\\", "/")
         try:
@@ -70,8 +81,8 @@ class Files:
         """The `unit` of an element, as its file defines it or else as its name says."""
         if real is None or not (name := real.get("unit")):
             return None
-        base, path = None, "//*[local-name()='Unit'][@name=$name]/*[local-name()='BaseUnit']"
-        for each in real.getroottree().xpath(path, name=name):
+        base = None
+        if (each := self._units[real.getroottree().getroot()].get(name)) is not None:
             base = SimpleNamespace(**{key: self.number(each, key, 0.0) for key in (*BASES, "offset")})
             base.factor = self.number(each, "factor", 1.0)
         return NamedUnit(name, unit) if (unit := unit_named(name, base)) else None
@@ -154,5 +165,5 @@ def rescaling(source: NamedUnit | None, target: NamedUnit | None, what: str, whe
     if not source or not target or source.unit == target.unit:
         return 1.0, 0.0
     if source.unit.exponents != target.unit.exponents:
-        raise InputError(f"{what} is in {target.name}, but its value is in {source.name}", where)
+        raise InputError(f"{what[:200]} is in {target.name[:40]}, but its value is in {source.name[:40]}", where)
     return source.unit.factor / target.unit.factor, (source.unit.offset - target.unit.offset) / target.unit.factor

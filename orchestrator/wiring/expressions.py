@@ -4,6 +4,7 @@ import ast
 import keyword
 import math
 import re
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from itertools import islice, pairwise
@@ -183,14 +184,14 @@ def expression(text: str, named: Callable[[str], Tree]) -> Tree:
     def stand_in(match: re.Match[str]) -> str:
         quoted, number, unit, name = match.groups()
         if name and (
-            name.lower() in names or keyword.iskeyword(name) or match.string[match.end() :].lstrip()[:1] == "("
+            name.lower() in _NAMES or keyword.iskeyword(name) or match.string[match.end() :].lstrip()[:1] == "("
         ):
             return name
         if number and not unit:
             return number
         if unit:
             own = parse_unit("m/s2" if unit == "g" else unit)
-            value: Tree = quantity(float(number) * conversion(unit, own.si_name), own.exponents)
+            value: Tree = quantity(to_si(float(number) * conversion(unit, own.si_name), "1"), own.exponents)
         else:
             value = named(quoted or name)
         names[name := f"_{len(names)}"] = value
@@ -200,9 +201,10 @@ def expression(text: str, named: Callable[[str], Tree]) -> Tree:
     if "#" in plain:
         raise ValueError("'#' has no meaning in an expression")
     try:
-        tree = _tree(ast.parse(plain, mode="eval").body, names)
+        with warnings.catch_warnings(action="ignore"):  # Python's own, on text such as `1if`
+            tree = _tree(ast.parse(plain, mode="eval").body, names)
     except SyntaxError as error:
-        raise ValueError(f"'{text[:80]}' is not an expression ({error.msg})") from None
+        raise ValueError(f"'{text[:80]}' is not an expression ({error.msg[:100]})") from None
     except (RecursionError, MemoryError, OverflowError):
         raise ValueError("the expression is nested too deeply, or a number in it is too large") from None
     if any(level > MAX_LEVELS or count > 5 * MAX_LENGTH for count, level in enumerate(_levels([tree]))):

@@ -1,7 +1,8 @@
 """The nodes, elements and node sets of an Abaqus or CalculiX input file."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,12 +10,13 @@ import numpy as np
 from scipy.spatial.transform import Rotation
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
+from fmu_components.reading.numbers import number_at
+from fmu_components.reading.text import MAX_LINES, read_lines
 from fmu_components.structure.importing.model import MAX_DOF
 
 MAX_BYTES = 200_000_000
-_MAX_INCLUDES = 200
+_MAX_FILES = 200
+_MAX_MEMBERS = 2_000_000
 _REFUSED = ("system", "ngen", "nfill", "ncopy", "nmap", "transform", "elgen", "elcopy")
 """They make, move or turn nodes and elements."""
 _SHAPES = {
@@ -54,31 +56,45 @@ def _label(word: str, where: Location) -> int:
 
 
 def _numbers(words: list[str], where: Location) -> list[float]:
-    try:
-        return [parse_number(word) if word else 0.0 for word in words]
-    except ValueError as error:
-        raise InputError(str(error), where) from None
+    return [number_at(word, where) if word else 0.0 for word in words]
 
 
-def _read_blocks(path: Path, blocks: list[_Block], opened: list[Path]) -> None:
-    opened.append(path)
-    for number, raw in enumerate(read_text(path, MAX_BYTES).split("\n"), 1):
-        if not (line := raw.strip()) or line.startswith("**"):
-            continue
-        where = Location(path, number)
-        if not line.startswith("*"):
-            if blocks:
-                blocks[-1].rows.append((where, line))
-            continue
+class _Input:
+    """The blocks of a file, with those of the files that it includes. The limits hold for them all together."""
+
+    def __init__(self, path: Path) -> None:
+        self.blocks: list[_Block] = []
+        self._folder, self._files, self._bytes, self._lines = path.parent, 0, 0, 0
+        self._read(path, ())
+
+    def _read(self, path: Path, within: tuple[Path, ...]) -> None:
+        lines = read_lines(path, MAX_BYTES)
+        self._files, self._bytes = self._files + 1, self._bytes + sum(map(len, lines))
+        self._lines += len(lines)
+        if self._files > _MAX_FILES or self._bytes > MAX_BYTES or self._lines > MAX_LINES:
+            limits = f"{_MAX_FILES} files, {MAX_BYTES / 1e6:g} MB or {MAX_LINES:,} lines"
+            raise InputError(f"with its includes, it has more than the limit of {limits}", Location((*within, path)[0]))
+        for number, raw in enumerate(lines, 1):
+            if not (line := raw.strip()) or line.startswith("**"):
+                continue
+            if line.startswith("*"):
+                self._keyword(line, Location(path, number), (*within, path))
+            elif self.blocks:
+                self.blocks[-1].rows.append((Location(path, number), line))
+
+    def _keyword(self, line: str, where: Location, within: tuple[Path, ...]) -> None:
         keyword, *words = _fields(line[1:])
         pairs = (word.partition("=") for word in words)
         options = {key.strip().lower(): value.strip(' "') for key, _, value in pairs}
         if (keyword := keyword.lower().replace(" ", "")) != "include":
-            blocks.append(_Block(keyword, options, where))
+            self.blocks.append(_Block(keyword, options, where))
         if "input" in options and keyword in ("include", "node", "element", "nset"):
-            if len(opened) > _MAX_INCLUDES:
-                raise InputError(f"the input includes itself, or more than {_MAX_INCLUDES} files", where)
-            _read_blocks(opened[0].parent / options["input"].replace("\\", "/"), blocks, opened)
+            file = self._folder / options["input"].replace("\\", "/")
+            if not os.path.isfile(file):  # noqa: PTH113, since Path.is_file raises on a name that is too long
+                raise InputError(f"there is no file '{options['input'][:200]}' to include", where)
+            if any(map(file.samefile, within)):
+                raise InputError("the input includes itself", where)
+            self._read(file, within)
 
 
 def _add_nodes(deck: Deck, block: _Block) -> None:
@@ -118,8 +134,8 @@ def _elements(block: _Block, count: int | None) -> Iterator[list[int]]:
         numbers = []
 
 
-def _add_set(deck: Deck, block: _Block) -> None:
-    members = deck.sets.setdefault(block.options.get("nset", "").lower(), [])
+def _members(deck: Deck, block: _Block) -> Iterator[tuple[Collection[int], int]]:
+    """For each entry of a set its nodes, and how many had to be looked at."""
     for where, line in block.rows:
         words = [word for word in _fields(line) if word]
         if "generate" in block.options:
@@ -127,12 +143,24 @@ def _add_set(deck: Deck, block: _Block) -> None:
             first, last, step = [*numbers, 1][:3] if len(numbers) in (2, 3) else (0, 0, 0)
             if not step or last < first:
                 raise InputError("expected the first node, the last, and a step", where)
-            span = range(first, last + 1, step)
-            members += [label for label in min(span, deck.nodes, key=len) if label in span and label in deck.nodes]
+            tried = min(span := range(first, last + 1, step), deck.nodes, key=len)
+            yield [label for label in tried if label in span and label in deck.nodes], len(tried)
         else:
             for word in words:
-                known = deck.sets.get(word.lower())
-                members += {*known} if known is not None else [_label(word.rpartition(".")[2], where)]
+                known = (
+                    deck.sets[word.lower()] if word.lower() in deck.sets else [_label(word.rpartition(".")[2], where)]
+                )
+                yield {*known}, len(known)
+
+
+def _add_set(deck: Deck, block: _Block, room: int) -> int:
+    """Returns the room that is left for entries."""
+    members = deck.sets.setdefault(block.options.get("nset", "").lower(), [])
+    for labels, count in _members(deck, block):
+        if (room := room - count) < 0:
+            raise InputError(f"the node sets have more than the limit of {_MAX_MEMBERS:,} entries", block.where)
+        members += labels
+    return room
 
 
 def _place(deck: Deck, instance: _Block, labels: list[int]) -> None:
@@ -151,9 +179,8 @@ def _place(deck: Deck, instance: _Block, labels: list[int]) -> None:
 
 
 def read_deck(path: Path) -> Deck:
-    deck, blocks, instance = Deck(), list[_Block](), None
-    _read_blocks(path, blocks, [])
-    for block in blocks:
+    deck, room, instance, is_placed = Deck(), _MAX_MEMBERS, None, False
+    for block in _Input(path).blocks:
         if block.keyword in _REFUSED:
             raise InputError(f"*{block.keyword.upper()} is not read; give plain nodes in global axes", block.where)
         if block.keyword == "node":
@@ -162,13 +189,14 @@ def read_deck(path: Path) -> Deck:
             shape, count = _shape(block.options.get("type", ""))
             deck.elements.setdefault(shape, []).extend(_elements(block, count))
         elif block.keyword == "nset":
-            _add_set(deck, block)
+            room = _add_set(deck, block, room)
         elif block.keyword == "instance":
             if instance:
                 raise InputError("a second instance; write the input without parts and assemblies", block.where)
             instance = block
-        elif block.keyword == "endinstance" and instance:
+        elif block.keyword == "endinstance" and instance and not is_placed:
             _place(deck, instance, list(deck.nodes))
+            is_placed = True
     if not deck.nodes or not any(deck.elements.values()):
         raise InputError("is not an input file with a mesh: it needs *NODE and *ELEMENT", Location(path))
     return deck

@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
+from fmu_components.reading.numbers import SMALLEST, parse_number
 from fmu_components.reading.text import read_text
-from fmu_components.structure.arrays import Array
+from fmu_components.structure.arrays import LARGEST_ENTRY, Array
 from fmu_components.structure.importing.checks import refuse_impossible_mass, refuse_strained, refuse_unsymmetric
 from fmu_components.structure.importing.deck import Deck, read_deck
 from fmu_components.structure.importing.description import AbaqusSpec, CalculixSpec, Units
@@ -44,6 +44,9 @@ class _Table:
             where = next((where for where, words in self._lines(content) if not _are_numbers(words, width)), None)
             raise InputError(f"expected {layouts[width]}", where or Location(path)) from error
         self.refuse(~np.isfinite(self.rows).all(axis=1), "this is not a finite number")
+        values = self.rows[:, -1]
+        self.refuse(np.abs(values) > LARGEST_ENTRY, f"this is larger than the limit of {LARGEST_ENTRY:g}")
+        values[np.abs(values) < SMALLEST] = 0.0
         counts = self.rows[:, :-1]
         self.refuse((counts < 1).any(axis=1), "numbers start at 1; elements with internal nodes are not read")
         self.refuse(((counts % 1 != 0) | (counts > 1e10)).any(axis=1), f"expected {layouts[width]}")
@@ -53,7 +56,7 @@ class _Table:
 
     def _lines(self, content: bytes) -> Iterator[tuple[Location, list[bytes]]]:
         for number, line in enumerate(io.BytesIO(content), 1):
-            if words := line.partition(b"*")[0].split():
+            if words := line.partition(b"*")[0].split(maxsplit=10):
                 yield Location(self.path, number), words
 
     def refuse(self, wrong: Any, cause: str) -> None:

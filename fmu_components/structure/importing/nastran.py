@@ -11,8 +11,9 @@ import numpy as np
 import scipy.linalg
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from fmu_components.reading.text import read_text
-from fmu_components.structure.arrays import Array, rigid_motion
+from fmu_components.reading.numbers import LARGEST_READING, SMALLEST
+from fmu_components.reading.text import read_lines
+from fmu_components.structure.arrays import LARGEST_ENTRY, Array, rigid_motion
 from fmu_components.structure.body import DIRECTIONS, Points, from_craig_bampton
 from fmu_components.structure.description import MAX_MODES
 from fmu_components.structure.importing.checks import (
@@ -23,6 +24,7 @@ from fmu_components.structure.importing.checks import (
 )
 from fmu_components.structure.importing.description import NastranSpec, ReductionSpec, Units
 from fmu_components.structure.importing.naming import point_names
+from fmu_components.structure.importing.op4_file import checked_op4
 from fmu_components.structure.importing.outcome import Reduction
 from fmu_components.structure.importing.surface import picture, skin
 from fmu_components.structure.source import MAX_INTERFACE_POINTS
@@ -65,8 +67,8 @@ def _reading(path: Path, what: str) -> Iterator[None]:
 
 def _matrices(spec: NastranSpec) -> list[Array]:
     op4, path, found = _pyyeti(spec).op4, spec.matrices, list[Array]()
-    with _reading(path, "an OP4 file"):
-        names, shapes, *_ = op4.dir(str(path), verbose=False)
+    with _reading(path, "an OP4 file"), checked_op4(path) as file:
+        names, shapes, *_ = op4.dir(str(file), verbose=False)
         for key, name in ("stiffness", spec.stiffness.lower()), ("mass", spec.mass.lower()):
             if names.count(name) != 1:
                 cause = f"{path.name} has {names.count(name)} matrices called '{name}', so name one under `{key}`"
@@ -75,32 +77,46 @@ def _matrices(spec: NastranSpec) -> list[Array]:
             if rows != columns or rows > MAX_ROWS or (found and rows != len(found[0])):
                 cause = f"'{name}' is {rows} by {columns}; stiffness and mass must be square, of one size"
                 raise InputError(f"{cause}, and reduced to at most {MAX_ROWS} rows", Location(path))
-            found.append(matrix := op4.read(str(path), [name], sparse=False)[name])
-            if np.iscomplexobj(matrix) or not np.isfinite(matrix).all():
-                raise InputError(f"'{name}' must hold finite real numbers", Location(path))
+            matrix = op4.read(str(file), [name], sparse=False)[name]
+            if np.iscomplexobj(matrix) or not (np.abs(matrix) <= LARGEST_ENTRY).all():
+                raise InputError(f"'{name}' must hold finite real numbers, up to {LARGEST_ENTRY:g}", Location(path))
             refuse_unsymmetric(matrix, key, path)
+            found.append(np.where(np.abs(matrix) < SMALLEST, 0.0, matrix))
     return found
+
+
+def _scalar_points(bulk: Any, text: str, path: Path) -> list[int]:
+    """Counted before pyyeti spells out their ranges."""
+    cards = bulk.rdcards(io.StringIO(text), "spoint", return_var="list", follow_includes=False) or []
+    ranges = (card for card in cards if len(card) > 2 and str(card[1]).lower() == "thru")
+    if sum(abs(last - first) for first, _, last, *_ in ranges) > MAX_ROWS:
+        raise InputError(f"has more than the limit of {MAX_ROWS} scalar points", Location(path))
+    return list(bulk.rdspoints(io.StringIO(text), follow_includes=False).tolist())
 
 
 def _bulk_boundary(spec: ReductionSpec, path: Path, nastran: Any, units: Units) -> _Boundary:
     """The rows follow the EXTRN entry, or else the numbers of the grids and scalar points."""
-    text, bulk = read_text(path, MAX_BULK_BYTES), nastran.bulk
+    lines, bulk = read_lines(path, MAX_BULK_BYTES), nastran.bulk
+    text = "".join(f"{line}\n" for line in lines if line.strip())  # pyyeti takes a line of blanks for a continuation
     with _reading(path, "bulk data"):
         grids = bulk.rdgrids(io.StringIO(text), follow_includes=False)
         if grids is None or len(grids) > MAX_INTERFACE_POINTS:
             cause = f"must hold the GRID entries of the boundary alone, at most {MAX_INTERFACE_POINTS}"
             raise InputError(cause, Location(path))
         table = bulk.bulk2uset(io.StringIO(text), follow_includes=False)[0]
-        scalars = bulk.rdspoints(io.StringIO(text), follow_includes=False).tolist()
+        scalars = _scalar_points(bulk, text, path)
         order = sorted([*table.index, *((number, 0) for number in scalars)])
         if bulk.rdcards(io.StringIO(text), "extrn", follow_includes=False) is not None:
             order = list(map(tuple, bulk.rdextrn(io.StringIO(text), follow_includes=False).tolist()))
         axes = nastran.n2p.rbgeom_uset(table).reshape(-1, 6, 6)[:, :3, :3]
     if missing := [key for key in table.index if key not in order]:
         raise InputError(f"grid {missing[0][0]} needs all six components on the boundary", Location(path))
+    positions = table[["x", "y", "z"]].to_numpy()[::6]
+    if not (np.abs(positions) <= LARGEST_READING).all() or not np.isfinite(axes).all():
+        raise InputError(f"the grids need axes, and positions up to {LARGEST_READING:g}", Location(path))
     return _Boundary(
         point_names(spec, [str(number) for number, _ in table.index[::6]]),
-        units.length * table[["x", "y", "z"]].to_numpy()[::6],
+        units.length * positions,
         axes,
         np.array([order.index(key) for key in table.index]),
         len(order) if scalars else None,

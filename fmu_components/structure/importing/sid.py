@@ -22,6 +22,7 @@ from fmu_components.structure.importing.outcome import Reduction
 from fmu_components.structure.importing.sid_file import Section, read_sections
 from fmu_components.structure.importing.surface import picture, skin
 
+_MAX_SHAPES = 10_000_000
 _MOST_EXCESS = 1.25
 _TENSOR = np.array([[0, 3, 4], [3, 1, 5], [4, 5, 2]])
 """Where the entries of J stand in its column."""
@@ -97,6 +98,8 @@ def _nodes(modal: Section, count: int) -> tuple[list[str], Array, Array]:
     nodes = modal["frame"].all("node")
     if not nodes or len({node.label for node in nodes}) < len(nodes):
         raise InputError("the frame needs nodes, each with a number of its own", modal["frame"].where)
+    if 6 * len(nodes) * count > _MAX_SHAPES:
+        raise InputError(f"6 times the nodes times the modes is more than the limit of {_MAX_SHAPES:,}", modal.where)
     for node in nodes:
         if not np.allclose(node["AP"].term(3, 3), np.eye(3), atol=1e-6):
             raise InputError(f"node {node.label} has axes of its own, which are not read", node["AP"].where)

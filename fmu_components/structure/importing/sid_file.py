@@ -7,11 +7,12 @@ from pathlib import Path
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.numbers import parse_number
-from fmu_components.reading.text import read_text
-from fmu_components.structure.arrays import Array
+from fmu_components.reading.numbers import number_at
+from fmu_components.reading.text import read_lines
+from fmu_components.structure.arrays import LARGEST_ENTRY, Array
 
 MAX_BYTES = 100_000_000
+_DEEPEST = 20
 _ENTRY = re.compile(r"m([01])\((\d{1,6}(?:,\d{1,6}){1,2})\)")
 _DIAGONAL, _SYMMETRIC, _FULL, _IDENTITY = 1, 2, 3, 4
 
@@ -37,10 +38,7 @@ class Section:
     def number(self, key: str) -> float:
         if key not in self.values:
             raise InputError(f"'{self.name}' has no '{key}'", self.where)
-        try:
-            return parse_number(self.values[key][0])
-        except ValueError as error:
-            raise InputError(str(error), self.values[key][1]) from None
+        return number_at(*self.values[key], largest=LARGEST_ENTRY)
 
     def term(self, *shape: int) -> Array:
         """By row and column the constant term; by row, mode and column the linear one."""
@@ -66,7 +64,7 @@ def read_sections(path: Path) -> Section:
     """The file's `part`. What comes before it is a heading."""
     root = Section("file", "", Location(path))
     stack = [root]
-    for number, line in enumerate(read_text(path, MAX_BYTES).lower().split("\n"), 1):
+    for number, line in enumerate(map(str.lower, read_lines(path, MAX_BYTES)), 1):
         (left, equals, value), where = line.partition("="), Location(path, number)
         if not (words := left.split()) or (len(stack) == 1 and words != ["part"]):
             continue
@@ -76,10 +74,12 @@ def read_sections(path: Path) -> Section:
             stack.pop()
         elif equals and words[0] != "new":
             if (key := "".join(words)) in stack[-1].values:
-                raise InputError(f"{key} is given twice", where)
+                raise InputError(f"{key[:40]} is given twice", where)
             stack[-1].values[key] = value.strip(), where
-        elif len(words) == 1 + (words[0] == "new") and words[-1].isalnum():
-            stack.append(Section(words[-1], value.strip(), where))
+        elif len(words) == 1 + (words[0] == "new") and words[-1].isalnum() and len(words[-1]) < 100:
+            if len(stack) > _DEEPEST:
+                raise InputError(f"sections are nested deeper than the limit of {_DEEPEST}", where)
+            stack.append(Section(words[-1], value.strip()[:100], where))
             stack[-2].sections.append(stack[-1])
         else:
             raise InputError("expected `KEY = VALUE`, or the start or end of a section", where)
