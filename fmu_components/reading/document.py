@@ -70,12 +70,15 @@ class _Reader:
 
     def __init__(self, content: str, source: Path | str) -> None:
         self.events = yaml.parse(content, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        self.source = source
+        self.source, self.has_lines, self.last_place = source, isinstance(source, Path), Location(source)
         self.anchors: dict[str, _Anchor] = {}
         self.values = self.characters = self.deepest = 0
 
     def place(self, mark: Any) -> Location:
-        return Location(self.source, mark.line + 1 if mark and isinstance(self.source, Path) else None)
+        line = mark.line + 1 if mark and self.has_lines else None
+        if line != self.last_place.line:
+            self.last_place = Location(self.source, line)
+        return self.last_place
 
     def document(self) -> Any:
         values: list[Any] = []

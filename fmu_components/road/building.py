@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from fmu_components.core.table import held_value
 from fmu_components.reading.tabulated import knots
 from fmu_components.road import iso8608
 from fmu_components.road.description import CleatSpec, RoadSpec, grip_of
-from fmu_components.road.features import FAR, Obstacle, Patch, index_of
+from fmu_components.road.features import FAR, Index, Obstacle, Patch, index_of
 from fmu_components.road.grid import Grid, grid
 from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line
@@ -18,6 +19,7 @@ from fmu_components.road.scan import lay
 from fmu_components.road.surface import Road, Roughness
 
 MAX_LENGTH = 100_000.0
+MAX_OVERLAP = 200
 _SPACING = 0.1
 """In m, at which splines are sampled."""
 _WIDEST = 50.0
@@ -93,6 +95,13 @@ def _span(obstacle: Obstacle) -> tuple[float, float]:
     return low - 1e-6, high + obstacle.length + 1e-6
 
 
+def _index(spec: RoadSpec, what: str, spans: list[tuple[float, float]]) -> Index:
+    ends = sorted(end for low, high in spans for end in ((low, 1), (high, -1)))
+    if max(accumulate(change for _, change in ends), default=0) > MAX_OVERLAP:
+        raise spec.error(f"more than the limit of {MAX_OVERLAP} {what} lie at one station")
+    return index_of(spans)
+
+
 def build_road(spec: RoadSpec) -> tuple[Road, list[str]]:
     """Also returns the notes on its file."""
     road, notes = Road(grade=spec.grade, grip=grip_of(spec.friction)), []
@@ -113,8 +122,8 @@ def build_road(spec: RoadSpec) -> tuple[Road, list[str]]:
     for table in (*spec.tables, *filter(None, [spec.grid])):
         road.grids.append(grid(table.x, table.y, np.array(table.heights), in_world=table is spec.grid))
     road.patches, road.obstacles = list(_patches(spec)), list(_obstacles(spec))
-    road.patch_index = index_of([(patch.s_from, patch.s_to) for patch in road.patches])
-    road.obstacle_index = index_of(list(map(_span, road.obstacles)))
+    road.patch_index = _index(spec, "patches", [(patch.s_from, patch.s_to) for patch in road.patches])
+    road.obstacle_index = _index(spec, "obstacles", list(map(_span, road.obstacles)))
     if rough := spec.roughness:
         spacing, heights = iso8608.tracks(rough.letter, rough.seed, rough.track_width, rough.shortest_wave)
         road.roughness = Roughness(start=rough.start, fade=rough.fade, spacing=spacing, track_width=rough.track_width)

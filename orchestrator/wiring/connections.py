@@ -17,12 +17,13 @@ from fmu_components.reading.document import text_at
 from fmu_components.reading.units import Unit
 from orchestrator.master.fmu import Terminal
 from orchestrator.wiring.dimensions import checked
-from orchestrator.wiring.expressions import Tree, formula, linear, linear_form, signals_in, term
+from orchestrator.wiring.expressions import Tree, formula, linear, linear_form, signals_in, term, terms_in
 from orchestrator.wiring.instance import Instance, Shaping, Tie, look_up, matches
 from orchestrator.wiring.parameters import Parameters
 
 MAIN = "main"
 """What other vehicles call the scenario's own."""
+MAX_WRITTEN_TERMS = 30_000
 _PLAIN = Unit({})
 _BY_NAME = Tie("", "")
 
@@ -91,6 +92,14 @@ class Names:
     ) -> None:
         """`stand_in` is asked for the signals that are not known."""
         self._signals, self._parameters, self._stand_in = signals, parameters, stand_in
+        self._terms = 0
+
+    def counted(self, tree: Tree, where: Location | None) -> Tree:
+        """Stars and aliases multiply a formula, so they are counted as they are read."""
+        self._terms += terms_in(tree)
+        if self._terms > MAX_WRITTEN_TERMS:
+            raise InputError(f"the formulas come to more than the limit of {MAX_WRITTEN_TERMS} terms", where)
+        return tree
 
     def __call__(self, name: str) -> Tree:
         """In SI. Raises ValueError."""
@@ -216,7 +225,8 @@ class _Connector:
                 continue
             given, unit = with_star(shaping.formulas[key], star), "1" if key == "multiply" else si_name(target)
             try:
-                value = checked(formula(given, unit, self.names, shaping.pattern), unit)
+                value = formula(given, unit, self.names, shaping.pattern)
+                value = checked(self.names.counted(value, shaping.where), unit)
             except ValueError as error:
                 self.problem(f"{shaping.pattern}: {error}", getattr(given, "where", shaping.where))
                 continue

@@ -80,7 +80,8 @@ class _Planner:
     def add_output(self, output: OwnOutput) -> None:
         terminal, watched = output.terminal, self.connections.watched
         try:
-            tree = checked(formula(output.value, terminal.unit_name, self.names, terminal.name), terminal.unit_name)
+            tree = formula(output.value, terminal.unit_name, self.names, terminal.name)
+            tree = checked(self.names.counted(tree, output.where), terminal.unit_name)
             if later := [each.name for each in signals_in(tree) if each.instance == "output" and each not in watched]:
                 raise ValueError(f"{later[0]} must be defined above it")
             watched[terminal] = tree
@@ -91,14 +92,15 @@ class _Planner:
         if target.causality == "parameter" and not target.is_tunable:
             raise ValueError("this parameter is read only at the start")
         unit = si_name(target)
-        value = from_si(checked(formula(given, unit, self.names, target.name, event.since), unit), target.unit)
+        value = self.names.counted(formula(given, unit, self.names, target.name, event.since), event.where)
+        value = from_si(checked(value, unit), target.unit)
         if isinstance(value, float) and not target.minimum <= value <= target.maximum:
             raise ValueError(f"{value:g} is not between {target.minimum:g} and {target.maximum:g}")
         return value
 
     def add_event(self, event: Event) -> None:
         try:
-            holds = checked(expression(event.condition, self.names))
+            holds = checked(self.names.counted(expression(event.condition, self.names), event.where))
         except ValueError as error:
             self.problem(f"events.{event.name}.when: {error}", event.condition, event.where)
             return

@@ -114,6 +114,10 @@ def _levels(trees: Iterable[Tree]) -> Iterator[int]:
             waiting += [(operand, level + 1) for operand in tree.operands]
 
 
+def terms_in(tree: Tree) -> int:
+    return sum(1 for _ in _levels([tree]))
+
+
 def refuse_long(trees: Iterable[Tree], where: Location | None) -> None:
     if any(islice(_levels(trees), MAX_TERMS, None)):
         raise InputError(

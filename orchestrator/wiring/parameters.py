@@ -12,6 +12,7 @@ from fmu_components.reading.units import EXPRESSIONS, Unit, parse_unit, split_qu
 from orchestrator.wiring.dimensions import combined
 from orchestrator.wiring.expressions import Term, Tree, expression, quantity
 
+MAX_CHAIN = 50
 _PLAIN = re.compile(r"(?>[-+\u2212]?[\d.,]+(?:[eE][-+]?\d+)?)(\s+1/\w+|\s*[^\W\d][^+,]*|\s*[%°][^+,]*)?", re.DOTALL)
 """A number, which may have a unit."""
 _OPERATOR = re.compile(r"[-+*/^(<>=]")
@@ -67,6 +68,8 @@ class Parameters:
         if name not in self._values:
             self._values[name] = None
             try:
+                if sum(value is None for value in self._values.values()) > MAX_CHAIN:
+                    raise ValueError(f"it is reached through more than the limit of {MAX_CHAIN} later parameters")
                 with self.in_force():
                     number, unit = split_quantity(text, "1")
                 own = Unit({"m": 1, "s": -2}, GRAVITY) if unit == "g" else parse_unit(unit or "1")

@@ -43,6 +43,12 @@ SCENARIOS = {
     "duration": (CAR + "duration: 25 h", "less than or equal to 86400"),
     "road": (CAR + "road: {elevation: [[0, 0], [1e8, 1], [2e8, 0]]}", "may span up to 100 km"),
     "centre line": (CAR + "road: {centre_line: [[0, 0], [1e6, 0]]}", "span up to 100 km"),
+    "obstacles": (f"{CAR}road: {{kerbs: [{many('{at: #, height: 0.01}', 1000)}]}}", "limit of 200 obstacles"),
+    "parameters": (f"{CAR}parameters: {{{many('p@: p# + 1', 500)}, p500: 1}}", "limit of 50 later parameters"),
+    "formulas": (
+        f"extends: double_four_bar\ninputs: {{'*': {' + '.join(['(' + '1+' * 20 + '1)'] * 40)}}}",
+        "30000 terms",
+    ),
     "axles": (f"{CAR}vehicle: {{axles: {{{many('a#: driven_beam', 5000)}}}}}", "limit of 50 items"),
     "units": (f"{CAR}vehicle: {{units: {{{many('a#: dolly', 5000)}}}}}", "limit of 20 items"),
     "vehicles": (f"{CAR}others: {{{many('a#: {}', 8)}}}", "limit of 7"),
