@@ -203,6 +203,7 @@ REFUSALS = {
     "included folder": ("part.inp", only(b"*INCLUDE, INPUT=.\n"), ":1: there is no file"),
     "sets": ("part.inp", many_sets, "limit of 2,000,000 entries"),
     "matrix entry": ("part.sti", only(b"1 1 1e308\n"), ":1: this is larger than the limit"),
+    "first line lost": ("part.sti", lambda old: old.partition(b"\n")[2], "row 1 .* lacks its diagonal entry"),
     "matrix size": ("part.sti", only(b"1 9999999999 1\n"), "has 9999999999 rows"),
     "op4 count": ("text.op4", swap(b"       1       1       7", b"       1       199999999"), ":2: .* counts more"),
     "op4 record": ("binary.op4", lambda old: old[:32] + struct.pack("<i", -8) + old[36:], "record at byte 32"),

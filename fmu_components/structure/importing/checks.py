@@ -15,6 +15,8 @@ def refuse_unsymmetric(matrix: Any, what: str, path: Path) -> None:
         raise InputError(f"the {what} matrix is not symmetric", Location(path))
     if matrix.diagonal().min() < -1e-12 * abs(matrix).max():
         raise InputError(f"the {what} matrix has a negative diagonal entry", Location(path))
+    if (bare := (matrix.diagonal() == 0.0) & (abs(matrix).sum(axis=1) > 1e-6 * abs(matrix).max())).any():
+        raise InputError(f"row {bare.argmax() + 1} of the {what} matrix lacks its diagonal entry", Location(path))
 
 
 def refuse_strained(
