@@ -1,12 +1,11 @@
 """The powertrain file."""
 
 from itertools import pairwise
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fmu_components.core.table import held_value
-from fmu_components.reading.document import Mapping
 from fmu_components.reading.schema import (
     Description,
     Inertia,
@@ -19,6 +18,7 @@ from fmu_components.reading.schema import (
     Time,
     Torque,
     unit,
+    without_none,
 )
 from fmu_components.reading.shipped import FileKind
 from fmu_components.reading.tabulated import Axis, Curve, Sheet, curve_of, knots, no_curve, sheet_of
@@ -170,13 +170,6 @@ class DifferentialSpec(Schema):
         return self
 
 
-def _without_none(section: Any) -> Any:
-    """`none` takes back an inherited one."""
-    if not isinstance(section, Mapping):
-        return section
-    return {name: each for name, each in section.items() if not (isinstance(each, str) and each.lower() == "none")}
-
-
 class PowertrainSpec(Schema):
     description: Description = ""
     engine: EngineSpec
@@ -184,5 +177,5 @@ class PowertrainSpec(Schema):
     converter: Annotated[ConverterSpec | None, OrNone] = None
     gearbox: GearboxSpec
     differentials: Annotated[
-        dict[Name, DifferentialSpec], Field(min_length=1, max_length=31), BeforeValidator(_without_none)
+        dict[Name, DifferentialSpec], Field(min_length=1, max_length=31), BeforeValidator(without_none)
     ]

@@ -138,8 +138,19 @@ def included(value: Any, kind: FileKind) -> Any:
     return extended(value, kind) if isinstance(value, Mapping) else value
 
 
+def is_none(value: object) -> bool:
+    return isinstance(value, str) and value.lower() == "none"
+
+
+def without_none(section: Any) -> Any:
+    """`none` takes back an inherited entry."""
+    if not isinstance(section, Mapping):
+        return {} if section is None else section
+    return {key: each for key, each in section.items() if not is_none(each)}
+
+
 def _none(value: Any) -> Any:
-    return None if isinstance(value, str) and value.lower() == "none" else value
+    return None if is_none(value) else value
 
 
 def _identifier(name: str) -> str:

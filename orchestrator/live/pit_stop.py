@@ -2,6 +2,8 @@
 
 import math
 import shlex
+import subprocess
+import sys
 
 from orchestrator.composition.panel import Panel
 from orchestrator.composition.system import System
@@ -11,6 +13,10 @@ from orchestrator.master.fmu import Terminal
 VARIANTS = ("A", "B")
 RAMP = 0.8
 """In s, over which a setting changes."""
+
+
+def _quoted(word: str) -> str:
+    return subprocess.list2cmdline([word]) if sys.platform == "win32" else shlex.quote(word)
 
 
 class PitStop:
@@ -74,4 +80,4 @@ class PitStop:
             value, unit = values[terminal.name], terminal.unit
             is_own_unit = unit and terminal.causality == "parameter"
             lines[self._key(terminal, values)] = (value - unit.offset) / unit.factor if unit and is_own_unit else value
-        return [f"--set {shlex.quote(f'{key}={value:.12g}')}" for key, value in lines.items()]
+        return [f"--set {_quoted(f'{key}={value:.12g}')}" for key, value in lines.items()]

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fmu_components.reading.document import Mapping
-from fmu_components.reading.schema import Description, Name, Schema, short_for
+from fmu_components.reading.schema import Description, Name, Schema, short_for, without_none
 from fmu_components.reading.units import parse_unit
-from orchestrator.scenario.slots import Formula, is_table, leaves, without_none
+from orchestrator.scenario.slots import Formula, is_table, leaves
 
 
 def _dotted(section: Any) -> Any:

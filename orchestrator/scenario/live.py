@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, WrapValidator
 
 from fmu_components.reading.document import Mapping
-from fmu_components.reading.schema import Name, OrNone, Positive, Schema, Time, file_of
+from fmu_components.reading.schema import Name, OrNone, Positive, Schema, Time, file_of, is_none, without_none
 from fmu_components.reading.shipped import FileKind
-from orchestrator.scenario.slots import has_any, is_none, leaves, without_none
+from orchestrator.scenario.slots import has_any, leaves
 
 _JOURNAL = FileKind("journal", "")
 LOOPBACK = "127.0.0.1"

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location, suggestion
 from fmu_components.reading.document import MAX_BYTES, Mapping, extended, merged, parse
+from fmu_components.reading.schema import is_none
 from fmu_components.reading.shipped import SCENARIO
 from fmu_components.reading.text import read_text
-from orchestrator.scenario.slots import is_none, section_of
+from orchestrator.scenario.slots import section_of
 
 OWN_KEYS = ("vehicle", "initial", "driver", "components", "inputs", "manoeuvre", "parameters")
 """What each vehicle has for itself. They share the rest of the scenario."""

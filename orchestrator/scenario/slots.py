@@ -10,7 +10,7 @@ from fmu_components.chassis.details import Details
 from fmu_components.core.errors import InputError, Location
 from fmu_components.powertrain.description import POWERTRAIN, PowertrainSpec
 from fmu_components.reading.document import Mapping, load, merged
-from fmu_components.reading.schema import Number, Positive, Schema, Time, file_of, short_for, unit, validated
+from fmu_components.reading.schema import Number, Positive, Schema, Time, file_of, is_none, short_for, unit, validated
 from fmu_components.reading.shipped import BODY, COMPONENT, DAMPER, FMU, TIRE
 from fmu_components.reading.tabulated import TableSpec
 from fmu_components.tire.files import model_of
@@ -34,17 +34,6 @@ def leaves(
 
 def has_any(*keys: str) -> Callable[[Any], bool]:
     return lambda section: isinstance(section, dict) and any(key.lower() in keys for key in section)
-
-
-def is_none(value: object) -> bool:
-    return isinstance(value, str) and value.lower() == "none"
-
-
-def without_none(section: Any) -> Any:
-    """`none` takes back an inherited entry."""
-    if not isinstance(section, Mapping):
-        return {} if section is None else section
-    return {key: each for key, each in section.items() if not is_none(each)}
 
 
 def section_of(key: str, value: Any, where: Location | None) -> Mapping:

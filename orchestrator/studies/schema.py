@@ -18,6 +18,7 @@ from fmu_components.reading.schema import (
     file_of,
     unit,
     validated,
+    without_none,
 )
 from fmu_components.reading.shipped import SCENARIO, STUDY
 from fmu_components.road.grip import SURFACES
@@ -29,13 +30,6 @@ MAX_LEVELS = 1_000_000
 """Cases times factors."""
 Count = Annotated[int, Field(ge=1, le=MAX_CASES)]
 ScenarioFile = Annotated[Path, file_of(SCENARIO)]
-
-
-def _section(value: Any) -> Any:
-    """Without the entries that `none` takes back from an extended study."""
-    if not isinstance(value, Mapping):
-        return {} if value is None else value
-    return {key: each for key, each in value.items() if not (isinstance(each, str) and each.lower() == "none")}
 
 
 def _listed(value: Any) -> Any:
@@ -96,7 +90,7 @@ class SampleSpec(Schema):
     factors: Annotated[
         dict[str, Annotated[DistributionSpec, BeforeValidator(_distribution)]],
         Field(min_length=1),
-        BeforeValidator(_section),
+        BeforeValidator(without_none),
     ]
 
 
@@ -146,7 +140,7 @@ class ModeSetSpec(Schema):
 
 class ModesSpec(Schema):
     signals: Annotated[Names, Field(min_length=1)]
-    sets: Annotated[dict[str, ModeSetSpec], Field(max_length=50), BeforeValidator(_section)] = Field(
+    sets: Annotated[dict[str, ModeSetSpec], Field(max_length=50), BeforeValidator(without_none)] = Field(
         default_factory=dict
     )
     tolerance: Annotated[Share | None, OrNone] = None
@@ -166,8 +160,8 @@ class StudySpec(Schema):
     description: Description = ""
     scenario: ScenarioFile
     overrides: Overrides = Field(default_factory=dict, alias="set")
-    variants: Annotated[dict[str, VariantSpec], BeforeValidator(_section)] = Field(default_factory=dict)
-    grid: Annotated[dict[str, Annotated[Any, BeforeValidator(_grid_entry)]], BeforeValidator(_section)] = Field(
+    variants: Annotated[dict[str, VariantSpec], BeforeValidator(without_none)] = Field(default_factory=dict)
+    grid: Annotated[dict[str, Annotated[Any, BeforeValidator(_grid_entry)]], BeforeValidator(without_none)] = Field(
         default_factory=dict
     )
     sample: Annotated[SampleSpec | None, OrNone] = None
