@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fmu_components.core.errors import JounceError
+from fmu_components.reading.extras import remedy
 from orchestrator.bench.measurement import REPEATS, Measurement, Run, timed_run
 from orchestrator.scenario.loading import load_scenario
 
@@ -42,10 +43,10 @@ class Peer(NamedTuple):
             return False
 
     def missing(self) -> Measurement:
-        remedy = self.install
+        advice = self.install
         if os.environ.get(self.variable):
-            remedy = f"{self.variable} is {self.python}, which is no Python with {self.module}"
-        return Measurement(f"{self.name} is missing: {remedy}", "", [])
+            advice = f"{self.variable} is {self.python}, which is no Python with {self.module}"
+        return Measurement(f"{self.name} is missing: {advice}", "", [])
 
     def run(self, job: Job) -> dict[str, Any]:
         script = Path(__file__).with_name("peers") / f"in_{self.name.lower()}.py"
@@ -62,8 +63,8 @@ class Peer(NamedTuple):
 
 
 EXUDYN, MUJOCO = (
-    Peer("Exudyn", "exudyn", "install the extra `peers`"),
-    Peer("MuJoCo", "mujoco", "install the extra `peers`"),
+    Peer("Exudyn", "exudyn", f"it needs {remedy('peers')}"),
+    Peer("MuJoCo", "mujoco", f"it needs {remedy('peers')}"),
 )
 CHRONO = Peer("Chrono", "pychrono", "set JOUNCE_CHRONO_PYTHON to a Python with conda-forge's pychrono=7.0.0")
 

@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 import re
 import socket
 from collections.abc import Callable
@@ -10,7 +9,8 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
 from unittest.mock import patch
 
-from fmu_components.core.errors import InputError, JounceError
+from fmu_components.core.errors import InputError
+from fmu_components.reading.extras import needs_extra
 
 if TYPE_CHECKING:
     import viser
@@ -39,16 +39,14 @@ def _guarded(serve: Callable[..., Any]) -> Callable[..., Any]:
 
 def open_server(port: int) -> "viser.ViserServer":
     """On loopback, with nothing that reaches outside. Port 0 takes a free one."""
-    try:
+    with needs_extra("view", "the 3D view"):
         import viser
         from viser._messages import ShareUrlRequest
         from websockets.asyncio import server as sockets
-    except ImportError as error:
-        raise JounceError("the 3D view needs the extra `view`: in Jounce's folder, pip install -e '.[view]'") from error
     try:
         socket.create_server((HOST, port)).close()  # viser would quietly take a later port
     except OSError as error:
-        cause = os.strerror(error.errno or 0).lower()
+        cause = re.sub(r" \(while attempting.*", "", error.strerror or str(error)).rstrip(".").lower()
         raise InputError(f"port {port}: {cause}; name another with --port, or 0 for any") from error
     with contextlib.redirect_stdout(io.StringIO()), patch.object(sockets, "serve", _guarded(sockets.serve)):
         server = viser.ViserServer(HOST, port, label="Jounce", verbose=False)

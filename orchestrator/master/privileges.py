@@ -1,6 +1,5 @@
 """What the stepping thread asks of the operating system. Each request is granted or not, and the run goes on."""
 
-import contextlib
 import ctypes
 import gc
 import os
@@ -12,12 +11,14 @@ from orchestrator.master.plan import Wishes
 GRANTED = "granted"
 _ALL_PAGES = 3
 """MCL_CURRENT and MCL_FUTURE."""
+_USER_INTERACTIVE = 0x21
+"""macOS's highest class of service, which prefers the performance cores."""
 
 
 def _pin(cpu: int) -> None:
     if (count := os.cpu_count()) and cpu >= count:
         raise ValueError(f"this machine's processors are 0 to {count - 1}")
-    if hasattr(os, "sched_setaffinity"):
+    if sys.platform == "linux":
         os.sched_setaffinity(0, {cpu})
     elif sys.platform == "win32":
         import psutil
@@ -28,7 +29,7 @@ def _pin(cpu: int) -> None:
 
 
 def _raise_priority(priority: int) -> None:
-    if hasattr(os, "sched_setscheduler"):
+    if sys.platform == "linux":
         os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(priority))
     elif sys.platform == "win32":
         import psutil
@@ -36,8 +37,10 @@ def _raise_priority(priority: int) -> None:
         (process := psutil.Process()).nice(psutil.REALTIME_PRIORITY_CLASS)
         if process.nice() != psutil.REALTIME_PRIORITY_CLASS:
             raise OSError("Windows gave high priority instead")
-    else:
+    elif sys.platform != "darwin":
         raise OSError("this system has no real-time scheduler")
+    elif code := ctypes.CDLL(None).pthread_set_qos_class_self_np(_USER_INTERACTIVE, 0):
+        raise OSError(code, os.strerror(code))
 
 
 def _lock_memory(_: int) -> None:
@@ -58,7 +61,7 @@ def _asked(request: Callable[[int], None], value: int) -> str:
 def request(wishes: Wishes) -> dict[str, str]:
     """For the calling thread. Also stops the garbage collector, which would pause a component in Python."""
     gc.disable()
-    with contextlib.suppress(AttributeError):
-        ctypes.windll.winmm.timeBeginPeriod(1)  # type: ignore[attr-defined]
+    if sys.platform == "win32":
+        ctypes.windll.winmm.timeBeginPeriod(1)
     requests = {"cpu": _pin, "priority": _raise_priority, "lock_memory": _lock_memory}
     return {key: _asked(requests[key], value) for key, value in wishes._asdict().items() if value is not None}

@@ -10,6 +10,7 @@ import sys
 import threading
 
 from orchestrator.master.ensemble import Ensemble
+from orchestrator.master.parent import hide_input
 from orchestrator.master.ring import SharedRing
 
 
@@ -33,4 +34,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    hide_input()
     main()

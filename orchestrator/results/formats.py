@@ -1,7 +1,6 @@
 """A run's signals as CSV, MATLAB and MDF4 files, with their units."""
 
 import csv
-import importlib
 import io
 import itertools
 import re
@@ -14,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.errors import InputError, JounceError, Location
+from fmu_components.reading.extras import needs_extra
 from orchestrator.results.recording import FORMAT_VERSION
 from orchestrator.results.result import Result
 from orchestrator.results.saving import inert, refuse_existing
@@ -25,10 +25,9 @@ _MATLAB_OWN = ("format_version", "units", "names", "descriptions")
 
 
 def import_asammdf(where: Location) -> Any:
-    try:
-        return importlib.import_module("asammdf")
-    except ImportError:
-        raise InputError("MDF files need the extra `mdf`: pip install 'jounce[mdf]'", where) from None
+    with needs_extra("mdf", "an MDF file", where):
+        import asammdf
+    return asammdf
 
 
 def _write_csv(result: Result, path: Path) -> None:

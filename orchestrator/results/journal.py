@@ -61,7 +61,9 @@ def _read(path: Path, names: list[str], step: float) -> Journal:
     table = read_unfinished(path)
     try:
         metadata = {key.decode(): value.decode() for key, value in table.schema.metadata.items()}
-        version, own_step, own = metadata["format_version"], float(metadata["step"]), json.loads(metadata["controls"])
+        if (version := metadata["format_version"]) != str(FORMAT_VERSION):
+            raise InputError(f"has format version {version}, and this Jounce reads {FORMAT_VERSION}", where)
+        own_step, own = float(metadata["step"]), json.loads(metadata["controls"])
         rows = np.column_stack([as_numpy(table[name]) for name in _COLUMNS]).astype(float)
         changes, ticks = rows[rows[:, 1] != _MARK], int(rows[rows[:, 1] == _MARK, 0][-1])
         used = {int(index): str(own[int(index)]) for index in np.unique(changes[:, 1])}
@@ -69,8 +71,6 @@ def _read(path: Path, names: list[str], step: float) -> Journal:
             raise ValueError
     except (AttributeError, KeyError, IndexError, TypeError, ValueError, OverflowError) as error:
         raise InputError("is not the journal of a run, or is damaged", where) from error
-    if version != str(FORMAT_VERSION):
-        raise InputError(f"has format version {version}, and this Jounce reads {FORMAT_VERSION}", where)
     if own_step != step:
         raise InputError(f"was recorded with a step of {own_step:g} s, and replays only with that", where)
     if missing := [name for name in used.values() if name not in names]:

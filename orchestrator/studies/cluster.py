@@ -11,6 +11,7 @@ from itertools import islice
 from typing import Any
 
 from fmu_components.core.errors import InputError, JounceError, Location
+from fmu_components.reading.extras import needs_extra
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.job import Job, Parcel, code_version
 from orchestrator.studies.process import Pool
@@ -57,10 +58,8 @@ def _run_case(session: str, version: str, job: tuple[Any, ...], timeout: float, 
 class Cluster:
     def __init__(self, address: str, announce: Callable[[str], None]) -> None:
         where = Location("--scheduler")
-        try:
+        with needs_extra("cluster", "Dask", where):
             import distributed
-        except ImportError as error:
-            raise InputError("needs Dask: pip install 'jounce[cluster]'", where) from error
         for name in ("distributed", "distributed.client"):  # they log with tracebacks what is also raised
             logging.getLogger(name).setLevel(logging.CRITICAL)
         try:

@@ -23,6 +23,7 @@ from orchestrator.composition.system import System, build_system
 from orchestrator.master import shared
 from orchestrator.master.ensemble import Ensemble
 from orchestrator.master.library import MASTER
+from orchestrator.master.parent import hide_input
 from orchestrator.master.ring import SharedRing
 from orchestrator.studies.case import CaseResult, Measure
 from orchestrator.studies.job import Job, lay_out, unpack
@@ -140,4 +141,5 @@ def _guarded(run: Callable[[], Done]) -> Done:
 
 
 if __name__ == "__main__":
+    hide_input()
     _Worker(Path(sys.argv[1])).serve()

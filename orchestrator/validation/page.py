@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.extras import needs_extra
 from orchestrator.reports.page import thinned
 from orchestrator.validation.outcome import Check, Findings, Plot
 
@@ -40,10 +41,8 @@ class Page:
     """Checks the page and the plotting library at once, so that a mistake does not wait for the cases to run."""
 
     def __init__(self, path: Path) -> None:
-        try:
+        with needs_extra("plots", "--page"):
             from matplotlib.figure import Figure
-        except ImportError:
-            raise InputError("--page needs matplotlib; install Jounce with its `plots` extra") from None
         try:
             text = path.read_text(encoding="utf-8") if path.exists() else f"{_BEGIN}\n{_END}\n"
         except (OSError, UnicodeError) as error:

@@ -77,7 +77,7 @@ def test_wrong_op4_input_is_refused(tmp_path, dumbbell, monkeypatch):
     (tmp_path / "b.op4").write_bytes((tmp_path / "a.op4").read_bytes()[:-100])
     refused("b.op4: cannot be read as an OP4 file", dumbbell | {"matrices": "b.op4"})
     monkeypatch.setitem(sys.modules, "pyyeti.nastran", None)
-    refused(r"pip install 'jounce\[nastran\]'")
+    refused('the extra `nastran`: pip install "pyyeti>=')
 
 
 def sid_text(masses, places, shapes, stiffness):

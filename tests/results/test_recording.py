@@ -161,5 +161,5 @@ def test_the_commands_write_formats_and_overwrite_nothing(tmp_path):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "asammdf", None)
-    with pytest.raises(orchestrator.InputError, match=r"jounce\[mdf\]"):
+    with pytest.raises(orchestrator.InputError, match='the extra `mdf`: pip install "asammdf>='):
         file_names(["csv,mf4"])

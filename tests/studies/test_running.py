@@ -249,7 +249,7 @@ def test_a_folder_serves_one_study_at_a_time_and_keeps_only_settled_results(tmp_
 
 def test_the_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(InputError, match=r"jounce\[cluster\]"):
+    with pytest.raises(InputError, match='the extra `cluster`: pip install "distributed>='):
         Cluster("unused", print)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import scipy.linalg
 
 from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.reading.extras import needs_extra
 from fmu_components.reading.numbers import LARGEST_READING, SMALLEST
 from fmu_components.reading.text import read_lines
 from fmu_components.structure.arrays import LARGEST_ENTRY, Array, rigid_motion
@@ -46,10 +47,8 @@ class _Boundary(NamedTuple):
 
 
 def _pyyeti(spec: NastranSpec) -> Any:
-    try:
+    with needs_extra("nastran", "a Nastran file", spec.where()):
         import pyyeti.nastran
-    except ImportError:
-        raise spec.error("Nastran files need the extra `nastran`: pip install 'jounce[nastran]'") from None
     return pyyeti.nastran
 
 

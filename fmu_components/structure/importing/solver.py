@@ -13,7 +13,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import pymetis
 import scipy.linalg
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, eigsh, splu
@@ -36,13 +35,25 @@ class MechanismError(Exception):
         self.motion = motion
 
 
-def _factorised(matrix: Any) -> Flexibility:
-    """In METIS's nested-dissection order and without pivoting, which suits a positive definite matrix."""
+def _ordering(matrix: Any) -> tuple[Any, Any, str]:
+    """The order of elimination, its inverse, and how SuperLU is to reorder that.
+
+    METIS's nested dissection gives the least fill, but pymetis has wheels for some platforms only.
+    """
+    try:
+        import pymetis
+    except ImportError:
+        return slice(None), slice(None), "MMD_AT_PLUS_A"
     above = abs(sparse.triu(matrix, 1, "csr"))
     graph = (above + above.T).tocsr()
     order, back = map(np.array, pymetis.nested_dissection(pymetis.CSRAdjacency(graph.indptr, graph.indices)))
-    del above, graph
-    factors = splu(matrix[order][:, order].tocsc(), "NATURAL", diag_pivot_thresh=0.0, options={"SymmetricMode": True})
+    return order, back, "NATURAL"
+
+
+def _factorised(matrix: Any) -> Flexibility:
+    """Without pivoting, which suits a positive definite matrix."""
+    order, back, further = _ordering(matrix)
+    factors = splu(matrix[order][:, order].tocsc(), further, diag_pivot_thresh=0.0, options={"SymmetricMode": True})
 
     def solve(loads: Array) -> Array:
         parts = (loads[order, first : first + _COLUMNS] for first in range(0, loads.shape[1], _COLUMNS))
