@@ -1,0 +1,247 @@
+"""Writes docs/reference/ from the declarations of the components, the scenario and the commands."""
+
+import importlib
+import inspect
+import math
+import types
+import typing
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import typer
+from pydantic.fields import FieldInfo
+from pydantic_core import PydanticUndefined
+
+from fmu_components.core.declaration import Struct, fields, is_struct, item_type
+from fmu_components.core.layout import Variable, pack, variables
+from fmu_components.reading.schema import OrNone, Schema
+from orchestrator.cli.main import GROUPS, NAMES, app
+from fmu_components.reading.tabulated import Curve
+from orchestrator.scenario.schema import MechanismScenario, RunSpec, SystemScenario, VehicleScenario
+from orchestrator.scenario.slots import EngineSlot, OwnSlot, OwnTireSlot
+
+FOLDER = Path(__file__).with_name("reference")
+COMPONENTS = {
+    "chassis.component.Chassis": "chassis.md",
+    "two_track.component.TwoTrack": "two-track.md",
+    "flexible_body.component.FlexibleBody": "body.md",
+    "tire.component.Tire": "tire.md",
+    "tire.ring.RingTire": "tire.md#the-rigid-ring",
+    "tire.contact_point.ContactPoint": "own-components.md#where-a-tire-acts",
+    "damper.component.Damper": "damper.md#the-table",
+    "damper_network.component.DamperNetwork": "damper.md#the-network",
+    "brakes.component.Brakes": "brakes.md#hydraulics",
+    "brakes.air.AirBrakes": "brakes.md#air-brakes",
+    "sensors.component.Sensors": "sensors.md",
+    "abs_controller.component.AbsController": "abs.md",
+    "driver.component.Driver": "driver.md",
+    "powertrain.component.Powertrain": "powertrain.md",
+    "mechanism.component.MechanismRig": "mechanisms.md",
+}
+"""Each with the page that explains it."""
+ELSEWHERE = {
+    "vehicle": "a [vehicle](../vehicles.md)",
+    "mechanism": "a [mechanism](../mechanisms.md)",
+    "others": "[more vehicles](../scenarios.md#several-vehicles)",
+}
+_WORDS = {
+    float: "number",
+    int: "whole number",
+    bool: "`true` or `false`",
+    str: "text",
+    Path: "file",
+    Curve: "[table](../tables.md)",
+}
+_VALUES = {"--out": "PATH", "--flavour": "native|python"}
+_BOUNDS = {"gt": "above", "ge": "from", "lt": "below", "le": "to"}
+
+
+def _page(title: str, *parts: str) -> str:
+    return "\n\n".join([f"# {title}", "<!-- Written by docs/make_reference.py. Do not edit. -->", *parts]) + "\n"
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in line) + " |" for line in lines)
+
+
+def _with_one_item(kind: type, label: str = "") -> Struct:
+    """A struct in which every list of structs has a single item, called `*`."""
+    values: dict[str, Any] = {}
+    for name, part in fields(kind).items():
+        if is_struct(part):
+            values[name] = _with_one_item(part)
+        elif (item := item_type(part)) and is_struct(item):
+            values[name] = [_with_one_item(item, "*")]
+    struct: Struct = kind(label, **values)
+    return struct
+
+
+def _variable_row(numbers: list[Variable]) -> list[str]:
+    """Of one field, which may be a vector."""
+    first, declared = numbers[0], numbers[0].declared
+    stem = first.name.rpartition(".")[0]
+    name = f"{stem}.{{{','.join(each.name[len(stem) + 1 :] for each in numbers)}}}" if numbers[1:] else first.name
+    row = [f"`{name}`", declared.unit, declared.description]
+    if first.causality == "input":
+        row.append("optional" if declared.optional else "required")
+    if first.causality == "parameter":
+        low = "above 0" if declared.minimum == 1e-12 else f"from {declared.minimum:g}"
+        limits = [low] * math.isfinite(declared.minimum) + [f"to {declared.maximum:g}"] * math.isfinite(
+            declared.maximum
+        )
+        row[2] += "" if declared.tunable else " (fixed after the start)"
+        row += [", ".join(dict.fromkeys(f"{each.start:g}" for each in numbers)), " ".join(limits)]
+    return row
+
+
+def _component_page(kind: Any, explained: str) -> str:
+    root = _with_one_item(kind)
+    by_field = groupby(variables(root, pack(root)), lambda each: each.home and each.home[:2])
+    declared = [list(numbers) for _, numbers in by_field]
+    parts = [f"{_summary(kind)} See [the model](../{explained}), and [how to read these tables](README.md)."]
+    for causality, more in {"input": ["Connection"], "output": [], "parameter": ["Default", "Range"]}.items():
+        if rows := [_variable_row(numbers) for numbers in declared if numbers[0].causality == causality]:
+            header = ("Name", "Unit", "Description", *more)
+            parts += [f"## {causality.capitalize()}s", _table(header, rows)]
+    return _page(f"Variables of `{kind.identifier}`", *parts)
+
+
+def _summary(kind: type) -> str:
+    return inspect.cleandoc(kind.__doc__ or "").partition("\n")[0]
+
+
+def _index(kinds: Iterable[Any]) -> str:
+    return _page(
+        "Reference",
+        "See also the [commands](commands.md) and the [scenario keys](scenario.md).",
+        _table(("FMU", "Is"), ((f"[`{each.identifier}`]({each.identifier}.md)", _summary(each)) for each in kinds)),
+        "- A `*` stands for the name of each item that the data has, such as the corner `fl`. Items without a name are\n"
+        "  numbered instead, as in `mode[1]`. `{x,y,z}` stands for one variable each.\n"
+        "- In a run, the slot's name comes first, as in `chassis.speed` or `tire.fl.slip_ratio`.\n"
+        "- A default is the declared one, which the vehicle or a data file often replaces.\n"
+        "  `jounce signals SCENARIO --parameters` has the values in force.",
+    )
+
+
+def _forms(kind: Any, marks: Sequence[Any] = (), tail: str = "") -> Iterator[tuple[Any, list[Any], str]]:
+    """Each type that a key may have, with its marks, and what follows the key for the items of a list or section."""
+    origin, parts = typing.get_origin(kind), typing.get_args(kind)
+    if origin is typing.Annotated:
+        inner = [each for mark in parts[1:] for each in (mark.metadata if isinstance(mark, FieldInfo) else [mark])]
+        yield from _forms(parts[0], [*marks, *inner], tail)
+    elif origin in (typing.Union, types.UnionType):
+        for part in parts:
+            yield from _forms(part, marks, tail)
+    elif origin in (list, dict):
+        yield from _forms(parts[-1], (), tail + ("[]" if origin is list else ".NAME"))
+    else:
+        yield kind, list(marks), tail
+
+
+def _in_words(kind: Any, marks: list[Any]) -> str:
+    if typing.get_origin(kind) is typing.Literal:
+        return ", ".join(f"`{word}`" for word in typing.get_args(kind))
+    if typing.get_origin(kind) is tuple:
+        parts = [_in_words(*next(_forms(part))[:2]) for part in typing.get_args(kind)]
+        return "`PORT` or `ADDRESS:PORT`" if parts[0] == "text" else f"[{', '.join(parts)}]"
+    if kind not in _WORDS:
+        return "`none`" if kind is type(None) else "value"
+    units = (getattr(getattr(mark, "func", None), "keywords", {}).get("unit", "1") for mark in marks)
+    bounds = [f"{word} {getattr(mark, key):g}" for key, word in _BOUNDS.items() for mark in marks if hasattr(mark, key)]
+    return " ".join(
+        [next((each for each in units if each != "1"), _WORDS[kind]), *(bounds if kind in (float, int) else ())]
+    )
+
+
+def _key_rows(model: type[Schema], prefix: str = "", without: Iterable[str] = ()) -> Iterator[tuple[str, str, str]]:
+    for name, field in model.model_fields.items():
+        if name in without:
+            continue
+        if (key := prefix + (field.alias or name)) in ELSEWHERE:
+            yield f"`{key}`", ELSEWHERE[key], "required" * field.is_required()
+            continue
+        forms = list(_forms(field.annotation, field.metadata))
+        sections = [(kind, tail) for kind, _, tail in forms if isinstance(kind, type) and issubclass(kind, Schema)]
+        for kind, tail in sections:
+            if not issubclass(kind, OwnSlot | EngineSlot):
+                yield from _key_rows(kind, f"{key}{tail}.")
+        if not sections:
+            may_be_none = OrNone in field.metadata
+            words = [_in_words(kind, marks) for kind, marks, _ in forms if may_be_none or kind is not type(None)]
+            default = field.default if field.default not in (None, "", PydanticUndefined) else None
+            shown = (
+                ""
+                if default is None
+                else f"{default:g}"
+                if isinstance(default, float)
+                else f"`{str(default).lower() if isinstance(default, bool) else default}`"
+            )
+            yield f"`{key}{forms[0][2]}`", ", or ".join(words), "required" if field.is_required() else shown
+
+
+def _scenario_page() -> str:
+    header, shared = ("Key", "Takes", "Default"), RunSpec.model_fields
+    return _page(
+        "Scenario keys",
+        "[Scenarios](../scenarios.md) explains them. A unit under *Takes* is that of a bare number and of the range. `NAME` is a name\n"
+        "that you choose, and `[]` marks the items of a list. A key is `required` only where its section is given. Every file also\n"
+        "takes `format_version` and `extends`, and a vehicle's [equipment](../vehicles.md#equipment) can change the defaults of `components`.",
+        "## Every scenario",
+        _table(header, _key_rows(RunSpec)),
+        "## With a vehicle",
+        _table(header, _key_rows(VehicleScenario, without=shared)),
+        "With `model: engine`, the powertrain's slot also takes `file` and the keys of [that file](../powertrain.md#the-file).",
+        "## With a mechanism",
+        _table(header, _key_rows(MechanismScenario, without=shared)),
+        "## With your components alone",
+        _table(header, _key_rows(SystemScenario, without=shared)),
+        "## A component of your own",
+        "See [Swapping components](../own-components.md). Only a tire takes `acts_at`.",
+        _table(header, _key_rows(OwnTireSlot, "components.NAME.")),
+    )
+
+
+def _commands_page() -> str:
+    commands = typing.cast(Any, typer.main.get_command(app)).commands
+    parts = [
+        "All keep [the same rules](../getting-started.md#what-all-commands-share). `jounce --version` gives the version."
+    ]
+    for title, names in GROUPS.items():
+        parts.append(f"## {title}")
+        for name in names:
+            rows = map(_option_row, commands[name].params)
+            parts += [f"### `jounce {name}`", " ".join(commands[name].help.split()), _table(("Takes", "Meaning"), rows)]
+            if name in NAMES:
+                parts.append("Names: " + ", ".join(f"`{each}`" for each in NAMES[name]()) + ".")
+    return _page("Commands", *parts)
+
+
+def _option_row(option: Any) -> tuple[str, str]:
+    if option.param_type_name == "argument":
+        return f"`{option.metavar or option.name.upper()}`", option.help
+    value = "" if option.is_flag else f" {option.metavar or _VALUES.get(option.opts[0], option.opts[0][2:].upper())}"
+    default = f" Default: {option.default:g}." if option.default and not option.is_flag else ""
+    meaning = option.help + default + " Required." * option.required
+    return f"`{', '.join([*option.opts, *option.secondary_opts])}{value}`", meaning
+
+
+def pages() -> dict[str, str]:
+    kinds = {}
+    for path, explained in COMPONENTS.items():
+        module, _, name = path.rpartition(".")
+        kinds[getattr(importlib.import_module(f"fmu_components.{module}"), name)] = explained
+    return {
+        "README.md": _index(kinds),
+        "commands.md": _commands_page(),
+        "scenario.md": _scenario_page(),
+        **{f"{kind.identifier}.md": _component_page(kind, explained) for kind, explained in kinds.items()},
+    }
+
+
+if __name__ == "__main__":
+    FOLDER.mkdir(exist_ok=True)
+    for file_name, text in pages().items():
+        (FOLDER / file_name).write_text(text, encoding="utf-8", newline="\n")
