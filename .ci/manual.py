@@ -3,7 +3,6 @@
 python .ci/manual.py [--parse-only] [PAGE ...]
 """
 
-import os
 import re
 import shlex
 import shutil

@@ -12,13 +12,12 @@ from typing import Any
 
 import typer
 from pydantic.fields import FieldInfo
-from pydantic_core import PydanticUndefined
 
 from fmu_components.core.declaration import Struct, fields, is_struct, item_type
 from fmu_components.core.layout import Variable, pack, variables
 from fmu_components.reading.schema import OrNone, Schema
-from orchestrator.cli.main import GROUPS, NAMES, app
 from fmu_components.reading.tabulated import Curve
+from orchestrator.cli.main import GROUPS, NAMES, app
 from orchestrator.scenario.schema import MechanismScenario, RunSpec, SystemScenario, VehicleScenario
 from orchestrator.scenario.slots import EngineSlot, OwnSlot, OwnTireSlot
 
@@ -47,6 +46,7 @@ ELSEWHERE = {
     "others": "[more vehicles](../scenarios.md#several-vehicles)",
 }
 _WORDS = {
+    type(None): "`none`",
     float: "number",
     int: "whole number",
     bool: "`true` or `false`",
@@ -55,6 +55,7 @@ _WORDS = {
     Curve: "[table](../tables.md)",
 }
 _VALUES = {"--out": "PATH", "--flavour": "native|python"}
+_ENDLESS = 1e9
 _BOUNDS = {"gt": "above", "ge": "from", "lt": "below", "le": "to"}
 
 
@@ -118,7 +119,7 @@ def _index(kinds: Iterable[Any]) -> str:
         "Reference",
         "See also the [commands](commands.md) and the [scenario keys](scenario.md).",
         _table(("FMU", "Is"), ((f"[`{each.identifier}`]({each.identifier}.md)", _summary(each)) for each in kinds)),
-        "- A `*` stands for the name of each item that the data has, such as the corner `fl`. Items without a name are\n"
+        "- A `*` stands for the name of each item that the data has, such as the corner `fl`. Items with no name are\n"
         "  numbered instead, as in `mode[1]`. `{x,y,z}` stands for one variable each.\n"
         "- In a run, the slot's name comes first, as in `chassis.speed` or `tire.fl.slip_ratio`.\n"
         "- A default is the declared one, which the vehicle or a data file often replaces.\n"
@@ -142,18 +143,30 @@ def _forms(kind: Any, marks: Sequence[Any] = (), tail: str = "") -> Iterator[tup
 
 
 def _in_words(kind: Any, marks: list[Any]) -> str:
-    if typing.get_origin(kind) is typing.Literal:
-        return ", ".join(f"`{word}`" for word in typing.get_args(kind))
-    if typing.get_origin(kind) is tuple:
-        parts = [_in_words(*next(_forms(part))[:2]) for part in typing.get_args(kind)]
-        return "`PORT` or `ADDRESS:PORT`" if parts[0] == "text" else f"[{', '.join(parts)}]"
-    if kind not in _WORDS:
-        return "`none`" if kind is type(None) else "value"
+    origin, parts = typing.get_origin(kind), typing.get_args(kind)
+    if origin is typing.Literal:
+        return ", ".join(f"`{word}`" for word in parts)
+    if origin is tuple:
+        words = ["..." if part is ... else _in_words(*next(_forms(part))[:2]) for part in parts]
+        return "`PORT` or `ADDRESS:PORT`" if parts[0] is str else f"[{', '.join(words)}]"
+    if kind not in (float, int):
+        return _WORDS.get(kind, "value")
     units = (getattr(getattr(mark, "func", None), "keywords", {}).get("unit", "1") for mark in marks)
-    bounds = [f"{word} {getattr(mark, key):g}" for key, word in _BOUNDS.items() for mark in marks if hasattr(mark, key)]
-    return " ".join(
-        [next((each for each in units if each != "1"), _WORDS[kind]), *(bounds if kind in (float, int) else ())]
-    )
+    limits = {word: getattr(mark, key) for key, word in _BOUNDS.items() for mark in marks if hasattr(mark, key)}
+    if "above" in limits:
+        limits.pop("from", None)
+    bounds = [f"{word} {limit:g}" for word, limit in limits.items() if abs(limit) < _ENDLESS]
+    return " ".join([next((each for each in units if each != "1"), _WORDS[kind]), *bounds])
+
+
+def _default(field: FieldInfo) -> str:
+    if field.is_required():
+        return "required"
+    if isinstance(value := field.default, bool):
+        return f"`{str(value).lower()}`"
+    if isinstance(value, int | float):
+        return f"{value:g}" if abs(value) < _ENDLESS else "endless"
+    return f"`{value}`" if isinstance(value, str) and value else ""
 
 
 def _key_rows(model: type[Schema], prefix: str = "", without: Iterable[str] = ()) -> Iterator[tuple[str, str, str]]:
@@ -161,7 +174,7 @@ def _key_rows(model: type[Schema], prefix: str = "", without: Iterable[str] = ()
         if name in without:
             continue
         if (key := prefix + (field.alias or name)) in ELSEWHERE:
-            yield f"`{key}`", ELSEWHERE[key], "required" * field.is_required()
+            yield f"`{key}`", ELSEWHERE[key], _default(field)
             continue
         forms = list(_forms(field.annotation, field.metadata))
         sections = [(kind, tail) for kind, _, tail in forms if isinstance(kind, type) and issubclass(kind, Schema)]
@@ -171,29 +184,24 @@ def _key_rows(model: type[Schema], prefix: str = "", without: Iterable[str] = ()
         if not sections:
             may_be_none = OrNone in field.metadata
             words = [_in_words(kind, marks) for kind, marks, _ in forms if may_be_none or kind is not type(None)]
-            default = field.default if field.default not in (None, "", PydanticUndefined) else None
-            shown = (
-                ""
-                if default is None
-                else f"{default:g}"
-                if isinstance(default, float)
-                else f"`{str(default).lower() if isinstance(default, bool) else default}`"
-            )
-            yield f"`{key}{forms[0][2]}`", ", or ".join(words), "required" if field.is_required() else shown
+            yield f"`{key}{forms[0][2]}`", ", or ".join(words), _default(field)
 
 
 def _scenario_page() -> str:
     header, shared = ("Key", "Takes", "Default"), RunSpec.model_fields
     return _page(
         "Scenario keys",
-        "[Scenarios](../scenarios.md) explains them. A unit under *Takes* is that of a bare number and of the range. `NAME` is a name\n"
-        "that you choose, and `[]` marks the items of a list. A key is `required` only where its section is given. Every file also\n"
-        "takes `format_version` and `extends`, and a vehicle's [equipment](../vehicles.md#equipment) can change the defaults of `components`.",
+        "[Scenarios](../scenarios.md) explains these keys, and their short forms, such as `friction: wet`.",
+        "- A unit under *Takes* is that of a bare number, and of the range.\n"
+        "- `NAME` is a name that you give, and `[]` marks the items of a list.\n"
+        "- A key is required only where its section is given.\n"
+        "- Every file also takes `format_version` and `extends`.\n"
+        "- A vehicle's [equipment](../vehicles.md#equipment) can change the defaults of `components`.",
         "## Every scenario",
         _table(header, _key_rows(RunSpec)),
         "## With a vehicle",
         _table(header, _key_rows(VehicleScenario, without=shared)),
-        "With `model: engine`, the powertrain's slot also takes `file` and the keys of [that file](../powertrain.md#the-file).",
+        "With `model: engine`, the powertrain also takes `file` and [that file's keys](../powertrain.md#the-file).",
         "## With a mechanism",
         _table(header, _key_rows(MechanismScenario, without=shared)),
         "## With your components alone",
@@ -206,9 +214,7 @@ def _scenario_page() -> str:
 
 def _commands_page() -> str:
     commands = typing.cast(Any, typer.main.get_command(app)).commands
-    parts = [
-        "All keep [the same rules](../getting-started.md#what-all-commands-share). `jounce --version` gives the version."
-    ]
+    parts = ["All keep [the same rules](../getting-started.md#what-all-commands-share)."]
     for title, names in GROUPS.items():
         parts.append(f"## {title}")
         for name in names:

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from itertools import pairwise
 from urllib.parse import urlsplit
 
 import pytest
@@ -28,7 +29,7 @@ def targets(tokens):
 
 def anchors(tokens):
     """As GitHub makes them."""
-    headings = (text.content for start, text in zip(tokens, tokens[1:]) if start.type == "heading_open")
+    headings = (text.content for start, text in pairwise(tokens) if start.type == "heading_open")
     return {re.sub(r"[^\w\- ]", "", each.lower()).replace(" ", "-") for each in headings}
 
 
