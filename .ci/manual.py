@@ -116,6 +116,7 @@ def run_page(page: Path) -> list[str]:
     started, outcomes = time.monotonic(), []
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor() as pool:
         shutil.copytree(ROOT / "examples", Path(scratch, "examples"))
+        shutil.copy(ROOT / "build_fmus.py", scratch)
         for example in examples(page):
             if (rule := example.rule).treatment in (PARSED, LEFT):
                 continue
