@@ -88,7 +88,8 @@ def execute(
                         write_report(result, writer.couplings, system.own_signals())
                 result = keep_only(selection, result)
         except OSError as error:
-            raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}") from error
+            kept = ". The signals so far are kept there." if (folder / "summary.json").exists() else ""
+            raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}{kept}") from error
     return result
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from fmu_components.core.disk import is_disk_full, temporary_folder_error
 from fmu_components.core.errors import InputError, Location
 
 MAX_BYTES = 4_000_000_000
@@ -38,6 +39,8 @@ def open_archive(path: Path, max_bytes: int = MAX_BYTES) -> Iterator[zipfile.Zip
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError) as error:
         raise InputError(f"is corrupt, or not a ZIP archive: {str(error)[:200]}", where) from error
     except OSError as error:
+        if is_disk_full(error):
+            raise temporary_folder_error(error) from error
         raise InputError(f"cannot be unpacked: {error.strerror or error}", where) from error
 
 

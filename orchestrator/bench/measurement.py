@@ -64,6 +64,7 @@ class Run(NamedTuple):
     to_first_step: float
     peak_bytes: int
     signals: dict[str, Any]
+    report_bytes: int
 
 
 @contextlib.contextmanager
@@ -100,7 +101,7 @@ def timed_run(
         waited = datetime.fromisoformat(summary["first_step_at"]).timestamp() - began
         table = pyarrow.parquet.read_table(out / "signals.parquet", memory_map=False) if signals else None
         columns = {name: table[name].to_numpy() for name in table.column_names} if table else {}
-        return Run(summary["timing"], summary["model"], waited, peak, columns)
+        return Run(summary["timing"], summary["model"], waited, peak, columns, (out / "report.html").stat().st_size)
 
 
 def microseconds(run: Run, kind: str) -> list[float]:

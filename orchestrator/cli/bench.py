@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from fmu_components.core.errors import InputError, suggestion
-from orchestrator.bench import arithmetic, comparison, master, realtime, reduce, scaling, sweep, vehicles
+from orchestrator.bench import arithmetic, comparison, long_run, master, realtime, reduce, scaling, sweep, vehicles
 from orchestrator.bench.measurement import Measurement
 from orchestrator.cli.output import print_json
 from orchestrator.cli.terminal import announce, print_table
@@ -25,6 +25,7 @@ BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
         master.master,
         realtime.realtime,
         sweep.sweep,
+        long_run.long_run,
         reduce.reduce,
         vehicles.first_build,
     )

@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from fmu_components.core.disk import is_disk_full, temporary_folder_error
 from fmu_components.core.errors import InputError, JounceError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -54,7 +55,10 @@ def run_app(app: typer.Typer) -> None:
         app()
     except JounceError as error:
         announce(f"error: {error}")
-        sys.exit(2 if isinstance(error, InputError) else 1)
+        sys.exit(2 if isinstance(error, InputError) and not is_disk_full(error) else 1)
+    except OSError as error:  # whoever writes elsewhere names the place
+        announce(f"error: {temporary_folder_error(error) if is_disk_full(error) else error}")
+        sys.exit(1)
     except SystemExit as leaving:
         if leaving.code != 130:  # typer's answer to Ctrl-C
             raise

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from orchestrator.composition.system import REST_SPEED
 from orchestrator.evaluation.layout import corners
-from orchestrator.evaluation.signals import Series, Signals, where_falls
+from orchestrator.evaluation.signals import Series, Signals, part_of, row_count, where_falls
+from orchestrator.evaluation.stretches import between, is_long, stretch_steps
 
 LOCK_SLIP = 0.9
 _LOCK_SPEED = 15.0 / 3.6
@@ -64,12 +65,23 @@ def _control_metrics(signals: Signals, span: slice) -> dict[str, float | None]:
     }
 
 
+def _from_first_press(signals: Signals, pedal: str) -> Signals:
+    """One stretch of a long run."""
+    size = stretch_steps(signals)
+    for start in range(0, row_count(signals), size):
+        if len(pressed := np.flatnonzero(part_of(signals, pedal, start, start + size) > 0.0)):
+            return between(signals, max(start + pressed[0] - 1, 0), start + pressed[0] + size)
+    return between(signals, 0, 1)
+
+
 def braking_metrics(signals: Signals, rolling_radius: float) -> dict[str, Any]:
     """Empty if the moving vehicle never braked. What needs a full stop, or a signal that is missing, is None."""
-    pedal = signals.get("brakes.pedal", signals.get("driver.pedal"))
-    if pedal is None or "chassis.speed" not in signals:
+    pedal = "brakes.pedal" if "brakes.pedal" in signals else "driver.pedal"
+    if pedal not in signals or "chassis.speed" not in signals:
         return {}
-    pressed, speed = np.flatnonzero(pedal > 0.0), signals["chassis.speed"]
+    if is_long(signals):
+        signals = _from_first_press(signals, pedal)
+    pressed, speed = np.flatnonzero(signals[pedal] > 0.0), signals["chassis.speed"]
     if not len(pressed) or speed[start := max(pressed[0] - 1, 0)] <= REST_SPEED:
         return {}
     standing = np.flatnonzero(speed[start:] <= REST_SPEED)

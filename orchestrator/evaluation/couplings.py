@@ -4,6 +4,7 @@ The chassis meters its own ports. Between other components a coupling is one for
 position or velocity that comes back, and its error is the difference between the work that each side has booked.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import permutations
@@ -13,6 +14,7 @@ import numpy as np
 
 from orchestrator.composition.system import System
 from orchestrator.evaluation.signals import Series, Signals
+from orchestrator.evaluation.stretches import stretches
 from orchestrator.wiring.expressions import linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
@@ -30,6 +32,22 @@ class Coupling:
     name: str
     energy: Callable[[Signals], tuple[Series, Series]]
     """The error and the exchanged energy, each summed from the start."""
+    period: int = 1
+    """The steps after which both sides begin a step together."""
+    is_signed: bool = True
+    """False if nothing says which way the force acts. The error is then shown as positive at the end."""
+
+    def in_stretches(self, signals: Signals) -> Iterator[tuple[Signals, Series, Series]]:
+        """Each stretch of the run with its `energy`, which goes on from where the previous ended."""
+        ends: list[float] = []
+        for part in stretches(signals, period=self.period):
+            sums = self.energy(part)
+            error, exchanged = (each - each[0] + end for each, end in zip(sums, ends)) if ends else sums
+            ends = [error[-1], exchanged[-1]]
+            yield part, error, exchanged
+
+    def sign(self, last_error: float) -> float:
+        return 1.0 if self.is_signed or last_error >= 0.0 else -1.0
 
 
 class _Reading(NamedTuple):
@@ -93,10 +111,9 @@ def _paired(system: System, supplier: Instance, mover: Instance, force: _Reading
         rows, h = np.arange(1, len(F), mover.every), mover.every * system.plan.step
         travel = 0.5 * h * (x[rows] + x[rows - 1]) if is_velocity else x[rows] - x[rows - 1]
         received, exchanged = _work(F[rows - (not is_first)], travel, rows, len(F))
-        error = received - given
-        return (error if error[-1] >= 0.0 else -error), exchanged  # nothing says which way the force acts
+        return received - given, exchanged
 
-    return Coupling(f"{supplier.name} on {mover.name}", energy)
+    return Coupling(f"{supplier.name} on {mover.name}", energy, math.lcm(supplier.every, mover.every), is_signed=False)
 
 
 def find_couplings(system: System) -> list[Coupling]:
@@ -115,9 +132,18 @@ def find_couplings(system: System) -> list[Coupling]:
 
 def coupling_summary(coupling: Coupling, signals: Signals) -> dict[str, float]:
     """`worst_share` is the largest error over the exchanged energy in any busy stretch."""
-    error, exchanged = coupling.energy(signals)
-    width = min(_WINDOW, len(error) - 1)
-    made, passed = (each[width:] - each[:-width] for each in (error, exchanged))
-    busy = passed > max(_NEGLIGIBLE * passed.max(), 1e-9)
-    worst = float((np.abs(made[busy]) / passed[busy]).max(initial=0.0))
-    return {"error": float(error[-1]), "exchanged": float(exchanged[-1]), "worst_share": worst}
+
+    def windowed(sums: Series) -> Series:
+        width = min(_WINDOW, len(sums) - 1)
+        return sums[width:] - sums[:-width]
+
+    busiest, worst = max(windowed(exchanged).max() for *_, exchanged in coupling.in_stretches(signals)), 0.0
+    for _, error, exchanged in coupling.in_stretches(signals):
+        made, passed = windowed(error), windowed(exchanged)
+        busy = passed > max(_NEGLIGIBLE * busiest, 1e-9)
+        worst = float((np.abs(made[busy]) / passed[busy]).max(initial=worst))
+    return {
+        "error": float(coupling.sign(error[-1]) * error[-1]),
+        "exchanged": float(exchanged[-1]),
+        "worst_share": worst,
+    }

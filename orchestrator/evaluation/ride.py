@@ -1,10 +1,12 @@
 """Ride comfort: the seat's acceleration, weighted as in ISO 2631-1. The filters' constants are from memory."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from orchestrator.evaluation.signals import Series, Signals
+from orchestrator.evaluation.signals import Series, Signals, part_of, row_count
+from orchestrator.evaluation.stretches import step_of, stretches
 
 _SETTLING = 1.0
 """In s. The start of a run is left out."""
@@ -29,18 +31,20 @@ def weighting(axis: str, frequency: Any) -> Any:
     return np.abs(band * (1.0 + s / corner) / second_order(corner, 0.63) * step)
 
 
-def _seat(signals: Signals, axis: str) -> tuple[Series, float]:
-    time = signals["time"]
-    return signals[_SEAT + axis][time >= time[0] + _SETTLING], float(time[1] - time[0])
+def _seat(signals: Signals, axis: str) -> Iterator[Series]:
+    """In stretches, each less its settling time."""
+    for part in stretches(signals, overlap=round(_SETTLING / step_of(signals))):
+        time = part["time"]
+        yield part[_SEAT + axis][time >= time[0] + _SETTLING]
 
 
 def _density(signals: Signals, axis: str) -> tuple[Series, Series]:
     """By Welch's method on stretches of 4 s."""
     from scipy.signal import welch
 
-    values, step = _seat(signals, axis)
-    frequency, density = welch(values, 1.0 / step, nperseg=min(round(_SHORTEST / step), len(values)))
-    return frequency, density
+    step = step_of(signals)
+    parts = [welch(each, 1.0 / step, nperseg=min(round(_SHORTEST / step), len(each))) for each in _seat(signals, axis)]
+    return parts[0][0], np.mean([density for _, density in parts], axis=0)
 
 
 def seat_spectrum(signals: Signals, axis: str) -> tuple[Series, Series]:
@@ -58,16 +62,21 @@ def _third_octaves(signals: Signals, axis: str) -> dict[str, float]:
     return dict(zip(_BANDS, np.sqrt(np.diff(below[limits <= frequency[-1]])).tolist()))
 
 
+def _weighted(values: Series, axis: str, step: float) -> Series:
+    return np.fft.irfft(np.fft.rfft(values) * weighting(axis, np.fft.rfftfreq(len(values), step)), len(values))
+
+
 def ride_metrics(signals: Signals) -> dict[str, Any]:
     """Empty for a run that is too short, or whose seat does not shake."""
     has_seat = all(_SEAT + axis in signals for axis in "xyz")
-    if not has_seat or len(signals["time"]) < 2 or np.ptp(signals["time"]) < _SETTLING + _SHORTEST:
+    if not has_seat or (rows := row_count(signals)) < 2:
         return {}
-    plain, weighted = {}, {}
+    if part_of(signals, "time", rows - 1, rows)[0] - part_of(signals, "time", 0, 1)[0] < _SETTLING + _SHORTEST:
+        return {}
+    plain, weighted, step = {}, {}, step_of(signals)
     for axis in "xyz":
-        values, step = _seat(signals, axis)
-        filtered = np.fft.irfft(np.fft.rfft(values) * weighting(axis, np.fft.rfftfreq(len(values), step)), len(values))
-        plain[axis], weighted[axis] = float(values.std()), float(filtered.std())
+        variances = [(values.var(), _weighted(values, axis, step).var()) for values in _seat(signals, axis)]
+        plain[axis], weighted[axis] = np.sqrt(np.mean(variances, axis=0)).tolist()
     if not weighted["z"] > 0.01:
         return {}
     total, bands = (

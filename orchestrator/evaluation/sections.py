@@ -12,6 +12,7 @@ from orchestrator.evaluation.manoeuvres.base import Evaluation, UnsuitableError
 from orchestrator.evaluation.manoeuvres.step_steer import step_steer_metrics
 from orchestrator.evaluation.ride import ride_metrics
 from orchestrator.evaluation.signals import OwnSignals, Signals
+from orchestrator.evaluation.stretches import is_long
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.manoeuvre import ManoeuvreSpec
 from orchestrator.scenario.others import in_words
@@ -28,7 +29,7 @@ class Assessment(NamedTuple):
 def metric_sections(signals: Signals, rolling_radius: float | None) -> dict[str, dict[str, Any]]:
     """From what the signals show. What is no vehicle has no rolling radius."""
     braking = {} if rolling_radius is None else braking_metrics(signals, rolling_radius)
-    step = {} if braking else step_steer_metrics(signals)
+    step = {} if braking or is_long(signals) else step_steer_metrics(signals)
     ride = {} if braking or step else ride_metrics(signals)
     return {"metrics": braking, "handling": {"step_steer": step} if step else {}, "ride": ride}
 

@@ -1,5 +1,6 @@
 """Signals by name, and where one crosses a level."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Generic, TypeVar
 
@@ -9,6 +10,24 @@ from numpy.typing import NDArray
 Series = NDArray[np.float64]
 Signals = Mapping[str, Series]
 _Key = TypeVar("_Key")
+
+
+class Divisible(Signals):
+    """Signals of which some rows can be read without the rest."""
+
+    @abstractmethod
+    def count_rows(self) -> int: ...
+
+    @abstractmethod
+    def part(self, name: str, start: int, stop: int) -> Series: ...
+
+
+def row_count(signals: Signals) -> int:
+    return signals.count_rows() if isinstance(signals, Divisible) else len(signals["time"])
+
+
+def part_of(signals: Signals, name: str, start: int, stop: int) -> Series:
+    return signals.part(name, start, stop) if isinstance(signals, Divisible) else signals[name][start:stop]
 
 
 class LazySignals(Signals, Generic[_Key]):
@@ -30,12 +49,19 @@ class LazySignals(Signals, Generic[_Key]):
         return len(self._keys)
 
 
-class OwnSignals(LazySignals[str]):
+class OwnSignals(LazySignals[str], Divisible):
     """Those of one vehicle among several, under the names that they would have if it ran alone."""
 
     def __init__(self, signals: Signals, prefix: str) -> None:
         names = {name.removeprefix(prefix): name for name in signals if name == "time" or name.startswith(prefix)}
         super().__init__(names, signals.__getitem__)
+        self._all = signals
+
+    def count_rows(self) -> int:
+        return row_count(self._all)
+
+    def part(self, name: str, start: int, stop: int) -> Series:
+        return part_of(self._all, self._keys[name], start, stop)
 
 
 def where_rises(values: Series, level: float, wanted: Series) -> float | None:

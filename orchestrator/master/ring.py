@@ -57,7 +57,7 @@ class SharedRing:
             changes=_queue(_CHANGES if plan.live.controls else 1, shared.CHANGE_WIDTH),
             mailbox=[RELEASED] * plan.mailbox,
         )
-        pack(ring).tofile(path)
+        path.write_bytes(pack(ring).data)  # in full, since a mapped page that finds no room kills the process
         return cls(path)
 
     def touch(self) -> None:

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Self
 
+from fmu_components.core.disk import is_disk_full, temporary_folder_error
 from fmu_components.core.layout import Block
 from orchestrator.master import shared
 from orchestrator.master.library import MASTER
@@ -20,6 +21,8 @@ from orchestrator.master.plan import Outcome, Plan
 from orchestrator.master.ring import Batch, SharedRing
 
 _POLL = 0.02
+_OUTCOME_BYTES = 1 << 16
+"""Set aside, so that the child can answer even if the disk has filled."""
 _GRACE = 2.0
 """Seconds that an interrupted child has to stop before it is killed."""
 
@@ -50,14 +53,23 @@ class Supervisor:
             start_new_session=True,  # Ctrl-C reaches the parent alone
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
+        self._send(self.scratch)
+
+    def _send(self, message: object) -> None:
+        assert self._child.stdin
+        with contextlib.suppress(OSError):  # a child that is already dead is reported by `run`
+            pickle.dump(message, self._child.stdin)
+            self._child.stdin.flush()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._child.kill()
         self._child.communicate()
         self._scratch.cleanup()
+        if isinstance(error, OSError) and is_disk_full(error):
+            raise temporary_folder_error(error) from error
 
     def run(
         self,
@@ -68,12 +80,13 @@ class Supervisor:
     ) -> Outcome:
         """`connect` gets the mailbox, before the start."""
         schedule, outcome_path = plan.schedule, self.scratch / "outcome"
-        ring = SharedRing.create(self.scratch / "ring", plan)
+        try:
+            ring = SharedRing.create(self.scratch / "ring", plan)
+            outcome_path.write_bytes(bytes(_OUTCOME_BYTES))
+        except OSError as error:
+            raise temporary_folder_error(error) from error
         connect(ring.mailbox)
-        assert self._child.stdin
-        with contextlib.suppress(BrokenPipeError):  # a child that is already dead is reported below
-            pickle.dump((plan, MASTER.path(), self.scratch / "ring", outcome_path), self._child.stdin)
-            self._child.stdin.flush()
+        self._send((plan, MASTER.path(), self.scratch / "ring", outcome_path))
 
         kill_at, running = None, True
         while running:
@@ -87,8 +100,8 @@ class Supervisor:
                 if time.monotonic() > kill_at:
                     self._child.kill()
 
-        if outcome_path.exists():
-            outcome: Outcome = pickle.loads(outcome_path.read_bytes())
+        if any(answer := outcome_path.read_bytes()):
+            outcome: Outcome = pickle.loads(answer)
         else:
             outcome = Outcome("interrupted") if kill_at else Outcome("failed", crash_cause(self._child.returncode))
         when = ring.moment(plan.start_time, plan.step)
@@ -101,5 +114,5 @@ class Supervisor:
 
 
 def crash_cause(code: int) -> str:
-    cause = signal.strsignal(-code) if code < 0 else f"exit code {code}"
+    cause = signal.strsignal(-code) if code < 0 else f"exit code {code:#x}" if code > 255 else f"exit code {code}"
     return f"it crashed the stepping process ({cause})"

@@ -12,8 +12,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic_core import to_json
 
-from fmu_components.core.errors import InputError, Location
+from orchestrator.evaluation.stretches import extremes
 from orchestrator.results.folder import numbered_paths
+from orchestrator.results.saving import creating
 
 Series = NDArray[np.float64]
 Figure = dict[str, Any]
@@ -25,10 +26,7 @@ def thinned(values: Series, most: int = MAX_POINTS) -> Any:
     """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
     if len(values) <= most:
         return np.arange(len(values))
-    width = math.ceil(2 * len(values) / most)
-    stretches = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
-    starts = width * np.arange(len(stretches))
-    return np.unique([starts + stretches.argmin(axis=1), starts + stretches.argmax(axis=1)])
+    return np.unique(extremes(values, math.ceil(2 * len(values) / most)))
 
 
 def _seven_digits(values: Series) -> Series:
@@ -92,11 +90,6 @@ def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: It
 def save_page(content: str, path: Path | None, stem: str, suffix: str = ".html") -> Path:
     """Under `path`, or else the first free of STEM.html, STEM-2.html, ... Nothing is overwritten."""
     path = path or next(each for each in numbered_paths(Path(stem), suffix) if not each.exists())
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with path.open("x", encoding="utf-8") as file:
-            file.write(content)
-    except OSError as error:
-        cause = "already exists, and is never overwritten" if path.exists() else f"cannot be written: {error.strerror}"
-        raise InputError(cause, Location(path)) from error
+    with creating(path):
+        path.write_text(content, encoding="utf-8")
     return path

@@ -15,11 +15,25 @@ from orchestrator.evaluation.layout import corners, over_tires
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
 from orchestrator.evaluation.ride import seat_spectrum
 from orchestrator.evaluation.signals import Series
+from orchestrator.evaluation.stretches import outlined
 from orchestrator.reports.diagram_figures import figure_of
 from orchestrator.reports.digest import metric_rows, timing_lines
-from orchestrator.reports.page import COLOURS, MAX_POINTS, Figure, columns, figure, page, spectrum, table, trace, traces
+from orchestrator.reports.page import (
+    COLOURS,
+    MAX_POINTS,
+    Figure,
+    columns,
+    figure,
+    page,
+    spectrum,
+    table,
+    thinned,
+    trace,
+    traces,
+)
 from orchestrator.reports.truck_figures import CAR_WHEELS, truck_figures
 from orchestrator.results.result import Result, other_results
+from orchestrator.results.saving import replace_file
 from orchestrator.wiring.connections import MAIN
 
 _MAX_CURVES = 10
@@ -133,7 +147,8 @@ _MECHANISM_PLOTS = {
 
 def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
     """More than four wheels have a colour for each axle, are dotted on the right, and have fewer points each."""
-    wheels, drawn = corners(result.signals) if plot.per_wheel else [], []
+    signals = outlined(result.signals)
+    wheels, drawn = corners(signals) if plot.per_wheel else [], []
     per_colour, most = (2, MAX_POINTS * CAR_WHEELS // len(wheels)) if len(wheels) > CAR_WHEELS else (1, MAX_POINTS)
 
     def draw(legend: str, values: Series, colour: str, dash: str = "solid") -> None:
@@ -144,11 +159,11 @@ def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
     for index, corner in enumerate(wheels):
         if (name := plot.per_wheel.format(corner)) in result.signals:
             _, is_force, axis = plot.per_wheel.partition("tire.{}.force.")
-            values = over_tires(result.signals, corner, f"force.{axis}") if is_force else result[name]
+            values = over_tires(signals, corner, f"force.{axis}") if is_force else signals[name]
             draw(corner, values, COLOURS[index // per_colour % len(COLOURS)], ("solid", "dot")[index % per_colour])
     for (name, legend), colour in zip(plot.others, (_INK, _GREY) if wheels else itertools.cycle(COLOURS)):
         if name in result.signals:
-            draw(legend, result[name], colour)
+            draw(legend, signals[name], colour)
     return figure(plot.title, plot.unit, drawn)
 
 
@@ -198,9 +213,17 @@ def _worst(couplings: dict[str, dict[str, float]]) -> dict[str, dict[str, float]
     return {name: each for name, each in couplings.items() if name in ranked}
 
 
-def _coupling_figure(result: Result, couplings: list[Coupling], time: Series) -> Figure:
+def _error_curve(result: Result, coupling: Coupling) -> tuple[str, Series, Series]:
+    points = []
+    for part, error, _ in coupling.in_stretches(result.signals):
+        points.append((part["time"][keep := thinned(error)], error[keep]))
+    time, errors = np.concatenate(points, axis=1)
+    return coupling.name, time, coupling.sign(error[-1]) * errors
+
+
+def _coupling_figure(result: Result, couplings: list[Coupling]) -> Figure:
     shown = _worst(result.summary["couplings"])
-    errors = ((each.name, time, each.energy(result.signals)[0]) for each in couplings if each.name in shown)
+    errors = (_error_curve(result, each) for each in couplings if each.name in shown)
     return figure("Energy error of each force coupling", "J", traces(errors))
 
 
@@ -234,7 +257,7 @@ def _by_kind(means: dict[str, float]) -> dict[str, float]:
 def _timing_figures(result: Result, time: Series) -> list[Figure]:
     budget, means = 1e6 * result.summary["step"], _by_kind(result.summary["timing"]["components"])
     drawn = [
-        trace("step", time[1:], 1e6 * result.step_times["step"][1:], COLOURS[0]),
+        trace("step", time[1:], 1e6 * outlined(result.step_times)["step"][1:], COLOURS[0]),
         trace(f"budget, {budget:g} µs", time[[0, -1]], np.full(2, budget), COLOURS[1]),
     ]
     bars = {
@@ -258,7 +281,7 @@ def _ride_figure(result: Result) -> Figure:
 def _vehicle_figures(result: Result, time: Series) -> list[Figure]:
     usual = [_signal_figure(result, plot, time) for plot in _usual_plots(result)]
     place = _BRAKING_PLOTS if result.metrics else 0
-    return [_ride_figure(result), *usual[:place], *truck_figures(result.signals, time), *usual[place:]]
+    return [_ride_figure(result), *usual[:place], *truck_figures(outlined(result.signals), time), *usual[place:]]
 
 
 def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:
@@ -267,7 +290,11 @@ def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:
         return _vehicle_figures(result, time)
     vehicles, overlays, alike = {MAIN: result, **others}, [], defaultdict(list)
     for title, unit, scale, signal in _OVERLAID:
-        curves = ((name, time, scale * own[signal]) for name, own in vehicles.items() if signal in own.signals)
+        curves = (
+            (name, time, scale * outlined(own.signals)[signal])
+            for name, own in vehicles.items()
+            if signal in own.signals
+        )
         overlays.append(figure(title, unit, traces(curves)))
     for name, own in vehicles.items():
         for each in _vehicle_figures(own, time):
@@ -276,14 +303,14 @@ def _figures_by_vehicle(result: Result, time: Series) -> list[Figure]:
 
 
 def write_report(result: Result, couplings: list[Coupling], own_signals: list[str]) -> None:
-    summary, time = result.summary, result["time"]
+    summary, time = result.summary, outlined(result.signals)["time"]
     figures = []
     if len(time) > 1:
         figures = [*map(figure_of, read_diagrams(result.folder)), *_figures_by_vehicle(result, time)]
         figures += [_signal_figure(result, plot, time) for plot in _own_plots(result, own_signals)]
-        figures += [_coupling_figure(result, couplings, time), *_timing_figures(result, time)]
+        figures += [_coupling_figure(result, couplings), *_timing_figures(result, time)]
     outcome = f'<span class="{summary["status"]}">({html.escape(summary["message"] or summary["status"])})</span>'
     tables = columns(metric_rows(summary)) + table(timing_lines(summary))
     heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
     content = page(summary["scenario"], heading, tables, summary["notes"], figures)
-    (result.folder / "report.html").write_text(content, encoding="utf-8")
+    replace_file(result.folder / "report.html", content)

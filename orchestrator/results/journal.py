@@ -28,7 +28,7 @@ class JournalWriter:
     def __init__(self, path: Path, names: list[str], step: float) -> None:
         metadata = {"format_version": str(FORMAT_VERSION), "controls": json.dumps(names), "step": repr(step)}
         self._schema = pa.schema([pa.field(name, pa.float64()) for name in _COLUMNS], metadata=metadata)
-        self._file = path.open("xb", buffering=0)
+        self._file = path.open("xb")
         self._stream = pa.ipc.new_stream(self._file, self._schema)
         self._step = step
         self._write(_NO_CHANGES, 0)
@@ -36,6 +36,7 @@ class JournalWriter:
     def _write(self, changes: Block, ticks: int) -> None:
         self._marked, rows = ticks, np.vstack([changes, (ticks, _MARK, 0.0)])
         self._stream.write_batch(pa.record_batch([as_arrow(each.copy()) for each in rows.T], schema=self._schema))
+        self._file.flush()
 
     def append(self, changes: Block, ticks: int) -> None:
         """`ticks` are the steps done so far."""

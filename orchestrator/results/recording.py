@@ -1,5 +1,11 @@
 """Tables on disk. Rows go to an Arrow stream, which stays readable if the writer is killed, and end as Parquet."""
 
+import contextlib
+import io
+import itertools
+import mmap
+import sys
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -11,18 +17,23 @@ from numpy.typing import NDArray
 
 from fmu_components.core.layout import Block
 from orchestrator.master.plan import Plan, Signal
+from orchestrator.results.saving import replacing
 
 FORMAT_VERSION = 1
 STREAM = ".arrows"
 _EARLIER = ".earlier"
 _TIME = Signal("time", "s", "Simulated time")
-_GROUP_BYTES = 32_000_000
+_GROUP_ROWS = 120_000
+"""Whoever opens a Parquet file holds an entry for each column of each group, so the groups must be few."""
+_BLOCK_BYTES = 8_000_000
+_PAGE_BYTES = 64_000
+_LARGE_BYTES = 500_000_000
 _CHUNK_ROWS = 500
 
 
-def _batches(stream: Path) -> Iterator[Any]:
+def _batches(stream: Path, opener: Any) -> Iterator[Any]:
     """The complete batches of a stream."""
-    with pa.OSFile(str(stream)) as file:
+    with opener(str(stream)) as file:
         try:
             yield from pa.ipc.open_stream(file)
         except (pa.ArrowInvalid, OSError):
@@ -42,9 +53,9 @@ def as_numpy(column: Any) -> Block:
     return np.concatenate([np.zeros(0), *parts])
 
 
-def _all_batches(stream: Path) -> Iterator[Any]:
+def _all_batches(stream: Path, opener: Any = pa.OSFile) -> Iterator[Any]:
     for part in stream.with_suffix(_EARLIER), stream:
-        yield from _batches(part) if part.exists() else ()
+        yield from _batches(part, opener) if part.exists() else ()
 
 
 def _skipping(batches: Iterable[Any], count: int) -> Iterator[Any]:
@@ -55,22 +66,62 @@ def _skipping(batches: Iterable[Any], count: int) -> Iterator[Any]:
 
 
 def read_unfinished(stream: Path) -> Any:
-    batches = list(_all_batches(stream))
+    """A large one is mapped. A small one is copied, since Windows would not let its run delete a mapped file."""
+    batches = list(_all_batches(stream, pa.memory_map if stream.stat().st_size > _LARGE_BYTES else pa.OSFile))
     return pa.Table.from_batches(batches) if batches else pa.table({"time": pa.array([], pa.float64())})
 
 
+def _as_batch(values: Block, schema: Any) -> Any:
+    """From one column after another, without a copy."""
+    array, count = as_arrow(values), len(values) // len(schema)
+    return pa.record_batch([array.slice(start, count) for start in range(0, len(array), count)], schema=schema)
+
+
+def _blocks(batches: Iterable[Any], width: int, rows: int) -> Iterator[Block]:
+    """The same numbers, by column and row, with `rows` in each but the last. One array serves for all."""
+    block, filled = np.empty((width, rows)), 0
+    for batch in batches:
+        values = np.asarray(batch.to_tensor(null_to_nan=True, row_major=False)).T if len(batch) else block[:, :0]
+        while taken := min(values.shape[1], rows - filled):
+            block[:, filled : filled + taken], values = values[:, :taken], values[:, taken:]
+            if not (filled := (filled + taken) % rows):
+                yield block
+    if filled:
+        yield np.ascontiguousarray(block[:, :filled])
+
+
+class _Sink(io.BufferedWriter):
+    """A file that, with each write, gives back the pages of `source` that have been read so far."""
+
+    source: mmap.mmap | None = None
+
+    def write(self, data: Any) -> int:
+        if self.source and sys.platform != "win32":
+            self.source.madvise(mmap.MADV_DONTNEED)
+        return super().write(data)
+
+
 def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
-    """In groups of a fixed number of rows, so that memory stays bounded and equal rows give equal bytes."""
-    rows = max(_GROUP_BYTES // (8 * len(schema)), 1)
-    with pq.ParquetWriter(path, schema, use_dictionary=False, write_statistics=False) as parquet:
-        group: list[Any] = []
-        for batch in batches:
-            group.append(batch)
-            while sum(map(len, group)) > rows:
-                table = pa.Table.from_batches(group)
-                parquet.write_table(table.slice(0, rows).combine_chunks())
-                group = table.slice(rows).to_batches()
-        parquet.write_table(pa.Table.from_batches(group, schema).combine_chunks())
+    """Whole or not at all, and equal rows give equal bytes. A group is too large for memory, so it waits in a file."""
+    rows = min(max(_BLOCK_BYTES // (8 * len(schema)), 1), _GROUP_ROWS)
+    blocks, options = _blocks(batches, len(schema), rows), {"use_dictionary": False, "write_statistics": False}
+    with (
+        replacing(path) as scratch,
+        _Sink(io.FileIO(scratch, "w")) as sink,
+        pq.ParquetWriter(sink, schema, data_page_size=_PAGE_BYTES, **options) as parquet,
+    ):
+        for first in blocks:
+            with tempfile.TemporaryFile(dir=path.parent) as spool:
+                for block in itertools.chain([first], itertools.islice(blocks, _GROUP_ROWS // rows - 1)):
+                    spool.write(block.data)
+                spool.flush()
+                sink.source = mmap.mmap(spool.fileno(), 0, access=mmap.ACCESS_READ)
+                values, size = np.frombuffer(sink.source), rows * len(schema)
+                group = [_as_batch(values[start : start + size], schema) for start in range(0, len(values), size)]
+                parquet.write_table(pa.Table.from_batches(group))
+                sink.source = None
+                del values, group
+    pa.default_memory_pool().release_unused()
 
 
 class TableWriter:
@@ -95,7 +146,7 @@ class TableWriter:
         self._open()
 
     def _open(self) -> None:
-        self._file = self._path.with_suffix(STREAM).open("xb", buffering=0)
+        self._file = self._path.with_suffix(STREAM).open("xb")
         self._stream = pa.ipc.new_stream(self._file, self._schema)
 
     def _close(self) -> None:
@@ -117,9 +168,8 @@ class TableWriter:
             self._firsts = [self._firsts[1], first]
             self._open()
         time = np.round(self._plan.start_time + np.arange(first, self.count) * self._every * self._plan.step, 12)
-        values, count = as_arrow(np.vstack([time, rows.T]).ravel()), len(rows)
-        columns = [values.slice(start, count) for start in range(0, len(values), count)]
-        self._stream.write_batch(pa.record_batch(columns, schema=self._schema))
+        self._stream.write_batch(_as_batch(np.vstack([time, rows.T]).ravel(), self._schema))
+        self._file.flush()
 
     def finish(self) -> None:
         if self._pending:
@@ -127,5 +177,6 @@ class TableWriter:
         self._close()
         surplus = self.count - self._firsts[0] - self._kept if self._kept else 0
         write_parquet(self._path, self._schema, _skipping(_all_batches(self._path.with_suffix(STREAM)), surplus))
-        self._path.with_suffix(STREAM).unlink()
-        self._path.with_suffix(_EARLIER).unlink(missing_ok=True)
+        for suffix in STREAM, _EARLIER:
+            with contextlib.suppress(FileNotFoundError, PermissionError):  # on Windows, if somebody is reading it
+                self._path.with_suffix(suffix).unlink()

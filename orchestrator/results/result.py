@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -13,17 +14,19 @@ import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
-from orchestrator.evaluation.signals import OwnSignals
+from orchestrator.evaluation.signals import Divisible, OwnSignals
 from orchestrator.results.recording import FORMAT_VERSION, STREAM, as_numpy, read_unfinished
 
+_BATCH_VALUES = 1_000_000
 
-class Table(Mapping[str, NDArray[np.float64]]):
+
+class Table(Divisible):
     """Columns by name, each read when it is asked for."""
 
     def __init__(self, path: Path) -> None:
         self._path, stream = path, path.with_suffix(STREAM)
         self._file: Any = None
-        self._unfinished = read_unfinished(stream) if stream.exists() else None
+        self._unfinished = read_unfinished(stream) if stream.exists() and not path.exists() else None
         self.schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
         self.units, self.descriptions = self._metadata(b"unit"), self._metadata(b"description")
 
@@ -44,17 +47,36 @@ class Table(Mapping[str, NDArray[np.float64]]):
         if self._unfinished is not None:
             yield from self._unfinished.select(names).to_batches()
             return
-        with pq.ParquetFile(self._path) as file:
-            for group in range(file.num_row_groups):
-                yield from file.read_row_group(group, names, use_threads=False).select(names).to_batches()
+        with pq.ParquetFile(self._path, buffer_size=1 << 16, pre_buffer=False) as file:
+            for batch in file.iter_batches(max(_BATCH_VALUES // len(names), 1), columns=names, use_threads=False):
+                yield batch.select(names)
+
+    def _opened(self) -> Any:
+        return nullcontext(self._file) if self._file else pq.ParquetFile(self._path)
+
+    def count_rows(self) -> int:
+        if self._unfinished is not None:
+            return len(self._unfinished)
+        with self._opened() as file:
+            return int(file.metadata.num_rows)
 
     def __getitem__(self, name: str) -> NDArray[np.float64]:
+        return self.part(name, 0, sys.maxsize)
+
+    def part(self, name: str, start: int, stop: int) -> NDArray[np.float64]:
         if name not in self.units:
             raise KeyError(f"there is no signal '{name}'; {suggestion(name, self.units)}")
         if self._unfinished is not None:
-            return as_numpy(self._unfinished[name])
-        with nullcontext(self._file) if self._file else pq.ParquetFile(self._path) as file:
-            return as_numpy(file.read([name], use_threads=False).column(0))
+            return as_numpy(self._unfinished[name][start:stop])
+        with self._opened() as file:
+            values, first = np.empty(max(min(stop, file.metadata.num_rows) - start, 0)), -start
+            for group in range(file.num_row_groups):
+                end = first + file.metadata.row_group(group).num_rows
+                if end > 0 and first < len(values):
+                    column = as_numpy(file.read_row_group(group, [name], use_threads=False).column(0))
+                    values[max(first, 0) : end] = column[max(-first, 0) : len(values) - first]
+                first = end
+        return values
 
     def get(self, name: str, default: Any = None) -> Any:
         """Spares the search for a similar name."""

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from fmu_components.core.disk import is_disk_full
 from fmu_components.core.errors import InputError, JounceError, Location
 
 _EXISTS = "already exists, and is never overwritten"
@@ -52,7 +53,8 @@ def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
         with replacing(path) as scratch:
             scratch.write_text(content, encoding=encoding, errors="replace", newline="")
     except OSError as error:
-        raise JounceError(f"cannot write {path}: {error.strerror}. If a program has it open, close that.") from error
+        hint = "" if is_disk_full(error) else ". If a program has it open, close that."
+        raise JounceError(f"cannot write {path}: {error.strerror}{hint}") from error
 
 
 def inert(cell: Any) -> Any:

@@ -14,7 +14,6 @@ from fmu_components.core.errors import InputError, Location, refuse_together, su
 from orchestrator.composition.system import System
 from orchestrator.results.recording import as_arrow, write_parquet
 from orchestrator.results.result import Result
-from orchestrator.results.saving import replacing
 from orchestrator.scenario.schema import RecordSpec
 
 
@@ -81,6 +80,5 @@ def keep_only(selection: Selection, result: Result) -> Result:
     if selection == (list(whole), 1):
         return result
     schema = pa.schema([whole.schema.field(name) for name in selection.names], whole.schema.metadata)
-    with replacing(result.folder / "signals.parquet") as scratch:
-        write_parquet(scratch, schema, _sampled(whole.batches(selection.names), selection.every))
+    write_parquet(result.folder / "signals.parquet", schema, _sampled(whole.batches(selection.names), selection.every))
     return Result(result.folder, result.summary)

@@ -22,6 +22,7 @@ from orchestrator.results.journal import JOURNAL_FILE, JournalWriter
 from orchestrator.results.live_summary import live_sections
 from orchestrator.results.recording import FORMAT_VERSION, TableWriter
 from orchestrator.results.result import Result
+from orchestrator.results.saving import replace_file
 from orchestrator.results.timing import timing_summary
 from orchestrator.scenario.resolved import write_resolved
 
@@ -108,12 +109,10 @@ class RunWriter:
         )
         if self.simulated_time:
             self._summary["timing"].update(overruns=self._overruns, step_max=self._slowest)
-        if (kept := len(result["time"])) < self._signals.count:
+        if (kept := result.signals.count_rows()) < self._signals.count:
             notes = [*notes, f"signals, metrics and timings are those of the last {(kept - 1) * self._step:g} s"]
         self._summary.update(live_sections(self._system, outcome))
         self._summary["notes"] += [*outcome.notes, *notes, *cautions(result, self._system)]
 
     def _write_summary(self) -> None:
-        scratch = self._folder / "summary.json.part"
-        scratch.write_text(json.dumps(self._summary, indent=2) + "\n", encoding="utf-8")
-        scratch.replace(self._folder / "summary.json")
+        replace_file(self._folder / "summary.json", json.dumps(self._summary, indent=2) + "\n")

@@ -9,6 +9,7 @@ import numpy as np
 from fmu_components.structure.arrays import Array
 from orchestrator.reports.page import Figure, figure, page, traces
 from orchestrator.reports.tables import number_table
+from orchestrator.results.saving import replace_file
 from orchestrator.rigs.kc_gradients import SIZES, roll_moment, steer_angles
 from orchestrator.rigs.kc_results import Results
 from orchestrator.rigs.kc_sweeps import AxleTests
@@ -116,4 +117,4 @@ def write_results(results: Results, name: str, folder: Path) -> None:
         with (folder / file_name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file, lineterminator="\n").writerows(rows)
     content = page(name, _HEADING, _html_tables(results), results.notes, _figures(results))
-    (folder / "report.html").write_text(content, encoding="utf-8")
+    replace_file(folder / "report.html", content)

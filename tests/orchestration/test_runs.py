@@ -1,10 +1,12 @@
 """The command, the run folder, and runs that end badly."""
 
 import json
+import os
 import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 import numpy as np
 import psutil
@@ -138,8 +140,9 @@ def test_a_car_that_an_input_might_have_carried_fails_at_initialization():
 
 
 @pytest.fixture
-def endless(tmp_path):
+def endless(tmp_path, tmp_path_factory, monkeypatch):
     """A long run that has written some signals, and its stepping process."""
+    monkeypatch.setenv("TMPDIR", str(tmp_path_factory.mktemp("temporary")))
     command = [*JOUNCE, "run", "abs_braking", "--set", "duration=1 h", "--set", "driver.pedal=0", "--out", tmp_path]
     process, stream = (
         psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE),
@@ -174,6 +177,7 @@ def test_a_crash_of_the_stepping_process_loses_no_signals(endless, tmp_path):
 def test_a_killed_run_leaves_readable_signals_and_no_process(endless, tmp_path):
     endless[0].kill()
     endless[0].communicate(timeout=60)  # returns once the child, which shares the pipe, has gone too
+    assert not any(Path(os.environ["TMPDIR"]).iterdir())
     result = orchestrator.load(tmp_path)
     assert result.status == "interrupted"
     assert result["chassis.speed"][:500] == pytest.approx(27.7)

@@ -33,7 +33,7 @@ def whole(tmp_path_factory):
 @pytest.fixture
 def grouped(tmp_path, monkeypatch):
     """A run folder whose 1,000 rows lie in several groups. Its signal counts them."""
-    monkeypatch.setattr(recording, "_GROUP_BYTES", 1000)
+    monkeypatch.setattr(recording, "_GROUP_ROWS", 62)
     units = {"time": "s", 'a.x[1,2] "é"': "N.m"}
     schema = pa.schema([pa.field(name, pa.float64(), metadata={"unit": unit}) for name, unit in units.items()])
     parts = np.array_split(np.arange(1000.0), 9)

@@ -1,0 +1,80 @@
+"""A long run is read in stretches. Here a stretch is 20 s, and the oracle is the same run read whole."""
+
+import numpy as np
+import pyarrow as pa
+import pytest
+
+from orchestrator.evaluation import stretches
+from orchestrator.evaluation.braking import braking_metrics
+from orchestrator.evaluation.couplings import Coupling, coupling_summary
+from orchestrator.evaluation.ride import ride_metrics
+from orchestrator.evaluation.signals import OwnSignals
+from orchestrator.results import recording
+from orchestrator.results.result import Table
+
+TIME = np.arange(20_001) / 200.0
+NOISE = np.random.default_rng(0).normal(size=(3, len(TIME))) * (1.0 + TIME / 50.0)
+SIGNALS = {
+    "time": TIME,
+    "brakes.pedal": 1.0 * (TIME >= 58.0),
+    "chassis.speed": np.clip(25.0 - 5.0 * (TIME - 58.0), 0.0, 25.0),
+    **{f"chassis.seat_acceleration.{axis}": values for axis, values in zip("xyz", NOISE)},
+}
+
+
+@pytest.fixture
+def shorten(tmp_path, monkeypatch):
+    """Gives the signals from a file, as those of a further vehicle, and lets no more than a stretch be read."""
+
+    def shortened():
+        monkeypatch.setattr(stretches, "STEPS", 4000)
+        monkeypatch.setattr(stretches, "SECONDS", 20.0)
+        monkeypatch.setattr(recording, "_GROUP_ROWS", 1500)
+        monkeypatch.setattr(recording, "_BLOCK_BYTES", 20_000)
+        table = pa.table({name if name == "time" else f"b.{name}": values for name, values in SIGNALS.items()})
+        recording.write_parquet(tmp_path / "signals.parquet", table.schema, table.to_batches(777))
+        signals = Table(tmp_path / "signals.parquet")
+        assert np.array_equal(signals["b.chassis.seat_acceleration.z"], NOISE[2])
+        read = signals.part
+
+        def limited(name, start, stop):
+            assert stop - start < 4300
+            return read(name, start, stop)
+
+        signals.part = limited
+        return OwnSignals(signals, "b.")
+
+    return shortened
+
+
+def test_a_stop_across_two_stretches_has_the_same_metrics(shorten):
+    whole = braking_metrics(SIGNALS, 0.3)
+    assert whole["stopping_distance"] == pytest.approx(62.5, abs=0.2)
+    assert braking_metrics(shorten(), 0.3) == whole
+
+
+def test_ride_counts_every_stretch(shorten):
+    """The noise triples over the run. Welch's windows fall elsewhere, and leave out the end of each stretch."""
+    whole, parts = ride_metrics(SIGNALS), ride_metrics(shorten())
+    for key in "rms", "weighted_rms":
+        assert parts[key] == pytest.approx(whole[key], rel=0.02)
+    assert parts["third_octaves"]["z"]["40"] == pytest.approx(whole["third_octaves"]["z"]["40"], rel=0.05)
+
+
+def test_a_couplings_energy_is_summed_over_the_stretches(shorten):
+    def energy(signals):
+        work = signals["chassis.seat_acceleration.x"][1:] * (np.arange(len(signals["time"]) - 1) % 7 == 0)
+        return np.cumsum([0.0, *work]), np.cumsum([0.0, *np.abs(work)])
+
+    coupling = Coupling("made", energy, period=7, is_signed=False)
+    whole, parts = coupling_summary(coupling, SIGNALS), coupling_summary(coupling, shorten())
+    assert (parts["error"], parts["exchanged"]) == pytest.approx((whole["error"], whole["exchanged"]))
+    assert 0.5 * whole["worst_share"] < parts["worst_share"] <= whole["worst_share"] + 1e-12
+
+
+def test_the_outline_for_plots_is_short_and_keeps_each_peak_at_its_time(shorten):
+    outline = stretches.outlined(shorten())
+    time, values = outline["time"], outline["chassis.seat_acceleration.z"]
+    assert len(time) == len(values) <= 4000
+    assert (time[0], time[-1], values.min(), values.max()) == (0.0, 100.0, NOISE[2].min(), NOISE[2].max())
+    assert time[values.argmax()] == pytest.approx(TIME[NOISE[2].argmax()], abs=0.06)
