@@ -40,7 +40,7 @@ def extremes(values: Series, width: int) -> np.ndarray:
     """The indices of the lowest and the highest of every `width` values, in the order in which they come."""
     rows = np.pad(values, (0, -len(values) % width), mode="edge").reshape(-1, width)
     pairs = np.sort([rows.argmin(axis=1), rows.argmax(axis=1)], axis=0) + width * np.arange(len(rows))
-    return pairs.T.ravel()
+    return np.ravel(pairs.T)
 
 
 def outlined(signals: Signals) -> Signals:

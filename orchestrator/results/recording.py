@@ -91,12 +91,12 @@ def _blocks(batches: Iterable[Any], width: int, rows: int) -> Iterator[Block]:
 
 
 class _Sink(io.BufferedWriter):
-    """A file that, with each write, gives back the pages of `source` that have been read so far."""
+    """A file that, with each write, gives back the pages of a large `source` that have been read so far."""
 
     source: mmap.mmap | None = None
 
     def write(self, data: Any) -> int:
-        if self.source and sys.platform != "win32":
+        if sys.platform != "win32" and self.source and len(self.source) > 6 * _BLOCK_BYTES:
             self.source.madvise(mmap.MADV_DONTNEED)
         return super().write(data)
 
