@@ -15,7 +15,7 @@ from orchestrator.evaluation.layout import corners, over_tires
 from orchestrator.evaluation.manoeuvres import MANOEUVRES
 from orchestrator.evaluation.ride import seat_spectrum
 from orchestrator.evaluation.signals import Series
-from orchestrator.evaluation.stretches import outlined
+from orchestrator.evaluation.stretches import is_long, outlined
 from orchestrator.reports.diagram_figures import figure_of
 from orchestrator.reports.digest import metric_rows, timing_lines
 from orchestrator.reports.page import (
@@ -150,6 +150,8 @@ def _signal_figure(result: Result, plot: Plot, time: Series) -> Figure:
     signals = outlined(result.signals)
     wheels, drawn = corners(signals) if plot.per_wheel else [], []
     per_colour, most = (2, MAX_POINTS * CAR_WHEELS // len(wheels)) if len(wheels) > CAR_WHEELS else (1, MAX_POINTS)
+    if is_long(result.signals):  # each stretch of the plot is then a full stroke, which is slow to draw
+        most //= 2
 
     def draw(legend: str, values: Series, colour: str, dash: str = "solid") -> None:
         values = np.clip(plot.scale * values, *plot.limits) if plot.limits else plot.scale * values

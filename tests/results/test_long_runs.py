@@ -1,9 +1,12 @@
 """A long run is read in stretches. Here a stretch is 20 s, and the oracle is the same run read whole."""
 
+import json
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
+import orchestrator
 from orchestrator.evaluation import stretches
 from orchestrator.evaluation.braking import braking_metrics
 from orchestrator.evaluation.couplings import Coupling, coupling_summary
@@ -78,3 +81,14 @@ def test_the_outline_for_plots_is_short_and_keeps_each_peak_at_its_time(shorten)
     assert len(time) == len(values) <= 4000
     assert (time[0], time[-1], values.min(), values.max()) == (0.0, 100.0, NOISE[2].min(), NOISE[2].max())
     assert time[values.argmax()] == pytest.approx(TIME[NOISE[2].argmax()], abs=0.06)
+
+
+def test_the_report_of_a_long_run_spans_it_with_few_points(tmp_path, monkeypatch):
+    monkeypatch.setattr(stretches, "STEPS", 8000)
+    monkeypatch.setattr(stretches, "SECONDS", 8.0)
+    orchestrator.run("pendulum", {"duration": 20}, out=tmp_path)
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    figures, _ = json.JSONDecoder().raw_decode(page[page.index('[{"title"') :])
+    times = figures[0]["data"][0]["x"]
+    assert times[0] < 0.05 and times[-1] > 19.95
+    assert 1000 < len(times) <= 3000
