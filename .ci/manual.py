@@ -45,6 +45,7 @@ RULES = [
     Rule(r"jounce .*--scheduler", PARSED, "needs a cluster"),
     Rule(r"jounce (sweep (?!\S+\.yaml|two_track_comparison)|bench)", PARSED, "takes minutes"),
     Rule(r"jounce .*realtime\.priority", PARSED, "would take a core from everything else"),
+    Rule(r"jounce fit-damper", SHORTENED, "takes minutes", "--max-models 1"),
     Rule(r"jounce drive", SHORTENED, "is endless", "--no-browser --port 0 --set duration=2"),
     Rule(r"jounce view", SERVED, "serves a browser", "--no-browser"),
     Rule(r"jounce |python ", AS_SHOWN),
