@@ -11,6 +11,7 @@ from fmu_components.tire.variables import TireData
 from orchestrator.composition.system import OVERTURNED, ROLL, System
 from orchestrator.evaluation.couplings import LARGEST_SHARE
 from orchestrator.evaluation.layout import corners, tires
+from orchestrator.evaluation.stretches import stretch_steps
 from orchestrator.results.result import Result, other_results
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
@@ -46,6 +47,16 @@ def _overturned(result: Result, system: System) -> Iterator[str]:
         yield f"the vehicle rolled over, which ended the run at {result['time'][-1]:g} s"
 
 
+def _no_stop(result: Result, system: System) -> Iterator[str]:
+    if result.metrics.get("stopping_distance", 0.0) is not None:
+        return
+    end, covered = result["time"][-1], stretch_steps(result.signals) * result.summary["step"]
+    if end > result.metrics["brake_time"] + covered + 1e-6:
+        yield f"the braking metrics cover only the {covered:g} s from the first press of the pedal, which have no stop"
+    elif result.status == "completed" and end > system.scenario.spec.duration - 1e-6:
+        yield "the vehicle was still moving when `duration` ran out"
+
+
 def cautions(result: Result, system: System) -> Iterator[str]:
     yield from _of_one(result, system)
     for name, own in other_results(result).items():
@@ -71,9 +82,7 @@ def _of_one(result: Result, system: System) -> Iterator[str]:
         yield f"the ABS switched off at {result['time'][failed[0]]:g} s, because {cause}"
     elif (cut := np.flatnonzero(result.signals.get("brakes.valve_fault", 0.0))).size:
         yield f"the brakes fell back to plain braking at {result['time'][cut[0]]:g} s, because a valve was stuck"
-    ran_out = result.status == "completed" and result["time"][-1] > system.scenario.spec.duration - 1e-6
-    if ran_out and result.metrics.get("stopping_distance", 0.0) is None:
-        yield "the vehicle was still moving when `duration` ran out"
+    yield from _no_stop(result, system)
     for name in ("chassis.largest_flex", "mechanism.largest_flex"):
         if (flex := np.max(result.signals.get(name, 0.0), initial=0.0)) > _LARGEST_FLEX:
             yield f"a flexible body deformed by {flex:.2g} rad, too far for linear modes; a rod can have `segments`"

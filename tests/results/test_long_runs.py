@@ -92,3 +92,14 @@ def test_the_report_of_a_long_run_spans_it_with_few_points(tmp_path, monkeypatch
     times = figures[0]["data"][0]["x"]
     assert times[0] < 0.05 and times[-1] > 19.95
     assert 1000 < len(times) <= 3000
+
+
+def test_a_note_says_that_a_later_stop_is_not_in_the_metrics(monkeypatch):
+    """The pedal is touched at once, and the stop comes after that stretch."""
+    monkeypatch.setattr(stretches, "STEPS", 500)
+    monkeypatch.setattr(stretches, "SECONDS", 0.5)
+    pedal = [[0.1, 0], [0.15, 0.02], [0.2, 0], [1, 0], [1.1, 1]]
+    result = orchestrator.run("abs_braking", {"duration": 2, "initial.speed": 3, "driver.pedal": pedal})
+    assert result["chassis.speed"].min() < 0.1 and result.metrics["stopping_distance"] is None
+    notes = "; ".join(result.summary["notes"])
+    assert "cover only the 0.5 s from the first press" in notes and "still moving" not in notes
