@@ -25,6 +25,7 @@ from orchestrator.compare.roles import (
 )
 from orchestrator.compare.source import Source, metrics_of
 from orchestrator.composition.system import REST_SPEED
+from orchestrator.evaluation.stretches import is_long
 from orchestrator.reports.page import Series
 
 MAX_ROWS = 20_000_000
@@ -254,5 +255,6 @@ def as_source(path: Path, channels: list[Channel], hints: Hints, after: float | 
         metrics["heading_change"] = float(np.trapezoid(signals["chassis.yaw_rate"][during], signals.time[during]))
         notes.append("the heading change is the integral of the yaw rate, with any offset that it has")
     if metrics.get("stopping_distance", 0.0) is None:
-        notes.append("the vehicle does not come to rest")
+        within = " in the part of this long log that follows the first press of the pedal" if is_long(signals) else ""
+        notes.append(f"the vehicle does not come to rest{within}")
     return Source(path, description, signals, signals.units, metrics, metrics.get("brake_time", origin), notes)

@@ -14,7 +14,7 @@ import numpy as np
 
 from orchestrator.composition.system import System
 from orchestrator.evaluation.signals import Series, Signals
-from orchestrator.evaluation.stretches import stretches
+from orchestrator.evaluation.stretches import between, stretches
 from orchestrator.wiring.expressions import linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
@@ -40,9 +40,11 @@ class Coupling:
     def in_stretches(self, signals: Signals) -> Iterator[tuple[Signals, Series, Series]]:
         """Each stretch of the run with its `energy`, which goes on from where the previous ended."""
         ends: list[float] = []
-        for part in stretches(signals, period=self.period):
-            sums = self.energy(part)
-            error, exchanged = (each - each[0] + end for each, end in zip(sums, ends)) if ends else sums
+        for part in stretches(signals, overlap=(lead := self.period), period=self.period):
+            error, exchanged = sums = self.energy(part)
+            if ends:  # the lead is there because a step's travel is counted from the step before
+                error, exchanged = (each[lead:] - each[lead] + end for each, end in zip(sums, ends))
+                part = between(part, lead, len(sums[0]))
             ends = [error[-1], exchanged[-1]]
             yield part, error, exchanged
 

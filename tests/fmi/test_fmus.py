@@ -266,10 +266,10 @@ def test_a_damaged_or_foreign_resource_is_refused(dist, tmp_path, capfd):
 
 
 def test_every_fault_in_the_manual_names_tests_that_exist():
-    table = (ROOT / "docs" / "export.md").read_text(encoding="utf-8").partition("| Fault | Test |\n|---|---|\n")[2]
+    table = (ROOT / "docs" / "validation.md").read_text(encoding="utf-8").partition("| Fault | Test |\n|---|---|\n")[2]
     defined = {
         name for path in ROOT.glob("tests/*/*.py") for name in re.findall(r"def (test_\w+)", path.read_text("utf-8"))
     }
-    named = [set(re.findall(r"`(\w+)`", row)) for row in table.splitlines()]
+    named = [set(re.findall(r"`(\w+)`", row)) for row in table.partition("\n\n")[0].splitlines()]
     assert len(named) == 21
     assert all(names and names <= defined for names in named)

@@ -66,7 +66,10 @@ def test_ride_counts_every_stretch(shorten):
 
 def test_a_couplings_energy_is_summed_over_the_stretches(shorten):
     def energy(signals):
-        work = signals["chassis.seat_acceleration.x"][1:] * (np.arange(len(signals["time"]) - 1) % 7 == 0)
+        """Every seventh step books a force times the travel since the last such step."""
+        force, position = (signals[f"chassis.seat_acceleration.{axis}"] for axis in "xy")
+        work = np.zeros(len(force) - 1)
+        work[::7] = force[1::7] * np.diff(position[:-1:7], prepend=position[0])
         return np.cumsum([0.0, *work]), np.cumsum([0.0, *np.abs(work)])
 
     coupling = Coupling("made", energy, period=7, is_signed=False)
