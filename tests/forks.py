@@ -49,7 +49,10 @@ def run_module(name, arguments, cwd):
     """As `subprocess.run` of `python -m`, with its output captured as text."""
     with tempfile.TemporaryDirectory() as folder:
         outputs = Path(folder, "stdout"), Path(folder, "stderr")
-        (process := _start(name, arguments, cwd, os.environ, outputs=outputs)).join()
+        (process := _start(name, arguments, cwd, os.environ, outputs=outputs)).join(timeout=1200)
+        if process.is_alive():
+            process.kill()
+            raise TimeoutError(f"{name} {arguments} did not end")
         return subprocess.CompletedProcess(arguments, process.exitcode, *(path.read_text() for path in outputs))
 
 

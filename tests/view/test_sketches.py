@@ -179,6 +179,8 @@ def test_a_killed_run_and_a_long_one_are_read(copy, monkeypatch):
     ],
 )
 def test_a_bad_folder_gets_one_clear_error(copy, name, content, message):
-    (copy / name).unlink() if content is None else (copy / name).write_bytes(content)
+    (copy / name.replace(".arrows", ".parquet")).unlink()  # a killed run has only the stream
+    if content is not None:
+        (copy / name).write_bytes(content)
     done = jounce("view", copy, "--no-browser")
     assert (done.returncode, message in done.stderr, "Traceback" in done.stderr) == (2, True, False)
