@@ -51,12 +51,19 @@ class Host:
 
 @pytest.fixture(scope="module")
 def wine(tmp_path_factory):
-    environment = os.environ | {"WINEPREFIX": str(tmp_path_factory.mktemp("wine")), "WINEDEBUG": "-all"}
-    environment |= {"LC_ALL": "C.UTF-8", "WINEDLLOVERRIDES": "mscoree,mshtml="}
+    """Wine can fail to fill a new prefix, before anything of ours has run. It then gets another."""
+    environment = os.environ | {"WINEDEBUG": "-all", "LC_ALL": "C.UTF-8", "WINEDLLOVERRIDES": "mscoree,mshtml="}
     command, server = program("wine"), program("wineserver")
     quiet = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "check": False}
-    subprocess.run([server, "-p"], **quiet)
-    subprocess.run([command, "wineboot"], **quiet)
+    for _ in range(3):
+        environment["WINEPREFIX"] = str(prefix := tmp_path_factory.mktemp("wine"))
+        subprocess.run([server, "-p"], **quiet)
+        subprocess.run([command, "wineboot"], **quiet)
+        if (prefix / "drive_c/windows/system32/kernel32.dll").exists():
+            break
+        subprocess.run([server, "-k"], **quiet)
+    else:
+        pytest.fail("Wine could not set up a prefix")
 
     def host(fmu, folder):
         made = Host(fmu, folder, "win64", [command])
