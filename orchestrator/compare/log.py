@@ -1,6 +1,6 @@
 """A log as the signals of a run: named as in Jounce, in SI, and on one even time base."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -25,6 +25,7 @@ from orchestrator.compare.roles import (
 )
 from orchestrator.compare.source import Source, metrics_of
 from orchestrator.composition.system import REST_SPEED
+from orchestrator.evaluation.signals import LazySignals
 from orchestrator.evaluation.stretches import is_long
 from orchestrator.reports.page import Series
 
@@ -36,12 +37,13 @@ _FASTEST, _HARDEST = 150.0, 30.0
 """In m/s and m/s². Beyond these a unit is wrong."""
 
 
-class _Signals(Mapping[str, Series]):
+class _Signals(LazySignals[Callable[[], Samples]]):
     """Each is read, and interpolated linearly to `time`, when it is asked for."""
 
     def __init__(self, time: Series) -> None:
         self._readers: dict[str, Callable[[], Samples]] = {"time": lambda: Samples(time, time)}
         self.time, self.units = time, {"time": "s"}
+        super().__init__(self._readers, self._interpolated)
 
     def offer(self, name: str, unit: str, read: Callable[[], Samples]) -> None:
         self._readers[name], self.units[name] = read, unit
@@ -49,18 +51,9 @@ class _Signals(Mapping[str, Series]):
     def put(self, name: str, unit: str, time: Series, values: Series) -> None:
         self.offer(name, unit, lambda: Samples(time, values))
 
-    def __getitem__(self, name: str) -> Series:
-        time, values = self._readers[name]()
+    def _interpolated(self, read: Callable[[], Samples]) -> Series:
+        time, values = read()
         return np.interp(self.time, time, values) if len(time) else np.full(len(self.time), np.nan)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._readers
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._readers)
-
-    def __len__(self) -> int:
-        return len(self._readers)
 
 
 @contextmanager
