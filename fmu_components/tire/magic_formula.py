@@ -4,6 +4,8 @@ Source: Pacejka, Tire and Vehicle Dynamics, 3rd ed., chapter 4, in the reading o
 inclination enter as angles, not as their tangent and sine. Axes are ISO (TYDEX W): the road's forces on the tire, x
 forward, y left, z up. Positive kappa drives, positive alpha gives negative Fy, positive gamma leans the top
 right. Keys that only one version has are neutral in the other, so both share these functions.
+
+Past the slips for which the fit holds, the force turns against the sliding velocity. That part is our own.
 """
 
 import math
@@ -12,8 +14,11 @@ from typing import NamedTuple
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, clamp
 from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.sliding import sliding_share
 
 _TINY = 1e-6
+_LEAST_SLIDING = 0.1
+"""As a share of the peak. It keeps a curve that falls through zero, as with a shape factor over 2, from pushing."""
 
 
 class Slip(NamedTuple):
@@ -35,6 +40,8 @@ class Scaling(NamedTuple):
     C_x: float = 1.0
     rolling: float = 1.0
     """1 rolling forward, -1 backward, fading through 0 at rest. It scales all that exists only because of rolling."""
+    similarity: float = 1.0
+    """The road's factor on stiffness over its factor on friction. Slips combine as if they were this much larger."""
 
 
 class Curve(NamedTuple):
@@ -47,6 +54,15 @@ class Curve(NamedTuple):
     BC: float
     shift: float
     """The slip by which both shifts move the curve's zero."""
+
+
+class _Combined(NamedTuple):
+    """Both forces under both slips, and the slope of each with its own."""
+
+    Fx: float
+    Fy: float
+    slope_x: float
+    slope_y: float
 
 
 class Forces(NamedTuple):
@@ -155,7 +171,8 @@ def _equivalent(angle: float, kappa_as_angle: float) -> float:
 
 
 @kernel
-def _aligning(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve, force: Vec3, trailing_force: float) -> float:
+def _aligning(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve, trailing_force: float) -> float:
+    """The part of Mz that comes of rolling: the trail's and the residual moment."""
     dfz, dp, gamma = load_increment(c, s.Fz), pressure_increment(c, s.pressure), s.gamma * c.LGAZ
     R0, mu_scale = c.UNLOADED_RADIUS, c.LMUY * k.mu_y
     sharpness = c.LKY * k.K_y / mu_scale
@@ -172,9 +189,13 @@ def _aligning(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve, force: V
     by_camber = (c.QDZ8 + c.QDZ9 * dfz) * (1.0 + c.PPZ2 * dp) + (c.QDZ10 + c.QDZ11 * dfz) * abs(gamma)
     Dr = s.Fz * R0 * mu_scale * ((c.QDZ6 + c.QDZ7 * dfz) * c.LRES + by_camber * gamma * c.LKZC)
     residual = Dr * _cos_atan(Br * _equivalent(s.alpha + y.shift, kappa_as_angle)) * cos_alpha
+    return k.rolling * (residual - trail * trailing_force)
 
-    arm = R0 * (c.SSZ1 + c.SSZ2 * force.y / c.FNOMIN + (c.SSZ3 + c.SSZ4 * dfz) * s.gamma) * c.LS
-    return k.rolling * (residual - trail * trailing_force) + arm * force.x
+
+@kernel
+def _arm_of_Fx(c: Coefficients, s: Slip, Fy: float) -> float:
+    by_camber = (c.SSZ3 + c.SSZ4 * load_increment(c, s.Fz)) * s.gamma
+    return c.UNLOADED_RADIUS * (c.SSZ1 + c.SSZ2 * Fy / c.FNOMIN + by_camber) * c.LS
 
 
 @kernel
@@ -204,7 +225,12 @@ def _with_slope(curve: Curve, slope: float) -> Curve:
 
 
 @kernel
-def _by_ellipse(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple[float, float, Curve, Curve]:
+def _with_rolling(k: Scaling, rolling: float) -> Scaling:
+    return Scaling(k.mu_x, k.mu_y, k.K_x, k.K_y, k.C_x, rolling, k.similarity)
+
+
+@kernel
+def _by_ellipse(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> _Combined:
     """Each slip counts in units of D/K from its curve's zero. Their resultant is read off both curves, and split again.
 
     This keeps the pure curves, stays within the ellipse of their peaks, and takes the side force from a locked wheel.
@@ -213,23 +239,23 @@ def _by_ellipse(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tup
     along, across = (s.kappa + x.shift) / unit_x, (s.alpha + y.shift) / unit_y
     size = math.hypot(along, across)
     if size < 1e-3:
-        return x.force, y.force, x, y
+        return _Combined(x.force, y.force, x.slope, y.slope)
     kappa, alpha = _sign(along) * size * unit_x, _sign(across) * size * unit_y
     resultant = Slip(s.Fz, kappa - x.shift, alpha - y.shift, s.gamma, s.Vx, s.pressure)
     far_x, far_y = _longitudinal(c, resultant, k), _lateral(c, resultant, k, s.gamma * c.LGAY)
     cos, sin = abs(along) / size, abs(across) / size
     slope_x = cos * cos * far_x.slope + sin * sin * far_x.force / kappa
     slope_y = sin * sin * far_y.slope + cos * cos * far_y.force / alpha
-    return cos * far_x.force, sin * far_y.force, _with_slope(x, slope_x), _with_slope(y, slope_y)
+    return _Combined(cos * far_x.force, sin * far_y.force, slope_x, slope_y)
 
 
 @kernel
-def _combined(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple[float, float, float, Curve, Curve]:
-    """Fx, Fy, the side force that acts at the trail, and the curves with their slopes weighted."""
+def _combined(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple[_Combined, float]:
+    """With the side force that acts at the trail."""
     if c.by_ellipse:
-        Fx, Fy, sloped_x, sloped_y = _by_ellipse(c, s, k, x, y)
-        return Fx, Fy, Fy, sloped_x, sloped_y
-    dfz, kappa, alpha, gamma = load_increment(c, s.Fz), s.kappa, s.alpha, s.gamma
+        both = _by_ellipse(c, s, k, x, y)
+        return both, both.Fy
+    dfz, kappa, alpha, gamma = load_increment(c, s.Fz), k.similarity * s.kappa, k.similarity * s.alpha, s.gamma
     Bx = (c.RBX1 + c.RBX3 * gamma**2) * _cos_atan(c.RBX2 * kappa) * c.LXAL
     Gx = _weighting(Bx, c.RCX1, c.REX1 + c.REX2 * dfz, alpha, c.RHX1)
     By = (c.RBY1 + c.RBY4 * gamma**2) * _cos_atan(c.RBY2 * (alpha - c.RBY3)) * c.LYKA
@@ -237,7 +263,41 @@ def _combined(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve) -> tuple
     induced = y.D * (c.RVY1 + c.RVY2 * dfz + c.RVY3 * gamma) * _cos_atan(c.RVY4 * alpha) * c.LVYKA
     Fy = Gy * y.force + induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa))
     trailing_force = Gy * (_lateral(c, s, k, 0.0).force if c.version >= 61 else y.force)
-    return Gx * x.force, Fy, trailing_force, _with_slope(x, Gx * x.slope), _with_slope(y, Gy * y.slope)
+    return _Combined(Gx * x.force, Fy, Gx * x.slope, Gy * y.slope), trailing_force
+
+
+@kernel
+def _sliding(c: Coefficients, given: Slip, k: Scaling) -> _Combined:
+    """Against the sliding velocity. The size is read off both pure curves at the resultant slip, so those stay.
+
+    A wheel that slides sideways passes Vx = 0 at speed. So the offsets of Fy do not fade there, and those of Fx follow
+    the wheel's spin as much as its travel.
+    """
+    lateral = math.tan(given.alpha)
+    size = math.hypot(given.kappa, lateral)
+    sign_x, sign_y = _sign(given.kappa), _sign(lateral)
+    s = within_ranges(c, Slip(given.Fz, sign_x * size, sign_y * math.atan(size), given.gamma, given.Vx, given.pressure))
+    spin = k.rolling + given.kappa
+    forward = (k.rolling + spin) / _divisor(abs(k.rolling) + abs(spin))
+    x, y = _longitudinal(c, s, _with_rolling(k, forward)), _lateral(c, s, _with_rolling(k, 1.0), s.gamma * c.LGAY)
+    along = max(sign_x * x.force, _LEAST_SLIDING * abs(x.D))
+    across = max(-sign_y * y.force, _LEAST_SLIDING * abs(y.D))
+    cos, sin = given.kappa / size, lateral / size
+    force = cos * cos * along + sin * sin * across
+    secant = force / size
+    slope_x = cos * cos * x.slope + sin * sin * secant
+    slope_y = sin * sin * y.slope - cos * cos * secant
+    return _Combined(cos * force, -sin * force, slope_x, slope_y)
+
+
+@kernel
+def _between(a: _Combined, b: _Combined, share: float) -> _Combined:
+    return _Combined(
+        a.Fx + share * (b.Fx - a.Fx),
+        a.Fy + share * (b.Fy - a.Fy),
+        a.slope_x + share * (b.slope_x - a.slope_x),
+        a.slope_y + share * (b.slope_y - a.slope_y),
+    )
 
 
 @kernel
@@ -246,14 +306,23 @@ def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
     s, mode = within_ranges(c, given), c.use_mode % 10
     x, y = _longitudinal(c, s, k), _lateral(c, s, k, s.gamma * c.LGAY)
     if mode >= 4:
-        Fx, Fy, trailing_force, sloped_x, sloped_y = _combined(c, s, k, x, y)
-        force = Vec3(Fx, Fy, given.Fz)
-        Mz = _aligning(c, s, k, x, y, force, trailing_force)
-        return Forces(force, Vec3(_overturning(c, s, Fy), rolling_resistance(c, s, Fx), Mz), sloped_x, sloped_y)
-    along, across = float(mode & 1), float(mode >> 1)
-    rolling = Slip(s.Fz, 0.0, s.alpha, s.gamma, s.Vx, s.pressure)
-    trailing_force = _lateral(c, s, k, 0.0).force if c.version >= 61 else y.force
-    Mz = _aligning(c, rolling, k, x, y, Vec3(0.0, y.force, s.Fz), trailing_force)
-    moment = Vec3(across * _overturning(c, s, y.force), along * rolling_resistance(c, s, x.force), across * Mz)
-    force = Vec3(along * x.force, across * y.force, given.Fz)
-    return Forces(force, moment, _with_slope(x, along * x.slope), _with_slope(y, across * y.slope))
+        both, trailing_force = _combined(c, s, k, x, y)
+        at_trail = s
+    else:
+        both = _Combined(x.force, y.force, x.slope, y.slope)
+        trailing_force = _lateral(c, s, k, 0.0).force if c.version >= 61 else y.force
+        at_trail = Slip(s.Fz, 0.0, s.alpha, s.gamma, s.Vx, s.pressure)
+    Mz = _aligning(c, at_trail, k, x, y, trailing_force)
+
+    sliding = sliding_share(c, given.kappa, given.alpha, k.similarity) if mode >= 3 else 0.0
+    if sliding > 0.0:
+        both = _between(both, _sliding(c, given, k), sliding)
+        Mz *= 1.0 - sliding
+    if mode >= 4:
+        Mz += _arm_of_Fx(c, s, both.Fy) * both.Fx
+
+    along = 1.0 if mode == 1 or mode >= 3 else 0.0
+    across = 1.0 if mode >= 2 else 0.0
+    force = Vec3(along * both.Fx, across * both.Fy, given.Fz)
+    moment = Vec3(across * _overturning(c, s, both.Fy), along * rolling_resistance(c, s, both.Fx), across * Mz)
+    return Forces(force, moment, _with_slope(x, along * both.slope_x), _with_slope(y, across * both.slope_y))

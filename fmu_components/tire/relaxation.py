@@ -14,6 +14,8 @@ from fmu_components.tire.magic_formula import Curve
 SHORTEST_LENGTH = 0.02
 _STORED_SLIP = 2.5
 """The slip a standing tire can store, in units of D/K: about that of the force peak."""
+_LARGEST_SLIP = 5.0
+"""Of both slips together. At Vx = 0 nothing else bounds them, and they would keep the direction of an earlier slide."""
 
 
 @kernel
@@ -47,8 +49,8 @@ def rolling_share(speed: float, low_speed: float) -> float:
 
 @kernel
 def limit_factor(kappa: float, lateral: float, kappa_limit: float, lateral_limit: float, rolling: float) -> float:
-    """The factor that keeps both slips from winding up past the peak near standstill. Rolling lifts the limit."""
+    """The factor that keeps both slips from winding up past the peak near standstill. Motion lifts that limit."""
     if kappa_limit <= 0.0 or lateral_limit <= 0.0:
         return 0.0
     excess = math.sqrt((kappa / kappa_limit) ** 2 + (lateral / lateral_limit) ** 2) * (1.0 - rolling)
-    return 1.0 / max(excess, 1.0)
+    return 1.0 / max(excess, math.sqrt(kappa**2 + lateral**2) / _LARGEST_SLIP, 1.0)

@@ -19,9 +19,14 @@ _STEADY_LENGTH = 1e-3
 
 
 @kernel
+def _moving_share(d: TireVariables, c: Coefficients) -> float:
+    """0 at rest, and 1 for a tire that rolls, spins or slides sideways."""
+    return rolling_share(max(abs(d.speed), abs(d.rolling_speed), abs(d.lateral.velocity)), c.VXLOW)
+
+
+@kernel
 def held_share(d: TireVariables, c: Coefficients, kappa: float, lateral: float) -> float:
-    moving = max(abs(d.speed), abs(d.rolling_speed), abs(d.lateral.velocity))
-    return limit_factor(kappa, lateral, d.longitudinal.limit, d.lateral.limit, rolling_share(moving, c.VXLOW))
+    return limit_factor(kappa, lateral, d.longitudinal.limit, d.lateral.limit, _moving_share(d, c))
 
 
 @kernel
@@ -39,7 +44,7 @@ def damped(
     Damping enters as slip, so that it cannot take the force past the friction limit. `stiffness` is per nominal load.
     """
     c = m.coefficients
-    at_rest = d.low_speed_damping * (1.0 - abs(rolling_share(d.speed, c.VXLOW))) / (c.FNOMIN * abs(stiffness))
+    at_rest = d.low_speed_damping * (1.0 - _moving_share(d, c)) / (c.FNOMIN * abs(stiffness))
     lead = _carcass_share(d, m) * d.damping_time / state.length
     kept = 1.0 - lead * abs(d.speed)
     return kept * slip + (lead + at_rest) * velocity, kept, lead + at_rest
@@ -58,6 +63,7 @@ def evaluate(d: TireVariables, m: TireData, Fz: float, kappa: float, lateral: fl
         d.grip.stiffness * d.scale.cornering_stiffness,
         d.grip.shape,
         rolling_share(d.speed, c.VXLOW),
+        d.grip.stiffness / d.road_friction,
     )
     result = steady_forces(c, m.tables, slip, scaling)
     d.force = times(Vec3(1.0, mirror, 1.0), result.force)

@@ -16,10 +16,13 @@ from fmu_components.core.table import Knot, Map, held_value, map_value
 from fmu_components.core.vectors import Vec3, clamp, smoothstep
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Curve, Forces, Scaling, Slip, forces, rolling_resistance
+from fmu_components.tire.sliding import sliding_share
 
 _SLIDING = 6.0
 """The scaled slip at which the force has turned, about twice that of the peak. Chosen to follow Magic Formula fits."""
 _LEAST_SLIP = 1e-9
+_TRAIL_ENDS = 1.2
+"""In rad. From this slip angle to 90°, where the trail changes sides, the aligning moment fades."""
 
 
 class Stack(Struct):
@@ -107,7 +110,8 @@ def table_forces(c: Coefficients, t: Tables, s: Slip, k: Scaling) -> Forces:
     far_y, slope_y = _read(t.fy, alpha, s)
 
     adhering, sliding = gain_y / gain_x, k.mu_x * x.peak / (k.mu_y * y.peak)
-    turn = adhering + smoothstep(size / _SLIDING) * (sliding - adhering)
+    turned = max(smoothstep(size / _SLIDING), sliding_share(c, s.kappa, s.alpha, k.similarity))
+    turn = adhering + turned * (sliding - adhering)
     direction = math.atan2(turn * abs(lateral), abs(kappa))
     cos, sin = math.cos(direction), math.sin(direction)
     used = cos * cos * sign_x * far_x / x.peak - sin * sin * sign_y * far_y / y.peak
@@ -117,6 +121,7 @@ def table_forces(c: Coefficients, t: Tables, s: Slip, k: Scaling) -> Forces:
     straight_x, straight_z = _read(t.mx, y.zero, s)[0], _read(t.mz, y.zero, s)[0]
     Mx = straight_x + k.mu_y * sin * (_read(t.mx, alpha, s)[0] - straight_x)
     Mz = sin * (_read(t.mz, alpha, s)[0] - straight_z) + (sin * sin + cos * cos / (1.0 + size * size)) * straight_z
+    Mz *= smoothstep((0.5 * math.pi - abs(s.alpha)) / (0.5 * math.pi - _TRAIL_ENDS))
     moment = Vec3(s.Fz * Mx, rolling_resistance(c, s, Fx), s.Fz * k.rolling * k.mu_y * Mz)
 
     secant = used / size

@@ -147,7 +147,7 @@ _MODES = {
     0: "gives only the vertical force",
     1: "gives no lateral force, so the vehicle cannot hold its course",
     2: "gives no longitudinal force, so the vehicle can neither drive nor brake",
-    3: "does not combine slips, so a locked wheel keeps its side force",
+    3: "does not combine slips until the tire slides, so braking takes no side force away",
     5: "asks for turn slip, which is left out",
 }
 

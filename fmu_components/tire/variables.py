@@ -91,7 +91,7 @@ class TireVariables(Struct):
     road_height: float = Output(0.0, "m", "Effective road height under the wheel centre, positive up")
     road_slope: float = Output(0.0, "1", "Effective road slope along the wheel, positive uphill")
     road_friction: float = Output(1.0, "1", "Friction scale under the wheel centre")
-    out_of_range: float = Output(0.0, "1", "1 while an input is held to the range the file was fitted over")
+    out_of_range: float = Output(0.0, "1", "1 while an input is outside the range the file was fitted over")
 
     longitudinal: Relaxation
     lateral: Relaxation

@@ -1,5 +1,6 @@
 """jounce tire."""
 
+import math
 from pathlib import Path
 
 from fmu_components.core.errors import InputError
@@ -54,6 +55,14 @@ def show_tire(reference: str, report: Path | None) -> None:
     out.print(f"Report: {save_page(content, report, report.stem)}", soft_wrap=True)
 
 
+def _within_right_angle(slip: Slip) -> Slip:
+    """Past 90° the wheel travels backward. If Vx does not say so, kappa was counted from a forward speed too."""
+    if abs(slip.alpha) <= 0.5 * math.pi:
+        return slip
+    folded = slip._replace(alpha=math.copysign(math.pi, slip.alpha) - slip.alpha)
+    return folded if slip.Vx < 0.0 else folded._replace(kappa=-slip.kappa, Vx=-slip.Vx)
+
+
 def print_points(reference: str, points: Path, file: Path | None) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
     c, tables, notes = read_tire(TIRE.find(reference))
@@ -67,10 +76,15 @@ def print_points(reference: str, points: Path, file: Path | None) -> None:
             raise InputError(
                 f"p is {slip.pressure:g} Pa, outside 2e4 to 2e6; give Pa, or a header like `p [bar]`", where
             )
-        direction = -1.0 if slip.Vx < 0.0 else 1.0
+        if abs(slip.alpha) > math.pi + 1e-3:
+            raise InputError(f"alpha is {slip.alpha:g} rad, over 180°; give rad, or a header like `alpha [deg]`", where)
+        seen = _within_right_angle(slip)
+        direction = -1.0 if seen.Vx < 0.0 else 1.0
+        rolling_speed = direction + seen.kappa  # in units of |Vx|
+        turning = math.copysign(1.0, rolling_speed) if rolling_speed else 0.0
         try:
-            (Fx, Fy, _), (Mx, My, Mz), *_ = steady_forces(c, tables, slip, Scaling(rolling=direction))
+            (Fx, Fy, _), (Mx, My, Mz), *_ = steady_forces(c, tables, seen, Scaling(rolling=direction))
         except (OverflowError, ZeroDivisionError):
             raise InputError("the tire has no finite value at this point", where) from None
-        lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, direction * My, Mz)))
+        lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, turning * My, Mz)))
     print_csv(lines, file)

@@ -73,8 +73,9 @@ def _of_one(result: Result, system: System) -> Iterator[str]:
             share = f"{100.0 * coupling['worst_share']:.0f} % of the energy it passed"
             yield f"the step is too long for the coupling of {name}: at worst its error was {share}"
     every_tire = (tire for corner in corners(result.signals) for tire in tires(result.signals, corner))
-    if clamped := [tire for tire in every_tire if np.any(result.signals.get(f"tire.{tire}.out_of_range", 0.0))]:
-        yield f"slip, load or camber left the tire file's fitted range at {', '.join(clamped)}, and was held to it"
+    if outside := [tire for tire in every_tire if np.any(result.signals.get(f"tire.{tire}.out_of_range", 0.0))]:
+        beyond = "past its slips the force opposes the sliding, and the others are held to it"
+        yield f"slip, load, camber or pressure left the tire file's fitted range at {', '.join(outside)}; {beyond}"
     if (
         failed := np.flatnonzero(result.signals.get("abs.fault", 0.0))
     ).size and "abs.reference.speed" in result.signals:

@@ -96,7 +96,8 @@ def test_the_friction_ellipse_keeps_the_pure_curves_and_takes_the_side_force_fro
     for slip in -0.5, -0.1, 0.03, 0.2:
         assert steady(ellipse, slip, 0)[0] == pytest.approx(steady(fitted, slip, 0)[0], rel=0.005)
         assert steady(ellipse, 0, slip)[1] == pytest.approx(steady(fitted, 0, slip)[1], rel=0.005)
-    assert 0 < steady(ellipse, -1, 0.05)[1] / steady(ellipse, 0, 0.05)[1] < 0.06
+    Fx, Fy, *_ = steady(ellipse, -1, 0.05)
+    assert Fy / Fx == pytest.approx(math.tan(0.05))
 
 
 @given(st.floats(-1, 1), st.floats(-0.5, 0.5))
