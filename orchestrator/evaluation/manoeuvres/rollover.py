@@ -33,18 +33,27 @@ def _lift_off(time: Series, loads: Series) -> int | None:
     return int(np.searchsorted(time, time[lifted[0]] - 0.5 * _HOP)) if len(lifted) else None
 
 
+def _rows_upright(loads: list[Series], rows: int) -> int:
+    """Until no axle has both wheels down any more. What follows is the fall, whose accelerations are no threshold."""
+    standing = np.flatnonzero(np.any([each.min(axis=0) > 0.0 for each in loads], axis=0))
+    return max(int(standing[-1]) + 1, 2) if len(standing) else rows
+
+
 def _evaluate(signals: Signals, _: ManoeuvreSpec) -> Evaluation:
     bodies = units(signals)
     rolls = {name: signals[f"{unit}roll"] for name, unit in bodies.items()}
     tipped = np.flatnonzero(np.abs(list(rolls.values())).max(axis=0) > _TIPPED)
     end = max(int(tipped[0]) + 1, 2) if len(tipped) else len(signals["time"])
-    time, leaning = signals["time"][:end], max(rolls, key=lambda name: np.abs(rolls[name][:end]).max())
-    lateral = smoothed(time, _level(signals, bodies[leaning])[:end], _SMOOTHING)
-    if abs(largest := peak(lateral)) < _GENTLEST:
-        raise UnsuitableError("the vehicle did not corner")
-    side, top = np.sign(largest), int(np.abs(lateral).argmax())
-    lateral = side * lateral
     loads = [(axle, axle.by_wheel(signals, "force.z")[:, :end]) for axle in axles(signals, "force.z")]
+    time, leaning = signals["time"][:end], max(rolls, key=lambda name: np.abs(rolls[name][:end]).max())
+    level = _level(signals, bodies[leaning])[:end]
+    lateral = smoothed(time, level, _SMOOTHING)
+    upright = _rows_upright([each for _, each in loads], end) if len(tipped) else end
+    before_fall = smoothed(time[:upright], level[:upright], _SMOOTHING)
+    if abs(largest := peak(before_fall)) < _GENTLEST:
+        raise UnsuitableError("the vehicle did not corner")
+    side, top = np.sign(largest), int(np.abs(before_fall).argmax())
+    lateral = side * lateral
     lifts = sorted((row, axle.number) for axle, each in loads if (row := _lift_off(time, each)) is not None)
     row, number = lifts[0] if lifts else (None, None)
     metrics = {
