@@ -53,7 +53,7 @@ side:
     strut_bottom: [0.0, 0.6239, 0.38]
     spring_seat: [-0.0285, 0.625, 0.61]
     tie_rod_inner: [0.15, 0.34, 0.252]
-    tie_rod_outer: [0.135, 0.725, 0.24]
+    tie_rod_outer: [0.134, 0.745, 0.2394]
     bar_mount: [-0.3, 0.4, 0.3]
     bar_end: [-0.06, 0.56, 0.3]
     drop_link_top: [-0.07, 0.58, 0.56]

@@ -8,7 +8,7 @@ bushings:
   steering_gear: {stiffness: [0, 0, 2e7], damping_time: 5 ms}   # for a second steered axle; the first is on the column
 
 points:
-  pitman: [0.85, 0.6, 0.625]
+  pitman: [0.89, 0.6, 0.625]
 
 bodies:
   beam: {mass: 290, centre: [0, 0, 0.45], inertia: [85, 5, 85]}   # with the moving part of the springs
@@ -43,7 +43,7 @@ steering:
 side:
   points:
     wheel_centre: [0, 1.03, 0.509]
-    steering_arm: [0, 0.6, 0.625]
+    steering_arm: [0.04, 0.6, 0.625]   # ahead of the kingpin, which gives the same lock both ways
     track_arm: [-0.24, 0.835, 0.42]
 
   bodies:
