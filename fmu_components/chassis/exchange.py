@@ -15,7 +15,7 @@ from fmu_components.core.vectors import (
     to_mat3,
 )
 from fmu_components.multibody.blocks import angular, linear, point_motion
-from fmu_components.multibody.connections import Drive, Support, joint_deflection, stroke
+from fmu_components.multibody.connections import Drive, Support, joint_deflection, joint_motion, stroke
 from fmu_components.multibody.exposed import apply_external_loads, apply_springs, show_states
 from fmu_components.multibody.model import Mechanism
 from fmu_components.multibody.probes import read_modes
@@ -42,20 +42,33 @@ def apply_body_loads(m: ChassisData, d: ChassisVariables) -> None:
 @kernel
 def read_steering(m: ChassisData, d: ChassisVariables) -> None:
     if len(m.racks):
-        data, joint = m.mechanism.joints[m.racks[0].joint], d.mechanism.joints[m.racks[0].joint]
+        rack = m.racks[0]
+        data, joint = m.mechanism.joints[rack.joint], d.mechanism.joints[rack.joint]
         a, b = d.mechanism.bodies[data.ends.bodies.a], d.mechanism.bodies[data.ends.bodies.b]
-        read_rack(m.steering, d.steering, joint_deflection(data, joint, a, b)[0].z + joint.slide.value, d.speed)
+        if rack.radius > 0.0:
+            travel = rack.radius * joint_motion(data, joint, a, b).angle
+        else:
+            travel = joint_deflection(data, joint, a, b)[0].z + joint.slide.value
+        read_rack(m.steering, d.steering, travel, d.speed)
 
 
 @kernel
 def apply_steering(m: ChassisData, d: ChassisVariables) -> None:
     for index, rack in enumerate(m.racks):
         joint = d.mechanism.joints[rack.joint]
+        unloaded_at = rack.travel * d.steering.angle
         if index == 0:
-            force, joint.slide_stiffness = rack_load(m.steering, d.steering, d.speed)
-            joint.slide = Drive(d.steering.rack + force / joint.slide_stiffness, 0.0)
+            force, stiffness = rack_load(m.steering, d.steering, d.speed)
+            unloaded_at = d.steering.rack + force / stiffness
+            if rack.radius > 0.0:
+                x, y, _ = joint.angular_stiffness
+                joint.angular_stiffness = Vec3(x, y, stiffness * rack.radius**2)
+            else:
+                joint.slide_stiffness = stiffness
+        if rack.radius > 0.0:
+            joint.twist = Drive(unloaded_at / rack.radius, 0.0)
         else:
-            joint.slide = Drive(rack.travel * d.steering.angle, 0.0)
+            joint.slide = Drive(unloaded_at, 0.0)
 
 
 @kernel

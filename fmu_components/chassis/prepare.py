@@ -4,6 +4,7 @@ from fmu_components.chassis.air_springs import AirSpring, BellowsData, CircuitDa
 from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.details import SWITCHES, Details
 from fmu_components.chassis.fittings import add_guide, add_hitch, add_payload
+from fmu_components.chassis.racks import lead_by_spring, put_on_column, rack_of
 from fmu_components.chassis.scopes import PlacedAxle, PlacedUnit, placed_units
 from fmu_components.chassis.units import Unit, UnitData
 from fmu_components.chassis.variables import (
@@ -11,7 +12,6 @@ from fmu_components.chassis.variables import (
     AttachmentData,
     Bar,
     ChassisData,
-    Rack,
     WheelData,
 )
 from fmu_components.chassis.vehicle import AirSpringSpec, SideSpec, SteeringSpec, UnitSpec, VehicleSpec, prefixed
@@ -20,7 +20,6 @@ from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import IDENTITY, UNROTATED, X_AXIS, Y_AXIS, Z_AXIS, ZERO, Vec3, rotation, turned
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.builder import CONSTRAINED, Builder
-from fmu_components.multibody.connections import JointData
 from fmu_components.multibody.description import BushingSpec, JointSpec, LineSpec
 from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.rotors import Rotor, RotorData
@@ -33,8 +32,24 @@ from fmu_components.vehicle.outline import WheelOutline
 from fmu_components.vehicle.prepare import SPECTRAL_RADIUS, add_wheel, aero_of, prepare_aero, prepare_steering
 from fmu_components.vehicle.variables import DamperMount, Payload
 
+_JOINT_STIFFNESS = 1e6
+"""In N/m for each kg of the vehicle, so that its whole weight opens an ideal joint by 0.01 mm."""
+_JOINT_ANGULAR_STIFFNESS = 1e5
+"""In N.m/rad for each kg."""
 _JOINT_DAMPING_TIME = 2e-4
 _CLAMP = BushingSpec.model_construct(stiffness=(1e14,) * 3, angular_stiffness=(1e14,) * 3)
+
+
+def _ideal_joint(vehicle: VehicleSpec, bodies: list[Body]) -> BushingSpec:
+    """The rates in the directions that a joint constrains. `bodies` are still without wheels and payloads."""
+    mass = sum(body.mass for body in bodies)
+    mass += sum(side.wheel.mass for side in vehicle.sides().values())
+    mass += sum(payload.mass for payload in vehicle.all_payloads().values())
+    return BushingSpec.model_construct(
+        stiffness=(vehicle.joint_stiffness or _JOINT_STIFFNESS * mass,) * 3,
+        angular_stiffness=(vehicle.joint_angular_stiffness or _JOINT_ANGULAR_STIFFNESS * mass,) * 3,
+        damping_time=_JOINT_DAMPING_TIME,
+    )
 
 
 def _require_body_first(scope: Scope) -> None:
@@ -62,15 +77,11 @@ class Assembly:
         if described and (body or described.centre):
             bodies = vehicle.bodies | {"body": described.model_copy(update={"flexible": body})}
             vehicle = vehicle.model_copy(update={"bodies": bodies})
-        ideal = BushingSpec.model_construct(
-            stiffness=(vehicle.joint_stiffness,) * 3,
-            angular_stiffness=(vehicle.joint_angular_stiffness,) * 3,
-            damping_time=_JOINT_DAMPING_TIME,
-        )
-        self._builder = builder = Builder(-GRAVITY * Z_AXIS, SPECTRAL_RADIUS, ideal, details.switched_off())
+        self._builder = builder = Builder(-GRAVITY * Z_AXIS, SPECTRAL_RADIUS, details.switched_off())
         self._units, self._details, self._chassis = placed_units(vehicle), details, Chassis()
         scopes = [scope for unit in self._units.values() for scope in unit.scopes()]
         builder.add_bodies(scopes, lambda name: bool(body) if name == "body" else details.parts == "flexible")
+        builder.constraint = _ideal_joint(vehicle, builder.state.bodies)
         builder.add_connections(scopes)
         self._root = root = scopes[0]
         self._data = ChassisData(body=builder.bodies["body"], rolling_radius=vehicle.rolling_radius)
@@ -116,6 +127,11 @@ class Assembly:
     def mass(self) -> float:
         """Without the payloads."""
         return sum(body.mass for body in self._builder.state.bodies)
+
+    @property
+    def rack_travel(self) -> float:
+        """Of the rack on the column, per angle of the pinion. 0 if nothing is steered."""
+        return self._data.steering.travel
 
     def wheel_centres(self) -> dict[str, Vec3]:
         """From the body's mass centre, in the design position."""
@@ -196,10 +212,7 @@ class Assembly:
         builder, (axle, scope, sides) = self._builder, placed
         bar = add_guide(builder, placed, axle.guide) if axle.guide else None
         if axle.steering:
-            joint = builder.joints[scope.full_name("joints", axle.steering.joint, axle.steering, "joint")]
-            if not self._data.racks:
-                self._add_column(axle.steering, builder.data.joints[joint])
-            self._data.racks.append(Rack(joint=joint, travel=axle.steering.travel))
+            self._add_steering(scope, axle.steering)
         if axle.bar:
             bar = builder.joints[scope.full_name("joints", axle.bar, axle, "bar")]
         if bar is not None:
@@ -226,16 +239,19 @@ class Assembly:
         self._data.circuits = list(self._circuits.values())
         self._chassis.air_spring.append(AirSpring(scope.label, gas=gas_for(bellows, spec.rig_pressure, 0.0)))
 
-    def _add_column(self, spec: SteeringSpec, joint: JointData) -> None:
-        """The column takes the place of the joint's spring along its axis."""
-        if not (stiffness := spec.column_stiffness or joint.stiffness.z * spec.travel**2) and spec.travel:
-            raise spec.error("give a `column_stiffness`, or the joint a spring along its axis", "joint")
-        by_torque, has_friction = self._details.steering_input == "torque", self._details.joint_friction == "dynamic"
-        self._data.steering, self._chassis.steering = prepare_steering(
-            spec, stiffness, by_torque=by_torque, has_friction=has_friction
-        )
-        joint.stiffness = joint.stiffness._replace(z=0.0)
-        joint.damping += spec.damping / spec.travel**2 * Z_AXIS
+    def _add_steering(self, scope: Scope, spec: SteeringSpec) -> None:
+        rack = rack_of(self._builder, scope, spec)
+        if self._data.racks:
+            lead_by_spring(self._builder, rack)
+        else:
+            self._data.steering, self._chassis.steering = prepare_steering(
+                spec,
+                rack.travel,
+                put_on_column(self._builder, rack, spec),
+                by_torque=self._details.steering_input == "torque",
+                has_friction=self._details.joint_friction == "dynamic",
+            )
+        self._data.racks.append(rack)
 
     def remove_belt(self, corner: str, mass: float, transverse: float, spin: float, wheel: WheelOutline) -> None:
         """Take off a wheel what its tire carries itself."""

@@ -49,6 +49,9 @@ class AttachmentData(Struct):
 class Rack(Struct):
     joint: int
     travel: float
+    """Per angle of the pinion."""
+    radius: float
+    """0 if the joint slides. For a steering box, the travel per angle of its shaft."""
 
 
 class ChassisData(Struct):

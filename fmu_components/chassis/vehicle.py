@@ -5,7 +5,7 @@ A unit has parts on the centre line, and any number of axles with a left and a m
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
 
 from fmu_components.multibody.description import DampingTime, LineSpec, Parts
 from fmu_components.reading.schema import (
@@ -26,6 +26,7 @@ from fmu_components.reading.schema import (
 )
 from fmu_components.reading.shipped import AXLE, FileKind
 from fmu_components.reading.tabulated import Axis, Curve, curve_of, no_curve
+from fmu_components.reading.units import parse_unit, split_quantity, to_si
 from fmu_components.vehicle.description import ColumnSpec
 from fmu_components.vehicle.outline import (
     MAX_AXLES,
@@ -64,9 +65,32 @@ class SideSpec(Parts):
     air_spring: Annotated[AirSpringSpec | None, OrNone] = None
 
 
+class Travel(float):
+    """A length or an angle, per angle."""
+
+    unit = ""
+    """`m/rad` or `1`. It is empty for a bare number, which the joint gives its meaning."""
+
+    def written(self) -> float | str:
+        return f"{self!r} rad/rad" if self.unit == "1" else float(self)
+
+
+def _travel(value: Any) -> Travel:
+    _, given = split_quantity(value, "m/rad")
+    is_angle = bool(given) and not parse_unit(given).exponents
+    travel = Travel(to_si(value, "1" if is_angle else "m/rad"))
+    if abs(travel) > 1.0:
+        raise ValueError(f"no steering has {travel:g}; a bare number is in m/rad, and for a box it is 1 over the ratio")
+    if given and given != "1":
+        travel.unit = "1" if is_angle else "m/rad"
+    return travel
+
+
 class SteeringSpec(ColumnSpec):
+    travel: Annotated[Travel, PlainValidator(_travel, json_schema_input_type=float), PlainSerializer(Travel.written)]
+    """Of the rack, or the angle of the box's shaft, per angle of the pinion."""
     joint: str
-    """The rack's, which slides along its axis. Without a `column_stiffness`, its spring stands for the column."""
+    """A rack's or a steering box's. Without a `column_stiffness`, its spring stands for the column."""
 
 
 class BouncePath(Schema):
@@ -169,8 +193,9 @@ def prefixed(unit_name: str, name: str) -> str:
 class VehicleSpec(Assembled, VehicleOutline):  # type: ignore[misc]
     units: Annotated[dict[Name, UnitSpec], _files_of(UNIT, MAX_UNITS)] = Field(default_factory=dict)
     seat_body: str = "body"
-    joint_stiffness: Annotated[Stiffness, Field(ge=1e6, le=1e11)] = 1e8
-    joint_angular_stiffness: Annotated[AngularStiffness, Field(ge=1e4, le=1e11)] = 1e6
+    joint_stiffness: Annotated[Annotated[Stiffness, Field(ge=1e6, le=1e11)] | None, OrNone] = None
+    """By default both follow the vehicle's mass."""
+    joint_angular_stiffness: Annotated[Annotated[AngularStiffness, Field(ge=1e4, le=1e11)] | None, OrNone] = None
 
     @model_validator(mode="after")
     def _few_axles(self) -> Self:

@@ -63,7 +63,7 @@ def _law(spec: LawSpec[Any, Any]) -> Law:
 class _Preparation:
     def __init__(self, spec: MechanismSpec) -> None:
         self.spec, self.scope = spec, Scope(spec)
-        self.builder = Builder(Vec3(*spec.gravity), spec.solver.spectral_radius, BushingSpec())
+        self.builder = Builder(Vec3(*spec.gravity), spec.solver.spectral_radius)
         self.builder.add_bodies([self.scope])
         self.bodies = self.builder.state.bodies
         self.builder.constraint = self._constraint()

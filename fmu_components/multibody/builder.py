@@ -68,10 +68,8 @@ def _axes(z: Vec3, x: Vec3 | None) -> Mat3:
 class Builder:
     """Collects parts under their full names. `finish` fixes the elimination order."""
 
-    def __init__(
-        self, gravity: Vec3, spectral_radius: float, constraint: BushingSpec, omitted: Collection[Detail] = ()
-    ) -> None:
-        """`constraint` gives the rates in the directions that an ideal joint constrains. `omitted` details are off."""
+    def __init__(self, gravity: Vec3, spectral_radius: float, omitted: Collection[Detail] = ()) -> None:
+        """`omitted` details are off."""
         self.data = MechanismData(gravity=gravity, spectral_radius=spectral_radius)
         self.state = Mechanism(bodies=[Body("ground")])
         self.details = Detailer(self.data, self.state, omitted)
@@ -80,7 +78,8 @@ class Builder:
         self.joints: dict[str, int] = {}
         self.lines: dict[str, int] = {}
         self.springs: list[Spring] = []
-        self.constraint = constraint
+        self.constraint = BushingSpec()
+        """The rates in the directions that an ideal joint constrains. To be set once the bodies' masses are known."""
         self.driven: set[tuple[str, int]] = set()
         """Joints and directions that prescribed motion constrains. To be filled before the parts are added."""
         self.constrained: dict[str, tuple[int, ...]] = {}

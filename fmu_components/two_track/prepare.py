@@ -138,7 +138,7 @@ class TableAssembly:
             self._add_axle(name, axle)
         if column := next((axle.steering for axle in vehicle.axles.values() if axle.steering), None):
             self._data.steering, self._chassis.steering = prepare_steering(
-                column, column.column_stiffness, by_torque=by_torque, has_friction=has_friction
+                column, column.travel, column.column_stiffness, by_torque=by_torque, has_friction=has_friction
             )
         for name, payload in vehicle.payloads.items():
             self._chassis.payload.append(Payload(name, mass=payload.mass, gyration=payload.gyration()))

@@ -19,6 +19,8 @@ from fmu_components.reading.schema import (
 )
 from fmu_components.reading.tabulated import TIME, Axis, Curve, Sheet, curve_of, no_curve, no_sheet, sheet_of
 
+LONGEST_TRAVEL = 0.1
+"""Of a rack, in m/rad."""
 Coefficient = Annotated[Curve, curve_of(Axis("slip_angle", "rad"), "1", -100.0, 100.0)]
 AngularDamping = Annotated[float, unit("N.m.s/rad"), NotNegative]
 
@@ -35,7 +37,7 @@ def _at_most(limit: float, bare: str) -> AfterValidator:
 class ColumnSpec(Schema):
     """Torques and rates are at the pinion."""
 
-    travel: Annotated[float, unit("m/rad"), _at_most(0.1, "m/rad")]
+    travel: Annotated[float, unit("m/rad"), _at_most(LONGEST_TRAVEL, "m/rad")]
     """Of the rack, per angle of the pinion."""
     lock: Annotated[Angle, Positive, _at_most(60.0, "radians")] = 3.0 * math.pi
     """The largest hand-wheel angle."""

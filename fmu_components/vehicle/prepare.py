@@ -68,16 +68,14 @@ def prepare_aero(spec: AeroSpec, wind: WindSpec, arm: Vec3) -> tuple[AeroData, A
 
 
 def prepare_steering(
-    spec: ColumnSpec, stiffness: float, *, by_torque: bool, has_friction: bool
+    spec: ColumnSpec, travel: float, stiffness: float, *, by_torque: bool, has_friction: bool
 ) -> tuple[SteeringData, Steering]:
-    """`stiffness` is the column's. The chassis itself puts the `damping` on its rack."""
-    if not spec.travel:
-        raise spec.error("the rack's `travel` per hand-wheel angle must not be 0", "travel")
+    """`travel` is the rack's, and `stiffness` the column's. The chassis itself puts the `damping` on its rack."""
     for curve in spec.assist.curves:
         if curve[0] != (0.0, 0.0):
             raise spec.error("assist: the first row must be a torque of 0, with no assist", "assist")
     data = SteeringData(
-        travel=spec.travel,
+        travel=travel,
         lock=spec.lock,
         assist=spec.assist.map(),
         inertia=spec.hand_wheel_inertia,

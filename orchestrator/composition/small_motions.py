@@ -46,8 +46,14 @@ class SmallMotions:
         rates = np.array([(*own.stiffness, *joint.angular_stiffness) for own, joint in zip(m.joints, d.joints)])
         for bar, index in zip(chassis.bar, data.bars):
             rates[index, 5] = values.get(f"bar.{bar.label}.rate", bar.rate)
-        for rack in data.racks[:1]:
-            rates[rack.joint, 2] += chassis.steering.column_stiffness / rack.travel**2
+        self.steering_loads = np.zeros(self.size)
+        """Per angle of the hand wheel."""
+        for number, rack in enumerate(data.racks):
+            direction, per_angle = (5, rack.travel / rack.radius) if rack.radius else (2, rack.travel)
+            if number == 0:
+                rates[rack.joint, direction] += chassis.steering.column_stiffness / per_angle**2
+            load = rates[rack.joint, direction] * per_angle
+            self.steering_loads += load * self._deflections(m.joints[rack.joint])[direction]
         for joint, own_rates in zip(m.joints, rates):
             self._add(self._deflections(joint), own_rates)
         for guide in m.guides:

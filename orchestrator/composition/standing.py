@@ -23,6 +23,7 @@ from fmu_components.structure.arrays import Array
 from fmu_components.tire.files import tire_size
 from orchestrator.composition.components import Part, prepare_parts
 from orchestrator.composition.small_motions import SmallMotions
+from orchestrator.composition.steering_check import check_steering
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.slots import ChassisSlot, OwnSlot, Slot, leaves
@@ -149,16 +150,36 @@ class _Judge:
             cause = f"its mass centre, at {at} with all parts and payloads, is {way or f'{side} of the wheels'}"
             yield self.vehicle.error(f"{cause}, so it tips over", "bodies", "body", "centre")
 
+    def free_steering(self) -> Iterator[InputError]:
+        """Wheels that steer freely together have their tie rods, so the fault is between those and the hand wheel."""
+        steers = self.hubs[:, 5]
+        compliances = steers @ self._on_rig(steers.T)
+        for number, axle in enumerate(self.vehicle.all_axles().values()):
+            left, right = 2 * number, 2 * number + 1
+            if self._is_free(left, abs(compliances[left, right]) * self.radius**2):
+                cause = f"wheels {self.corners[left]} and {self.corners[right]} are free to steer together"
+                if spec := axle.steering:
+                    hint = "it is not the rack's or the box's, or a link from it is missing, or the column is too soft"
+                    yield spec.error(f"{cause}, so the joint '{spec.joint}' does not hold them: {hint}", "joint")
+                else:
+                    yield axle.error(f"{cause}, and the axle has no `steering` or link that holds them")
+
+    def _is_free(self, wheel: int, compliance: float) -> bool:
+        """A sound linkage yields to a tenth of the wheel load by about a hundredth of what counts as free here."""
+        unsprung = self.model.masses[self.data.mechanism.rotors[wheel].carrier]
+        load = min(self.weight / len(self.corners), 20.0 * unsprung * GRAVITY)  # an overload is not the linkage's fault
+        return bool(compliance * 0.1 * load > 0.2 * self.radius)
+
+    def steer_gains(self) -> Array:
+        """Each wheel's steer angle per angle of the hand wheel."""
+        return np.asarray(self.hubs[:, 5] @ self._on_rig(self.model.steering_loads))
+
     def free_linkages(self) -> Iterator[InputError]:
-        """A sound one yields to a tenth of the wheel load by about a hundredth of what counts as free here."""
-        radius = self.radius
-        rows = (self.hubs * np.repeat([1.0, radius], 3)[:, None])[:, list(_FREEDOMS)]
+        rows = (self.hubs * np.repeat([1.0, self.radius], 3)[:, None])[:, list(_FREEDOMS)]
         responses = self._on_rig(rows.reshape(-1, self.model.size).T).reshape(self.model.size, *rows.shape[:2])
         for wheel, (corner, side) in enumerate(self.vehicle.sides().items()):
             compliances, shapes = np.linalg.eigh(rows[wheel] @ responses[:, wheel])
-            unsprung = self.model.masses[self.data.mechanism.rotors[wheel].carrier]
-            load = min(self.weight / len(rows), 20.0 * unsprung * GRAVITY)  # an overload is not the linkage's fault
-            if compliances[-1] * 0.1 * load > 0.2 * radius:
+            if self._is_free(wheel, compliances[-1]):
                 freedom = list(_FREEDOMS.values())[np.abs(shapes[:, -1]).argmax()]
                 cause = f"the linkage leaves wheel {corner} free to {freedom}"
                 hint = f"a link or joint that holds '{side.wheel.carrier}' is missing or far too soft"
@@ -269,6 +290,7 @@ def judge_stance(
         stages = (
             judge.lifting_payloads(),
             judge.tipping(),
+            judge.free_steering(),
             judge.free_linkages(),
             judge.weak_springs(),
             judge.loose_bodies(),
@@ -277,6 +299,9 @@ def judge_stance(
             if alone or not _may_be_held_up(scenario):
                 raise InputError("\n  ".join(["the vehicle cannot stand:", *map(str, causes)]))
             notes += [f"unless your components carry it, the vehicle cannot stand: {cause}" for cause in causes]
+        else:
+            ahead = judge.centres[:, 0] - judge.model.mass_centre[0]
+            notes += check_steering(vehicle, judge.steer_gains(), ahead)
     return Stance(judge.weight, judge.model.mass_centre, values, problems, notes)
 
 

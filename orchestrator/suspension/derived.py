@@ -10,12 +10,13 @@ import numpy as np
 from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.details import Details
 from fmu_components.chassis.prepare import Assembly
+from fmu_components.chassis.racks import rack_rates
 from fmu_components.chassis.variables import ChassisData
 from fmu_components.chassis.vehicle import AxleSpec, VehicleSpec
 from fmu_components.core.cache import cached, digest, source_digest
 from fmu_components.core.layout import pack
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.vectors import Y_AXIS
+from fmu_components.core.vectors import Y_AXIS, cross, dot, norm
 from fmu_components.multibody.description import LineSpec
 from fmu_components.multibody.inertia import axisymmetric
 from fmu_components.multibody.scope import Scope
@@ -53,7 +54,7 @@ class _Derivation:
     def __init__(self, vehicle: VehicleSpec, rig: Rig, chassis: Chassis, data: ChassisData) -> None:
         """`chassis` and `data` are those of the vehicle with rigid parts."""
         self._vehicle, self._rig, self._data = vehicle, rig, data
-        self._column = chassis.steering.column_stiffness
+        self._column, self._mechanism = chassis.steering.column_stiffness, chassis.mechanism
         self._bodies = dict(zip((motion.label for motion in chassis.body), chassis.mechanism.bodies[1:]))
         self._shares = {corner: self._moving_shares(corner) for corner in vehicle.corners()}
         self.unsprung = {
@@ -85,10 +86,19 @@ class _Derivation:
         """What the rack's joint and body add to the vehicle file's `steering`."""
         steered = [each for each in self._vehicle.axles.values() if each.steering]
         rack = self._data.racks[number := next(n for n, each in enumerate(steered) if each is axle)]
-        joint, square = self._data.mechanism.joints[rack.joint], rack.travel**2
-        stiffness = joint.stiffness.z * square if number else self._column
-        mass = list(self._bodies.values())[joint.ends.bodies.b - 1].mass
-        return {"column_stiffness": stiffness, "damping": joint.damping.z * square, "rack_mass": mass}
+        joint, rates = self._data.mechanism.joints[rack.joint], rack_rates(self._data.mechanism, self._mechanism, rack)
+        body = self._mechanism.bodies[joint.ends.bodies.b]
+        mass = body.mass
+        if rack.radius:
+            axis = joint.axes.z
+            inertia = dot(axis, body.inertia @ axis) + body.mass * norm(cross(axis, joint.ends.arm_b)) ** 2
+            mass = inertia / rack.radius**2
+        return {
+            "travel": rack.travel,
+            "column_stiffness": rates.stiffness * rack.travel**2 if number else self._column,
+            "damping": rates.damping * rack.travel**2,
+            "rack_mass": mass,
+        }
 
     def axle(self, axle: AxleSpec, reaction: int) -> Tables:
         """`reaction` is the index of the body that takes that of the drive torque."""
@@ -109,8 +119,9 @@ class _Derivation:
         tables: Tables = {"drive_reaction": "axle" if moves else "body", "roll_moment": roll_moment}
         if axle.steering and (column := self._rig.steering):
             tables["steering"] = self._steering(axle)
-            lock = column.lock * abs(column.travel)
-            for side, steered in zip(sides, sweeps.steered(lock, column.travel / axle.steering.travel)):
+            lock = column.lock * abs(self._rig.rack_travel)
+            rack_per_own = self._rig.rack_travel / tables["steering"]["travel"]
+            for side, steered in zip(sides, sweeps.steered(lock, rack_per_own)):
                 side["steered"] = steered
         return tables | {"side": sides[0], "right": sides[1]}
 
@@ -209,7 +220,7 @@ def derived_tables(vehicle: VehicleSpec, details: Details, announce: Callable[[s
     for name, axle in vehicle.axles.items():
         tables = measured["axles"][name]
         if axle.steering:
-            tables["steering"] = axle.steering.model_dump(exclude={"joint"}) | tables["steering"]
+            tables["steering"] = axle.steering.model_dump(exclude={"joint", "travel"}) | tables["steering"]
         measured["axles"][name] = (
             axle.model_dump(include=set(AxleOutline.model_fields) - {"side", "left", "right"}) | tables
         )

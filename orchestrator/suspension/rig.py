@@ -93,7 +93,9 @@ class Pose(NamedTuple):
 class Rig:
     """Made by `open_rig`. A pose starts from the last, or from design after a RigError, so cover a range in steps."""
 
-    def __init__(self, vehicle: VehicleSpec, fmu: Fmu, loaded: Loaded, design: dict[str, Vec3]) -> None:
+    def __init__(
+        self, vehicle: VehicleSpec, fmu: Fmu, loaded: Loaded, design: dict[str, Vec3], rack_travel: float
+    ) -> None:
         self.vehicle, self._fmu = vehicle, loaded.fmu
         starts = {each.name: each.start for each in fmu.description.modelVariables}
         self._column = {name: float(starts[name]) for name in ("steering.column_stiffness", "steering.assist_gain")}
@@ -103,6 +105,8 @@ class Rig:
         self.sides = {c: side for axle in vehicle.axles.values() for c, side in zip(axle.corners, (1.0, -1.0))}
         """1 for a left wheel, and -1 for a right one."""
         self.steering = next((axle.steering for axle in vehicle.axles.values() if axle.steering), None)
+        self.rack_travel = rack_travel
+        """Per angle of the pinion, in m/rad also for a steering box."""
         nominal, sides = vehicle.rolling_radius, vehicle.sides()
         self._heights = {c: p.z if 0.8 < p.z / nominal < 1.1 else nominal for c, p in design.items()}
         self.radii = {c: height / math.cos(sides[c].wheel.camber) for c, height in self._heights.items()}
@@ -126,7 +130,7 @@ class Rig:
         """
         if hand_wheel is None:
             self._set(dict(zip(self._column, (_LOCKED_COLUMN, 0.0))))
-            self._set({"steering_angle": rack / self.steering.travel if self.steering else 0.0})
+            self._set({"steering_angle": rack / self.rack_travel if self.steering else 0.0})
         else:
             self._set(self._column | {"steering_angle": hand_wheel, "initial_speed": speed})
         try:
@@ -219,7 +223,7 @@ def open_rig(
             )
         try:
             loaded.enter_initialization(0.0)
-            centre = assembly.body_centre
-            yield Rig(vehicle, fmu, loaded, {corner: centre + p for corner, p in assembly.wheel_centres().items()})
+            design = {corner: assembly.body_centre + p for corner, p in assembly.wheel_centres().items()}
+            yield Rig(vehicle, fmu, loaded, design, assembly.rack_travel)
         finally:
             loaded.fmu.freeInstance()

@@ -119,7 +119,7 @@ def _rig_slopes(rig: Rig, axle: AxleSpec, rise: float, speed: float) -> Series:
         }
         pose = rig.pose(pads, hand_wheel=hand_wheel, speed=speed)
         sides = zip((pose.wheels[corner] for corner in axle.corners), (1.0, -1.0))
-        pinion = pose.rack / axle.steering.travel if axle.steering else 0.0
+        pinion = pose.rack / rig.rack_travel if axle.steering else 0.0
         rows = [(w.steer, -k * w.camber, w.contact.y, w.centre.y, pinion, k * w.load, k * w.stroke) for w, k in sides]
         return np.asarray(np.mean(rows, axis=0))
 

@@ -8,8 +8,6 @@ parameters: {wheelbase: 3.975 m, width: 2.55 m}   # to the middle of the tandem
 tire: 315_80R22_5
 damper: truck
 rolling_radius: 0.522
-joint_stiffness: 2e9
-joint_angular_stiffness: 2e8
 aerodynamics:
   area: 9.5
   length: wheelbase

@@ -8,8 +8,6 @@ parameters: {wheelbase: 5 m, width: 2.55 m}
 tire: 315_80R22_5
 damper: truck
 rolling_radius: 0.522
-joint_stiffness: 2e9
-joint_angular_stiffness: 2e8
 aerodynamics:
   area: 9
   length: wheelbase

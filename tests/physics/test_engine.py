@@ -28,7 +28,8 @@ SOFT = BushingSpec.model_construct(stiffness=(1e4,) * 3, angular_stiffness=(1e3,
 
 
 def mechanism(text, gravity=0.0, rotor_inertia=None, constraint=STIFF):
-    builder = Builder(Vec3(0.0, 0.0, -gravity), 0.6, constraint)
+    builder = Builder(Vec3(0.0, 0.0, -gravity), 0.6)
+    builder.constraint = constraint
     scopes = [Scope(validated(Parts, parse(text, "test")))]
     builder.add_bodies(scopes)
     builder.add_connections(scopes)
