@@ -15,6 +15,6 @@ driver:
 components:
   chassis: {model: multibody}
   body: {model: flexible}
-  tire: {dynamics: transient, contact: point}
+  tire: {dynamics: transient, contact: auto}
   damper: {model: table}
   abs: {model: threshold}

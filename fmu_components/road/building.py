@@ -10,7 +10,7 @@ from fmu_components.core.table import held_value
 from fmu_components.reading.tabulated import knots
 from fmu_components.road import iso8608
 from fmu_components.road.description import CleatSpec, RoadSpec, grip_of
-from fmu_components.road.features import FAR, Index, Obstacle, Patch, index_of
+from fmu_components.road.features import FAR, Index, Obstacle, Patch, index_of, span_of
 from fmu_components.road.grid import Grid, grid
 from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line
@@ -90,11 +90,6 @@ def _obstacles(spec: RoadSpec) -> Iterator[Obstacle]:
         )
 
 
-def _span(obstacle: Obstacle) -> tuple[float, float]:
-    low, high = sorted(obstacle.start + obstacle.skew * v for v in (obstacle.v_from, obstacle.v_to))
-    return low - 1e-6, high + obstacle.length + 1e-6
-
-
 def _index(spec: RoadSpec, what: str, spans: list[tuple[float, float]]) -> Index:
     ends = sorted(end for low, high in spans for end in ((low, 1), (high, -1)))
     if max(accumulate(change for _, change in ends), default=0) > MAX_OVERLAP:
@@ -123,9 +118,10 @@ def build_road(spec: RoadSpec) -> tuple[Road, list[str]]:
         road.grids.append(grid(table.x, table.y, np.array(table.heights), in_world=table is spec.grid))
     road.patches, road.obstacles = list(_patches(spec)), list(_obstacles(spec))
     road.patch_index = _index(spec, "patches", [(patch.s_from, patch.s_to) for patch in road.patches])
-    road.obstacle_index = _index(spec, "obstacles", list(map(_span, road.obstacles)))
+    road.obstacle_index = _index(spec, "obstacles", list(map(span_of, road.obstacles)))
     if rough := spec.roughness:
         spacing, heights = iso8608.tracks(rough.letter, rough.seed, rough.track_width, rough.shortest_wave)
         road.roughness = Roughness(start=rough.start, fade=rough.fade, spacing=spacing, track_width=rough.track_width)
+        road.roughness.is_sharp = iso8608.is_sharp(rough.letter, rough.shortest_wave)
         road.roughness.left, road.roughness.right = heights.tolist()
     return road, notes

@@ -35,6 +35,12 @@ class Obstacle(Struct):
     """Whether its section is half an ellipse."""
 
 
+def span_of(obstacle: Obstacle) -> tuple[float, float]:
+    """Its first and last station."""
+    low, high = sorted(obstacle.start + obstacle.skew * v for v in (obstacle.v_from, obstacle.v_to))
+    return low - 1e-6, high + obstacle.length + 1e-6
+
+
 class Index(Struct):
     """For each cell of station, the items that reach into it. The end cells go on without end."""
 
@@ -65,12 +71,17 @@ def items_near(index: Index, s: float) -> list[int]:
 
 
 @kernel
-def obstacle_height(obstacle: Obstacle, s: float, v: float) -> float:
+def obstacle_height(obstacle: Obstacle, s: float, v: float, shoulder: float) -> float:
+    """Its sides rise over at least twice `shoulder`, centred on them."""
     along = s - obstacle.start - obstacle.skew * v
     lengthwise, crosswise = min(along, obstacle.length - along), min(v - obstacle.v_from, obstacle.v_to - v)
+    side = max(obstacle.ramp, 2.0 * shoulder)
+    crosswise += 0.5 * (side - obstacle.ramp)
     if lengthwise < -1e-9 or crosswise < 0.0:  # an edge that lies on a sample counts, whatever the rounding
         return 0.0
-    share = min(min(lengthwise, crosswise) / obstacle.ramp, 1.0) if obstacle.ramp > 0.0 else 1.0
+    share = min(lengthwise / obstacle.ramp, 1.0) if obstacle.ramp > 0.0 else 1.0
+    if crosswise < side:
+        share = min(share, crosswise / side)
     if obstacle.is_round:
         share *= math.sqrt(max(1.0 - (2.0 * along / obstacle.length - 1.0) ** 2, 0.0))
     return share * obstacle.height

@@ -78,6 +78,17 @@ def grid(
     )
 
 
+def nodes_of(axis: Axis) -> NDArray[np.float64]:
+    return np.array(axis.nodes) if axis.nodes else np.linspace(axis.first, axis.last, axis.count)
+
+
+def heights_of(grid: Grid) -> NDArray[np.float64]:
+    """With a row for each position along."""
+    second, first = np.divmod(np.asarray(grid.pairs), 2.0**_BITS)
+    whole = np.column_stack([first, second]).ravel()[: grid.along.count * grid.across.count]
+    return np.reshape(grid.lowest + grid.resolution * whole, (grid.along.count, grid.across.count))
+
+
 @kernel
 def _find(axis: Axis, position: float) -> tuple[int, int, float]:
     """The nodes on either side, and the share of the way between them."""

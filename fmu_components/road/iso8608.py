@@ -20,6 +20,11 @@ def class_level(letter: str) -> float:
     return float(16e-6 * 4.0 ** CLASSES.index(letter))
 
 
+def is_sharp(letter: str, shortest_wave: float) -> bool:
+    """Whether a tire must envelop it: with waves shorter than the standard's band, or rougher than class E."""
+    return shortest_wave < 0.99 / _BAND[1] or letter > "e"
+
+
 def tracks(letter: str, seed: int, track_width: float, shortest_wave: float) -> tuple[float, NDArray[np.float64]]:
     """The spacing, and left and right heights: sums of sines with amplitudes sqrt(2 G Δn) and seeded phases.
 

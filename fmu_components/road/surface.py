@@ -11,6 +11,9 @@ from fmu_components.road.grid import Grid, grid_height
 from fmu_components.road.grip import Grip
 from fmu_components.road.line import Line, locate
 
+_SHOULDER = 0.015
+"""In m. A tread has no sharp side, so it meets that of an obstacle over twice this."""
+
 
 class Roughness(Struct):
     """Two tracks that repeat, with a blend between them. Outside, the nearer track holds."""
@@ -23,6 +26,8 @@ class Roughness(Struct):
     left: list[float]
     """Heights at `spacing`. The count is a power of two."""
     right: list[float]
+    is_sharp: bool
+    """Whether a tire must envelop it."""
 
 
 class Road(Struct):
@@ -59,6 +64,13 @@ def place_at(road: Road, x: float, y: float, cos: float, sin: float, near: float
     spot = locate(road.line, x, y, near)
     along, across = cos * spot.cos + sin * spot.sin, sin * spot.cos - cos * spot.sin
     return Place(x, y, cos, sin, spot.s, spot.v, along, across, spot.stretch)
+
+
+@kernel
+def place_ahead(place: Place, ahead: float) -> Place:
+    x, y = place.x + ahead * place.cos, place.y + ahead * place.sin
+    s, v = place.s + place.stretch * ahead * place.along, place.v + ahead * place.across
+    return Place(x, y, place.cos, place.sin, s, v, place.along, place.across, place.stretch)
 
 
 class _Track(NamedTuple):
@@ -100,7 +112,7 @@ def _rough_height(rough: Roughness, track: _Track, s: float) -> float:
 
 
 @kernel
-def _height(road: Road, place: Place, track: _Track, ahead: float, left: float) -> float:
+def _height(road: Road, place: Place, track: _Track, ahead: float, left: float, shoulder: float) -> float:
     s = place.s + place.stretch * (ahead * place.along - left * place.across)
     v = place.v + ahead * place.across + left * place.along
     height = road.grade * s + _rough_height(road.roughness, track, s)
@@ -114,23 +126,29 @@ def _height(road: Road, place: Place, track: _Track, ahead: float, left: float) 
         height += grid_height(banking, s, 0.0) * clamp(v, banking.across.first, banking.across.last)
     if len(road.obstacles):
         for item in items_near(road.obstacle_index, s):
-            height += obstacle_height(road.obstacles[item], s, v)
+            height += obstacle_height(road.obstacles[item], s, v, shoulder)
     return height
 
 
 @kernel
 def height_near(road: Road, place: Place, ahead: float, left: float) -> float:
-    return _height(road, place, _track_at(road.roughness, place), ahead, left)
+    return _height(road, place, _track_at(road.roughness, place), ahead, left, 0.0)
+
+
+@kernel
+def tread_height(road: Road, place: Place, ahead: float, left: float) -> float:
+    """As one track of a tread feels it."""
+    return _height(road, place, _track_at(road.roughness, place), ahead, left, _SHOULDER)
 
 
 @kernel
 def sample_line(
     road: Road, place: Place, first: float, increment: float, left: float, heights: list[float], count: int
 ) -> float:
-    """Set `count` heights along the heading, from `first` ahead of the place. Returns the highest."""
+    """Set `count` tread heights along the heading, from `first` ahead of the place. Returns the highest."""
     track, highest = _track_at(road.roughness, place), -math.inf
     for index in range(count):
-        height = heights[index] = _height(road, place, track, first + index * increment, left)
+        height = heights[index] = _height(road, place, track, first + index * increment, left, _SHOULDER)
         highest = max(highest, height)
     return highest
 

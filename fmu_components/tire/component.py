@@ -6,9 +6,18 @@ then predicts the load at its own end for unchanged velocities, with the tangent
 
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import Vec3, combine, dot
+from fmu_components.core.vectors import Vec3, combine
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.contact import pitching_slip, rim_ahead, sense_road, slip_velocities, touch
+from fmu_components.tire.contact import (
+    AT_WALL,
+    FAILURES,
+    closing_speed,
+    pitching_slip,
+    rim_ahead,
+    sense_road,
+    slip_velocities,
+    touch,
+)
 from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.slips import damped, evaluate, held_share, publish, roll_steadily
@@ -19,6 +28,7 @@ class Tire(TireVariables, Component):
     """Magic Formula or table tire, steady or transient; the road is part of its data."""
 
     identifier = "tire"
+    failures = FAILURES
 
     @kernel
     def initialize(self, m: TireData) -> int:
@@ -31,7 +41,7 @@ class Tire(TireVariables, Component):
         twist_patch(self, dt)
         _predict_load(self, m, dt)
         self.last_step = dt
-        return OK
+        return AT_WALL if self.is_at_wall else OK
 
     @kernel
     def derive(self, m: TireData) -> int:
@@ -52,7 +62,7 @@ def _predict_load(d: Tire, m: TireData, dt: float) -> tuple[float, float]:
     elastic, stiffness = touch(d, c, rim, d.plane)
     d.longitudinal.velocity += pitching_slip(d) - earlier_pitching  # a mean over this step, so it holds at both ends
     vertical_damping = c.VERTICAL_DAMPING if elastic > 0.0 else 0.0
-    Fz = max(elastic - vertical_damping * dot(rim.velocity, d.contact.axes.z), 0.0)
+    Fz = max(elastic + vertical_damping * closing_speed(d, rim.velocity), 0.0)
 
     along_x, along_y = slip_velocities(d, rim.velocity, rim.turning)
     kappa, kappa_gain = _predicted(d.longitudinal, along_x, abs(d.speed), dt)

@@ -6,15 +6,18 @@ from typing import NamedTuple
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion
 from fmu_components.core.vectors import Y_AXIS, Mat3, Vec3, clamp, cross, dot, rotation, turned, unit
-from fmu_components.road.surface import grip_at, has_cross_slope, place_at
+from fmu_components.road.surface import Place, grip_at, has_cross_slope, place_at
 from fmu_components.tire.carcass import contact_patch, effective_radius, elastic_load, free_radius
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.enveloping import effective_plane
+from fmu_components.tire.enveloping import Felt, blended, cam_share, enveloped_plane, meets_wall, move_foot, point_plane
 from fmu_components.tire.variables import Contact, Plane, TireData, TireVariables
 
 _LEAST_NORMAL = 0.1
 _LEAST_FRICTION = 1e-3
-_STEEPEST = 1.0
+_LIGHTEST_PATCH = 0.2
+"""In nominal loads. A shorter patch would grow so fast with load that the cams chatter."""
+AT_WALL = 1
+FAILURES = {AT_WALL: "the tire ran into a wall or a step nearly as high as its axle, which it cannot climb"}
 
 
 class Rim(NamedTuple):
@@ -35,29 +38,62 @@ def rim_ahead(hub: HubMotion, ahead: float) -> Rim:
 
 
 @kernel
+def heading_of(rim: Rim) -> tuple[float, float]:
+    """Its cosine and sine."""
+    level = max(math.sqrt(rim.axle.x**2 + rim.axle.y**2), 1e-9)
+    return rim.axle.y / level, -rim.axle.x / level
+
+
+@kernel
 def mirror_of(d: TireVariables, c: Coefficients) -> float:
     return math.copysign(1.0, d.side) * c.fitted_side
 
 
 @kernel
+def _felt(d: TireVariables, m: TireData, place: Place, share: float, ahead: float) -> Felt:
+    """With this share of the cams."""
+    c, felt = m.coefficients, Felt(0.0, 0.0, 0.0, 0.0)
+    if share < 1.0:
+        half_width = contact_patch(c, d.force.z, d.pressure)[1] if has_cross_slope(m.road) else 0.0
+        felt = point_plane(m.road, place, half_width)
+    if share == 0.0:
+        return felt
+    if ahead > 0.0:
+        move_foot(m.cams, d.samples, d.deflection, d.road_slope)
+    load = max(d.force.z, _LIGHTEST_PATCH * c.FNOMIN)
+    load += d.samples.high_step * (c.FNOMIN - load)
+    half_length, half_width = contact_patch(c, load, d.pressure)[0], contact_patch(c, c.FNOMIN, d.pressure)[1]
+    return blended(felt, enveloped_plane(m.cams, m.road, place, d.samples, half_length, half_width), share)
+
+
+@kernel
 def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
     """Set the plane and the friction under a rim that is `ahead` seconds on from the hub's inputs."""
-    level = max(math.sqrt(rim.axle.x**2 + rim.axle.y**2), 1e-9)
-    cos, sin = rim.axle.y / level, -rim.axle.x / level
+    cos, sin = heading_of(rim)
     place = place_at(m.road, rim.centre.x, rim.centre.y, cos, sin, d.station)
-    half_length = half_width = 0.0
-    if len(m.cams.depths) or has_cross_slope(m.road):
-        half_length, half_width = contact_patch(m.coefficients, d.force.z, d.pressure)
-    height, forward, leftward = effective_plane(m.cams, m.road, place, d.samples, half_length, half_width)
-    forward, leftward = clamp(forward, -_STEEPEST, _STEEPEST), clamp(leftward, -_STEEPEST, _STEEPEST)
-    if len(m.cams.depths) and ahead > 0.0:
-        d.pitching = (math.atan(forward) - math.atan(d.road_slope)) / ahead
+    share, earlier_slope = cam_share(m.cams, place.s), d.road_slope
+    felt = _felt(d, m, place, share, ahead)
+    forward, leftward = felt.forward, felt.leftward
     d.station, d.road_slope = place.s, forward
+    if ahead > 0.0:
+        d.pitching = share * (math.atan(forward) - math.atan(earlier_slope)) / ahead if share > 0.0 else 0.0
+    d.is_at_wall = share > 0.0 and meets_wall(m.cams, d.samples, rim.centre.z - d.ground.height, d.speed)
     d.grip = grip_at(m.road, place)
     d.road_friction = d.friction * d.grip.friction * max(d.ground.friction, _LEAST_FRICTION)
     tilt = 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
-    d.road_height = height + d.ground.height - ahead * dot(tilt, d.hub.velocity)
-    d.plane = Plane(d.road_height, forward * cos - leftward * sin - tilt.x, forward * sin + leftward * cos - tilt.y)
+    along_tilt = dot(tilt, d.hub.velocity)
+    if ahead > 0.0 and d.last_step > 0.0:
+        d.ground_rate = (d.ground.height - d.last_ground) / d.last_step + along_tilt
+    d.last_ground = d.ground.height if ahead > 0.0 else d.last_ground
+    d.road_height = felt.height + d.ground.height - ahead * along_tilt
+    slope_x, slope_y = forward * cos - leftward * sin - tilt.x, forward * sin + leftward * cos - tilt.y
+    d.plane = Plane(d.road_height - felt.sink, slope_x, slope_y)
+
+
+@kernel
+def closing_speed(d: TireVariables, velocity: Vec3) -> float:
+    """How fast a point with this velocity and the road approach each other."""
+    return d.ground_rate * d.contact.axes.z.z - dot(velocity, d.contact.axes.z)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """The FMU beside a user's tire that acts at the contact point: it finds that point, and offers the road there.
 
 The point is where the wheel's plane, the road's plane and the plane through the axle that is normal to the road meet.
+Where the road is sharp, its plane is that of estimated cams.
 """
 
 from fmu_components.core.component import OK, Component
@@ -8,16 +9,21 @@ from fmu_components.core.declaration import Input, InputPort, Output, Parameter,
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion
 from fmu_components.core.vectors import Z_AXIS, Vec3, unit
-from fmu_components.road.surface import Road, grip_at, height_near, place_at
-from fmu_components.tire.contact import rim_ahead, wheel_on_plane
+from fmu_components.road.surface import Place, Road, grip_at, height_near, place_at
+from fmu_components.tire.cams import Cams, Samples
+from fmu_components.tire.contact import AT_WALL, FAILURES, heading_of, rim_ahead, wheel_on_plane
+from fmu_components.tire.enveloping import Felt, blended, cam_share, enveloped_plane, meets_wall
 
 _BASE = 0.05
 """In m. The slopes are taken over twice this."""
-_OFF_THE_ROAD = 1
+_HALF_PATCH = 0.2
+"""In radii, both along and across."""
+_OFF_THE_ROAD = 2
 
 
 class ContactPointData(Struct):
     road: Road
+    cams: Cams
 
 
 class RoadUnder(Struct):
@@ -35,7 +41,7 @@ class ContactPoint(Component):
     """Contact point of a tire on the scenario's road."""
 
     identifier = "contact_point"
-    failures = {  # noqa: RUF012
+    failures = FAILURES | {
         _OFF_THE_ROAD: "the tire carries load, but its contact point is not within 25 % of `rolling_radius` from the "
         "wheel centre; give the tire `ground.height`, or connect its `loaded_radius`"
     }
@@ -47,33 +53,49 @@ class ContactPoint(Component):
     ground: RoadUnder
     load: LoadPoint
     station: float
+    samples: Samples
+    is_at_wall: bool
 
     @kernel
     def initialize(self, m: ContactPointData) -> int:
-        _locate(self, m.road)
+        _locate(self, m)
         return OK
 
     @kernel
     def step(self, m: ContactPointData, dt: float) -> int:
-        share = _locate(self, m.road) / self.rolling_radius
+        share = _locate(self, m) / self.rolling_radius
+        if self.is_at_wall:
+            return AT_WALL
         return _OFF_THE_ROAD if self.load.force.z > 0.0 and abs(share - 1.0) > 0.25 else OK
 
     @kernel
     def derive(self, m: ContactPointData) -> int:
-        _locate(self, m.road)
+        _locate(self, m)
         return OK
 
 
 @kernel
-def _locate(d: ContactPoint, road: Road) -> float:
+def _point_plane(road: Road, place: Place) -> Felt:
+    forward = height_near(road, place, _BASE, 0.0) - height_near(road, place, -_BASE, 0.0)
+    leftward = height_near(road, place, 0.0, _BASE) - height_near(road, place, 0.0, -_BASE)
+    return Felt(height_near(road, place, 0.0, 0.0), forward / (2.0 * _BASE), leftward / (2.0 * _BASE), 0.0)
+
+
+@kernel
+def _locate(d: ContactPoint, m: ContactPointData) -> float:
     """Returns the loaded radius."""
     rim, ground = rim_ahead(d.hub, 0.0), d.ground
-    place = place_at(road, rim.centre.x, rim.centre.y, 1.0, 0.0, d.station)
-    rise_x = height_near(road, place, _BASE, 0.0) - height_near(road, place, -_BASE, 0.0)
-    rise_y = height_near(road, place, 0.0, _BASE) - height_near(road, place, 0.0, -_BASE)
-    d.station, ground.friction = place.s, grip_at(road, place).friction
-    ground.height, ground.normal = height_near(road, place, 0.0, 0.0), unit(Vec3(-rise_x, -rise_y, 2.0 * _BASE))
-    _, up, radius = wheel_on_plane(rim, ground.normal, ground.height)
+    cos, sin = heading_of(rim)
+    place = place_at(m.road, rim.centre.x, rim.centre.y, cos, sin, d.station)
+    felt, share = _point_plane(m.road, place), cam_share(m.cams, place.s)
+    if share > 0.0:
+        half = _HALF_PATCH * m.cams.radius
+        felt = blended(felt, enveloped_plane(m.cams, m.road, place, d.samples, half, half), share)
+    speed = cos * rim.velocity.x + sin * rim.velocity.y
+    d.is_at_wall = share > 0.0 and meets_wall(m.cams, d.samples, rim.centre.z, speed)
+    d.station, ground.friction, ground.height = place.s, grip_at(m.road, place).friction, felt.height
+    ground.normal = unit(Vec3(felt.leftward * sin - felt.forward * cos, -felt.forward * sin - felt.leftward * cos, 1.0))
+    _, up, radius = wheel_on_plane(rim, ground.normal, felt.height - felt.sink)
     radius = d.loaded_radius if d.loaded_radius_connected else radius
     d.load.arm = -radius * up
     return radius

@@ -31,7 +31,17 @@ from fmu_components.core.vectors import (
     unit,
 )
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.contact import Rim, pitching_slip, rim_ahead, sense_road, slip_velocities, touch
+from fmu_components.tire.contact import (
+    AT_WALL,
+    FAILURES,
+    Rim,
+    closing_speed,
+    pitching_slip,
+    rim_ahead,
+    sense_road,
+    slip_velocities,
+    touch,
+)
 from fmu_components.tire.magic_formula import pressure_increment
 from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
@@ -77,6 +87,7 @@ class RingTire(TireVariables, Component):
 
     identifier = "ring_tire"
     max_step = 0.002
+    failures = FAILURES
 
     belt: Belt
     wall: Sidewall
@@ -124,7 +135,7 @@ class RingTire(TireVariables, Component):
             self.load.moment - moment,
         )
         self.last, self.expected, self.last_step = rim, end, dt
-        return OK
+        return AT_WALL if self.is_at_wall else OK
 
     @kernel
     def derive(self, m: TireData) -> int:
@@ -267,7 +278,7 @@ def _load_belt(d: RingTire, m: TireData, rim: Rim, plane: Plane, velocity: Vec3,
     compliance = dot(_yielding(d.wall.stiffness, d.wall.damping, rim, normal), normal)
     stiffness = min(stiffness, _STIFFEST_CONTACT * radial, _STIFFEST_CONTACT / compliance)
     Fz = (elastic - stiffness * rise) / (1.0 - stiffness * compliance)
-    Fz = max(Fz - c.VERTICAL_DAMPING * dot(velocity, normal), 0.0) if Fz > 0.0 else 0.0
+    Fz = max(Fz + c.VERTICAL_DAMPING * closing_speed(d, velocity), 0.0) if Fz > 0.0 else 0.0
 
     along_x, along_y = _belt_slip_velocities(d, c, rim, velocity, momentum)
     d.longitudinal.velocity, d.lateral.velocity = along_x, along_y

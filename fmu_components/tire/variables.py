@@ -7,8 +7,8 @@ from fmu_components.core.ports import HubMotion, WheelLoad
 from fmu_components.core.vectors import Z_AXIS, Mat3, Vec3
 from fmu_components.road.grip import Grip
 from fmu_components.road.surface import Road
+from fmu_components.tire.cams import Cams, Samples
 from fmu_components.tire.coefficients import Coefficients
-from fmu_components.tire.enveloping import Cams
 from fmu_components.tire.relaxation import SHORTEST_LENGTH
 from fmu_components.tire.tables import Tables
 
@@ -105,7 +105,10 @@ class TireVariables(Struct):
     twist: float
     """Of the patch at low speed, as a share of that at which it slides."""
     parking_moment: float
-    samples: list[float]
-    """Room for the road under the cams."""
+    samples: Samples
+    is_at_wall: bool
+    last_ground: float
+    ground_rate: float
+    """How fast `ground.height` rises, beyond what its slope explains."""
     sidewall: Vec3
     """The compliance in x and y that a ring's sidewall supplies, and that relaxation so leaves out."""

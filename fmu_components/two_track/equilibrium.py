@@ -52,6 +52,17 @@ def _settle_once(m: TwoTrackData, d: TwoTrackVariables, share: float) -> float:
 
 
 @kernel
+def _lift_onto_road(m: TwoTrackData, d: TwoTrackVariables) -> None:
+    """At once, since the road may lie at any altitude and Newton's steps are short."""
+    gap = 0.0
+    for data, rotor in zip(m.mechanism.rotors, d.mechanism.rotors):
+        carrier = d.mechanism.bodies[data.carrier]
+        gap += (rotor.load.position - carrier.position - carrier.R @ data.hub).z / len(d.mechanism.rotors)
+    if abs(gap) > _LARGEST_STEP:
+        displace(d.mechanism.bodies[BODY], Vec6(0.0, 0.0, gap, 0.0, 0.0, 0.0))
+
+
+@kernel
 def find_equilibrium(m: TwoTrackData, d: TwoTrackVariables) -> int:
     """Returns 0 or a failure status. With no load at its ports, the chassis stays in its design position."""
     _set_motion(m, d, X_AXIS, 0.0)
@@ -60,6 +71,7 @@ def find_equilibrium(m: TwoTrackData, d: TwoTrackVariables) -> int:
             rotor.spin = d.initial_speed / m.rolling_radius
         return 0
     lend_stiffness(m.mechanism, d.mechanism, d.initial_speed / m.rolling_radius)
+    _lift_onto_road(m, d)
     direction, acceleration, size = road_direction(d.mechanism.rotors), 0.0, 1.0
     for iteration in range(_MAX_ITERATIONS):
         _set_motion(m, d, direction, acceleration)

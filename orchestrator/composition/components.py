@@ -23,8 +23,16 @@ from fmu_components.road.building import build_road
 from fmu_components.road.surface import Road
 from fmu_components.sensors.component import Sensors
 from fmu_components.tire.component import Tire
-from fmu_components.tire.contact_point import ContactPoint, ContactPointData
-from fmu_components.tire.prepare import BeltInertia, ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from fmu_components.tire.contact_model import ContactModel
+from fmu_components.tire.contact_point import ContactPoint
+from fmu_components.tire.prepare import (
+    BeltInertia,
+    Dynamics,
+    belt_inertia,
+    coefficients_of,
+    prepare_contact_point,
+    prepare_tire,
+)
 from orchestrator.composition.braking import abs_for, brakes_for
 from orchestrator.composition.chassis import AnyAssembly, chassis_for
 from orchestrator.composition.controls import coded_radius, driver_for, powertrain_for
@@ -129,15 +137,13 @@ def _add_corners(
         if not 0.5 < nominal / radius < 2.0:
             cause = f"rolling_radius is {nominal:g} m, but {path.name} has a radius of {radius:.3f} m"
             raise spec.vehicle.error(cause, "rolling_radius")
-        is_sharp = any(each.ramp < 5.0 * abs(each.height) for each in road.obstacles)
-        advice = ["point contact makes sharp obstacles far too hard; use `contact: enveloping`"] * (contact == "point")
-        return replace(prepared, notes=(*notes, *prepared.notes, *advice * is_sharp))
+        return replace(prepared, notes=(*notes, *prepared.notes))
 
     @cache
     def damper(model: str, path: Path) -> Prepared:
         return prepare_network(path) if model == "network" else prepare_damper(path)
 
-    contact_point = Prepared(ContactPoint(), ContactPointData(road=road))
+    contact_point = cache(lambda: prepare_contact_point(road, spec.vehicle.rolling_radius))
     axles, belts = spec.vehicle.corners(), defaultdict[str, list[BeltInertia]](list)
     for name, corner in scenario.tires().items():
         slot, side = scenario.slot("tire", name), 1.0 if corner == axles[corner].corners[0] else -1.0
@@ -146,7 +152,7 @@ def _add_corners(
         if not isinstance(slot, OwnTireSlot):
             slot.check_model()
         elif slot.acts_at == "contact":
-            parts.add(f"contact.{name}", Slot(), ContactPoint, lambda: contact_point, scope)
+            parts.add(f"contact.{name}", Slot(), ContactPoint, contact_point, scope)
         parts.add(f"tire.{name}", slot, Tire, lambda: tire(*choice), scope, side=side)  # noqa: B023
         if choice and (belt := belt_inertia(tire(*choice))).mass:
             belts[corner].append(belt)

@@ -9,8 +9,9 @@ import numpy as np
 from fmu_components.core.vectors import Vec3, cross
 from fmu_components.road.features import Obstacle, index_of
 from fmu_components.road.surface import Road
+from fmu_components.tire.contact_model import ContactModel
 from fmu_components.tire.magic_formula import Scaling, Slip
-from fmu_components.tire.prepare import ContactModel, Dynamics, belt_inertia, coefficients_of, prepare_tire
+from fmu_components.tire.prepare import Dynamics, belt_inertia, coefficients_of, prepare_tire
 from fmu_components.tire.tables import steady_forces
 from fmu_components.tire.variables import TireData, TireVariables
 from orchestrator.reports.page import Figure, Series, figure, traces

@@ -118,7 +118,7 @@ class TireSlot(Slot):
     model: Literal["file", "magic_formula", "table"] = "file"
     file: Annotated[Path, file_of(TIRE)] = Field(default="205_60R15", validate_default=True)
     dynamics: Literal["steady", "transient", "rigid_ring", "file"] = "transient"
-    contact: Literal["point", "enveloping", "enveloping_3d", "file"] = "point"
+    contact: Literal["auto", "point", "enveloping", "enveloping_3d", "file"] = "auto"
 
     def check_model(self) -> None:
         """Once the vehicle has had its say on the file."""

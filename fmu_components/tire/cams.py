@@ -1,0 +1,153 @@
+"""The cams of the enveloping model: their shape, and how high one rests on the road along a track.
+
+The road is sampled at points that stay fixed on it. An edge between two samples is found by bisection, so that a cam
+meets it where it is, however the wheel drifts along it.
+"""
+
+import math
+from typing import NamedTuple
+
+from fmu_components.core.declaration import Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import smoothstep
+from fmu_components.road.features import Index
+from fmu_components.road.surface import Place, Road, sample_line, tread_height
+
+MOST_SAMPLES = 512
+MOST_EDGES = 12
+_BISECTIONS = 9
+_EDGE = 0.3
+"""The slope between two samples, beyond twice that beside them, which is taken for an edge."""
+_LOW_STEP, _HIGH_STEP = 0.08, 0.16
+"""In radii. A rise is measured over a length of the second."""
+_NEAR, _SEEN = 0.25, 0.4
+"""In radii beyond a cam's reach from the wheel centre: where a step counts in full, and where it starts to."""
+
+
+class Stretch(Struct):
+    start: float
+    end: float
+
+
+class Cams(Struct):
+    """They act on their `stretches` of road. Elsewhere the contact is a point."""
+
+    depths: list[float]
+    """How far the contour lies above its lowest point, at equal steps from the middle out to `reach`."""
+    reach: float
+    increment: float
+    shift: float
+    """The cams' distance over the contact length."""
+    tracks: int = 1
+    side_cams: int = 2
+    radius: float
+    """The tire's."""
+    meets_steps: bool
+    stretches: list[Stretch]
+    index: Index
+
+
+class Edge(Struct):
+    ahead: float
+    height: float
+
+
+class Samples(Struct):
+    """Room for the road under the cams, and what they last found there."""
+
+    heights: list[float]
+    edges: list[Edge]
+    high_step: float
+    """From 0 where the steps near the wheel are low, to 1 where one is high."""
+    touched_ahead: float
+    touched_behind: float
+    """The highest points of the road on which a front and a rear cam rest."""
+    foot: float
+    """How far ahead of the wheel centre the cams are placed."""
+
+
+class Profile(NamedTuple):
+    """Of the samples on one track."""
+
+    size: int
+    edges: int
+    first: float
+    """Where sample 0 lies, ahead of the place."""
+    spacing: float
+    highest: float
+
+
+@kernel
+def sample_track(cams: Cams, road: Road, place: Place, samples: Samples, half: float, left: float) -> Profile:
+    """Far enough for cams that are `half` ahead of the place and behind it."""
+    position, rate = place.s, place.stretch * place.along
+    if abs(place.across) > abs(place.along):
+        position, rate = place.v, place.across
+    spacing, passed = cams.increment / abs(rate), math.copysign(1.0, rate) * position / cams.increment
+    window = cams.reach + max(half, _SEEN * cams.radius if cams.meets_steps else 0.0)
+    each_side = min(math.ceil(window / spacing) + 2, MOST_SAMPLES // 2 - 1)
+    first, size = -(each_side + passed - math.floor(passed)) * spacing, 2 * each_side + 1
+    highest = sample_line(road, place, first, spacing, left, samples.heights, size)
+    profile = Profile(size, 0, first, spacing, highest)
+    return _with_edges(road, place, samples, profile, left) if cams.meets_steps else profile
+
+
+@kernel
+def _with_edges(road: Road, place: Place, samples: Samples, profile: Profile, left: float) -> Profile:
+    heights, count, highest = samples.heights, 0, profile.highest
+    for index in range(1, profile.size - 2):
+        rise = heights[index + 1] - heights[index]
+        beside = min(abs(heights[index] - heights[index - 1]), abs(heights[index + 2] - heights[index + 1]))
+        if abs(rise) > _EDGE * profile.spacing + 2.0 * beside and count < MOST_EDGES:
+            edge, top = samples.edges[count], index + 1 if rise > 0.0 else index
+            edge.ahead, edge.height = profile.first + top * profile.spacing, heights[top]
+            level, stride = edge.height - 0.1 * abs(rise), -math.copysign(profile.spacing, rise)
+            for _ in range(_BISECTIONS):
+                stride *= 0.5
+                height = tread_height(road, place, edge.ahead + stride, left)
+                if height > level:
+                    edge.ahead, edge.height = edge.ahead + stride, height
+            count, highest = count + 1, max(highest, edge.height)
+    return Profile(profile.size, count, profile.first, profile.spacing, highest)
+
+
+@kernel
+def high_step(cams: Cams, samples: Samples, profile: Profile) -> float:
+    """From 0 to 1. It grows as a step comes into view, and is full before a cam touches that."""
+    base, rise = max(int(_HIGH_STEP * cams.radius / cams.increment + 0.5), 1), 0.0
+    for index in range(profile.size - base if cams.meets_steps else 0):
+        beyond = (abs(profile.first + (index + 0.5 * base) * profile.spacing) - cams.reach) / cams.radius
+        seen = min((_SEEN - 0.5 * _HIGH_STEP - beyond) / (_SEEN - _NEAR), 1.0)
+        rise = max(rise, seen * abs(samples.heights[index + base] - samples.heights[index]))
+    return smoothstep((rise / cams.radius - _LOW_STEP) / (_HIGH_STEP - _LOW_STEP))
+
+
+@kernel
+def _depth(cams: Cams, distance: float) -> float:
+    """Of the contour, which is endless beyond its reach."""
+    out = abs(distance) * (len(cams.depths) - 1) / cams.reach
+    step = min(int(out), len(cams.depths) - 2)
+    depth = cams.depths[step] + (out - step) * (cams.depths[step + 1] - cams.depths[step])
+    return depth if out <= len(cams.depths) - 1 else math.inf
+
+
+@kernel
+def rest_cam(cams: Cams, samples: Samples, profile: Profile, centre: float, own: float) -> tuple[float, float]:
+    """The heights of the cam's lowest point and of the point it rests on, with its middle at `centre` over `own`.
+
+    The search goes out to each side, until the contour is too high to touch even the highest sample.
+    """
+    touched, behind = own, math.floor((centre - profile.first) / profile.spacing)
+    for index in range(profile.edges):
+        edge = samples.edges[index]
+        lowest = edge.height - _depth(cams, edge.ahead - centre)
+        if lowest > own:
+            own, touched = lowest, edge.height
+    for start, end, way in (min(behind, profile.size - 1), -1, -1), (max(behind + 1, 0), profile.size, 1):
+        for index in range(start, end, way):
+            depth = _depth(cams, profile.first + index * profile.spacing - centre)
+            if depth >= profile.highest - own:
+                break
+            if samples.heights[index] - depth > own:
+                own, touched = samples.heights[index] - depth, samples.heights[index]
+    return own, touched

@@ -1,0 +1,70 @@
+"""Which contact model a tire has on which part of a road, and the cams for it."""
+
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+
+from fmu_components.road.features import FAR, index_of
+from fmu_components.road.sharpness import can_be_steep, merged, sharp_layouts, sharp_roughness
+from fmu_components.road.surface import Road
+from fmu_components.tire.cams import MOST_EDGES, MOST_SAMPLES, Cams, Edge, Samples, Stretch
+from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.enveloping import FADE
+from fmu_components.tire.estimates import complete_cams
+
+ContactModel = Literal["auto", "point", "enveloping", "enveloping_3d", "file"]
+_BY_USE_MODE: dict[int, ContactModel] = {4: "enveloping", 5: "enveloping_3d"}
+_LOW_CONTOUR = 1.0 / 3.0
+"""In radii: how high the contour goes on a road without steps."""
+_WHOLE_CONTOUR = 0.9
+"""As a share of the cam's half height."""
+_LONGEST_HALF_PATCH = 0.6
+"""In radii."""
+
+
+def _cams(c: Coefficients, *, meets_steps: bool) -> Cams:
+    radius, order = c.UNLOADED_RADIUS, c.ELLIPS_ORDER
+    half_length, half_height = c.ELLIPS_LENGTH * radius, c.ELLIPS_HEIGHT * radius
+    top = _WHOLE_CONTOUR * min(half_height, radius)
+    if not meets_steps:
+        top = min(top, max(c.ELLIPS_MAX_STEP, _LOW_CONTOUR * radius))
+    reach = half_length * (1.0 - (1.0 - top / half_height) ** order) ** (1.0 / order)
+    depths = half_height * (1.0 - (1.0 - np.linspace(0.0, reach / half_length, 257) ** order) ** (1.0 / order))
+    increment = max(c.ROAD_INCREMENT, 2.2 * (reach + _LONGEST_HALF_PATCH * radius) / MOST_SAMPLES)
+    return Cams(
+        depths=depths.tolist(),
+        reach=reach,
+        increment=increment,
+        shift=c.ELLIPS_SHIFT,
+        radius=radius,
+        meets_steps=meets_steps,
+    )
+
+
+def prepare_cams(c: Coefficients, path: Path, road: Road, contact: ContactModel) -> tuple[Cams, list[str]]:
+    """Also returns the notes. `auto` envelops the sharp parts of the road, in 3D unless they are only its roughness."""
+    if contact == "file":
+        contact = _BY_USE_MODE.get(c.use_mode // 100, "point")
+    spans, is_3d = [(-FAR, FAR)], contact == "enveloping_3d"
+    if contact == "point":
+        is_sharp = any(each.ramp < 5.0 * abs(each.height) for each in road.obstacles)
+        return Cams(), ["point contact makes sharp obstacles far too hard; use `contact: auto`"] if is_sharp else []
+    if contact == "auto":
+        layouts = sharp_layouts(road)
+        spans, is_3d = layouts + sharp_roughness(road), bool(layouts)
+    if not spans:
+        return Cams(), []
+    notes = complete_cams(c, path, three_dimensional=is_3d)
+    cams = _cams(c, meets_steps=can_be_steep(road))
+    if is_3d:
+        cams.tracks, cams.side_cams = round(c.ELLIPS_NWIDTH), round(c.ELLIPS_NLENGTH)
+    spans = merged(spans, cams.reach + _LONGEST_HALF_PATCH * cams.radius + FADE)
+    cams.stretches, cams.index = [Stretch(start=start, end=end) for start, end in spans], index_of(spans)
+    return cams, notes
+
+
+def room_for(cams: Cams) -> Samples:
+    if not cams.stretches:
+        return Samples()
+    return Samples(heights=[0.0] * MOST_SAMPLES, edges=[Edge() for _ in range(MOST_EDGES)])
