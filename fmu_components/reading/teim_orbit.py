@@ -1,4 +1,4 @@
-"""The syntax of .tir and .rdf files: `[SECTION]`, `KEY = value`, comments after `$` or `!`. Tables are skipped."""
+"""The syntax of .tir and .rdf files: `[SECTION]`, `KEY = value`, tables, and comments after `$` or `!`."""
 
 import re
 from pathlib import Path
@@ -21,6 +21,33 @@ class Entry(NamedTuple):
 
     def number(self) -> float:
         return number_at(self.text, self.where, self.key)
+
+
+class Row(NamedTuple):
+    where: Location
+    cells: list[str]
+
+
+class Table(NamedTuple):
+    section: str
+    columns: list[str]
+    """From a line such as `{pen fz}`, if there is one."""
+    rows: list[Row]
+
+
+def read_tables(path: Path) -> list[Table]:
+    """Of each section that has lines of numbers, with its name and its columns in upper case."""
+    tables: list[Table] = []
+    for number, raw in enumerate(read_lines(path, MAX_BYTES), 1):
+        line = re.split("[$!]", raw, maxsplit=1)[0].strip()
+        if header := _SECTION.match(line):
+            tables.append(Table(header[1].upper(), [], []))
+        elif tables and re.search(r"\w", line) and not _ASSIGNMENT.match(line):
+            if tables[-1].rows or re.match(r"[-+.\u2212]*\d", line):
+                tables[-1].rows.append(Row(Location(path, number), re.split(r"\s*;\s*|,?\s+", line)))
+            else:
+                tables[-1].columns[:] = re.findall(r"\w+", line.upper())
+    return [table for table in tables if table.rows]
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -3,6 +3,7 @@
 import math
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.table import value_and_slope
 from fmu_components.core.vectors import Vec3, clamp
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Slip, load_increment, pressure_increment
@@ -35,6 +36,27 @@ def contact_patch(c: Coefficients, Fz: float, pressure: float) -> tuple[float, f
 
 
 @kernel
+def _spring(c: Coefficients, deflection: float, gamma: float) -> tuple[float, float]:
+    """Fz and its stiffness, of a standing tire at nominal pressure."""
+    if len(c.load_curve):
+        return value_and_slope(c.load_curve, deflection)
+    R0, F0 = c.UNLOADED_RADIUS, c.FNOMIN
+    linear = math.sqrt((c.VERTICAL_STIFFNESS * R0 / F0) ** 2 - 4.0 * c.Q_FZ2)
+    linear = max(linear + c.Q_FZ3 * gamma**2, 0.1 * linear)
+    pressed = max(deflection, 0.0) / R0
+    return F0 * (linear * deflection / R0 + c.Q_FZ2 * pressed**2), F0 * (linear + 2.0 * c.Q_FZ2 * pressed) / R0
+
+
+@kernel
+def _bottoming(c: Coefficients, radius: float, free: float) -> tuple[float, float]:
+    """What the rim adds to both."""
+    if len(c.bottoming_curve) and radius < free:
+        return value_and_slope(c.bottoming_curve, free - radius)
+    bottomed = c.RIM_RADIUS + c.BOTTOM_OFFST - radius
+    return (c.BOTTOM_STIFF * bottomed, c.BOTTOM_STIFF) if bottomed > 0.0 else (0.0, 0.0)
+
+
+@kernel
 def elastic_load(
     c: Coefficients, radius: float, spin: float, gamma: float, pressure: float, last: Vec3
 ) -> tuple[float, float]:
@@ -53,15 +75,10 @@ def elastic_load(
         shift = (c.Q_FYS1 + c.Q_FYS2 * radius / free + c.Q_FYS3 * (radius / free) ** 2) * gamma
         lateral = math.pow(max(deflection / R0, 1e-3), c.Q_FCY2) * c.Q_FCY * (last.y - shift) / F0
     softening = max(1.0 + c.Q_V2 * abs(spin) * R0 / c.LONGVL - (c.Q_FCX * last.x / F0) ** 2 - lateral**2, 0.1)
-    scale = F0 * (1.0 + c.PFZ1 * pressure_increment(c, pressure)) * softening
-    linear = math.sqrt((c.VERTICAL_STIFFNESS * R0 / F0) ** 2 - 4.0 * c.Q_FZ2)
-    pressed = max(deflection, 0.0) / R0
-    force = scale * (linear * deflection / R0 + c.Q_FZ2 * pressed**2)
-    stiffness = scale * (linear + 2.0 * c.Q_FZ2 * pressed) / R0
-    bottomed = c.RIM_RADIUS + c.BOTTOM_OFFST - radius
-    if bottomed > 0.0:
-        return force + c.BOTTOM_STIFF * bottomed, stiffness + c.BOTTOM_STIFF
-    return force, stiffness
+    scale = (1.0 + c.PFZ1 * pressure_increment(c, pressure)) * softening
+    force, stiffness = _spring(c, deflection, gamma)
+    rim_force, rim_stiffness = _bottoming(c, radius, free)
+    return scale * force + rim_force, scale * stiffness + rim_stiffness
 
 
 @kernel

@@ -4,6 +4,7 @@ import math
 from typing import TYPE_CHECKING, Any
 
 from fmu_components.core.declaration import Struct
+from fmu_components.core.table import Knot
 
 
 def _series(stem: str, last: int, first: int = 1) -> list[str]:
@@ -19,15 +20,17 @@ REQUIRED = ("FNOMIN", "UNLOADED_RADIUS", "PCX1", "PDX1", "PKX1", "PCY1", "PDY1",
 SCALE_FACTORS = (
     *("LFZO", "LCX", "LMUX", "LEX", "LKX", "LHX", "LVX", "LGAX", "LCY", "LMUY", "LEY", "LKY", "LHY", "LVY", "LGAY"),
     *("LKYC", "LKZC", "LTR", "LRES", "LGAZ", "LXAL", "LYKA", "LVYKA", "LS", "LSGKP", "LSGAL", "LMX", "LVMX", "LMY"),
-    "LCZ",
+    *("LCZ", "LIP", "LKG"),
 )
 
 PRESSURE_TERMS = (*_family(PPX=4, PPY=5, PPZ=2, PPMX=1), "PRESMIN", "PRESMAX")
 ONLY_6 = (
     *("RBX3", "RBY4", "PEY5", "PKY4", "PKY5", "PKY6", "PKY7", "QDZ10", "QDZ11", "LKYC", "LKZC"),
-    *_series("QSX", 14, 4),
-    *_series("QSY", 8, 5),
+    *_series("QSX", 14, 12),
 )
+PAC2002_AND_6 = (*_series("QSX", 11, 4), *_series("QSY", 8, 5))
+ONLY_PAC2002 = ("LIP", "LKG")
+ONLY_62 = (*_family(Q_CAM=3, Q_FYS=3), "Q_FCY2")
 ONLY_52 = ("LGAX", "LGAY", "LGAZ", "PHY3")
 
 _ZERO = (
@@ -37,7 +40,7 @@ _ZERO = (
     *_family(PCFX=3, PCFY=3, PFZ=1, Q_V=2, Q_CAM=3, Q_FYS=3),
     *("QBZ9", "QBZ10", *_series("QDZ", 11, 6), "Q_FZ2", "Q_FCX", "Q_FCY", "Q_FCY2", "BREFF", "DREFF", "FREFF"),
     *("WIDTH", "ASPECT_RATIO", "RIM_RADIUS", "BOTTOM_OFFST", "BOTTOM_STIFF", "VERTICAL_STIFFNESS", "VERTICAL_DAMPING"),
-    *("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "NOMPRES", "INFLPRES", "LONGVL", "Q_FZ1"),
+    *("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "NOMPRES", "INFLPRES", "LONGVL", "Q_FZ1", "Q_FZ3"),
     *_family(Q_RA=2, Q_RB=2, Q_A=2),
     *(f"ELLIPS_{name}" for name in ("SHIFT", "LENGTH", "HEIGHT", "ORDER", "MAX_STEP", "NWIDTH", "NLENGTH")),
     *(f"{kind}_{mode}" for kind in ("FREQ", "DAMP") for mode in ("LONG", "LAT", "YAW", "WINDUP")),
@@ -68,6 +71,10 @@ class Coefficients(_Keys):
     """The last digit is 0 for Fz alone, 1 for Fx and My, 2 for Fy, Mx and Mz, 3 uncombined and 4 combined."""
     by_ellipse: bool
     """Whether slips combine by a friction ellipse, for want of coefficients."""
+    load_curve: list[Knot]
+    """Fz against deflection. If it is empty, VERTICAL_STIFFNESS and Q_FZ2 give that."""
+    bottoming_curve: list[Knot]
+    """What the rim adds, against the same deflection."""
 
     if TYPE_CHECKING:
 

@@ -6,7 +6,7 @@ then predicts the load at its own end for unchanged velocities, with the tangent
 
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import Vec3, combine
+from fmu_components.core.vectors import Vec3, combine, dot
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.contact import (
     AT_WALL,
@@ -20,6 +20,7 @@ from fmu_components.tire.contact import (
 )
 from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
+from fmu_components.tire.rolling import resist_rolling
 from fmu_components.tire.slips import damped, evaluate, held_share, publish, roll_steadily
 from fmu_components.tire.variables import Relaxation, TireData, TireVariables
 
@@ -39,6 +40,9 @@ class Tire(TireVariables, Component):
     def step(self, m: TireData, dt: float) -> int:
         _catch_up(self, m.coefficients)
         twist_patch(self, dt)
+        spin = self.hub.spin + dot(self.hub.angular_velocity, self.contact.axle)
+        rolling_speed = spin * self.contact.effective_radius
+        resist_rolling(self, m, rolling_speed, rolling_speed, dt)
         _predict_load(self, m, dt)
         self.last_step = dt
         return AT_WALL if self.is_at_wall else OK

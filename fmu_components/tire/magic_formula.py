@@ -115,7 +115,7 @@ def load_increment(c: Coefficients, Fz: float) -> float:
 
 @kernel
 def pressure_increment(c: Coefficients, pressure: float) -> float:
-    return clamp(pressure, c.PRESMIN, c.PRESMAX) / c.NOMPRES - 1.0 if c.has_pressure else 0.0
+    return clamp(pressure, c.PRESMIN, c.PRESMAX) / (c.LIP * c.NOMPRES) - 1.0 if c.has_pressure else 0.0
 
 
 @kernel
@@ -154,10 +154,10 @@ def _lateral(c: Coefficients, s: Slip, k: Scaling, gamma: float) -> Curve:
     D = (c.PDY1 + c.PDY2 * dfz) * (1.0 + c.PPY3 * dp + c.PPY4 * dp**2) * (1.0 - c.PDY3 * gamma**2) * mu_scale * s.Fz
     saturation = math.sin(c.PKY4 * math.atan(s.Fz / (F0 * (c.PKY2 + c.PKY5 * gamma**2) * (1.0 + c.PPY2 * dp))))
     K = c.PKY1 * F0 * (1.0 + c.PPY1 * dp) * (1.0 - c.PKY3 * abs(gamma)) * saturation * c.LKY * k.K_y
-    SV_camber = s.Fz * (c.PVY3 + c.PVY4 * dfz) * gamma * c.LKYC * mu_scale
+    SV_camber = s.Fz * (c.PVY3 + c.PVY4 * dfz) * gamma * c.LKYC * c.LKG * mu_scale
     SV = (s.Fz * (c.PVY1 + c.PVY2 * dfz) * c.LVY * mu_scale + SV_camber) * rolling
     K_camber = s.Fz * (c.PKY6 + c.PKY7 * dfz) * (1.0 + c.PPY5 * dp) * c.LKYC
-    SH_camber = (K_camber * gamma - SV_camber) / _divisor(K) if c.version >= 61 else c.PHY3 * gamma
+    SH_camber = (K_camber * gamma - SV_camber) / _divisor(K) if c.version >= 61 else c.PHY3 * gamma * c.LKG
     SH = ((c.PHY1 + c.PHY2 * dfz) * c.LHY + SH_camber) * rolling
     E = (c.PEY1 + c.PEY2 * dfz) * (1.0 + c.PEY5 * gamma**2 - (c.PEY3 + c.PEY4 * gamma) * _sign(s.alpha + SH)) * c.LEY
     B = K / _divisor(C * D)
@@ -184,6 +184,7 @@ def _aligning(c: Coefficients, s: Slip, k: Scaling, x: Curve, y: Curve, trailing
     asymmetry = (c.QEZ4 + c.QEZ5 * gamma) * (2.0 / math.pi) * math.atan(Bt * c.QCZ1 * alpha_t)
     Et = (c.QEZ1 + c.QEZ2 * dfz + c.QEZ3 * dfz**2) * (1.0 + asymmetry)
     trail = Dt * c.LTR * math.cos(_angle(Bt, c.QCZ1, Et, _equivalent(alpha_t, kappa_as_angle))) * cos_alpha
+    trail *= c.LFZO  # not in the book; MFeval has it to match the commercial solver
 
     Br = c.QBZ9 * sharpness + c.QBZ10 * y.BC
     by_camber = (c.QDZ8 + c.QDZ9 * dfz) * (1.0 + c.PPZ2 * dp) + (c.QDZ10 + c.QDZ11 * dfz) * abs(gamma)
@@ -210,13 +211,14 @@ def _overturning(c: Coefficients, s: Slip, Fy: float) -> float:
 
 @kernel
 def rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
-    """For forward rolling."""
+    """For forward rolling. PAC2002 has one more factor of the load than 6.1."""
     fz, speed = s.Fz / c.FNOMIN, abs(s.Vx) / c.LONGVL
     q = c.QSY1 + c.QSY2 * Fx / c.FNOMIN + c.QSY3 * speed + c.QSY4 * speed**4
-    if c.version < 61 or fz <= 0.0:
-        return -c.UNLOADED_RADIUS * s.Fz * c.LMY * q
     q += (c.QSY5 + c.QSY6 * fz) * s.gamma**2
-    return -c.UNLOADED_RADIUS * c.FNOMIN * c.LMY * q * math.pow(fz, c.QSY7) * math.pow(s.pressure / c.NOMPRES, c.QSY8)
+    if fz <= 0.0:
+        return 0.0
+    load = c.FNOMIN if c.version >= 61 else s.Fz
+    return -c.UNLOADED_RADIUS * load * c.LMY * q * math.pow(fz, c.QSY7) * math.pow(s.pressure / c.NOMPRES, c.QSY8)
 
 
 @kernel
@@ -324,5 +326,6 @@ def forces(c: Coefficients, given: Slip, k: Scaling) -> Forces:
     along = 1.0 if mode == 1 or mode >= 3 else 0.0
     across = 1.0 if mode >= 2 else 0.0
     force = Vec3(along * both.Fx, across * both.Fy, given.Fz)
-    moment = Vec3(across * _overturning(c, s, both.Fy), along * rolling_resistance(c, s, both.Fx), across * Mz)
+    My = rolling_resistance(c, s, k.rolling * both.Fx)
+    moment = Vec3(across * _overturning(c, s, both.Fy), along * My, across * Mz)
     return Forces(force, moment, _with_slope(x, along * both.slope_x), _with_slope(y, across * both.slope_y))

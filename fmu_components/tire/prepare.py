@@ -15,14 +15,16 @@ from fmu_components.tire.contact_model import ContactModel, prepare_cams, room_f
 from fmu_components.tire.contact_point import ContactPoint, ContactPointData
 from fmu_components.tire.estimates import complete_ring
 from fmu_components.tire.files import read_tire
-from fmu_components.tire.magic_formula import Scaling, Slip
+from fmu_components.tire.magic_formula import Scaling, Slip, rolling_resistance
 from fmu_components.tire.relaxation import SHORTEST_LENGTH
 from fmu_components.tire.ring import RingTire
 from fmu_components.tire.tables import Tables, steady_forces
-from fmu_components.tire.variables import TireData
+from fmu_components.tire.variables import Prerolling, TireData
 
 Dynamics = Literal["steady", "transient", "rigid_ring", "file"]
 _LONGEST_SUBSTEP = 2.5e-4
+_PREROLLING_STIFFNESS = 0.2
+"""As a share of the carcass's. Our estimate."""
 
 
 class BeltInertia(NamedTuple):
@@ -43,6 +45,14 @@ def _carcass_stiffnesses(c: Coefficients, tables: Tables) -> tuple[float, float]
     return abs(rolling.x.K) / along, abs(rolling.y.K) / across
 
 
+def _prerolling(c: Coefficients, carcass_stiffness: float) -> Prerolling:
+    """Soft beside the carcass, so that it needs no tangent, and with half of critical damping for the nominal load."""
+    stiffness = _PREROLLING_STIFFNESS * carcass_stiffness
+    moment = rolling_resistance(c, Slip(c.FNOMIN, 0.0, 0.0, 0.0, 0.0, c.INFLPRES), 0.0)
+    distance = max(abs(moment) / c.UNLOADED_RADIUS / stiffness, 1e-5)
+    return Prerolling(distance, math.sqrt(c.FNOMIN / GRAVITY / stiffness))
+
+
 def prepare_tire(path: Path, road: Road, dynamics: Dynamics = "transient", contact: ContactModel = "auto") -> Prepared:
     """`file` takes the choice from USE_MODE. Unconnected, the tire stands at about its nominal load."""
     c, tables, notes = read_tire(path)
@@ -54,6 +64,7 @@ def prepare_tire(path: Path, road: Road, dynamics: Dynamics = "transient", conta
     tire = (RingTire if dynamics == "rigid_ring" else Tire)(pressure=c.INFLPRES)
     along, across = _carcass_stiffnesses(c, tables)
     tire.low_speed_damping = math.sqrt(along * c.FNOMIN / GRAVITY)  # half of critical, for the mass that it carries
+    data.prerolling = _prerolling(c, along)
     data.cams, cam_notes = prepare_cams(c, path, road, contact)
     tire.samples = room_for(data.cams)
     notes += cam_notes

@@ -45,6 +45,7 @@ from fmu_components.tire.contact import (
 from fmu_components.tire.magic_formula import pressure_increment
 from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
+from fmu_components.tire.rolling import resist_rolling
 from fmu_components.tire.slips import damped, evaluate, held_share, roll_steadily
 from fmu_components.tire.variables import Plane, TireData, TireVariables
 
@@ -306,6 +307,8 @@ def _substep(d: RingTire, m: TireData, middle: Rim, end: Rim, plane: Plane, h: f
     held = held_share(d, c, d.longitudinal.slip, d.lateral.slip)
     d.longitudinal.slip *= held
     d.lateral.slip *= held
+    rim_spin, belt_spin = dot(middle.turning, middle.axle), dot(belt.momentum, middle.axle) / c.BELT_IYY
+    resist_rolling(d, m, rim_spin * d.contact.effective_radius, belt_spin * d.contact.effective_radius, h)
     _load_belt(d, m, end, plane, belt.velocity + 0.5 * h * belt.acceleration, belt.momentum + 0.5 * h * belt.moment)
     belt.velocity += 0.5 * h * belt.acceleration
     belt.momentum += 0.5 * h * belt.moment

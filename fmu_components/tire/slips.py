@@ -9,6 +9,7 @@ from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.contact import Rim, mirror_of, rim_ahead, sense_road, slip_velocities, touch
 from fmu_components.tire.magic_formula import Forces, Scaling, Slip, within_ranges
 from fmu_components.tire.relaxation import limit_factor, local_length, rolling_share, stored_slip_limit
+from fmu_components.tire.rolling import start_rolling
 from fmu_components.tire.tables import steady_forces
 from fmu_components.tire.variables import Relaxation, TireData, TireVariables
 
@@ -67,7 +68,7 @@ def evaluate(d: TireVariables, m: TireData, Fz: float, kappa: float, lateral: fl
     )
     result = steady_forces(c, m.tables, slip, scaling)
     d.force = times(Vec3(1.0, mirror, 1.0), result.force)
-    d.moment = times(Vec3(mirror, rolling_share(d.rolling_speed, c.VXLOW), mirror), result.moment)
+    d.moment = times(Vec3(mirror, d.resistance_share, mirror), result.moment)
     d.moment += d.parking_moment * Z_AXIS
     d.out_of_range = 1.0 if Fz > 0.0 and within_ranges(c, slip) != slip else 0.0
 
@@ -102,6 +103,7 @@ def roll_steadily(d: TireVariables, m: TireData) -> Rim:
         elastic, stiffness = touch(d, c, rim, d.plane)
     d.longitudinal.velocity, d.lateral.velocity = slip_velocities(d, rim.velocity, rim.turning)
     d.longitudinal.slip, d.lateral.slip = d.slip_ratio, math.tan(d.slip_angle)
+    start_rolling(d, m)
     result = evaluate(d, m, max(elastic, 0.0), d.longitudinal.slip, d.lateral.slip)
     d.force = Vec3(d.force.x, d.force.y, elastic)
     spin_leverage = d.contact.effective_radius / max(-dot(d.contact.arm, d.contact.axes.z), 0.01)

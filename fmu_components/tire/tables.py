@@ -122,7 +122,7 @@ def table_forces(c: Coefficients, t: Tables, s: Slip, k: Scaling) -> Forces:
     Mx = straight_x + k.mu_y * sin * (_read(t.mx, alpha, s)[0] - straight_x)
     Mz = sin * (_read(t.mz, alpha, s)[0] - straight_z) + (sin * sin + cos * cos / (1.0 + size * size)) * straight_z
     Mz *= smoothstep((0.5 * math.pi - abs(s.alpha)) / (0.5 * math.pi - _TRAIL_ENDS))
-    moment = Vec3(s.Fz * Mx, rolling_resistance(c, s, Fx), s.Fz * k.rolling * k.mu_y * Mz)
+    moment = Vec3(s.Fz * Mx, rolling_resistance(c, s, 0.0), s.Fz * k.rolling * k.mu_y * Mz)
 
     secant = used / size
     along = cos * cos * slope_x / x.stiffness + sin * sin * secant

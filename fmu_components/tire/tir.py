@@ -1,17 +1,32 @@
-"""Reading Magic Formula coefficients from a .tir file, with a note for all that had to be assumed."""
+"""Reading Magic Formula coefficients from a .tir file, with a note for all that is assumed or not used."""
 
 import math
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fmu_components.core.errors import InputError, Location
-from fmu_components.reading.teim_orbit import Entry, read_entries
-from fmu_components.tire.coefficients import DEFAULTS, ONLY_6, ONLY_52, PRESSURE_TERMS, RANGES, REQUIRED, Coefficients
+from fmu_components.core.table import Knot
+from fmu_components.reading.teim_orbit import Entry, read_entries, read_tables
+from fmu_components.tire.coefficients import (
+    DEFAULTS,
+    ONLY_6,
+    ONLY_52,
+    ONLY_62,
+    ONLY_PAC2002,
+    PAC2002_AND_6,
+    PRESSURE_TERMS,
+    RANGES,
+    REQUIRED,
+    Coefficients,
+)
+from fmu_components.tire.load_curves import BOTTOMING_CURVE, LOAD_CURVE, deflection_under, read_curve
+from fmu_components.tire.unused import unused_note
 
 _VERSIONS = {5: 52, 6: 52, 21: 52, 52: 52, 61: 61, 62: 62}
 _ADAMS_SPELLINGS = {
     **{"QV1": "Q_V1", "QV2": "Q_V2", "QFZ2": "Q_FZ2", "QFCX": "Q_FCX", "QFCY": "Q_FCY", "QREO": "Q_RE0"},
     **{"IP": "INFLPRES", "IP_NOM": "NOMPRES", "LFZ0": "LFZO", "QFZ1": "Q_FZ1", "QPFZ1": "PFZ1"},
-    **{"QPZ1": "PPZ1", "QPZ2": "PPZ2", "QPX1": "PPMX1"},
+    **{"QPZ1": "PPZ1", "QPZ2": "PPZ2", "QPX1": "PPMX1", "QFZ3": "Q_FZ3", "LKYG": "LKG"},
 }
 _UNITS = {
     "LENGTH": {"m": 1.0, "meter": 1.0, "metre": 1.0, "mm": 1e-3, "millimeter": 1e-3, "millimetre": 1e-3},
@@ -37,9 +52,14 @@ _PLAUSIBLE = {
     "UNLOADED_RADIUS": (0.03, 3.0),
     "NOMPRES": (2e4, 2e6),
     "INFLPRES": (2e4, 2e6),
-    **dict.fromkeys(("LONGVL", "VXLOW", "LFZO", "LMUX", "LMUY", "PKX1"), (1e-3, 1e3)),
+    **dict.fromkeys(("LONGVL", "VXLOW", "LFZO", "LMUX", "LMUY", "LIP", "PKX1"), (1e-3, 1e3)),
 }
 _EXPECTED = ("PDX2", "PEX1", "PKX2", "PDY2", "PEY1", "QBZ1", "QCZ1", "QDZ1", "QSX2", "QSY1", "BREFF", "DREFF", "FREFF")
+_BY_STIFFNESS = ("LONGITUDINAL_STIFFNESS", "LATERAL_STIFFNESS", "PCFX1", "PCFX2", "PCFX3", "PCFY1", "PCFY2", "PCFY3")
+_BY_LENGTH = ("PTX1", "PTX2", "PTX3", "PTY1", "PTY2", "LSGKP", "LSGAL")
+"""The two ways in which a file gives the relaxation lengths."""
+_HEAVIEST, _MOST_LEANING = 4.0, math.radians(15.0)
+"""In nominal loads and in rad, for a file without these ranges. Further out a fit's polynomials can turn the force."""
 
 
 class _File:
@@ -55,6 +75,7 @@ class _File:
                     f"{key} is {entry.text[:40]} here but {table[key].text[:40]} at {table[key].where}", entry.where
                 )
             table[key] = entry
+        self.tables = read_tables(path)
 
     def word(self, key: str) -> str:
         return self.entries[key].text.upper() if key in self.entries else ""
@@ -72,7 +93,7 @@ class _File:
         cause = f"the model is '{model[:40]}'" if model else "it has no PROPERTY_FILE_FORMAT"
         raise self.error(f"has no FITTYP and {cause}, so it is not Magic Formula 5.2 or 6.x", "PROPERTY_FILE_FORMAT")
 
-    def si_values(self) -> dict[str, float]:
+    def unit_sizes(self) -> dict[str, float]:
         sizes = dict.fromkeys(_UNITS, 1.0)
         for name, entry in self.units.items():
             if name in _UNITS:
@@ -83,11 +104,42 @@ class _File:
                 sizes[name] = size
         if "PRESSURE" not in self.units:
             sizes["PRESSURE"] = sizes["FORCE"] / sizes["LENGTH"] ** 2
+        return sizes
+
+    def si_values(self) -> dict[str, float]:
+        sizes = self.unit_sizes()
         values = {key: entry.number() for key, entry in self.entries.items() if key in DEFAULTS}
         for keys, powers in _POWERS.items():
             for key in values.keys() & keys:
                 values[key] *= math.prod(sizes[name] ** power for name, power in powers.items())
         return values
+
+    def curve(self, section: str, radius: float, notes: list[str]) -> list[Knot]:
+        """Empty if the file has none."""
+        if not (tables := [table for table in self.tables if table.section == section]):
+            return []
+        if len(tables) > 1:
+            notes.append(f"[{section}] comes again at line {tables[1].rows[0].where.line}; the first one holds")
+        sizes = self.unit_sizes()
+        return read_curve(tables[0], sizes["LENGTH"], sizes["FORCE"], radius)
+
+
+def _drop(values: dict[str, float], keys: Iterable[str]) -> None:
+    for key in keys:
+        values.pop(key, None)
+
+
+def _foreign_keys(version: int, is_pac2002: bool, has_pressure: bool) -> Iterator[str]:
+    """Those of the other versions."""
+    yield from ONLY_6 if version == 52 else ONLY_52
+    if version != 62:
+        yield from ONLY_62
+    if not is_pac2002:
+        yield from ONLY_PAC2002
+        if version == 52:
+            yield from PAC2002_AND_6
+    if not has_pressure:
+        yield from (*PRESSURE_TERMS, "LIP", "QSY8", "PFZ1", "PCFX3", "PCFY3")
 
 
 def _refuse_unusable(file: _File, values: dict[str, float]) -> None:
@@ -98,6 +150,31 @@ def _refuse_unusable(file: _File, values: dict[str, float]) -> None:
             raise file.error(f"{key} is {values[key]:g} in SI, outside {low:g} to {high:g}; check [UNITS]", key)
     if values["PKY1"] * values["PKY2"] > 0.0:
         raise file.error("PKY1 gives a side force along the slip; the file must be in ISO axes, with PKY1 < 0", "PKY1")
+
+
+def _vertical_curves(file: _File, values: dict[str, float], notes: list[str]) -> tuple[list[Knot], list[Knot]]:
+    """They take the place of the keys for the same springs. The radii then use the secant at nominal load."""
+    F0, R0 = values["FNOMIN"], values["UNLOADED_RADIUS"]
+    load, bottoming = (file.curve(section, R0, notes) for section in (LOAD_CURVE, BOTTOMING_CURVE))
+    if load:
+        factor = values.get("LCZ") or 1.0
+        load = [Knot(knot.x, factor * knot.y) for knot in load]
+        if not 1e-3 * R0 < (deflection := deflection_under(load, F0)) < 0.5 * R0:
+            raise file.error(f"by [{LOAD_CURVE}], FNOMIN deflects the tire by {deflection:.3g} m; check [UNITS]")
+        _drop(values, ("Q_FZ1", "Q_FZ2", "Q_FZ3"))
+        values["VERTICAL_STIFFNESS"] = F0 / deflection / factor
+    if bottoming:
+        _drop(values, ("BOTTOM_STIFF", "BOTTOM_OFFST"))
+    return load, bottoming
+
+
+def _check_rolling_resistance(values: dict[str, float], notes: list[str]) -> None:
+    at_rest = values.get("QSY1", 0.0) * values.get("LMY", 1.0)
+    if at_rest < 0.0:
+        values["LMY"] = -values.get("LMY", 1.0)
+        notes.append("QSY1 or LMY is negative, so rolling would drive the wheel; the sign of My is turned")
+    elif at_rest == 0.0:
+        notes.append("QSY1 or LMY is 0, so no rolling resistance brings the vehicle to rest")
 
 
 def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[str]) -> None:
@@ -124,17 +201,21 @@ def _fill_in(file: _File, values: dict[str, float], version: int, notes: list[st
     has_carcass = min(values.get("LONGITUDINAL_STIFFNESS", 0.0), values.get("LATERAL_STIFFNESS", 0.0)) > F0 / R0
     has_lengths = all(values.get(key) for key in ("PTX1", "PTY1", "PTY2"))
     if has_lengths and (version < 61 or not has_carcass):
-        values["LONGITUDINAL_STIFFNESS"] = values["LATERAL_STIFFNESS"] = 0.0
-    elif not has_carcass:
+        _drop(values, _BY_STIFFNESS)
+    else:
+        _drop(values, _BY_LENGTH)
+    if not has_lengths and not has_carcass:
         assume("LONGITUDINAL_STIFFNESS", 1.5 * values["VERTICAL_STIFFNESS"], "and PTX1 are missing or placeholders")
         assume("LATERAL_STIFFNESS", 0.5 * values["VERTICAL_STIFFNESS"], "and PTY1 are missing or placeholders")
 
     if values.get("FZMAX", F0) < F0:
-        assume("FZMAX", math.inf, "is below FNOMIN")
+        assume("FZMAX", _HEAVIEST * F0, "is below FNOMIN")
     for low, high in RANGES:
         if values.get(low, -math.inf) >= values.get(high, math.inf):
             del values[low], values[high]
             notes.append(f"{low} is not below {high}; both are ignored")
+    for key, limit in ("FZMAX", _HEAVIEST * F0), ("CAMMIN", -_MOST_LEANING), ("CAMMAX", _MOST_LEANING):
+        values.setdefault(key, limit)
     for low, high in ("KPUMIN", "KPUMAX"), ("ALPMIN", "ALPMAX"):
         for key, other, sign in (low, high, -1.0), (high, low, 1.0):
             if sign * values.get(key, sign) <= 0.0:
@@ -165,18 +246,26 @@ def _use_mode(file: _File, notes: list[str]) -> int:
 def read_tir(path: Path) -> tuple[Coefficients, list[str]]:
     file = _File(path)
     version, values, notes = file.version(), file.si_values(), list[str]()
-    has_pressure = version >= 61 or (file.word("PROPERTY_FILE_FORMAT") == "PAC2002" and "NOMPRES" in values)
-    for key in (*(ONLY_6 if version == 52 else ONLY_52), *(() if has_pressure else PRESSURE_TERMS)):
-        values.pop(key, None)
+    is_pac2002 = version == 52 and file.word("PROPERTY_FILE_FORMAT") == "PAC2002"
+    has_pressure = version >= 61 or (is_pac2002 and "NOMPRES" in values)
+    _drop(values, _foreign_keys(version, is_pac2002, has_pressure))
     _refuse_unusable(file, values)
+    load_curve, bottoming_curve = _vertical_curves(file, values, notes)
     _fill_in(file, values, version, notes)
+    _check_rolling_resistance(values, notes)
     if (side := file.word("TYRESIDE")) not in ("LEFT", "RIGHT"):
         notes.append("TYRESIDE is neither LEFT nor RIGHT; assumed LEFT")
     c = Coefficients(version=version, has_pressure=has_pressure, use_mode=abs(mode := _use_mode(file, notes)), **values)
+    c.load_curve, c.bottoming_curve = load_curve, bottoming_curve
     c.fitted_side = -1.0 if (side == "RIGHT") != (mode < 0) else 1.0
     missing = [key for key in ("RBX1", "RCX1", "RBY1", "RCY1") if not values.get(key)]
     c.by_ellipse = bool(missing) or file.word("FE_METHOD") == "YES"
     if c.by_ellipse and c.use_mode % 10 >= 4:
         why = f"{', '.join(missing)} missing" if missing else "FE_METHOD is YES"
         notes.append(f"{why}; slips are combined by a friction ellipse")
+    other_tables = dict.fromkeys(
+        each.section for each in file.tables if each.section not in (LOAD_CURVE, BOTTOMING_CURVE)
+    )
+    replaced = {"VERTICAL_STIFFNESS"} if load_curve or values.get("Q_FZ1", 0.0) > 0.0 else set()
+    notes += unused_note(file.entries, values.keys() - replaced, other_tables)
     return c, [f"{path.name}: {note}" for note in notes]

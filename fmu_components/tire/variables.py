@@ -13,12 +13,21 @@ from fmu_components.tire.relaxation import SHORTEST_LENGTH
 from fmu_components.tire.tables import Tables
 
 
+class Prerolling(NamedTuple):
+    """The spring and damper that stand for rolling resistance before the wheel rolls."""
+
+    distance: float = 5e-4
+    """Of rolling, over which the spring reaches the full moment."""
+    damping_time: float = 0.1
+
+
 class TireData(Struct):
     coefficients: Coefficients
     tables: Tables
     road: Road
     cams: Cams
     is_steady: bool
+    prerolling: Prerolling = Prerolling()
     inner_step: float
     """The longest substep of a rigid ring."""
 
@@ -105,6 +114,10 @@ class TireVariables(Struct):
     twist: float
     """Of the patch at low speed, as a share of that at which it slides."""
     parking_moment: float
+    prerolling: float
+    """The share of the rolling resistance that its spring holds, positive after rolling forward."""
+    resistance_share: float
+    """The same with its damper's."""
     samples: Samples
     is_at_wall: bool
     last_ground: float

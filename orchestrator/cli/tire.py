@@ -9,7 +9,7 @@ from fmu_components.reading.shipped import TIRE
 from fmu_components.road.surface import Road
 from fmu_components.tire.carcass import contact_patch, effective_radius, relaxation_lengths
 from fmu_components.tire.files import model_of, read_tire
-from fmu_components.tire.magic_formula import Scaling, Slip
+from fmu_components.tire.magic_formula import Scaling, Slip, within_ranges
 from fmu_components.tire.prepare import data_of, prepare_tire
 from fmu_components.tire.tables import steady_forces
 from orchestrator.cli.output import new_file, print_csv, print_notes
@@ -67,7 +67,7 @@ def print_points(reference: str, points: Path, file: Path | None) -> None:
     """Steady and unmirrored. Rolling backward reverses what rolling causes, but nothing fades at low speed."""
     c, tables, notes = read_tire(TIRE.find(reference))
     print_notes(notes)
-    lines = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])]
+    lines, outside = [",".join([*_COLUMNS, "Fx", "Fy", "Mx", "My", "Mz"])], []
     for where, values in read_columns(points, _COLUMNS):
         slip = Slip(*values)
         if slip.Fz < 0.0:
@@ -79,6 +79,8 @@ def print_points(reference: str, points: Path, file: Path | None) -> None:
         if abs(slip.alpha) > math.pi + 1e-3:
             raise InputError(f"alpha is {slip.alpha:g} rad, over 180°; give rad, or a header like `alpha [deg]`", where)
         seen = _within_right_angle(slip)
+        if within_ranges(c, seen) != seen:
+            outside.append(where)
         direction = -1.0 if seen.Vx < 0.0 else 1.0
         rolling_speed = direction + seen.kappa  # in units of |Vx|
         turning = math.copysign(1.0, rolling_speed) if rolling_speed else 0.0
@@ -87,4 +89,8 @@ def print_points(reference: str, points: Path, file: Path | None) -> None:
         except (OverflowError, ZeroDivisionError):
             raise InputError("the tire has no finite value at this point", where) from None
         lines.append(",".join(f"{number + 0.0:.12g}" for number in (*slip, Fx, Fy, Mx, turning * My, Mz)))
+    if outside:
+        print_notes(
+            [f"{len(outside)} of the points lie outside the tire file's fitted range, the first at {outside[0]}"]
+        )
     print_csv(lines, file)

@@ -4,6 +4,7 @@ import cmath
 import io
 import math
 import re
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -74,6 +75,14 @@ def test_a_sliding_tire_never_adds_energy(law, size, direction, Vx, load, gamma,
         assert degrees_off(force, sliding) < 1.0
 
 
+@given(st.floats(-math.pi, math.pi), st.floats(0.01, 12.0), st.floats(-1.5, 1.5))
+def test_nor_does_it_in_a_crash_or_a_rollover(law, direction, load, gamma):
+    sliding = cmath.rect(3.0, direction)
+    force, _ = law(sliding, 10.0, load, gamma)
+    assert (force * sliding.conjugate()).real < 0.0
+    assert abs(force) < 1.7
+
+
 def test_a_locked_wheel_slides_like_a_block_all_the_way_round(law):
     """In steps of 1°, over which a force of constant size changes by 0.017 of it."""
     velocities = [cmath.rect(15.0, math.radians(angle + 0.5)) for angle in range(361)]
@@ -132,6 +141,21 @@ def test_the_fmu_follows_the_sliding_through_a_right_angle_and_forgets_a_long_sl
         tire.step(hub__spin=spin)
     tire.step(60)
     assert degrees_off(complex(tire["force.x"], tire["force.y"]), 10j - tire["rolling_speed"]) < 2.0
+
+
+@pytest.mark.parametrize("dynamics", ["steady", "transient", "rigid_ring"])
+@pytest.mark.parametrize("speed", [0.3, 3.0, 20.0])
+def test_in_any_slide_the_fmu_gives_back_no_more_than_its_carcass_stored(rig, dynamics, speed):
+    """Travel and spin wander through standstill and reverse. The carcass holds F² / 2c, which is 80 J sideways."""
+    tire = rig(prepare_tire(TIRE.find("205_60R15"), Road(), dynamics))
+    knots = np.vstack([np.zeros(3), np.random.default_rng(int(speed)).uniform(-speed, speed, (8, 3))])
+    work = [0.0]
+    for Vx, Vy, rolling_speed in np.vstack([np.linspace(a, b, 200) for a, b in pairwise(knots)]):
+        tire.step(hub__velocity__x=Vx, hub__velocity__y=Vy, hub__spin=rolling_speed / 0.305)
+        power = tire["force.x"] * (Vx - tire["rolling_speed"]) + tire["force.y"] * Vy
+        work.append(work[-1] + 0.001 * power)
+    assert max(work) <= 0.0
+    assert np.max(work - np.minimum.accumulate(work)) < 80.0
 
 
 def test_a_spinning_car_with_locked_wheels_keeps_its_course():
