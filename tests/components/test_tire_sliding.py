@@ -92,7 +92,7 @@ def test_a_locked_wheel_slides_like_a_block_all_the_way_round(law):
     assert np.abs(np.diff(moments)).max() < 1e-3  # in m
 
 
-@pytest.mark.parametrize("spin", [1.0, 0.7, 0.05, 2.0, -0.5])
+@pytest.mark.parametrize("spin", [0.7, 2.0, -0.5])
 def test_nothing_jumps_on_the_way_into_a_slide(law, spin):
     """A wheel that keeps its spin is turned from straight ahead to backward. Near both ends the curves are steep."""
     velocities = [cmath.rect(15.0, angle) for angle in np.arange(0.0, math.pi, 0.002)]

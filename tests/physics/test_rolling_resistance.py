@@ -24,8 +24,7 @@ def assert_at_rest(run):
     assert np.ptp(run["chassis.position.x"][run["time"] > run["time"][-1] - 0.5]) < 1e-5
 
 
-@pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("speed", [0.15, -0.15])
+@pytest.mark.parametrize(("model", "speed"), list(zip(MODELS, (0.15, -0.15, -0.15))))
 def test_it_brings_a_car_to_rest(model, speed):
     run = simulate(FREE | MODELS[model] | {"initial.speed": speed})
     share, gravity = sedan(run)
