@@ -41,7 +41,7 @@ class Chassis(ChassisVariables, Component):
             body.mass = max(payload.mass, _LEAST_PAYLOAD)
             body.inertia = along(IDENTITY, payload.mass * payload.gyration) + _LEAST_INERTIA * IDENTITY
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, 0.0, 0.0)
-        self.steering.rack = self.steering.grip = 0.0
+        self.steering.rack = self.steering.grip = self.steering.torque = 0.0
         self.speed = abs(self.initial_speed)
         apply_inputs(m, self)
         status = find_equilibrium(m, self)

@@ -48,7 +48,7 @@ class TwoTrack(TwoTrackVariables, Component):
         for index, payload in enumerate(self.payload):
             self.mechanism.bodies[FIRST_CARRIER + len(self.wheel) + index].mass = payload.mass
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, 0.0, 0.0)
-        self.steering.rack = self.steering.grip = 0.0
+        self.steering.rack = self.steering.grip = self.steering.torque = 0.0
         self.speed = abs(self.initial_speed)
         apply_inputs(m, self)
         status = find_equilibrium(m, self)

@@ -89,9 +89,14 @@ def _assist(m: SteeringData, d: Steering, torque: float, speed: float) -> tuple[
 
 @kernel
 def rack_load(m: SteeringData, d: Steering, speed: float) -> tuple[float, float]:
-    """The force on the rack where it was last read, and how it falls with further travel."""
+    """The force on the rack where it was last read, and how it falls with further travel.
+
+    The assist follows its tangent at the last solved torque. The rack keeps up with a fast hand wheel, so the torque
+    before it has moved may be far along the table from the one that will act.
+    """
     torque = d.column_stiffness * (d.angle - d.rack / m.travel)
-    assist, boost = _assist(m, d, torque, speed)
+    assist, boost = _assist(m, d, d.torque, speed)
+    assist += boost * (torque - d.torque)
     stiffness = d.column_stiffness * (1.0 + boost) + d.friction / _PRESLIDING * (1.0 - abs(d.grip))
     return (torque + assist - d.friction * d.grip) / m.travel, stiffness / m.travel**2
 
