@@ -6,6 +6,7 @@ from pydantic import Field
 
 from fmu_components.multibody.description import BodySpec
 from fmu_components.reading.schema import (
+    Length,
     Mass,
     Name,
     NotNegative,
@@ -105,6 +106,8 @@ class AxleSpec(AxleOutline[SideSpec]):
     steering: Annotated[SteeringSpec | None, OrNone] = None
     roll_moment: Annotated[Curve, curve_of(Axis("roll", "rad"), "N.m")] = no_curve()
     """Beside that of the springs, against the left travel less the right, over the track."""
+    spring_track: Annotated[Annotated[Length, Positive] | None, OrNone] = None
+    """Between the springs of a solid axle, which then feel less of its roll than the wheels. By default the track."""
     drive_reaction: Literal["body", "axle"] = "body"
 
 

@@ -81,14 +81,16 @@ def _moved_block(B: Mat6, lever: Vec3) -> Mat6:
 def _suspension(data: CornerData, corner: Corner, axle: Axle, weights: Weights) -> tuple[Mat3, Vec3]:
     """The tangent and the load of a corner's spring and dampers."""
     own, stroke = X_AXIS if data.side > 0.0 else Y_AXIS, corner.stroke_slopes
-    travel, rate = dot(own, axle.position), dot(own, axle.velocity)
+    seat = own + data.spring_inset * (X_AXIS + Y_AXIS - 2.0 * own)
+    travel, rate = dot(seat, axle.position), dot(own, axle.velocity)
     elastic, stiffness = value_and_slope(data.spring, travel)
     viscous, damping = value_and_slope(data.damping, rate)
-    force = corner.preload + corner.wheel_rate * travel + elastic + viscous
-    tangent = weights.stiffness * max(corner.wheel_rate + stiffness, 0.0) + weights.damping * max(damping, 0.0)
+    force = corner.preload + corner.wheel_rate * travel + elastic
+    tangent = weights.stiffness * max(corner.wheel_rate + stiffness, 0.0) * outer(seat, seat)
+    tangent += weights.damping * max(damping, 0.0) * outer(own, own)
     push = line_force(corner.damper, corner.extension, dot(stroke, axle.velocity))
     push_tangent = weights.stiffness * corner.damper.stiffness + weights.damping * corner.damper.damping
-    return tangent * outer(own, own) + push_tangent * outer(stroke, stroke), push * stroke - force * own
+    return tangent + push_tangent * outer(stroke, stroke), push * stroke - force * seat - viscous * own
 
 
 @kernel

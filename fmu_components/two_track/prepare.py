@@ -198,6 +198,10 @@ class TableAssembly:
         left, right = self._data.corners[-2:]
         if (track := left.design.y - right.design.y) < 0.01:
             raise axle.side.wheel.error("centre: give that of the left wheel, whose y is positive", "centre")
+        spring_track = axle.spring_track or track
+        if spring_track > 1.5 * track:
+            raise axle.error(f"spring_track: the track is only {track:g} m; a bare number is in metres", "spring_track")
+        left.spring_inset = right.spring_inset = 0.5 * (1.0 - spring_track / track)
         _, stiffness, rest = _without_tangent(axle.roll_moment, keep_value=True)
         data = AxleData(track=track, roll_moment=rest, rack_mass=1.0, rack_stiffness=1.0)
         if steering := axle.steering:

@@ -43,6 +43,8 @@ class CornerData(Struct):
     compliance: Mat6
     cross_compliance: Mat6
     """As rows, what each part of this wheel's load, and of the opposite one's, adds to the pose."""
+    spring_inset: float
+    """How far inboard of the wheel the spring acts, over the track."""
     spring: list[Knot]
     """What the wheel rate and the preload leave of the force."""
     damping: list[Knot]

@@ -27,6 +27,7 @@ _ROW, _COLUMN = 4, 8
 _MOST_STEPS = 32
 _LOADS = -0.5, 3.5
 """In design loads. The sweep of travel ends where the pad's load leaves this range."""
+_SPRING_SHARES = [percent / 100 for percent in range(20, 101)]
 _NUDGE = 0.001
 _RACK_STEPS = 6
 _WIDEST_STEER = 0.6
@@ -50,18 +51,34 @@ def _central(count: int) -> Iterator[int]:
     yield from range(count - 1, -count - 1, -1)
 
 
+def _partners(axles: dict[str, AxleSpec], own: AxleSpec) -> Iterator[AxleSpec]:
+    """Those that share its springs. They move with it, as in heave and roll, or a rocker would give way."""
+    named = {name.lower(): axle for name, axle in axles.items()}
+    for axle in axles.values():
+        if named.get((axle.partner or "").lower()) is own or named.get((own.partner or "").lower()) is axle:
+            yield axle
+
+
 class AxleSweeps:
     """Each method gives a result for the left wheel and one for the right, both written as for a left one."""
 
     def __init__(self, rig: Rig, axle: AxleSpec) -> None:
         self._rig, self._axle, self._sides = rig, axle, list(axle.sides().values())
+        self._moved = [axle, *_partners(rig.vehicle.axles, axle)]
         self._rack = 0.0
         self._design = self._read()
         self._parallel = dict(sorted(dict(self._sweep_travel()).items()))
         self._steps = list(self._parallel)
+        self._rows, self._columns = ([step for step in self._steps if step % each == 0] for each in (_ROW, _COLUMN))
+        self._grid = {
+            (left, right): self._read(left * _FINE, right * _FINE)
+            for number, left in enumerate(self._rows)
+            for right in (self._rows[::-1] if number % 2 else self._rows)
+            if left in self._columns or right in self._columns
+        }
 
     def _read(self, left: float = 0.0, right: float = 0.0, loaded: dict[str, Pad] | None = None) -> Array:
-        pads = {corner: Pad(rise) for corner, rise in zip(self._axle.corners, (left, right))}
+        pads = {corner: Pad(rise) for axle in self._moved for corner, rise in zip(axle.corners, (left, right))}
         wheels, rows = self._rig.pose(pads | (loaded or {}), rack=self._rack).wheels, []
         for corner, side, spec in zip(self._axle.corners, (1.0, -1.0), self._sides):
             wheel = wheels[corner]
@@ -84,29 +101,45 @@ class AxleSweeps:
         sweep = np.array(readings)
         return np.asarray(sweep[..., LOAD] * np.gradient(sweep[..., CONTACT], axis=0, edge_order=2))
 
-    def forces(self, unsprung: Array) -> tuple[list[Any], list[list[float]]]:
-        """The two springs, and the auxiliary roll moment."""
+    def _spring_share(self) -> float:
+        """The springs' track over the wheels': the one that best gives the axle's load at all pairs of travels."""
+        left, right = np.transpose(list(self._grid))
+        mean, half = 0.5 * (left + right), 0.5 * (left - right)
+        measured = np.array([reading[:, LOAD].sum() for reading in self._grid.values()])
+        on_left, on_right = np.array(list(self._parallel.values()))[..., LOAD].T
+
+        def misfit(share: float) -> float:
+            loads = np.interp(mean + share * half, self._steps, on_left)
+            loads += np.interp(mean - share * half, self._steps, on_right)
+            return float(np.abs(loads - measured).mean())
+
+        best = min(_SPRING_SHARES, key=misfit)
+        is_clear = misfit(1.0) > max(2.0 * misfit(best), 0.01 * abs(self._design[:, LOAD].sum()))
+        return best if is_clear else 1.0
+
+    def forces(self, unsprung: Array) -> tuple[list[Any], Tables]:
+        """The two springs, and the axle's auxiliary roll moment and spring track."""
         carried = self._work(list(self._parallel.values())) / _FINE
         travels = [step * _FINE for step in self._steps]
         springs = [_rows(travels, carried[:, wheel] - unsprung[wheel] * GRAVITY) for wheel in (0, 1)]
-        reach, zero = min(-self._steps[0], self._steps[-1]), self._steps.index(0)
+        reach, share = min(-self._steps[0], self._steps[-1]), self._spring_share()
         rolled = dict(sorted({step: self._read(step * _FINE, -step * _FINE) for step in _central(reach)}.items()))
         steps = np.array(list(rolled))
-        of_springs = _FINE * (carried[zero + steps, 0] - carried[zero - steps, 1])
+        on_left = np.interp(share * steps, self._steps, carried[:, 0])
+        on_right = np.interp(-share * steps, self._steps, carried[:, 1])
+        of_springs = _FINE * share * (on_left - on_right)
+        of_springs += _FINE * (1.0 - share) * GRAVITY * (unsprung[0] - unsprung[1])  # which stays at the wheels
         left, right = (self._rig.design[corner] for corner in self._axle.corners)
         angle = 2.0 * _FINE / (left.y - right.y)
         moments = (self._work(list(rolled.values())).sum(axis=1) - of_springs) / angle
-        return springs, _rows((angle * steps).tolist(), moments)
+        tables: Tables = {"roll_moment": _rows((angle * steps).tolist(), moments)}
+        if share < 1.0:
+            tables["spring_track"] = share * (left.y - right.y)
+        return springs, tables
 
     def paths(self) -> list[Tables]:
         """With the damper's extension among them."""
-        rows, columns = ([step for step in self._steps if step % each == 0] for each in (_ROW, _COLUMN))
-        grid = {
-            (left, right): self._read(left * _FINE, right * _FINE)
-            for number, left in enumerate(rows)
-            for right in (rows[::-1] if number % 2 else rows)
-            if left in columns or right in columns
-        }
+        rows, columns, grid = self._rows, self._columns, self._grid
         arguments, levels = ([step * _FINE for step in steps] for steps in (rows, columns))
         left = np.array([[grid[own, other][0] for other in columns] for own in rows])
         right = np.array([[grid[other, own][1] for other in columns] for own in rows])

@@ -103,7 +103,7 @@ class _Derivation:
     def axle(self, axle: AxleSpec, reaction: int) -> Tables:
         """`reaction` is the index of the body that takes that of the drive torque."""
         sweeps, unsprung = AxleSweeps(self._rig, axle), np.array([self.unsprung[corner] for corner in axle.corners])
-        (springs, roll_moment), sides = sweeps.forces(unsprung), list[Tables]()
+        (springs, in_roll), sides = sweeps.forces(unsprung), list[Tables]()
         for (corner, spec), mirror, spring, path, compliance in zip(
             axle.sides().items(), (1.0, -1.0), springs, sweeps.paths(), sweeps.compliances()
         ):
@@ -116,7 +116,7 @@ class _Derivation:
             sides.append(side | {"damper": damper if spec.damper else [], "path": path} | compliance)
         name = list(self._bodies)[reaction - 1]
         moves = sum(self._shares[corner][name] for corner in axle.corners) > 0.5
-        tables: Tables = {"drive_reaction": "axle" if moves else "body", "roll_moment": roll_moment}
+        tables: Tables = {"drive_reaction": "axle" if moves else "body"} | in_roll
         if axle.steering and (column := self._rig.steering):
             tables["steering"] = self._steering(axle)
             lock = column.lock * abs(self._rig.rack_travel)
