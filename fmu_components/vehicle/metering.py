@@ -3,6 +3,9 @@
 A supplier's new load, taken back along its tangents to the motion that the chassis really reached, is the load that
 should have acted at the end of the last step. The difference from the one that did act, times the velocity, is power
 that the coupling made up. For a spring that gives a bare force this is the familiar k h v².
+
+The energy exchanged leaves out the work of the standing load and of rolling resistance. They take no part in a
+vibration, and would hide its error.
 """
 
 from fmu_components.core.kernel import kernel
@@ -11,12 +14,19 @@ from fmu_components.core.vectors import cross, dot
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.rotors import wheel_force
 from fmu_components.vehicle.duals import join_duals, load_on
-from fmu_components.vehicle.variables import DamperMount, VehicleVariables
+from fmu_components.vehicle.variables import DamperMount, Energy, VehicleVariables
 
 
 @kernel
 def line_force(load: LineLoad, extension: float, rate: float) -> float:
     return load.force - load.stiffness * (extension - load.position) - load.damping * (rate - load.velocity)
+
+
+@kernel
+def _since_start(energy: Energy, force: float) -> float:
+    if not energy.has_started:
+        energy.start_force, energy.has_started = force, True
+    return force - energy.start_force
 
 
 @kernel
@@ -31,8 +41,9 @@ def meter_wheels(m: MechanismData, d: Mechanism, vehicle: VehicleVariables, dt: 
         due = wheel_force(data, load, carrier, rotor.spin) - load.anticipated
         excess_moment = rotor.load.moment - load.moment + load.anticipated_moment
         wheel.energy.error += dt * (dot(acted - due, v_W) + dot(excess_moment, w_W))
-        vertical = acted.z * v_W.z
-        wheel.energy.exchanged += dt * (abs(vertical) + abs(dot(acted, v_W) - vertical + dot(rotor.load.moment, w_W)))
+        vertical = _since_start(wheel.energy, acted.z) * v_W.z
+        in_plane = acted.x * v_W.x + acted.y * v_W.y + dot(rotor.load.moment, wheel.hub.angular_velocity)
+        wheel.energy.exchanged += dt * (abs(vertical) + abs(in_plane))
 
 
 @kernel
@@ -41,4 +52,4 @@ def meter_damper(damper: DamperMount, old: LineLoad, dt: float) -> None:
     acted = line_force(old, extension, rate)
     due = line_force(damper.load, extension, rate) - damper.load.anticipated
     damper.energy.error += dt * (acted - due) * rate
-    damper.energy.exchanged += dt * abs(acted * rate)
+    damper.energy.exchanged += dt * abs(_since_start(damper.energy, acted) * rate)

@@ -14,7 +14,9 @@ from fmu_components.vehicle.steering import Steering
 
 class Energy(Struct):
     error: float = Output(0.0, "J", "Energy that this coupling has made up, estimated; negative if it lost some")
-    exchanged: float = Output(0.0, "J", "Energy that has passed through this coupling, either way")
+    exchanged: float = Output(0.0, "J", "Energy that has passed through it either way, without the starting load")
+    start_force: float
+    has_started: bool
 
 
 class Wheel(Struct):

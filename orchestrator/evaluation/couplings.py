@@ -11,19 +11,24 @@ from itertools import permutations
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from orchestrator.composition.system import System
 from orchestrator.evaluation.signals import Series, Signals
-from orchestrator.evaluation.stretches import between, stretches
+from orchestrator.evaluation.stretches import between, step_of, stretches
 from orchestrator.wiring.expressions import linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
 LARGEST_SHARE = 0.05
 """Of the exchanged energy. In an oscillation a share s is a negative damping ratio of s / π."""
-_WINDOW = 500
-"""In steps."""
+_WINDOW, _FEWEST_STEPS = 0.5, 200
+"""The error is summed over this time in s, so that the share falls with the step; but over no fewer steps."""
+_SHIFTS = 20
+"""The number of windows that begin within one."""
 _NEGLIGIBLE = 0.02
-"""A stretch that exchanges less than this share of the busiest is not judged."""
+"""A window counts as exchanging at least this share of the busiest."""
+_LEAST_ON_VEHICLE = 1.0
+"""In J. And at least this on a chassis, where less moves nothing that anyone reads."""
 _FORCE, _TORQUE = {"kg": 1, "m": 1, "s": -2}, {"kg": 1, "m": 2, "s": -2}
 
 
@@ -36,6 +41,10 @@ class Coupling:
     """The steps after which both sides begin a step together."""
     is_signed: bool = True
     """False if nothing says which way the force acts. The error is then shown as positive at the end."""
+    least_exchange: float = 1e-9
+    """In J, within a window."""
+    judges_losses: bool = True
+    """False for a tire. It rightly gives its load for the road one step on, which the meter books as a loss."""
 
     def in_stretches(self, signals: Signals) -> Iterator[tuple[Signals, Series, Series]]:
         """Each stretch of the run with its `energy`, which goes on from where the previous ended."""
@@ -63,7 +72,11 @@ class _Reading(NamedTuple):
 
 def _metered(name: str, meter: str, every: int) -> Coupling:
     """The meter counts a lag of one step. A slower supplier's force is on average older."""
-    return Coupling(name, lambda s: (0.5 * (every + 1) * s[f"{meter}.energy.error"], s[f"{meter}.energy.exchanged"]))
+
+    def energy(signals: Signals) -> tuple[Series, Series]:
+        return 0.5 * (every + 1) * signals[f"{meter}.energy.error"], signals[f"{meter}.energy.exchanged"]
+
+    return Coupling(name, energy, least_exchange=_LEAST_ON_VEHICLE, judges_losses=".wheel." not in meter)
 
 
 def _chassis_couplings(system: System, prefix: str) -> Iterator[Coupling]:
@@ -133,17 +146,22 @@ def find_couplings(system: System) -> list[Coupling]:
 
 
 def coupling_summary(coupling: Coupling, signals: Signals) -> dict[str, float]:
-    """`worst_share` is the largest error over the exchanged energy in any busy stretch."""
+    """`worst_share` is the largest error in a window, over the most that a window which overlaps it exchanges.
+
+    A window alone may end in the first steps of an impact, whose error is known before its energy has passed.
+    """
+    steps = max(round(_WINDOW / (step_of(signals) or math.inf)), _FEWEST_STEPS)
 
     def windowed(sums: Series) -> Series:
-        width = min(_WINDOW, len(sums) - 1)
-        return sums[width:] - sums[:-width]
+        width = min(steps, len(sums) - 1)
+        return (sums[width:] - sums[:-width])[:: -(steps // _SHIFTS)]
 
     busiest, worst = max(windowed(exchanged).max() for *_, exchanged in coupling.in_stretches(signals)), 0.0
+    least = max(_NEGLIGIBLE * busiest, coupling.least_exchange)
     for _, error, exchanged in coupling.in_stretches(signals):
-        made, passed = windowed(error), windowed(exchanged)
-        busy = passed > max(_NEGLIGIBLE * busiest, 1e-9)
-        worst = float((np.abs(made[busy]) / passed[busy]).max(initial=worst))
+        nearby = sliding_window_view(np.pad(windowed(exchanged), _SHIFTS), 2 * _SHIFTS + 1).max(axis=1)
+        made = np.abs(windowed(error)) if coupling.judges_losses else windowed(error)
+        worst = float((made / np.maximum(nearby, least)).max(initial=worst))
     return {
         "error": float(coupling.sign(error[-1]) * error[-1]),
         "exchanged": float(exchanged[-1]),

@@ -87,3 +87,35 @@ def test_a_tire_stepped_too_seldom_is_warned_of():
     common = CRUISE | {"duration": 2, "inputs": shake}
     assert warnings(simulate(common | {"components.tire.python": "simple_tire"})) == []
     assert len(warnings(simulate(common | {"components.tire": slot}))) == 4
+
+
+PARKING = {"initial.speed": 0, "driver.steering": [[0.1, 0], [0.8, 8], [1, 8], [1.8, -4]], "duration": 2}
+HALF_ROUND = {
+    "vehicle": "suv",
+    "initial.speed": 6,
+    "road.cleats": [{"at": 3, "length": 0.3, "height": 0.15, "shape": "round"}],
+    "duration": 1.5,
+}
+BARE_TIRE = {
+    "components.tire": {"python": "simple_tire", "connect": {"load.stiffness.*": "none"}},
+    "inputs": {"tire.*.ground.height": "0.003 * sin(70 * time)"},
+    "duration": 1.5,
+}
+
+
+@pytest.mark.parametrize(
+    ("changes", "step", "is_too_long"),
+    [(PARKING, 2.5, False), (HALF_ROUND, 1, False), (BARE_TIRE, 1, True), (BARE_TIRE, 0.25, False)],
+    ids=["parking", "half round", "bare tire", "bare tire at a short step"],
+)
+def test_the_note_comes_only_where_a_shorter_step_changes_the_result(changes, step, is_too_long):
+    """Oracle: the run at a quarter of the step. The note stands for a change of about 5 % or more."""
+    coarse, fine = (simulate(CRUISE | changes | {"step": f"{each} ms"}) for each in (step, step / 4))
+    names = ["chassis.wheel.fl.vertical_load", "chassis.wheel.rl.travel", "chassis.wheel.fl.travel"]
+    names += ["chassis.steering.torque"] if changes is PARKING else []
+    change = max(abs(coarse[name].std() / fine[name].std() - 1) for name in names)
+    assert (bool(warnings(coarse)), change > 0.05) == (is_too_long, is_too_long)
+    coarse_share, fine_share = (
+        max(each["worst_share"] for each in run.summary["couplings"].values()) for run in (coarse, fine)
+    )
+    assert fine_share < 0.5 * coarse_share
