@@ -34,6 +34,8 @@ class Grid(Struct):
     repeats: bool
     rise: float
     """Over one repeat."""
+    gaps: list[float]
+    """What is left between two repeats at each offset."""
     in_world: bool
     """Whether its axes are x and y, rather than station and offset."""
     lowest: float
@@ -69,6 +71,7 @@ def grid(
     return Grid(
         "",
         rise=rise,
+        gaps=(heights[-1].astype(float) - heights[0] - rise).tolist() if options.get("repeats") else [],
         along=axis(along),
         across=axis(across),
         lowest=lowest,
@@ -80,6 +83,11 @@ def grid(
 
 def nodes_of(axis: Axis) -> NDArray[np.float64]:
     return np.array(axis.nodes) if axis.nodes else np.linspace(axis.first, axis.last, axis.count)
+
+
+def range_of(grid: Grid) -> float:
+    """From its lowest height to its highest."""
+    return float(grid.resolution * 2**_BITS)
 
 
 def heights_of(grid: Grid) -> NDArray[np.float64]:
@@ -118,19 +126,16 @@ def _whole(grid: Grid, row: int, column: int) -> float:
 
 @kernel
 def grid_height(grid: Grid, along: float, across: float) -> float:
-    if grid.repeats and grid.along.last < along < 1e12:
-        first, last = grid.along.first, grid.along.last
-        turns = math.floor((along - first) / (last - first))
-        along -= (last - first) * turns
-        gap = _bilinear(grid, last, across) - _bilinear(grid, first, across)
-        return _bilinear(grid, along, across) + turns * grid.rise + (gap - grid.rise) * (last - along) / (last - first)
-    return _bilinear(grid, along, across)
-
-
-@kernel
-def _bilinear(grid: Grid, along: float, across: float) -> float:
-    back, front, forward = _find(grid.along, along)
     right, left, leftward = _find(grid.across, across)
+    base = grid.lowest
+    if grid.repeats and grid.along.last < along < 1e12:
+        period = grid.along.last - grid.along.first
+        repeats = (along - grid.along.first) * (1.0 / period)
+        turns = math.floor(repeats)
+        along -= period * turns
+        gap = (1.0 - leftward) * grid.gaps[right] + leftward * grid.gaps[left]
+        base += turns * grid.rise + gap * (1.0 + turns - repeats)
+    back, front, forward = _find(grid.along, along)
     behind = (1.0 - leftward) * _whole(grid, back, right) + leftward * _whole(grid, back, left)
     ahead = (1.0 - leftward) * _whole(grid, front, right) + leftward * _whole(grid, front, left)
-    return grid.lowest + grid.resolution * (behind + forward * (ahead - behind))
+    return base + grid.resolution * (behind + forward * (ahead - behind))

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Iterator
+from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.road.features import FAR, Obstacle, span_of
-from fmu_components.road.grid import Grid, heights_of, nodes_of
+from fmu_components.road.grid import Grid, heights_of, nodes_of, range_of
 from fmu_components.road.surface import Road
 
 Array = NDArray[np.float64]
@@ -24,7 +25,6 @@ _BANKED_OFFSET = 2.0
 _MOST_HEIGHTS = 4_000_000
 """A larger grid is taken to be sharp without a look."""
 _MOST_SPANS = 2000
-_STEEP = 0.5
 
 
 def _bends(nodes: Array, heights: Array) -> NDArray[np.bool_]:
@@ -96,8 +96,36 @@ def sharp_roughness(road: Road) -> list[Span]:
     return [(road.roughness.start, FAR)] if road.roughness.is_sharp else []
 
 
-def can_be_steep(road: Road) -> bool:
-    """Whether it may have steps, or slopes of more than 50 %."""
-    rough = road.roughness
-    rises = np.abs(np.diff([rough.left, rough.right]))
-    return bool(road.obstacles or road.grids or rises.max(initial=0.0) > _STEEP * rough.spacing)
+def _relief(heights: Array, spacings: list[float], distance: float) -> float:
+    """The largest difference between two heights that are at most this far apart along each axis."""
+    from scipy.ndimage import maximum_filter, minimum_filter
+
+    size = [min(math.ceil(distance / spacing) + 2, count) for spacing, count in zip(spacings, heights.shape)]
+    relief = float(np.max(maximum_filter(heights, size) - minimum_filter(heights, size)))
+    slopes = (np.abs(np.diff(heights, axis=axis)).max(initial=0.0) / spacing for axis, spacing in enumerate(spacings))
+    return min(relief, distance * float(sum(slopes)))
+
+
+def _grid_relief(grid: Grid, distance: float) -> float:
+    if grid.along.count * grid.across.count > _MOST_HEIGHTS:
+        return range_of(grid)
+    spacings = [float(np.diff(nodes_of(axis)).min(initial=FAR)) for axis in (grid.along, grid.across)]
+    heights = heights_of(grid)
+    if grid.repeats:
+        heights = np.vstack([heights, heights[1:] + heights[-1] - heights[0]])
+    return _relief(heights, spacings, distance)
+
+
+def largest_rise(road: Road, distance: float) -> float:
+    """A bound on how far the road rises over this distance, in any direction: the sum of those of its layers."""
+    rise = abs(road.grade) * distance + sum(_grid_relief(grid, distance) for grid in road.grids)
+    for grid in road.bankings:
+        widest = max(abs(grid.across.first), abs(grid.across.last))
+        rise += (abs(grid.lowest) + range_of(grid)) * distance + widest * _grid_relief(grid, distance)
+    if (rough := road.roughness).left:
+        rise += max(_relief(np.array(track), [rough.spacing], distance) for track in (rough.left, rough.right))
+    changes = []
+    for obstacle in road.obstacles:
+        start, end = span_of(obstacle)
+        changes += [(start - distance, abs(obstacle.height)), (end + distance, -abs(obstacle.height))]
+    return rise + max(accumulate(change for _, change in sorted(changes)), default=0.0)

@@ -18,7 +18,7 @@ MOST_EDGES = 12
 _BISECTIONS = 9
 _EDGE = 0.3
 """The slope between two samples, beyond twice that beside them, which is taken for an edge."""
-_LOW_STEP, _HIGH_STEP = 0.08, 0.16
+LOW_STEP, HIGH_STEP = 0.08, 0.16
 """In radii. A rise is measured over a length of the second."""
 _NEAR, _SEEN = 0.25, 0.4
 """In radii beyond a cam's reach from the wheel centre: where a step counts in full, and where it starts to."""
@@ -42,7 +42,11 @@ class Cams(Struct):
     side_cams: int = 2
     radius: float
     """The tire's."""
+    highest_step: float
+    """Anything higher is a wall."""
+    meets_edges: bool
     meets_steps: bool
+    """Whether the road has any that are not low."""
     stretches: list[Stretch]
     index: Index
 
@@ -89,7 +93,7 @@ def sample_track(cams: Cams, road: Road, place: Place, samples: Samples, half: f
     first, size = -(each_side + passed - math.floor(passed)) * spacing, 2 * each_side + 1
     highest = sample_line(road, place, first, spacing, left, samples.heights, size)
     profile = Profile(size, 0, first, spacing, highest)
-    return _with_edges(road, place, samples, profile, left) if cams.meets_steps else profile
+    return _with_edges(road, place, samples, profile, left) if cams.meets_edges else profile
 
 
 @kernel
@@ -114,18 +118,19 @@ def _with_edges(road: Road, place: Place, samples: Samples, profile: Profile, le
 @kernel
 def high_step(cams: Cams, samples: Samples, profile: Profile) -> float:
     """From 0 to 1. It grows as a step comes into view, and is full before a cam touches that."""
-    base, rise = max(int(_HIGH_STEP * cams.radius / cams.increment + 0.5), 1), 0.0
+    base, rise = max(int(HIGH_STEP * cams.radius / cams.increment + 0.5), 1), LOW_STEP * cams.radius
     for index in range(profile.size - base if cams.meets_steps else 0):
-        beyond = (abs(profile.first + (index + 0.5 * base) * profile.spacing) - cams.reach) / cams.radius
-        seen = min((_SEEN - 0.5 * _HIGH_STEP - beyond) / (_SEEN - _NEAR), 1.0)
-        rise = max(rise, seen * abs(samples.heights[index + base] - samples.heights[index]))
-    return smoothstep((rise / cams.radius - _LOW_STEP) / (_HIGH_STEP - _LOW_STEP))
+        step = abs(samples.heights[index + base] - samples.heights[index])
+        if step > rise:
+            beyond = (abs(profile.first + (index + 0.5 * base) * profile.spacing) - cams.reach) / cams.radius
+            rise = max(rise, step * min((_SEEN - 0.5 * HIGH_STEP - beyond) / (_SEEN - _NEAR), 1.0))
+    return smoothstep((rise / cams.radius - LOW_STEP) / (HIGH_STEP - LOW_STEP))
 
 
 @kernel
 def _depth(cams: Cams, distance: float) -> float:
     """Of the contour, which is endless beyond its reach."""
-    out = abs(distance) * (len(cams.depths) - 1) / cams.reach
+    out = abs(distance) * ((len(cams.depths) - 1) / cams.reach)
     step = min(int(out), len(cams.depths) - 2)
     depth = cams.depths[step] + (out - step) * (cams.depths[step + 1] - cams.depths[step])
     return depth if out <= len(cams.depths) - 1 else math.inf

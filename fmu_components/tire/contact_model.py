@@ -6,39 +6,48 @@ from typing import Literal
 import numpy as np
 
 from fmu_components.road.features import FAR, index_of
-from fmu_components.road.sharpness import can_be_steep, merged, sharp_layouts, sharp_roughness
+from fmu_components.road.sharpness import largest_rise, merged, sharp_layouts, sharp_roughness
 from fmu_components.road.surface import Road
-from fmu_components.tire.cams import MOST_EDGES, MOST_SAMPLES, Cams, Edge, Samples, Stretch
+from fmu_components.tire.cams import HIGH_STEP, LOW_STEP, MOST_EDGES, MOST_SAMPLES, Cams, Edge, Samples, Stretch
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import FADE
 from fmu_components.tire.estimates import complete_cams
 
 ContactModel = Literal["auto", "point", "enveloping", "enveloping_3d", "file"]
 _BY_USE_MODE: dict[int, ContactModel] = {4: "enveloping", 5: "enveloping_3d"}
-_LOW_CONTOUR = 1.0 / 3.0
-"""In radii: how high the contour goes on a road without steps."""
 _WHOLE_CONTOUR = 0.9
 """As a share of the cam's half height."""
+_SPARE_CONTOUR = 0.02
+"""In radii, for what the road's interpolation and its bends add to a rise."""
 _LONGEST_HALF_PATCH = 0.6
 """In radii."""
 
 
-def _cams(c: Coefficients, *, meets_steps: bool) -> Cams:
+def _reach(c: Coefficients, depth: float) -> float:
+    """How far from its middle the cam's contour is this high."""
+    order, half_height = c.ELLIPS_ORDER, c.ELLIPS_HEIGHT * c.UNLOADED_RADIUS
+    return float(c.ELLIPS_LENGTH * c.UNLOADED_RADIUS * (1.0 - (1.0 - depth / half_height) ** order) ** (1.0 / order))
+
+
+def _cams(c: Coefficients, road: Road) -> Cams:
+    """The contour goes only as high as this road can touch it, which saves samples."""
     radius, order = c.UNLOADED_RADIUS, c.ELLIPS_ORDER
     half_length, half_height = c.ELLIPS_LENGTH * radius, c.ELLIPS_HEIGHT * radius
-    top = _WHOLE_CONTOUR * min(half_height, radius)
-    if not meets_steps:
-        top = min(top, max(c.ELLIPS_MAX_STEP, _LOW_CONTOUR * radius))
-    reach = half_length * (1.0 - (1.0 - top / half_height) ** order) ** (1.0 / order)
+    top = highest_step = _WHOLE_CONTOUR * min(half_height, radius)
+    for _ in range(2):
+        top = min(top, largest_rise(road, _reach(c, top)) + _SPARE_CONTOUR * radius)
+    reach = _reach(c, top)
     depths = half_height * (1.0 - (1.0 - np.linspace(0.0, reach / half_length, 257) ** order) ** (1.0 / order))
-    increment = max(c.ROAD_INCREMENT, 2.2 * (reach + _LONGEST_HALF_PATCH * radius) / MOST_SAMPLES)
+    wanted = min([c.ROAD_INCREMENT, *(obstacle.length for obstacle in road.obstacles)])
     return Cams(
         depths=depths.tolist(),
         reach=reach,
-        increment=increment,
+        increment=max(wanted, 2.2 * (reach + _LONGEST_HALF_PATCH * radius) / MOST_SAMPLES),
         shift=c.ELLIPS_SHIFT,
         radius=radius,
-        meets_steps=meets_steps,
+        highest_step=highest_step,
+        meets_edges=bool(road.obstacles or road.grids),
+        meets_steps=largest_rise(road, HIGH_STEP * radius) > LOW_STEP * radius,
     )
 
 
@@ -56,7 +65,7 @@ def prepare_cams(c: Coefficients, path: Path, road: Road, contact: ContactModel)
     if not spans:
         return Cams(), []
     notes = complete_cams(c, path, three_dimensional=is_3d)
-    cams = _cams(c, meets_steps=can_be_steep(road))
+    cams = _cams(c, road)
     if is_3d:
         cams.tracks, cams.side_cams = round(c.ELLIPS_NWIDTH), round(c.ELLIPS_NLENGTH)
     spans = merged(spans, cams.reach + _LONGEST_HALF_PATCH * cams.radius + FADE)

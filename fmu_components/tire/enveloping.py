@@ -159,6 +159,6 @@ def blended(point: Felt, enveloped: Felt, share: float) -> Felt:
 
 @kernel
 def meets_wall(cams: Cams, samples: Samples, centre_height: float, speed: float) -> bool:
-    """Whether the leading cam rests on a point that is higher than its contour goes on a wheel at this height."""
+    """Whether the leading cam rests on a point that is too high to climb for a wheel centre at this height."""
     touched = samples.touched_ahead if speed >= 0.0 else samples.touched_behind
-    return touched > centre_height - cams.radius + cams.depths[len(cams.depths) - 1]
+    return touched > centre_height - cams.radius + cams.highest_step

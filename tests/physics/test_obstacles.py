@@ -1,5 +1,6 @@
 """Kerbs, steps and sharp roads under default settings: the choice of contact, smoothness, energy and symmetry."""
 
+import json
 import math
 
 import numpy as np
@@ -14,7 +15,8 @@ from fmu_components.reading.schema import validated
 from fmu_components.reading.shipped import TIRE
 from fmu_components.road.building import build_road
 from fmu_components.road.description import RoadSpec
-from fmu_components.road.surface import place_at
+from fmu_components.road.sharpness import largest_rise
+from fmu_components.road.surface import height_near, place_at
 from fmu_components.tire.enveloping import cam_share, effective_plane
 from fmu_components.tire.prepare import prepare_tire
 
@@ -55,6 +57,29 @@ def test_a_repeated_file_is_enveloped_in_every_repeat(tmp_path):
     (path := tmp_path / "step.csv").write_text("0,0\n10,0\n10.1,0.02\n20,0.02\n")
     cams = prepare_tire(CAR, build_road(RoadSpec(file=path, repeat=True))[0]).data.cams
     assert [cam_share(cams, station) for station in (10, 20, 1010, 1020, 1e6 + 10)] == [1, 0, 1, 0, 1]
+
+
+def test_a_cleat_that_is_shorter_than_the_road_increment_is_felt():
+    road = road_of("{cleats: [{at: 1.003, length: 0.004, height: 0.02}]}")
+    tire, place = prepare_tire(CAR, road), place_at(road, 1.005, 0.0, 1.0, 0.0, 1.0)
+    assert effective_plane(tire.data.cams, road, place, tire.component.samples, 0.06, 0.07)[0] > 0.01
+
+
+@given(seed=st.integers(0, 10**6))
+def test_no_rise_of_a_road_exceeds_the_bound_that_sizes_the_cams(seed):
+    random = np.random.default_rng(seed)
+    x, y = (np.cumsum(random.uniform(0.02, 0.6, 6)).tolist() for _ in range(2))
+    layers = {
+        "grade": random.uniform(-0.3, 0.3),
+        "tables": [{"x": x, "y": y, "heights": random.normal(0, 0.03, (6, 6)).tolist()}],
+        "kerbs": [{"at": random.uniform(0, 2), "height": random.uniform(-0.1, 0.1), "angle": 0.3} for _ in range(3)],
+        "banking": [[0, 0], [2, random.uniform(-0.2, 0.2)]],
+    }
+    road = road_of(json.dumps({key: layer for key, layer in layers.items() if random.random() < 0.5}))
+    bound = largest_rise(road, 0.3)
+    for x, y, heading in random.uniform(0, [2, 2, math.tau], (40, 3)):
+        place = place_at(road, x, y, math.cos(heading), math.sin(heading), x)
+        assert height_near(road, place, 0.3, 0.0) - height_near(road, place, 0.0, 0.0) <= bound + 1e-9
 
 
 def test_a_stated_contact_holds():
