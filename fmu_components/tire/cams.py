@@ -18,8 +18,8 @@ MOST_EDGES = 12
 _BISECTIONS = 9
 _EDGE = 0.3
 """The slope between two samples, beyond twice that beside them, which is taken for an edge."""
-LOW_STEP, HIGH_STEP = 0.08, 0.16
-"""In radii. A rise is measured over a length of the second."""
+LOW_STEP, _HIGH_STEP, STEP_BASE = 0.08, 0.16, 0.5
+"""In radii. A step is the rise over a length of the last."""
 _NEAR, _SEEN = 0.25, 0.4
 """In radii beyond a cam's reach from the wheel centre: where a step counts in full, and where it starts to."""
 
@@ -118,13 +118,14 @@ def _with_edges(road: Road, place: Place, samples: Samples, profile: Profile, le
 @kernel
 def high_step(cams: Cams, samples: Samples, profile: Profile) -> float:
     """From 0 to 1. It grows as a step comes into view, and is full before a cam touches that."""
-    base, rise = max(int(HIGH_STEP * cams.radius / cams.increment + 0.5), 1), LOW_STEP * cams.radius
+    base, rise = max(int(STEP_BASE * cams.radius / cams.increment + 0.5), 1), LOW_STEP * cams.radius
     for index in range(profile.size - base if cams.meets_steps else 0):
         step = abs(samples.heights[index + base] - samples.heights[index])
         if step > rise:
-            beyond = (abs(profile.first + (index + 0.5 * base) * profile.spacing) - cams.reach) / cams.radius
-            rise = max(rise, step * min((_SEEN - 0.5 * HIGH_STEP - beyond) / (_SEEN - _NEAR), 1.0))
-    return smoothstep((rise / cams.radius - LOW_STEP) / (HIGH_STEP - LOW_STEP))
+            behind = profile.first + index * profile.spacing
+            beyond = (max(-behind, behind + base * profile.spacing) - cams.reach) / cams.radius
+            rise = max(rise, step * min((_SEEN - beyond) / (_SEEN - _NEAR), 1.0))
+    return smoothstep((rise / cams.radius - LOW_STEP) / (_HIGH_STEP - LOW_STEP))
 
 
 @kernel

@@ -16,6 +16,8 @@ _LEAST_NORMAL = 0.1
 _LEAST_FRICTION = 1e-3
 _LIGHTEST_PATCH = 0.2
 """In nominal loads. A shorter patch would grow so fast with load that the cams chatter."""
+_PATCH_LAG = 0.02
+"""In radii of rolling. If the cams followed the load at rest too, a wheel in a hollow would hop by itself."""
 AT_WALL = 1
 FAILURES = {AT_WALL: "the tire ran into a wall or a step nearly as high as its axle, which it cannot climb"}
 
@@ -56,11 +58,15 @@ def _felt(d: TireVariables, m: TireData, place: Place, share: float, ahead: floa
     if share < 1.0:
         half_width = contact_patch(c, d.force.z, d.pressure)[1] if has_cross_slope(m.road) else 0.0
         felt = point_plane(m.road, place, half_width)
+    if share == 0.0 or ahead == 0.0:
+        d.patch_load = d.force.z
     if share == 0.0:
         return felt
     if ahead > 0.0:
+        rolled = abs(d.speed) * ahead / (_PATCH_LAG * c.UNLOADED_RADIUS)
+        d.patch_load += (1.0 - math.exp(-rolled)) * (d.force.z - d.patch_load)
         move_foot(m.cams, d.samples, d.deflection, d.road_slope)
-    load = max(d.force.z, _LIGHTEST_PATCH * c.FNOMIN)
+    load = max(d.patch_load, _LIGHTEST_PATCH * c.FNOMIN)
     load += d.samples.high_step * (c.FNOMIN - load)
     half_length, half_width = contact_patch(c, load, d.pressure)[0], contact_patch(c, c.FNOMIN, d.pressure)[1]
     return blended(felt, enveloped_plane(m.cams, m.road, place, d.samples, half_length, half_width), share)

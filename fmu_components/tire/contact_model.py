@@ -8,7 +8,7 @@ import numpy as np
 from fmu_components.road.features import FAR, index_of
 from fmu_components.road.sharpness import largest_rise, merged, sharp_layouts, sharp_roughness
 from fmu_components.road.surface import Road
-from fmu_components.tire.cams import HIGH_STEP, LOW_STEP, MOST_EDGES, MOST_SAMPLES, Cams, Edge, Samples, Stretch
+from fmu_components.tire.cams import LOW_STEP, MOST_EDGES, MOST_SAMPLES, STEP_BASE, Cams, Edge, Samples, Stretch
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import FADE
 from fmu_components.tire.estimates import complete_cams
@@ -47,7 +47,7 @@ def _cams(c: Coefficients, road: Road) -> Cams:
         radius=radius,
         highest_step=highest_step,
         meets_edges=bool(road.obstacles or road.grids),
-        meets_steps=largest_rise(road, HIGH_STEP * radius) > LOW_STEP * radius,
+        meets_steps=largest_rise(road, STEP_BASE * radius) > LOW_STEP * radius,
     )
 
 

@@ -119,6 +119,8 @@ class TireVariables(Struct):
     resistance_share: float
     """The same with its damper's."""
     samples: Samples
+    patch_load: float
+    """The load that sets the distance between the cams."""
     is_at_wall: bool
     last_ground: float
     ground_rate: float

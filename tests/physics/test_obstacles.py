@@ -156,6 +156,15 @@ def test_an_oblique_kerb_and_its_mirror_image_give_mirrored_loads():
         assert one[f"tire.{left}.force.z"] == pytest.approx(other[f"tire.{right}.force.z"], abs=20)
 
 
+@pytest.mark.parametrize("depth", [0.045, 0.135])
+def test_a_wheel_rests_quietly_in_a_groove(depth):
+    groove = {"x": [-0.3, 0, 0.3], "y": [0], "heights": [[0], [-depth], [0]]}
+    load = simulate(COAST | {"initial.speed": 0, "duration": 1.5, "road.tables": [groove]}, "abs_dry")[
+        "tire.fl.force.z"
+    ]
+    assert np.ptp(load) < 0.02 * load[0]
+
+
 def test_a_wall_ends_the_run_with_its_cause():
     with pytest.raises(orchestrator.SimulationError, match=r"tire\.f. failed .* ran into a wall"):
         coast(5, 1, {"at": 1, "height": 0.3})
