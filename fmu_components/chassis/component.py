@@ -23,8 +23,8 @@ from fmu_components.multibody.rotors import spin_change
 from fmu_components.vehicle.steering import derive_hand_wheel, turn_hand_wheel
 from fmu_components.vehicle.wheels import take_wheel_states
 
-_LEAST_PAYLOAD = 1e-4
-"""In kg. A body without mass would have no acceleration to derive."""
+_LEAST_PAYLOAD = 1e-3
+"""In kg. A body without mass would have no acceleration to derive, and a lighter one blurs a linear model."""
 _LEAST_INERTIA = 1e-3
 
 
