@@ -15,6 +15,8 @@ from fmu_components.tire.variables import Relaxation, TireData, TireVariables
 
 _HEAVIEST_START = 5.0
 """In nominal loads."""
+_DAMPED_SHARE = 0.25
+"""Of the slip, or of the peak's, by which damping may move it. The short length of a sliding tire holds no further."""
 _STEADY_LENGTH = 1e-3
 """In m. What a steady tire keeps of its relaxation length once it rolls."""
 
@@ -47,6 +49,9 @@ def damped(
     c = m.coefficients
     at_rest = d.low_speed_damping * (1.0 - _moving_share(d, c)) / (c.FNOMIN * abs(stiffness))
     lead = _carcass_share(d, m) * d.damping_time / state.length
+    change, largest = abs(lead * (velocity - abs(d.speed) * slip)), _DAMPED_SHARE * max(abs(slip), state.limit)
+    if change > largest:
+        lead *= largest / change
     kept = 1.0 - lead * abs(d.speed)
     return kept * slip + (lead + at_rest) * velocity, kept, lead + at_rest
 
