@@ -7,7 +7,7 @@ from fmu_components.core.declaration import Input, Output, Parameter, State, Str
 from fmu_components.core.kernel import kernel
 from fmu_components.core.table import Knot, held_value
 from fmu_components.core.vectors import Vec3, clamp
-from fmu_components.driver.path import PathData, PathFollower, find_place, steer
+from fmu_components.driver.path import PathData, PathFollower, find_place, grow_alert, steer
 from fmu_components.driver.speed import SpeedData, SpeedFollower, is_following, split_torque, wanted_motion
 
 _BRAKING = 1e4
@@ -97,6 +97,7 @@ class Driver(Component):
         _act(self, m, eased * clamp(ahead + proportional + self.integral, least, self.max_torque), eased)
         path = self.path
         if path.follow > 0.5 and not (self.has_braked and path.hold_when_braking > 0.5):
+            grow_alert(path, self.has_braked and (self.pedal > 0.0 or self.master_pressure > _BRAKING), dt)
             angle = self.steering_angle
             self.steering_angle = steer(path, m.path, self.position, self.yaw, self.velocity, self.yaw_rate, angle, dt)
         return OK

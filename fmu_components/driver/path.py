@@ -21,6 +21,8 @@ from fmu_components.road.line import Line, locate
 
 _SLOWEST = 3.0
 """In m/s. Below this the yaw rate tells the driver less and less."""
+_ALERTING = 0.3
+"""In s."""
 _SPAN = 2.0
 """In m to each side, over which the offset's slope and curvature are taken."""
 
@@ -38,6 +40,7 @@ class PathFollower(Struct):
     )
     offset: float = Parameter(0.0, "m", "Of the path from the centre line, positive to the left")
     preview: float = Parameter(1.3, "s", "How far ahead the driver looks", above=0.0)
+    braking_preview: float = Parameter(0.65, "1", "Share of that to which it shrinks in a stop", above=0.0, maximum=1.0)
     least_preview: float = Parameter(9.0, "m", "The same at low speed", above=0.0)
     practice: float = Parameter(0.0, "1", "1 knows the bends of the path's offset by heart", minimum=0.0, maximum=1.0)
     lead: float = Parameter(0.3, "s", "How early a driver with practice steers for them", minimum=0.0)
@@ -54,6 +57,8 @@ class PathFollower(Struct):
     station: float = Output(0.0, "m", "Station of the body's mass centre on the centre line, positive ahead")
     learned: float
     sideslip: float
+    alertness: float
+    """Rises from 0 to 1 in a stop."""
     reaction: Delay
 
 
@@ -61,6 +66,12 @@ class PathFollower(Struct):
 def find_place(path: PathFollower, m: PathData, position: Vec3) -> None:
     spot = locate(m.line, position.x, position.y, path.station)
     path.station, path.error = spot.s, spot.v - path.offset - held_value(m.offsets, spot.s)
+
+
+@kernel
+def grow_alert(path: PathFollower, is_stopping: bool, dt: float) -> None:
+    """Braking can pull the car aside, so the driver then watches the lane more closely."""
+    path.alertness += dt / (dt + _ALERTING) * ((1.0 if is_stopping else 0.0) - path.alertness)
 
 
 @kernel
@@ -85,7 +96,8 @@ def steer(
     """The hand-wheel angle after a step. `velocity` is in body axes, and the driver only drives forward."""
     speed = max(velocity.x, _SLOWEST)
     path.sideslip += dt / (dt + path.sideslip_time) * (math.atan(velocity.y / speed) - path.sideslip)
-    ahead, course = max(path.preview * speed, path.least_preview), yaw + path.sideslip
+    preview = path.preview * (1.0 - path.alertness * (1.0 - path.braking_preview))
+    ahead, course = max(preview * speed, path.least_preview), yaw + path.sideslip
     seen = locate(m.line, position.x + ahead * math.cos(course), position.y + ahead * math.sin(course), path.station)
     offset, slope, _ = _offset_near(m, path.station)
     target = held_value(m.offsets, seen.s)
