@@ -1,36 +1,79 @@
-"""The limits that one wheel puts on another: the yaw moment on split friction, and the rear's share of the braking."""
+"""What one wheel's pressure owes to the others': on split friction, in a turn, and between front and rear."""
 
-from fmu_components.abs_controller.calibration import Distribution, Split
-from fmu_components.abs_controller.channel import DISTRIBUTE, PASSIVE, SPLIT, UNLIMITED, Channel, is_controlled
+import math
+
+from fmu_components.abs_controller.calibration import Calibration, Distribution, Turning
+from fmu_components.abs_controller.channel import (
+    DISTRIBUTE,
+    HOLD,
+    PASSIVE,
+    SPLIT,
+    STEP,
+    UNLIMITED,
+    Channel,
+    is_controlled,
+)
+from fmu_components.abs_controller.reference import Reference
 from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import clamp, smoothstep
+
+_LOW, _DRY = 0.3, 0.9
+"""Of the friction."""
 
 
 @kernel
 def level(wheel: Channel) -> float:
     """What its side of the road has been seen to carry."""
-    return max(wheel.lock_pressure, wheel.carried) if is_controlled(wheel) else wheel.estimated_pressure
+    if not is_controlled(wheel):
+        return wheel.estimated_pressure
+    return max(wheel.lock_pressure, wheel.usual_carried if wheel.is_rough else wheel.carried)
 
 
 @kernel
-def split_limit(wheel: Channel, other: Channel, split: Split, cornering: float, dt: float) -> float:
-    """Yaw moment build-up delay: beside a wheel that is in control, the pressure may run ahead only slowly."""
-    if not is_controlled(other) or abs(cornering) > split.cornering:
-        wheel.allowance = 0.0
+def add_turning_slip(reference: Reference, c: Turning, is_cycling: bool, dt: float) -> None:
+    """The accelerations are taken along and across the path."""
+    cos, sin = math.cos(reference.sideslip), math.sin(reference.sideslip)
+    along = abs(reference.reading * cos + reference.cornering * sin)
+    across = abs(reference.cornering * cos - reference.reading * sin)
+    share = c.low_share + (c.share - c.low_share) * smoothstep((reference.friction - _LOW) / (_DRY - _LOW))
+    excess = (across - share * along) / max(math.hypot(along, across), 0.5)
+    is_on = is_cycling and reference.has_accelerometer
+    reference.turning_slip = clamp(reference.turning_slip + dt * c.rate * excess, 0.0, c.limit) if is_on else 0.0
+
+
+@kernel
+def split_limit(
+    wheel: Channel, other: Channel, c: Calibration, reference: Reference, yaw_rate: float, dt: float
+) -> float:
+    """Yaw moment build-up delay: beside a wheel that is in control, the pressure may run ahead only slowly.
+
+    The faster the vehicle, the less time its driver has, so the less is allowed. A swerve to this side takes some back.
+    """
+    split, speed = c.split, reference.speed
+    is_limited = is_controlled(other) or other.phase in (HOLD, STEP)
+    if not is_limited or abs(reference.cornering) > split.cornering or wheel.freed_for > 0.0:
+        wheel.allowance, wheel.is_high = 0.0, False
         return UNLIMITED
-    low = level(other)
-    allowed = max(wheel.allowance, split.start)
+    widening = 1.0 + c.rough.split * reference.shake**2
+    low, share = level(other), widening * min(split.speed / speed, 1.0) ** 2
+    allowed = max(wheel.allowance, share * split.start)
+    swerve = math.copysign(speed, wheel.offset) * yaw_rate
     is_pressing = wheel.estimated_pressure > low + 0.8 * allowed
-    wheel.allowance = min(allowed + (dt if is_pressing else -dt) * split.rate, split.limit)
-    limit = max(low + wheel.allowance, low / max(split.ratio, 0.01))
+    growth = clamp(1.0 - swerve / split.swerve, -2.0, 1.0) if is_pressing else -1.0
+    wheel.allowance = min(allowed + dt * growth * share * split.rate, share * split.limit)
+    limit = max(low + wheel.allowance, low + min(share, 1.0) * (low / max(split.ratio, 0.01) - low))
     if wheel.estimated_pressure > 0.9 * limit:
         wheel.regime = SPLIT
+    wheel.is_high = wheel.is_rear < 0.5 and (wheel.regime == SPLIT or low < split.ratio * level(wheel))
     return limit
 
 
 @kernel
-def distribution_limit(wheel: Channel, c: Distribution, front_slip: float, deceleration: float, dt: float) -> float:
+def distribution_limit(wheel: Channel, c: Distribution, front_slip: float, reference: Reference, dt: float) -> float:
     """Hold a rear wheel that slips more than the front ones, so that it does not reach its peak first."""
-    is_ahead = wheel.estimated_slip > front_slip + c.slip and deceleration > c.deceleration
+    allowed = max(front_slip + c.slip, c.least_slip * reference.slip_scale * (1.0 + 2.0 * reference.shake))
+    slip = (wheel.deficit - wheel.bias - reference.margin) / reference.speed
+    is_ahead = slip > allowed and reference.deceleration > c.deceleration
     if wheel.phase == PASSIVE and is_ahead:
         wheel.phase = DISTRIBUTE
     if wheel.phase != DISTRIBUTE:

@@ -6,7 +6,7 @@ slippery road can sink without ever crossing -a. A wheel that bounces on a rough
 dumps in quick succession: each of those raises its slip threshold a while.
 """
 
-from fmu_components.abs_controller.calibration import Calibration
+from fmu_components.abs_controller.calibration import Calibration, slip_scale
 from fmu_components.abs_controller.channel import (
     BOOST,
     DISTRIBUTE,
@@ -21,8 +21,18 @@ from fmu_components.abs_controller.channel import (
     STEP,
     UNLIMITED,
     Channel,
+    is_controlled,
 )
+from fmu_components.abs_controller.reference import Reference
 from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import smoothstep
+
+_ICE, _SNOW = 0.2, 0.3
+"""Of the friction."""
+_IDLE = 0.3
+"""Of the slip threshold. Below it a tire gives less than a locked one."""
+_IDLE_TIME = 0.4
+"""In s."""
 
 
 @kernel
@@ -51,7 +61,7 @@ def _next_phase(wheel: Channel, c: Calibration, depth: float, is_low: bool, mast
 
 
 @kernel
-def _enter(wheel: Channel, c: Calibration, phase: float, is_low: bool) -> None:
+def _enter(wheel: Channel, c: Calibration, phase: float, is_low: bool, calm: float) -> None:
     if phase == DUMP and wheel.phase != RECOVER:
         if wheel.has_recovered and wheel.since_dump < c.shaking.interval:
             wheel.tolerance = min(wheel.tolerance + c.shaking.rise, c.shaking.limit)
@@ -59,7 +69,7 @@ def _enter(wheel: Channel, c: Calibration, phase: float, is_low: bool) -> None:
     elif phase == BOOST:
         fall = wheel.lock_pressure - wheel.peak if wheel.peak > c.jump.fall * wheel.lock_pressure else 0.0
         wheel.lock_pressure = max(wheel.peak + c.pressure.memory * max(fall, 0.0), 1.0)
-        wheel.goal, wheel.peak = c.pressure.boost * wheel.lock_pressure, 0.0
+        wheel.goal, wheel.peak = (c.pressure.boost - calm * c.calm.margin) * wheel.lock_pressure, 0.0
     elif phase == STEP:
         wheel.goal, wheel.since_pulse = wheel.estimated_pressure, 0.0
         wheel.pulse = max((c.low.step if is_low else c.pressure.step) * wheel.lock_pressure, c.pressure.least_step)
@@ -79,7 +89,16 @@ def _dump_goal(wheel: Channel, c: Calibration, excess: float, is_low: bool) -> f
 
 
 @kernel
-def _step_goal(wheel: Channel, c: Calibration) -> float:
+def _calm_share(wheel: Channel, c: Calibration, slip: float) -> float:
+    """Of a pulse at low speed. The pressure creeps up to a slip short of the peak, and stays there."""
+    enough = c.calm.slip * slip_scale(c) ** 2
+    if wheel.estimated_pressure < (1.0 - 2.0 * c.calm.margin) * wheel.lock_pressure or slip < 0.6 * enough:
+        return 1.0
+    return c.calm.step if slip < enough else 0.0
+
+
+@kernel
+def _step_goal(wheel: Channel, c: Calibration, calm: float, slip: float) -> float:
     """Pulses that go on past the last lock pressure grow. Before the first dump the build simply goes on."""
     if wheel.lock_pressure == 0.0:
         return UNLIMITED
@@ -88,36 +107,50 @@ def _step_goal(wheel: Channel, c: Calibration) -> float:
         wheel.regime = JUMP_UP
     if wheel.since_pulse > c.timing.pulse_interval - 1e-6:
         wheel.pulse = min(wheel.pulse * (c.jump.growth if has_jumped else 1.0), UNLIMITED)
-        wheel.goal, wheel.since_pulse = wheel.estimated_pressure + wheel.pulse, 0.0
+        share = 1.0 - calm * (1.0 - _calm_share(wheel, c, slip))
+        wheel.goal, wheel.since_pulse = wheel.estimated_pressure + share * wheel.pulse, 0.0
     return max(wheel.goal, wheel.estimated_pressure)
 
 
 @kernel
 def release(wheel: Channel) -> None:
     wheel.phase, wheel.regime = PASSIVE, HIGH
-    wheel.lock_pressure = wheel.peak = wheel.tolerance = wheel.allowance = 0.0
+    wheel.lock_pressure = wheel.peak = wheel.tolerance = wheel.allowance = wheel.idle_share = 0.0
+    wheel.is_rough = wheel.is_high = False
 
 
 @kernel
-def run_cycle(wheel: Channel, c: Calibration, reference: float, is_low: bool, master: float, dt: float) -> float:
-    """Returns the pressure that the wheel should have."""
+def run_cycle(
+    wheel: Channel, c: Calibration, reference: Reference, margin: float, is_low: bool, master: float, dt: float
+) -> float:
+    """Returns the pressure that the wheel should have. The reference speed may be too high by `margin`."""
     wheel.elapsed += dt
     wheel.since_pulse += dt
     wheel.since_dump += dt
     wheel.tolerance *= 1.0 - dt / (dt + c.shaking.decay)
-    slipping_by = wheel.deficit - c.threshold.slip_offset - wheel.tolerance
-    threshold = max((c.low.slip if is_low else c.threshold.slip) * reference, 1e-3)
+    slipping_by = wheel.deficit - wheel.bias - margin - c.threshold.slip_offset - wheel.tolerance
+    speed, snow = reference.speed, smoothstep((reference.friction - _ICE) / (_SNOW - _ICE))
+    peak_slip = c.low.slip * (1.0 + snow * (c.low.snow - 1.0)) if is_low else c.threshold.slip
+    threshold = max(peak_slip * reference.slip_scale * speed, 1e-3)
     wheel.has_recovered = wheel.has_recovered or slipping_by < 0.5 * threshold
     phase = _next_phase(wheel, c, slipping_by / threshold, is_low, master)
+    calm = 0.0 if is_low else smoothstep((c.calm.below - speed) / max(c.calm.below - c.calm.full, 0.1))
+    if phase == DUMP and speed < c.calm.last_dump and not is_low:
+        return wheel.estimated_pressure if is_controlled(wheel) else UNLIMITED
     if phase != wheel.phase:
-        _enter(wheel, c, phase, is_low)
+        _enter(wheel, c, phase, is_low, calm)
+    should_slip = is_controlled(wheel) and calm < 0.5 and not wheel.is_high
+    is_idle = (
+        should_slip and wheel.deficit - wheel.bias < _IDLE * threshold and wheel.carried < 0.92 * wheel.lock_pressure
+    )
+    wheel.idle_share += dt / (dt + _IDLE_TIME) * ((1.0 if is_idle else 0.0) - wheel.idle_share)
     wheel.peak, wheel.regime = max(wheel.peak, wheel.carried), LOW if is_low else HIGH
     if phase == PASSIVE:
         wheel.lock_pressure, wheel.peak = 0.0, wheel.carried
     if phase == DUMP:
         return _dump_goal(wheel, c, slipping_by - threshold, is_low)
     if phase == STEP:
-        return _step_goal(wheel, c)
+        return _step_goal(wheel, c, calm, (wheel.deficit - wheel.bias - margin) / speed)
     if phase == BOOST:
         return max(wheel.goal, wheel.estimated_pressure)
     return wheel.estimated_pressure if phase in (HOLD, RECOVER) else UNLIMITED

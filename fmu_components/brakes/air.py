@@ -8,7 +8,7 @@ law of ISO 6358, in absolute pressures and with the critical ratio b,
     dp/dt = rate p_up sqrt(1 - (max(p_down / p_up - b, 0) / (1 - b))²)
 
 A wheel whose pressure or torque is commanded is braked by wire: its relay valve follows the command, without the line's
-delay and load sensing, whatever pedal and valves say. All other pressures here are above the atmosphere's. The start
+delay and load sensing, whatever the pedal says. All other pressures here are above the atmosphere's. The start
 values are typical of a heavy truck, from memory.
 """
 
@@ -144,7 +144,8 @@ def _brake(
     """A falling supply empties the chamber through a check valve, even if the inlet is shut."""
     inlet, outlet = clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
     if is_by_wire(wheel):
-        control, inlet, outlet = _commanded(axle, data, wheel, d.full_pressure), 1.0, 0.0
+        control = _commanded(axle, data, wheel, d.full_pressure)
+        wheel.commanded_pressure = max(control, 1.0)
     if d.time > wheel.fails_from:
         control = 0.0
     supply = wheel.supply_pressure

@@ -5,8 +5,8 @@ empties it into the circuit's accumulator, against its spring and only until it 
 valves and pump for good once a valve does not follow its command, which leaves plain braking.
 
 A wheel whose pressure or torque is commanded is braked by wire: its pressure follows the command with a lag, as fast as
-the same orifices allow from a supply at full pressure and to a reservoir, whatever pedal and valves say. There a
-stuck valve is found at once, and the pedal takes over.
+the same orifices allow from a supply at full pressure and to a reservoir, whatever the pedal says. The valves still
+hold and dump it, so an ABS acts on it too. There a stuck valve is found at once, and the pedal takes over.
 """
 
 import math
@@ -63,13 +63,14 @@ class Brakes(Component):
         follow, servo = 1.0 - math.exp(-dt / self.valve_time), 1.0 - math.exp(-dt / self.servo_time)
         for wheel in self.wheel:
             gain = wheel.gain * heat(self.disc, wheel, dt)
+            inlet, outlet = _move_valves(self, wheel, follow, dt)
             if is_by_wire(wheel) and not self.valve_fault:
-                _by_wire(self, wheel, servo, dt)
+                _by_wire(self, wheel, inlet, servo, dt)
             else:
-                inlet, outlet = _move_valves(self, wheel, follow, dt)
+                wheel.commanded_pressure = 0.0
                 inlet = inlet if master > wheel.pressure else 1.0
                 wheel.pressure = after_flow(wheel.pressure, master, dt * self.build_rate * inlet, self.slack, self.knee)
-                _dump(self, wheel, self.circuit[wheel.circuit], dt * self.dump_rate * outlet)
+            _dump(self, wheel, self.circuit[wheel.circuit], dt * self.dump_rate * outlet)
             wheel.brake_capacity = gain * max(wheel.pressure - self.contact_pressure, 0.0)
         _return_fluid(self, master, dt)
         return OK
@@ -128,13 +129,16 @@ def _return_fluid(d: Brakes, master: float, dt: float) -> None:
 
 
 @kernel
-def _by_wire(d: Brakes, wheel: Channel, servo: float, dt: float) -> None:
+def _by_wire(d: Brakes, wheel: Channel, inlet: float, servo: float, dt: float) -> None:
     """If both are commanded, they add. A torque is that of a cold brake."""
     if d.time > min(wheel.stuck.inlet_from, wheel.stuck.outlet_from):
         _blame(d, wheel, dt)
     target = max(wheel.pressure_command, 0.0) if wheel.pressure_command_connected > 0.5 else 0.0
     if wheel.torque_command_connected > 0.5 and wheel.torque_command > 0.0 and wheel.gain > 0.0:
         target = max(target, d.contact_pressure) + wheel.torque_command / wheel.gain
-    wanted = wheel.pressure + servo * (min(target, d.full_pressure) - wheel.pressure)
-    highest = after_flow(wheel.pressure, max(d.full_pressure, wheel.pressure), dt * d.build_rate, d.slack, d.knee)
+    target = min(target, d.full_pressure)
+    wheel.commanded_pressure = max(target, 1.0)
+    wanted = wheel.pressure + servo * (target - wheel.pressure)
+    source = d.full_pressure if wheel.valves.inlet >= 1.0 else target
+    highest = after_flow(wheel.pressure, max(source, wheel.pressure), dt * d.build_rate * inlet, d.slack, d.knee)
     wheel.pressure = clamp(wanted, after_flow(wheel.pressure, 0.0, dt * d.dump_rate, d.slack, d.knee), highest)

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from fmu_components.tire.carcass import effective_radius
 from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.magic_formula import Scaling, Slip
 from fmu_components.tire.table_file import read_table_tire
-from fmu_components.tire.tables import Tables
+from fmu_components.tire.tables import Tables, steady_forces
 from fmu_components.tire.tir import read_tir
 
 
@@ -34,3 +35,13 @@ def read_tire(path: Path) -> tuple[Coefficients, Tables, list[str]]:
 def tire_size(path: Path) -> TireSize:
     c = read_tire(path)[0]
     return TireSize(c.UNLOADED_RADIUS, effective_radius(c, c.FNOMIN, 0.0, c.INFLPRES), c.VERTICAL_STIFFNESS, c.FNOMIN)
+
+
+def peak_slip(path: Path, load: float) -> float:
+    """The braking slip, to a fiftieth and up to a half, at which the force peaks on the file's own surface."""
+    c, tables, _ = read_tire(path)
+
+    def braking_force(slip: float) -> float:
+        return -steady_forces(c, tables, Slip(load, -slip, 0.0, 0.0, c.LONGVL, c.INFLPRES), Scaling()).force.x
+
+    return max((fiftieths / 50.0 for fiftieths in range(1, 26)), key=braking_force)

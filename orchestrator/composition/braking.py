@@ -4,17 +4,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
+from fmu_components.abs_controller.component import AbsController
 from fmu_components.abs_controller.prepare import Axle, prepare_abs
 from fmu_components.brakes.air import AirAxle, AirBrakes
 from fmu_components.brakes.component import Brakes
 from fmu_components.brakes.prepare import AirBraked, prepare_air_brakes, prepare_brakes
 from fmu_components.core.component import Prepared
+from fmu_components.core.constants import GRAVITY
 from fmu_components.core.table import value_and_slope
 from fmu_components.core.vectors import Vec3
 from fmu_components.reading.tabulated import knots
+from fmu_components.tire.files import peak_slip
 from fmu_components.vehicle.braking import AirBrakeSpec
 from fmu_components.vehicle.outline import AxleOutline
+from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.schema import VehicleScenario
+from orchestrator.scenario.slots import OwnSlot
 
 _GROUP_SPACING = 2.5
 """In m. Axles that are nearer to each other than this can share modulators."""
@@ -63,10 +68,18 @@ def brakes_for(spec: VehicleScenario) -> Prepared:
     return replace(prepare_air_brakes(axles), notes=tuple(notes))
 
 
-def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
+def tires_peak_slip(scenario: Scenario, mass: float) -> float:
+    """The largest of the built-in tires', at an even share of the weight. An ABS is calibrated for its tires."""
+    slots = [scenario.slot("tire", name) for name in scenario.tires()]
+    files = dict.fromkeys(slot.file for slot in slots if not isinstance(slot, OwnSlot))
+    return max((peak_slip(path, mass * GRAVITY / len(slots)) for path in files), default=AbsController().peak_slip)
+
+
+def abs_for(spec: VehicleScenario, centres: dict[str, Vec3], mass: float, peak: float) -> Prepared:
     """Axles behind the middle of the lead's wheelbase count as rear ones, and so do all that are towed."""
     vehicle, axles = spec.vehicle, list[Axle]()
     lead = [centre.x for corner, centre in centres.items() if not vehicle.unit_of(corner)]
+    units = [vehicle.unit_of(corner) for corner in centres]
     middle, before = 0.5 * (max(lead) + min(lead)), ("", "", 0.0)
     for axle in vehicle.all_axles().values():
         centre, unit = centres[axle.corners[0]], vehicle.unit_of(axle.corners[0])
@@ -77,5 +90,6 @@ def abs_for(spec: VehicleScenario, centres: dict[str, Vec3]) -> Prepared:
         spin_inertia = 0.5 * sum(side.wheel.spin_inertia for side in axle.sides().values())
         inertia = spin_inertia / per_pressure if per_pressure else 0.0
         if control != "none":
-            axles.append(Axle(axle.corners, abs(centre.y), inertia, is_rear, control == "axle", joins))
-    return prepare_abs(axles)
+            effect, number = axle.brake_gain / (vehicle.rolling_radius * mass), units.index(unit)
+            axles.append(Axle(axle.corners, abs(centre.y), inertia, is_rear, effect, number, control == "axle", joins))
+    return prepare_abs(axles, peak)

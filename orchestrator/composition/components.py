@@ -33,8 +33,8 @@ from fmu_components.tire.prepare import (
     prepare_contact_point,
     prepare_tire,
 )
-from orchestrator.composition.braking import abs_for, brakes_for
-from orchestrator.composition.chassis import AnyAssembly, chassis_for
+from orchestrator.composition.braking import abs_for, brakes_for, tires_peak_slip
+from orchestrator.composition.chassis import AnyAssembly, chassis_for, payload_mass
 from orchestrator.composition.controls import coded_radius, driver_for, powertrain_for
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import Labels, load_python, with_labels
@@ -182,7 +182,8 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario, announce: Callable
             parts.listed[-1], idle=tuple(f"wheel.{name}.drive_torque" for name in labels["wheel"])
         )
     parts.add("sensors", slots.sensors, Sensors, lambda: Prepared(with_labels(Sensors(), labels)))
-    parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, assembly.wheel_centres()))
+    laden, centres = assembly.mass + payload_mass(spec), assembly.wheel_centres()
+    parts.add("abs", slots.abs, AbsController, lambda: abs_for(spec, centres, laden, tires_peak_slip(scenario, laden)))
     parts.add_extras(scenario.extras)
     parts.add("brakes", slots.brakes, Brakes, lambda: brakes_for(spec))
     if not isinstance(slots.powertrain, DirectSlot):

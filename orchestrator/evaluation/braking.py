@@ -12,6 +12,8 @@ from orchestrator.evaluation.signals import Series, Signals, part_of, row_count,
 from orchestrator.evaluation.stretches import between, is_long, stretch_steps
 
 LOCK_SLIP = 0.9
+_OPEN = 0.05
+"""Of a valve's command, which may stand for a pulse shorter than a sample."""
 _LOCK_SPEED = 15.0 / 3.6
 _ESTIMATE_SPEED = 20.0 / 3.6
 
@@ -30,11 +32,11 @@ def _longest_run(flags: NDArray[np.bool_]) -> int:
 
 
 def _cycle_rate(inlet: Series, outlet: Series, time: Series) -> float | None:
-    """Cycles per second from the first dump on. A cycle is a dump that follows a build."""
-    acting = np.flatnonzero((inlet > 0.5) | (outlet > 0.5))
-    dumping = outlet[acting] > 0.5
+    """Cycles per second from the first dump to the last. A cycle is a dump that follows a build."""
+    acting = np.flatnonzero((inlet > _OPEN) | (outlet > _OPEN))
+    dumping = outlet[acting] > _OPEN
     starts = acting[1:][dumping[1:] & ~dumping[:-1]]
-    return len(starts) / float(time[-1] - time[starts[0]]) if len(starts) > 1 else None
+    return (len(starts) - 1) / float(time[starts[-1]] - time[starts[0]]) if len(starts) > 1 else None
 
 
 def _largest(values: Series) -> float | None:

@@ -5,18 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from fmu_components.abs_controller.component import SENSOR_FAULT, VALVE_FAULT
 from fmu_components.core.component import Prepared
 from fmu_components.tire.variables import TireData
 from orchestrator.composition.system import OVERTURNED, ROLL, System
 from orchestrator.evaluation.couplings import LARGEST_SHARE
 from orchestrator.evaluation.layout import corners, tires
 from orchestrator.evaluation.stretches import stretch_steps
+from orchestrator.results.abs_faults import abs_faults
 from orchestrator.results.result import Result, other_results
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
 
-_FAULTS = {SENSOR_FAULT: "a wheel read no speed", VALVE_FAULT: "a valve was stuck"}
 _LARGEST_FLEX = 0.2
 _LARGEST_TURN = 0.05
 """In rad a step. Stiff joints can start to ring at about twice this."""
@@ -76,13 +75,7 @@ def _of_one(result: Result, system: System) -> Iterator[str]:
     if outside := [tire for tire in every_tire if np.any(result.signals.get(f"tire.{tire}.out_of_range", 0.0))]:
         beyond = "past its slips the force opposes the sliding, and the others are held to it"
         yield f"slip, load, camber or pressure left the tire file's fitted range at {', '.join(outside)}; {beyond}"
-    if (
-        failed := np.flatnonzero(result.signals.get("abs.fault", 0.0))
-    ).size and "abs.reference.speed" in result.signals:
-        cause = _FAULTS.get(result["abs.fault"][failed[0]], "it found a fault")
-        yield f"the ABS switched off at {result['time'][failed[0]]:g} s, because {cause}"
-    elif (cut := np.flatnonzero(result.signals.get("brakes.valve_fault", 0.0))).size:
-        yield f"the brakes fell back to plain braking at {result['time'][cut[0]]:g} s, because a valve was stuck"
+    yield from abs_faults(result.signals)
     yield from _no_stop(result, system)
     for name in ("chassis.largest_flex", "mechanism.largest_flex"):
         if (flex := np.max(result.signals.get(name, 0.0), initial=0.0)) > _LARGEST_FLEX:

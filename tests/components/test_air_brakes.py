@@ -98,10 +98,12 @@ def test_a_failed_brake_empties_and_leaves_the_others(rig):
 
 
 @pytest.mark.parametrize(("command", "value"), [("pressure", 1.4 * BAR), ("torque", 1500)])
-def test_braking_by_wire_passes_by_pedal_valves_and_load_sensing(rig, command, value):
+def test_braking_by_wire_passes_by_pedal_and_load_sensing_but_not_the_valves(rig, command, value):
     brakes = rig(PREPARED, **loaded(20e3), **{f"wheel.c.{command}_command_connected": 1})
-    brakes.step(4000, pedal=1, wheel__c__valves__outlet=1, **{f"wheel.c.{command}_command": value})
+    brakes.step(4000, pedal=1, **{f"wheel.c.{command}_command": value})
     assert brakes["wheel.c.brake_capacity"] == pytest.approx(1500, rel=1e-5)
+    brakes.step(500, wheel__c__valves__inlet=0, wheel__c__valves__outlet=1)
+    assert brakes["wheel.c.brake_capacity"] == 0
 
 
 def test_the_disc_takes_the_brakes_work(rig):

@@ -132,7 +132,9 @@ def test_by_wire_the_pressure_builds_as_the_orifice_allows_and_ends_at_the_comma
     brakes = rig(PREPARED, **STIFF, **{f"wheel.a.{command}_command_connected": 1})
     brakes.step(10, **{f"wheel.a.{command}_command": value})
     assert brakes["wheel.a.pressure"] == pytest.approx((160 - (math.sqrt(160) - 900 / 20 * 0.01) ** 2) * 1e5)
-    brakes.step(200, wheel__a__valves__outlet=1)
+    brakes.step(200)
     assert (brakes["wheel.a.pressure"], brakes["wheel.a.brake_capacity"]) == pytest.approx((41e5, 800))
+    brakes.step(100, wheel__a__valves__inlet=0, wheel__a__valves__outlet=1)
+    assert brakes["wheel.a.pressure"] < 5e5
     brakes.step(300, pedal=1, **{f"wheel.a.{command}_command": -5.0})
     assert brakes["wheel.a.brake_capacity"] == 0

@@ -132,6 +132,7 @@ def test_the_abs_samples_at_its_own_period_whatever_the_step(rig):
 def test_an_estimate_that_is_too_high_comes_down(rig):
     """Both wheels run 20 % slower from one moment on. The controller must end up braking, not dumping for good."""
     controller = started(rig)
+    controller.set(wheel__a__effect=0, wheel__b__effect=0)  # these brakes do not slow the vehicle
     history = valve_history(controller, lambda time: (25 if time < 0.1 else 20,) * 2, 4.0, 0)
     assert controller["reference.speed"] == pytest.approx(20, abs=0.5)
     assert history[-1] == [1, 0, 1, 0]

@@ -92,7 +92,20 @@ def test_only_near_axles_of_one_unit_share_modulators():
     spec = scenario({"vehicle.axles.front.abs_control": "Side"}).spec
     places = np.repeat([0, -3.3, -4.6, -6, -7.3, -8.6], 2)
     centres = {corner: Vec3(x, 1.0, 0.0) for corner, x in zip(spec.vehicle.corners(), places)}
-    assert [wheel.leader for wheel in abs_for(spec, centres).component.wheel] == [0, 1, 2, 3, 2, 3, 6, 7, 6, 7, 6, 7]
+    assert [wheel.leader for wheel in abs_for(spec, centres, 4e4, 0.12).component.wheel] == [
+        0,
+        1,
+        2,
+        3,
+        2,
+        3,
+        6,
+        7,
+        6,
+        7,
+        6,
+        7,
+    ]
 
 
 def test_a_gain_that_disagrees_with_its_table_is_noted():

@@ -1,0 +1,56 @@
+"""The test that keeps a wrong speed from taking the brakes away.
+
+A wheel past its peak speeds up as soon as it is released. One that does not is rolling already, or its sensor is wrong,
+and dumping more would only lose braking. What looked like its slip then becomes its bias, which the cycles leave out.
+"""
+
+from fmu_components.abs_controller.calibration import Stable
+from fmu_components.abs_controller.channel import DUMP, LOCKED, RECOVER, Channel, is_controlled
+from fmu_components.abs_controller.reference import Reference
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import clamp
+
+_IDLED = 0.4
+"""What each such finding adds to its idle share, so that a second one soon after brings the rough cycle."""
+_DRAGGED = 6.0
+"""Factor on the time, while the accelerometer shows that the tires have not let go."""
+_BAND_SHARE = 0.005
+"""Of the speed, added to the band."""
+
+
+@kernel
+def learn_bias(wheel: Channel, c: Stable, reference: Reference, is_braking: bool, dt: float) -> None:
+    """Off the brake, all of a wheel's deficit is bias. On a rough road, a wheel needs longer to show what it does."""
+    wheel.mean_deficit += dt / (dt + c.smoothing) * (wheel.deficit - wheel.mean_deficit)
+    deficit = max(wheel.mean_deficit, 0.0)
+    wheel.rolling_bias = min(wheel.rolling_bias, deficit) if is_braking else deficit
+    wheel.bias = clamp(wheel.bias * (1.0 - dt / (dt + c.decay)), wheel.rolling_bias, deficit)
+
+    has_let_go = wheel.mean_carried < c.share * wheel.lock_pressure and wheel.estimated_slip < LOCKED
+    is_dumped = wheel.phase in (DUMP, RECOVER) and (has_let_go or wheel.late_pressure < reference.free_pressure)
+    speed, band = reference.speed - deficit, c.band + _BAND_SHARE * reference.speed
+    is_gaining, is_sinking = speed > wheel.kept_speed + band, deficit > wheel.kept_deficit + band
+    if not is_dumped or is_gaining or is_sinking or reference.is_airborne:
+        wheel.kept_speed, wheel.kept_deficit, wheel.kept_for = speed, deficit, 0.0
+    else:
+        wheel.kept_for += dt
+    needed = (c.time if has_let_go else c.locked_time) * (1.0 + reference.shake)
+    if wheel.kept_for > needed * (_DRAGGED if reference.is_dragged else 1.0):
+        wheel.bias, wheel.kept_for = deficit, 0.0
+        wheel.idle_share += _IDLED
+
+
+@kernel
+def judge_dump(wheel: Channel, c: Stable, speed: float) -> None:
+    """A wheel that was past its peak wins back several percent of slip. One that keeps winning less is dumped early."""
+    if wheel.phase == DUMP and wheel.last_phase not in (DUMP, RECOVER):
+        was_early = wheel.has_dumped and wheel.most_deficit - wheel.least_deficit < c.gain * speed
+        wheel.early_dumps = wheel.early_dumps + 1.0 if was_early else 0.0
+        if wheel.early_dumps > 2.0:
+            wheel.bias += 2.0 * c.gain * speed
+        wheel.most_deficit = wheel.least_deficit = wheel.mean_deficit
+        wheel.has_dumped = True
+    if wheel.phase == DUMP and wheel.mean_deficit > wheel.most_deficit:
+        wheel.most_deficit = wheel.least_deficit = wheel.mean_deficit
+    wheel.least_deficit, wheel.last_phase = min(wheel.least_deficit, wheel.mean_deficit), wheel.phase
+    wheel.has_dumped = wheel.has_dumped and is_controlled(wheel)

@@ -1,0 +1,39 @@
+"""What failed in the ABS or the brakes during a run, and what was left of them, in words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fmu_components.abs_controller import channel, monitor
+from orchestrator.evaluation.layout import corners
+from orchestrator.evaluation.signals import Signals
+
+_CAUSES = {
+    monitor.WHEEL_FAULT: "a wheel's speed was implausible",
+    monitor.VALVE_FAULT: "a valve did not follow its command",
+    monitor.ACCELEROMETER_FAULT: "the accelerometer disagreed with the brakes and wheels",
+    monitor.YAW_RATE_FAULT: "the yaw rate disagreed with the wheels",
+    monitor.PRESSURE_FAULT: "wheels locked while the master pressure read nothing",
+}
+_REMAINS = {
+    channel.FULL: "went on without the yaw rate",
+    channel.WITHOUT_ACCELEROMETER: "went on without the accelerometer",
+    channel.DISTRIBUTION_ONLY: "switched off but for the rear distribution",
+    channel.PLAIN: "switched off",
+}
+
+
+def abs_faults(signals: Signals) -> Iterator[str]:
+    """Of a user's own ABS, which has no modes, only the brakes' side is told."""
+    time, failed = signals["time"], np.flatnonzero(signals.get("abs.fault", 0.0))
+    names = {corner: f"abs.wheel.{corner}.mode" for corner in corners(signals)}
+    modes = {corner: signals[name] for corner, name in names.items() if name in signals} if failed.size else {}
+    if modes:
+        worst = max(mode[-1] for mode in modes.values())
+        hit = [corner for corner, mode in modes.items() if mode[-1] == worst]
+        since = max(int(np.argmax(modes[hit[0]] == worst)), failed[0])
+        where = "" if len(hit) == len(modes) else f" at {', '.join(hit)}"
+        cause = _CAUSES.get(signals["abs.fault"][-1], "it found a fault")
+        yield f"the ABS {_REMAINS[worst]}{where} at {time[since]:g} s, because {cause}"
+    elif (cut := np.flatnonzero(signals.get("brakes.valve_fault", 0.0))).size:
+        yield f"the brakes fell back to plain braking at {time[cut[0]]:g} s, because a valve was stuck"
