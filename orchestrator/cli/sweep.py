@@ -16,6 +16,8 @@ from orchestrator.studies.modes import outputs as selection
 from orchestrator.studies.modes.trials import Selector
 from orchestrator.studies.outputs import write_summary, write_table
 from orchestrator.studies.report import write_report
+from orchestrator.studies.robustness import outputs as hunt
+from orchestrator.studies.robustness.trials import draw_trials, run_trials
 from orchestrator.studies.schema import StudySpec, load_study
 from orchestrator.studies.session import Session
 from orchestrator.studies.sheets import Sheet
@@ -70,6 +72,20 @@ def _approve(name: str, study: StudySpec, assignments: list[str], session: Sessi
     return all(check.passed for check in checks)
 
 
+def _hunt(name: str, study: StudySpec, assignments: list[str], session: Session) -> bool:
+    outcomes = run_trials(draw_trials(study, assignments), session)
+    report = hunt.write_outcomes(name, study.description, outcomes, session.folder)
+    for sheet in hunt.sheets(outcomes):
+        title, header, rows = sheet.trimmed(_MAX_ROWS)
+        if rows and sheet.title != hunt.CLOSEST:
+            out.print(title)
+            print_table(rows, header)
+            out.print()
+    out.print(f"{name}: {hunt.headline(outcomes)}")
+    out.print(f"Table: {session.folder / 'cases.csv'}\nReport: {report}", soft_wrap=True)
+    return not any(outcome.violation for outcome in outcomes)
+
+
 def _select_modes(name: str, study: StudySpec, assignments: list[str], folder: Path | None) -> bool:
     assert study.modes
     if folder:
@@ -90,7 +106,7 @@ def _select_modes(name: str, study: StudySpec, assignments: list[str], folder: P
 def run_sweep(
     study: str, assignments: list[str], folder: Path | None, scheduler: str | None, workers: int | None
 ) -> bool:
-    """Returns whether every case completed, every check of an approval passed, and a selection met its aim."""
+    """Returns whether every case completed, and an approval, a hunt or a selection met its aim."""
     if scheduler and workers:
         raise InputError("counts local processes, so it does not go with --scheduler", Location("--workers"))
     name, spec = load_study(study)
@@ -101,6 +117,8 @@ def run_sweep(
         return _select_modes(name, spec, assignments, folder)
     with Session(folder or Path("runs", f"sweep-{name}"), scheduler, workers, spec.timeout) as session:
         try:
+            if spec.robustness:
+                return _hunt(name, spec, assignments, session)
             return (_approve if spec.approval else _sweep_factors)(name, spec, assignments, session)
         except KeyboardInterrupt:
             announce("The finished cases are kept, and the same command goes on from there.")

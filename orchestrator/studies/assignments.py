@@ -13,7 +13,7 @@ from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.document import text_at
 from fmu_components.reading.shipped import SCENARIO
 from orchestrator.studies.case import Case
-from orchestrator.studies.schema import StudySpec, VariantSpec
+from orchestrator.studies.schema import StudySpec, VariantSpec, VehicleChoice
 
 _PLAIN = re.compile(r"(?!null$|- |-$|---)[\w./+-][\w./+%° -]*(?<! )")
 """Text that YAML reads as it stands."""
@@ -44,7 +44,7 @@ def assignment(key: str, value: Any, where: Location | None) -> str:
     return text_at(f"{key}={value if is_plain else json.dumps(value, ensure_ascii=False)}", where)
 
 
-def set_by(section: StudySpec | VariantSpec) -> tuple[str, ...]:
+def set_by(section: StudySpec | VariantSpec | VehicleChoice) -> tuple[str, ...]:
     """Those of its `set`."""
     return tuple(assignment(key, value, section.where("set", key)) for key, value in section.overrides.items())
 

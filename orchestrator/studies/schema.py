@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from fmu_components.core.errors import Location
 from fmu_components.reading.document import Mapping, load
@@ -122,6 +122,45 @@ class ApprovalSpec(Schema):
     laden: Annotated[Overrides, OrNone] = Field(default_factory=dict)
 
 
+def _roughness(value: Any) -> str:
+    if (name := str(value).lower()) not in ("none", *"abcdefgh"):
+        raise ValueError(f"'{name[:40]}' is not `none` or an ISO class from A to H")
+    return name
+
+
+def _rising(speeds: tuple[float, float]) -> tuple[float, float]:
+    if not 3.0 <= speeds[0] <= speeds[1] <= 100.0:
+        raise ValueError("give the lowest and the highest speed, from 3 to 100 m/s")
+    return speeds
+
+
+Surfaces = Annotated[list[Surface], BeforeValidator(_listed), Field(min_length=1, max_length=100)]
+Roughnesses = Annotated[list[Annotated[str, BeforeValidator(_roughness)]], BeforeValidator(_listed)]
+Speeds = Annotated[tuple[Speed, Speed], AfterValidator(_rising)]
+Choices = Annotated[dict[str, Overrides], BeforeValidator(without_none), Field(min_length=1)]
+
+
+class VehicleChoice(Schema):
+    overrides: Overrides = Field(default_factory=dict, alias="set")
+    options: Annotated[dict[str, Choices], BeforeValidator(without_none)] = Field(default_factory=dict)
+    """By group, the named choices of which each stop takes one."""
+    share: Annotated[Number, Positive] = 1.0
+    speeds: Speeds | None = None
+    roughness: Roughnesses = Field(default_factory=list)
+
+
+class RobustnessSpec(Schema):
+    count: Annotated[int, Field(ge=1, le=MAX_CASES // 2)] = 200
+    seed: Annotated[int, Field(ge=0)] = 1
+    speeds: Speeds = (30.0 / 3.6, 130.0 / 3.6)
+    surfaces: Surfaces = Field(default_factory=lambda: list(SURFACES))
+    roughness: Annotated[Roughnesses, Field(min_length=1)] = Field(default_factory=lambda: ["none", *"abcde"])
+    grade: Annotated[Number, Field(ge=0.0, le=0.4)] = 0.15
+    vehicles: Annotated[dict[str, VehicleChoice], BeforeValidator(without_none), Field(max_length=100)] = Field(
+        default_factory=dict
+    )
+
+
 Share = Annotated[Number, Field(gt=0.0, lt=1.0)]
 
 
@@ -168,15 +207,16 @@ class StudySpec(Schema):
     metrics: Names = Field(default_factory=list)
     timeout: Annotated[Time, Field(gt=0.0, le=1e6)] = TIMEOUT
     approval: Annotated[ApprovalSpec | None, OrNone] = None
+    robustness: Annotated[RobustnessSpec | None, OrNone] = None
     modes: Annotated[ModesSpec | None, OrNone] = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if self.approval and self.modes:
-            raise ValueError("a study takes `approval` or `modes`, not both")
-        if (self.approval or self.modes) and (self.variants or self.grid or self.sample or self.metrics):
-            key = "approval" if self.approval else "modes"
-            raise ValueError(f"`{key}` chooses its own cases, so it takes no variants, grid, sample or metrics")
+        kinds = [key for key in ("approval", "robustness", "modes") if getattr(self, key)]
+        if len(kinds) > 1:
+            raise ValueError(f"a study takes `{kinds[0]}` or `{kinds[1]}`, not both")
+        if kinds and (self.variants or self.grid or self.sample or self.metrics):
+            raise ValueError(f"`{kinds[0]}` chooses its own cases, so it takes no variants, grid, sample or metrics")
         return self
 
 

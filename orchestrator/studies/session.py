@@ -46,8 +46,11 @@ class Session:
         self._open.callback(machines.close)
         return machines
 
-    def run(self, cases: Iterable[Case], verb: str = "Ran") -> list[CaseResult]:
-        """The results in the order of the cases. Bad input raises InputError before any of them runs."""
+    def run(self, cases: Iterable[Case], verb: str = "Ran", typical: Iterable[Case] | None = None) -> list[CaseResult]:
+        """The results in the order of the cases. Bad input raises InputError before any of them runs.
+
+        Where nearly all cases differ in more than numbers, give some `typical` ones, and only those are wired first.
+        """
         cases, keys, pending = list(cases), list[str](), dict[str, Case]()
         settled = self._ledger.settled if (self.folder / NAME).exists() else {}
         with tempfile.TemporaryFile() as spool:  # the jobs wait on disk, so that memory does not grow with them
@@ -58,7 +61,7 @@ class Session:
                         pending[job.key] = case
                         pickle.dump(job, spool)
                     count(True)
-            check(pending.values(), announce)
+            check(pending.values() if typical is None or not pending else typical, announce)
             results = {key: settled[key] for key in keys if key in settled}
             if (resumed := sum(key in settled for key in keys)) and not self._has_resumed:
                 self._has_resumed = True

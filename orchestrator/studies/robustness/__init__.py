@@ -1,0 +1,1 @@
+"""The hunt for stops that the ABS makes longer."""
