@@ -14,7 +14,7 @@ values are typical of a heavy truck, from memory.
 
 import math
 
-from fmu_components.brakes.disc import Brake, Disc, heat, is_by_wire
+from fmu_components.brakes.disc import Brake, Disc, heat, is_by_wire, valve_commands
 from fmu_components.core.component import OK, Component
 from fmu_components.core.constants import ATMOSPHERE
 from fmu_components.core.declaration import Input, Output, Parameter, Struct
@@ -142,7 +142,7 @@ def _brake(
     d: AirBrakes, axle: AirAxle, data: AxleData, wheel: Chamber, control: float, follow: float, dt: float
 ) -> None:
     """A falling supply empties the chamber through a check valve, even if the inlet is shut."""
-    inlet, outlet = clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
+    inlet, outlet = valve_commands(wheel)
     if is_by_wire(wheel):
         control = _commanded(axle, data, wheel, d.full_pressure)
         wheel.commanded_pressure = max(control, 1.0)

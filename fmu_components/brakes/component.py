@@ -11,7 +11,7 @@ hold and dump it, so an ABS acts on it too. There a stuck valve is found at once
 
 import math
 
-from fmu_components.brakes.disc import Disc, heat, is_by_wire
+from fmu_components.brakes.disc import Disc, heat, is_by_wire, valve_commands
 from fmu_components.brakes.variables import Accumulator, Channel, Circuit, Pump
 from fmu_components.core.caliper import after_flow, pressure_at, volume_at
 from fmu_components.core.component import OK, Component
@@ -86,9 +86,9 @@ def _blame(d: Brakes, wheel: Channel, time: float) -> None:
 @kernel
 def _move_valves(d: Brakes, wheel: Channel, follow: float, dt: float) -> tuple[float, float]:
     """Returns the mean openings over the step."""
-    powered = d.valve_fault < 0.5
-    inlet_change = follow * ((clamp(wheel.valves.inlet, 0.0, 1.0) if powered else 1.0) - wheel.inlet_opening)
-    outlet_change = follow * ((clamp(wheel.valves.outlet, 0.0, 1.0) if powered else 0.0) - wheel.outlet_opening)
+    inlet_command, outlet_command = valve_commands(wheel) if d.valve_fault < 0.5 else (1.0, 0.0)
+    inlet_change = follow * (inlet_command - wheel.inlet_opening)
+    outlet_change = follow * (outlet_command - wheel.outlet_opening)
     due_inlet, due_outlet = wheel.inlet_opening + 0.5 * inlet_change, wheel.outlet_opening + 0.5 * outlet_change
     wheel.inlet_opening += inlet_change
     wheel.outlet_opening += outlet_change
@@ -139,6 +139,6 @@ def _by_wire(d: Brakes, wheel: Channel, inlet: float, servo: float, dt: float) -
     target = min(target, d.full_pressure)
     wheel.commanded_pressure = max(target, 1.0)
     wanted = wheel.pressure + servo * (target - wheel.pressure)
-    source = d.full_pressure if wheel.valves.inlet >= 1.0 else target
+    source = d.full_pressure if valve_commands(wheel)[0] >= 1.0 else target
     highest = after_flow(wheel.pressure, max(source, wheel.pressure), dt * d.build_rate * inlet, d.slack, d.knee)
     wheel.pressure = clamp(wanted, after_flow(wheel.pressure, 0.0, dt * d.dump_rate, d.slack, d.knee), highest)

@@ -3,7 +3,7 @@
 from fmu_components.core.declaration import Input, InputPort, Output, Parameter, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import Valves
-from fmu_components.core.vectors import smoothstep
+from fmu_components.core.vectors import clamp, smoothstep
 
 
 class Spin(Struct):
@@ -29,6 +29,7 @@ class Brake(Struct):
     temperature: float = Output(0.0, "K", "Mean temperature of the disc")
     inlet_opening: float = State(1.0, "1", "Opening of the inlet valve, unless it is stuck")
     outlet_opening: float = State(0.0, "1", "Opening of the outlet valve, unless it is stuck")
+    has_valve_commands: bool
 
 
 class Disc(Struct):
@@ -53,3 +54,11 @@ def heat(disc: Disc, wheel: Brake, dt: float) -> float:
 @kernel
 def is_by_wire(wheel: Brake) -> bool:
     return max(wheel.pressure_command_connected, wheel.torque_command_connected) > 0.5
+
+
+@kernel
+def valve_commands(wheel: Brake) -> tuple[float, float]:
+    """By wire, valves that have only ever been given 0 are taken to be unwired, and stay at rest."""
+    inlet, outlet = clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
+    wheel.has_valve_commands = wheel.has_valve_commands or inlet + outlet > 0.0
+    return (inlet, outlet) if wheel.has_valve_commands or not is_by_wire(wheel) else (1.0, 0.0)
