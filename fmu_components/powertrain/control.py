@@ -44,13 +44,24 @@ def demanded_throttle(m: PowertrainData, d: PowertrainVariables, gear: int) -> f
 
 
 @kernel
+def is_rolling(m: PowertrainData, d: PowertrainVariables) -> bool:
+    return abs(d.gearbox.output_speed) > _STANDING * m.reduction
+
+
+@kernel
 def wanted_gear(m: PowertrainData, d: PowertrainVariables, throttle: float) -> int:
-    """The driver's, or else the direction, which changes only at rest. A forward gear is left to the schedule."""
+    """The driver's, or else the direction, which changes only at rest. A forward gear is left to the schedule.
+
+    Rolling back in neutral, as on a hill, is no wish to reverse.
+    """
     box = d.gearbox
     if box.by_driver > 0.5:
         return math.floor(clamp(d.gear, -1.0, float(top_gear(m.gearbox))) + 0.5)
-    if abs(box.output_speed) > _STANDING * m.reduction:
-        return box.target if box.target != 0 else 1 if box.output_speed > 0.0 else -1
+    if is_rolling(m, d):
+        if box.target != 0:
+            return box.target
+        if box.output_speed > 0.0:
+            return 1
     if throttle > 0.0:
         return box.target if box.target != 0 else 1
     if d.pedal <= 0.0 and abs(d.drive_demand) > _MOVE_OFF:

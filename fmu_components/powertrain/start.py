@@ -2,7 +2,7 @@
 
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp
-from fmu_components.powertrain.control import demanded_throttle, run_engine, wanted_gear
+from fmu_components.powertrain.control import demanded_throttle, is_rolling, run_engine, wanted_gear
 from fmu_components.powertrain.coupling import CLOSES, converter, launch_torque, wants_lock
 from fmu_components.powertrain.driveline import share_out
 from fmu_components.powertrain.gearbox import wants_up
@@ -60,7 +60,8 @@ def start(m: PowertrainData, d: PowertrainVariables) -> None:
         data = m.differentials[index]
         mean = data.bias * shafts[data.first].speed + (1.0 - data.bias) * shafts[data.second].speed
         shafts[data.shaft].speed = data.ratio * mean
-    box.output_speed, box.target, box.elapsed = shafts[OUTPUT].speed, 0, m.gearbox.pause
+    box.output_speed, box.elapsed = shafts[OUTPUT].speed, m.gearbox.pause
+    box.target = -1 if is_rolling(m, d) and box.output_speed < 0.0 else 0
     _settle_in(m, d, wanted_gear(m, d, 0.0))
     while box.by_driver < 0.5 and box.engaged > 0:
         if not wants_up(m.gearbox, box.engaged, box.output_speed, max(d.engine.accelerator, d.throttle)):

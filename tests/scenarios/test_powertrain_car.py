@@ -148,3 +148,12 @@ def test_the_direct_drive_is_limited_in_slip_and_power():
     spin = result["chassis.wheel.rl.hub.spin"]
     assert np.max(0.3 * spin - 1.2 * result["chassis.speed"]) < 3.5
     assert 2 * result["driver.wheel.rl.drive_torque"][-1] * spin[-1] == pytest.approx(5e4, rel=0.01)
+
+
+@pytest.mark.parametrize("name", ["rear_manual", "rear_automatic"])
+def test_a_car_that_rolls_back_on_a_hill_moves_off_uphill(name):
+    start = {FILE: name, "initial.speed": 0, "road.grade": 0.15, "duration": 6}
+    driver = {"driver.pedal": [[0.5, 0.3], [0.6, 0]], "driver.throttle": [[1.5, 0], [2, 0.6]]}
+    forward = drive(PLAIN | start | driver)["chassis.velocity.x"]
+    assert forward.min() < -1
+    assert forward[-1] > 3
