@@ -17,6 +17,8 @@ from fmu_components.abs_controller.reference import Reference
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp, smoothstep
 
+_LOPSIDED = 0.07
+"""From once to twice this difference of the rear slips, a split is more than a rough road's chance."""
 _LOW, _DRY = 0.3, 0.9
 """Of the friction."""
 
@@ -42,19 +44,31 @@ def add_turning_slip(reference: Reference, c: Turning, is_cycling: bool, dt: flo
 
 
 @kernel
+def compare_rear_sides(reference: Reference, wheels: list[Channel], lag: float, dt: float) -> None:
+    difference, count = 0.0, 0.0
+    for wheel in wheels:
+        if wheel.is_rear > 0.5 and wheel.offset > 0.0:
+            difference, count = difference + wheel.own_speed - wheels[wheel.partner].own_speed, count + 1.0
+    asymmetry = difference / max(count, 1.0) / max(reference.speed, 1.0)
+    reference.rear_asymmetry += dt / (dt + lag) * (asymmetry - reference.rear_asymmetry)
+
+
+@kernel
 def split_limit(
     wheel: Channel, other: Channel, c: Calibration, reference: Reference, yaw_rate: float, dt: float
 ) -> float:
     """Yaw moment build-up delay: beside a wheel that is in control, the pressure may run ahead only slowly.
 
     The faster the vehicle, the less time its driver has, so the less is allowed. A swerve to this side takes some back.
+    A rough road allows more until the split is proven, and then less, since this wheel must also steer.
     """
     split, speed = c.split, reference.speed
     is_limited = is_controlled(other) or other.phase in (HOLD, STEP)
     if not is_limited or abs(reference.cornering) > split.cornering or wheel.freed_for > 0.0:
         wheel.allowance, wheel.is_high = 0.0, False
         return UNLIMITED
-    widening = 1.0 + c.rough.split * reference.shake**2
+    proof = smoothstep(math.copysign(1.0, wheel.offset) * reference.rear_asymmetry / _LOPSIDED - 1.0)
+    widening = (1.0 + (1.0 - proof) * c.rough.split * reference.roughness**2) / (1.0 + proof * reference.roughness)
     low, share = level(other), widening * min(split.speed / speed, 1.0) ** 2
     allowed = max(wheel.allowance, share * split.start)
     swerve = math.copysign(speed, wheel.offset) * yaw_rate
@@ -71,7 +85,7 @@ def split_limit(
 @kernel
 def distribution_limit(wheel: Channel, c: Distribution, front_slip: float, reference: Reference, dt: float) -> float:
     """Hold a rear wheel that slips more than the front ones, so that it does not reach its peak first."""
-    allowed = max(front_slip + c.slip, c.least_slip * reference.slip_scale * (1.0 + 2.0 * reference.shake))
+    allowed = max(front_slip + c.slip, c.least_slip * reference.slip_scale * (1.0 + 2.0 * reference.roughness))
     slip = (wheel.deficit - wheel.bias - reference.margin) / reference.speed
     is_ahead = slip > allowed and reference.deceleration > c.deceleration
     if wheel.phase == PASSIVE and is_ahead:

@@ -61,32 +61,38 @@ class Stable(Struct):
 
 
 class Rough(Struct):
-    above: float = Parameter(0.3, "m/s2", "Shake from which snow is rough. A dry road takes twice that", minimum=0.0)
-    lag: float = Parameter(0.25, "s", "Time constant of the shake", above=0.0)
-    idle_share: float = Parameter(0.65, "1", "Share of the time with hardly any slip that counts the same", above=0.0)
-    slip: float = Parameter(0.19, "1", "Slip at which a build ends, without shake", above=0.0, maximum=1.0)
-    buffer: float = Parameter(
-        0.055, "s3/m", "Adds what the wheel would lose in this time without load, per shake", minimum=0.0
+    above: float = Parameter(
+        0.3, "m/s2", "Roughness from which snow is rough. A dry road takes twice that", minimum=0.0
+    )
+    lag: float = Parameter(0.25, "s", "Time constant of the roughness", above=0.0)
+    idle_share: float = Parameter(
+        0.65, "1", "A wheel with hardly any slip for this share of the time gets the rough cycle too", above=0.0
+    )
+    slip: float = Parameter(0.19, "1", "Slip at which a build ends, without roughness", above=0.0, maximum=1.0)
+    reserve: float = Parameter(
+        0.055, "s3/m", "Adds what the wheel would lose in this time without load, per roughness", minimum=0.0
     )
     deepest: float = Parameter(0.8, "1", "The most that the two may come to", above=0.0, maximum=1.0)
     shallow: float = Parameter(
-        0.58, "1", "Share of that slip at which a dump ends, without shake", above=0.0, maximum=1.0
+        0.58, "1", "Share of that slip at which a dump ends, without roughness", above=0.0, maximum=1.0
     )
-    patience: float = Parameter(0.025, "s5/m2", "Wait before a dump, per square of the shake", minimum=0.0)
+    wait: float = Parameter(0.025, "s5/m2", "Wait before a dump, per square of the roughness", minimum=0.0)
     gentle: float = Parameter(14.0, "1", "Factor on that wait if the road could carry all the pressure", minimum=0.0)
     longest_wait: float = Parameter(0.7, "s", "Limit of that wait", minimum=0.0)
     rise: float = Parameter(0.17, "1", "Share of the mean carried pressure that a build adds", minimum=0.0)
     drop: float = Parameter(0.2, "1", "Share of it that a dump takes", minimum=0.0)
-    floor: float = Parameter(0.55, "1", "Share of the usual pressure that is kept at a shake of 1 m/s²", minimum=0.0)
+    floor: float = Parameter(
+        0.55, "1", "Share of the usual pressure that is kept at a roughness of 1 m/s²", minimum=0.0
+    )
     recovery_interval: float = Parameter(1.2, "s", "Time between full recoveries, which show the speed", above=0.0)
-    recovers_below: float = Parameter(0.55, "m/s2", "Shake from which those cost too much", minimum=0.0)
+    recovers_below: float = Parameter(0.55, "m/s2", "Roughness from which those cost too much", minimum=0.0)
     build_time: float = Parameter(0.1, "s", "A build goes further, to reach its slip in this time", above=0.0)
     dump_time: float = Parameter(0.18, "s", "The same for a dump", above=0.0)
     smoothing: float = Parameter(0.052, "s", "Time constant of the mean carried pressure", above=0.0)
-    split: float = Parameter(3.0, "s4/m2", "Widening of the split's limits, per square of the shake", minimum=0.0)
+    split: float = Parameter(3.0, "s4/m2", "Widening of the split's limits, per square of the roughness", minimum=0.0)
 
 
-class Calm(Struct):
+class LowSpeed(Struct):
     """At low speed a dump winds the tire up and lets it go, so that the wheel overspeeds."""
 
     below: float = Parameter(11.0, "m/s", "Speed from which the cycle grows gentler", above=0.0)
@@ -115,12 +121,14 @@ class Split(Struct):
     cornering: float = Parameter(4.0, "m/s2", "Lateral acceleration above which there is no limit", minimum=0.0)
 
 
-class Lone(Struct):
+class Underbraked(Struct):
     slip: float = Parameter(0.045, "1", "Mean slip by which it must differ from the next wheel", above=0.0)
     smoothing: float = Parameter(0.08, "s", "Time constant of that mean", minimum=0.0)
     time: float = Parameter(0.1, "s", "For how long it must, before it is controlled on its own", minimum=0.0)
     hold: float = Parameter(1.0, "s", "For how long it then is", minimum=0.0)
-    cornering: float = Parameter(0.3, "1", "Lateral over forward acceleration that explains a lone wheel", minimum=0.0)
+    cornering: float = Parameter(
+        0.3, "1", "Lateral over forward acceleration that explains an underbraked wheel", minimum=0.0
+    )
 
 
 class Turning(Struct):
@@ -182,10 +190,10 @@ class Calibration(Struct):
     shaking: Shaking
     stable: Stable
     rough: Rough
-    calm: Calm
+    low_speed: LowSpeed
     jump: Jump
     split: Split
-    lone: Lone
+    underbraked: Underbraked
     turning: Turning
     distribution: Distribution
     hydraulics: Hydraulics

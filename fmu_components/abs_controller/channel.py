@@ -117,7 +117,7 @@ class Channel(Struct):
     was_paired: bool
     """Whether its speed came from both wheels of its axle in the last sample."""
     mean_lead: float
-    lone_for: float
+    underbraked_for: float
     freed_for: float
     """Time left in which no other wheel limits it."""
     leaking_for: float
@@ -132,6 +132,14 @@ class Channel(Struct):
 @kernel
 def is_controlled(wheel: Channel) -> bool:
     return wheel.phase != PASSIVE and wheel.phase != DISTRIBUTE and wheel.lock_pressure > 0.0
+
+
+@kernel
+def is_any_controlled(wheels: list[Channel]) -> bool:
+    for wheel in wheels:  # noqa: SIM110, since kernels have no generators
+        if is_controlled(wheel):
+            return True
+    return False
 
 
 class Ranking(NamedTuple):

@@ -10,6 +10,7 @@ from fmu_components.abs_controller.monitor import (
     raise_common,
     set_modes,
     watch_accelerometer,
+    watch_cornering,
     watch_pressure,
     watch_wheels,
     watch_yaw_rate,
@@ -17,7 +18,7 @@ from fmu_components.abs_controller.monitor import (
 from fmu_components.abs_controller.reference import (
     start_reference,
 )
-from fmu_components.abs_controller.variables import AbsVariables, is_braking
+from fmu_components.abs_controller.variables import AbsVariables, is_braking, yaw_rate
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
@@ -56,8 +57,9 @@ def _watch(d: AbsVariables, dt: float) -> None:
     watch_pressure(findings, d.monitor, d.wheel, reference, is_braking(d), dt)
     watch_wheels(findings, d.monitor, d.wheel, reference, is_braking(d), dt)
     watch_accelerometer(findings, d.monitor, d.wheel, reference, dt)
+    watch_cornering(findings, d.monitor, reference, d.sensed_acceleration.y, yaw_rate(d), dt)
     if d.sensed_yaw_rate_connected > 0.5:
-        watch_yaw_rate(findings, d.monitor, d.wheel, reference.speed, d.sensed_yaw_rate, dt)
+        watch_yaw_rate(findings, d.monitor, d.wheel, reference, d.sensed_yaw_rate, dt)
     if d.valve_fault > 0.5:
         raise_common(findings, VALVE_FAULT, PLAIN)
     set_modes(findings, d.wheel)

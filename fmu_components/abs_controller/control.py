@@ -2,6 +2,7 @@
 
 from fmu_components.abs_controller.axles import (
     add_turning_slip,
+    compare_rear_sides,
     distribution_limit,
     level,
     split_limit,
@@ -18,8 +19,8 @@ from fmu_components.abs_controller.channel import (
     share_modulator,
 )
 from fmu_components.abs_controller.cycle import release, run_cycle
-from fmu_components.abs_controller.lone import free_lone_wheel
 from fmu_components.abs_controller.rough import choose_cycle, run_rough_cycle
+from fmu_components.abs_controller.underbraked import free_underbraked_wheel
 from fmu_components.abs_controller.variables import AbsVariables, is_braking, selects_low, supply, yaw_rate
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp
@@ -80,7 +81,8 @@ def control(d: AbsVariables, dt: float) -> None:
         d.holding = _LONGEST_HOLD if d.reference.is_split else 0.0
     else:
         d.holding = max(d.holding - dt, 0.0) if fastest > _STANDING else 0.0
-    free_lone_wheel(d.wheel, d.lone, d.reference, dt)
+    compare_rear_sides(d.reference, d.wheel, d.rough.lag, dt)
+    free_underbraked_wheel(d.wheel, d.underbraked, d.reference, dt)
     add_turning_slip(d.reference, d.turning, d.abs_active > 0.5, dt)
     d.abs_active = 0.0
     for index, wheel in enumerate(d.wheel):

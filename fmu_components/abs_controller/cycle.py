@@ -69,7 +69,7 @@ def _enter(wheel: Channel, c: Calibration, phase: float, is_low: bool, calm: flo
     elif phase == BOOST:
         fall = wheel.lock_pressure - wheel.peak if wheel.peak > c.jump.fall * wheel.lock_pressure else 0.0
         wheel.lock_pressure = max(wheel.peak + c.pressure.memory * max(fall, 0.0), 1.0)
-        wheel.goal, wheel.peak = (c.pressure.boost - calm * c.calm.margin) * wheel.lock_pressure, 0.0
+        wheel.goal, wheel.peak = (c.pressure.boost - calm * c.low_speed.margin) * wheel.lock_pressure, 0.0
     elif phase == STEP:
         wheel.goal, wheel.since_pulse = wheel.estimated_pressure, 0.0
         wheel.pulse = max((c.low.step if is_low else c.pressure.step) * wheel.lock_pressure, c.pressure.least_step)
@@ -91,10 +91,10 @@ def _dump_goal(wheel: Channel, c: Calibration, excess: float, is_low: bool) -> f
 @kernel
 def _calm_share(wheel: Channel, c: Calibration, slip: float) -> float:
     """Of a pulse at low speed. The pressure creeps up to a slip short of the peak, and stays there."""
-    enough = c.calm.slip * slip_scale(c) ** 2
-    if wheel.estimated_pressure < (1.0 - 2.0 * c.calm.margin) * wheel.lock_pressure or slip < 0.6 * enough:
+    enough = c.low_speed.slip * slip_scale(c) ** 2
+    if wheel.estimated_pressure < (1.0 - 2.0 * c.low_speed.margin) * wheel.lock_pressure or slip < 0.6 * enough:
         return 1.0
-    return c.calm.step if slip < enough else 0.0
+    return c.low_speed.step if slip < enough else 0.0
 
 
 @kernel
@@ -134,8 +134,8 @@ def run_cycle(
     threshold = max(peak_slip * reference.slip_scale * speed, 1e-3)
     wheel.has_recovered = wheel.has_recovered or slipping_by < 0.5 * threshold
     phase = _next_phase(wheel, c, slipping_by / threshold, is_low, master)
-    calm = 0.0 if is_low else smoothstep((c.calm.below - speed) / max(c.calm.below - c.calm.full, 0.1))
-    if phase == DUMP and speed < c.calm.last_dump and not is_low:
+    calm = 0.0 if is_low else smoothstep((c.low_speed.below - speed) / max(c.low_speed.below - c.low_speed.full, 0.1))
+    if phase == DUMP and speed < c.low_speed.last_dump and not is_low:
         return wheel.estimated_pressure if is_controlled(wheel) else UNLIMITED
     if phase != wheel.phase:
         _enter(wheel, c, phase, is_low, calm)

@@ -26,7 +26,7 @@ def read_wheels(d: AbsVariables, dt: float) -> None:
         rim = max(d.rolling_radius * wheel.sensed_speed, 0.0)
         change, braked = (rim - wheel.rim_speed) / dt, wheel.estimated_pressure / max(wheel.inertia, 1.0)
         fastest_fall = min(2.0 * braked + _JOLT, d.monitor.deceleration)
-        if wheel.in_doubt > 0.0 or not -fastest_fall < change / (1.0 + d.reference.shake) < d.monitor.deceleration:
+        if wheel.in_doubt > 0.0 or not -fastest_fall < change / (1.0 + d.reference.roughness) < d.monitor.deceleration:
             wheel.in_doubt += dt
         wheel.rim_speed = rim
         if d.rolling_radius * wheel.sensed_speed < -d.cutoff_speed:  # a sound sensor has no sign
@@ -52,7 +52,7 @@ def _controlled_speed(d: AbsVariables, wheel: Channel, dt: float) -> float:
     leader = d.wheel[wheel.leader]
     other = d.wheel[leader.partner] if selects_low(d, leader) else leader
     slowest, mean = min(leader.slowest, other.slowest), (leader.summed + other.summed) / (leader.count + other.count)
-    is_averaged = leader.is_rough and d.reference.shake > d.rough.above and not d.reference.is_split
+    is_averaged = leader.is_rough and d.reference.roughness > d.rough.above and not d.reference.is_split
     wheel.averaging += dt / (dt + d.rough.lag) * ((1.0 if is_averaged else 0.0) - wheel.averaging)
     return slowest + wheel.averaging * (mean - slowest)
 

@@ -11,6 +11,7 @@ from fmu_components.abs_controller.channel import (
     PLAIN,
     WITHOUT_ACCELEROMETER,
     Channel,
+    is_any_controlled,
     is_controlled,
 )
 from fmu_components.abs_controller.reference import Reference, give_up_accelerometer
@@ -22,6 +23,8 @@ _SLIDING = 0.2
 """In rad, of the sideslip angle."""
 _SLOWEST = 4.0
 """In m/s. Below this, only a wheel that reads nothing is judged."""
+_LEAST_TURNING = 2.0
+"""In m/s². Less may be banking."""
 _LEAST_BRAKING = 0.7
 """In m/s². Less cannot be told from the accelerometer's offset."""
 
@@ -37,6 +40,8 @@ class Findings(Struct):
     """What holds for all units."""
     has_yaw_rate: bool = True
     accelerometer_time: float
+    cornering_time: float
+    last_lateral: float
     yaw_rate_time: float
     pressure_time: float
 
@@ -68,23 +73,21 @@ def watch_wheels(
     findings: Findings, c: Monitor, wheels: list[Channel], reference: Reference, is_braking: bool, dt: float
 ) -> None:
     """A wheel that the ABS cannot free reads like a dead sensor, and the answer is the same."""
-    speed, slow_count, fast_count, is_cycling = reference.speed, 0, 0, False
+    speed, slow_count, fast_count, is_cycling = reference.speed, 0, 0, is_any_controlled(wheels)
     for wheel in wheels:
-        is_behind = not is_braking or wheel.bias > 0.5 * c.mismatch * speed
-        slow_count += is_behind and wheel.own_speed < (1.0 - 0.5 * c.mismatch) * speed
+        slow_count += wheel.own_speed < (1.0 - 0.5 * c.mismatch) * speed
         fast_count += wheel.own_speed > (1.0 + 0.5 * c.mismatch) * speed
-        is_cycling = is_cycling or is_controlled(wheel)
     is_telling = _is_telling(reference)
     for wheel in wheels:
         was_released = not is_braking or wheel.late_pressure < reference.free_pressure
         is_dead = wheel.is_silent and was_released and wheel.mode < DISTRIBUTION_ONLY
-        is_slow = wheel.own_speed < (1.0 - c.mismatch) * speed and (not is_braking or wheel.bias > c.mismatch * speed)
+        is_slow = wheel.own_speed < (1.0 - c.mismatch) * speed and not is_braking
         is_fast = wheel.own_speed > (1.0 + c.mismatch) * speed and is_cycling and not wheel.is_spinning
         is_alone = speed > _SLOWEST and ((is_slow and slow_count == 1) or (is_fast and fast_count == 1))
         is_wrong = is_telling and (is_dead or is_alone)
         if is_wrong or not wheel.is_silent:
             wheel.wrong_for = _counted(wheel.wrong_for, is_wrong, dt)
-        leniency = 1.0 + reference.shake
+        leniency = 1.0 + reference.roughness
         has_dropped_out = wheel.rim_speed < c.share * speed and wheel.in_doubt > c.short_time * leniency**2
         if has_dropped_out or wheel.in_doubt > c.time or wheel.wrong_for > c.time * leniency:
             wheel.has_failed = True
@@ -94,26 +97,39 @@ def watch_wheels(
 @kernel
 def watch_accelerometer(findings: Findings, c: Monitor, wheels: list[Channel], reference: Reference, dt: float) -> None:
     """It must move, show a part of what the brakes carry, in the right direction, and not drift from the wheels."""
-    is_cycling = False
-    for wheel in wheels:
-        is_cycling = is_cycling or is_controlled(wheel)
-    is_telling = is_cycling and _is_telling(reference)
-    is_too_small = abs(reference.reading) < c.least_deceleration * reference.braking
+    is_telling = is_any_controlled(wheels) and _is_telling(reference)
+    is_too_small = abs(reference.reading) < c.least_deceleration * reference.braking and not reference.is_driven
     is_numb = reference.braking > _LEAST_BRAKING and (is_too_small or reference.is_frozen)
     cannot_reverse = reference.speed > (_SLOWEST if reference.has_braked_forward else c.fastest_reverse)
     reference.is_doubted = is_telling and (is_numb or (reference.direction < 0.0 and cannot_reverse))
     findings.accelerometer_time = _counted(findings.accelerometer_time, reference.is_doubted, dt)
-    has_failed = findings.accelerometer_time > 0.4 * c.time * (1.0 + reference.shake)
+    has_failed = findings.accelerometer_time > 0.4 * c.time * (1.0 + reference.roughness)
     if reference.has_accelerometer and (has_failed or abs(reference.drifted) > c.drift):
         give_up_accelerometer(reference)
         raise_common(findings, ACCELEROMETER_FAULT, WITHOUT_ACCELEROMETER)
 
 
 @kernel
+def watch_cornering(
+    findings: Findings, c: Monitor, reference: Reference, lateral: float, yaw_rate: float, dt: float
+) -> None:
+    """In a turn the lateral reading must move, and must not point out of the turn while the sideslip grows."""
+    turning, is_frozen = reference.direction * yaw_rate * reference.speed, lateral == findings.last_lateral
+    is_outward = reference.cornering * turning < 0.0 and abs(reference.cornering) > _LEAST_TURNING
+    is_reversed = is_outward and reference.sideslip * yaw_rate < 0.0
+    is_wrong = reference.speed > _SLOWEST and abs(turning) > _LEAST_TURNING and (is_frozen or is_reversed)
+    findings.cornering_time, findings.last_lateral = _counted(findings.cornering_time, is_wrong, dt), lateral
+    if reference.has_accelerometer and findings.cornering_time > 1.2 * c.time:  # a wrong yaw rate is found first
+        give_up_accelerometer(reference)
+        raise_common(findings, ACCELEROMETER_FAULT, WITHOUT_ACCELEROMETER)
+
+
+@kernel
 def watch_yaw_rate(
-    findings: Findings, c: Monitor, wheels: list[Channel], speed: float, yaw_rate: float, dt: float
+    findings: Findings, c: Monitor, wheels: list[Channel], reference: Reference, yaw_rate: float, dt: float
 ) -> None:
     """Each free-rolling axle of the lead gives the yaw rate. It is wrong if they agree, but not with it."""
+    speed = reference.speed
     lowest, highest, axles, is_rolling = 1e9, -1e9, 0, speed > _SLOWEST
     for wheel in wheels:
         if wheel.offset > 0.0 and wheel.unit == wheels[0].unit:
@@ -127,7 +143,7 @@ def watch_yaw_rate(
     is_wrong = is_rolling and axles > 1 and error > allowed
     findings.yaw_rate_time = _counted(findings.yaw_rate_time, is_wrong, dt)
     if findings.yaw_rate_time > c.time:
-        findings.has_yaw_rate = False
+        findings.has_yaw_rate, reference.sideslip = False, 0.0
         raise_common(findings, YAW_RATE_FAULT, FULL)
 
 

@@ -36,7 +36,7 @@ class Reference(Struct):
     learning_limit: float = Parameter(1.5, "m/s3", "Fastest change of the offset off the brake", minimum=0.0)
     spin: float = Parameter(0.04, "1", "Lead over the estimate from which a wheel is spinning", minimum=0.0)
     dive: float = Parameter(0.035, "1", "Share of the accelerometer's reading that is due to pitch", minimum=0.0)
-    settling_time: float = Parameter(2.0, "s", "The same as `learning_time`, on the brake", above=0.0)
+    settling_time: float = Parameter(2.0, "s", "The same on the brake, and that with which a margin fades", above=0.0)
     smoothing: float = Parameter(0.04, "s", "Time constant of each wheel's lead over the estimate", minimum=0.0)
     rise_time: float = Parameter(0.15, "s", "Lag with which the speed follows faster or free wheels", minimum=0.0)
     window: float = Parameter(0.4, "s", "Time in which two wheels should recover", above=0.0)
@@ -51,7 +51,7 @@ class Reference(Struct):
     speed: float = Output(0.0, "m/s", "Estimated vehicle speed")
     deceleration: float = Output(0.0, "m/s2", "Estimated deceleration on the brake")
     friction: float = Output(1.0, "1", "Estimated peak friction, as a mean over the wheels. It is renewed in control")
-    shake: float = Output(0.0, "m/s2", "Mean size of the body's vertical acceleration")
+    roughness: float = Output(0.0, "m/s2", "Mean size of the body's vertical acceleration")
     slip_scale: float = 1.0
     has_accelerometer: bool = True
     is_doubted: bool
@@ -62,6 +62,10 @@ class Reference(Struct):
     is_frozen: bool
     has_braked_forward: bool
     is_split: bool
+    rear_asymmetry: float
+    """By how much more the right rear wheels slip than the left ones."""
+    is_driven: bool
+    """Whether drive torque works against the brakes, so that the pressures do not tell the deceleration."""
     direction: float = 1.0
     """-1 in reverse, which the wheel speeds do not tell."""
     age: float
@@ -118,18 +122,19 @@ def start_reference(reference: Reference, wheels: list[Channel], sensed: Vec3) -
 
 
 @kernel
-def sense_body(reference: Reference, sensed: Vec3, yaw_rate: float, shake_time: float, dt: float) -> None:
-    """The shake is that in the band of wheel hop, since braking itself moves the body more slowly."""
+def sense_body(reference: Reference, sensed: Vec3, yaw_rate: float, lag: float, dt: float) -> None:
+    """The roughness is that in the band of wheel hop, since braking itself moves the body more slowly."""
     reference.age += dt
     reference.reading += dt / (dt + SMOOTHING) * (sensed.x - reference.reading)
-    reference.cornering += dt / (dt + SMOOTHING) * (sensed.y - reference.cornering)
+    lateral = sensed.y if reference.has_accelerometer else yaw_rate * reference.speed
+    reference.cornering += dt / (dt + SMOOTHING) * (lateral - reference.cornering)
     reference.upward += dt / (dt + _LEVELLING) * (sensed.z - reference.upward)
     reference.heave += dt / (dt + _HOP) * (sensed.z - reference.heave)
-    reference.shake += dt / (dt + shake_time) * (min(abs(sensed.z - reference.heave), GRAVITY) - reference.shake)
+    reference.roughness += dt / (dt + lag) * (min(abs(sensed.z - reference.heave), GRAVITY) - reference.roughness)
     reference.is_airborne = reference.heave < reference.upward - _FALLING
 
     path_rate = reference.direction * sensed.y / max(reference.speed, _SLOWEST_SLIDE)
-    is_yawing = abs(yaw_rate) > _LEAST_YAW_RATE
+    is_yawing = abs(yaw_rate) > _LEAST_YAW_RATE and reference.has_accelerometer
     growth = path_rate - yaw_rate if is_yawing else 0.0
     reference.sideslip += dt * (growth - reference.sideslip / _SIDESLIP_TIME)
     beyond_doubt = reference.sideslip - clamp(reference.sideslip, -_SIDESLIP_ERROR, _SIDESLIP_ERROR)
@@ -140,7 +145,7 @@ def sense_body(reference: Reference, sensed: Vec3, yaw_rate: float, shake_time: 
 def give_up_accelerometer(reference: Reference) -> None:
     """The speed has missed the deceleration of the time that the reading took to show the fault."""
     reference.has_accelerometer, reference.direction, reference.offset = False, 1.0, clamp(reference.offset, 0.0, 2.0)
-    reference.speed = max(reference.speed - SMOOTHING * reference.braking, 0.0)
+    reference.speed, reference.sideslip = max(reference.speed - SMOOTHING * reference.braking, 0.0), 0.0
 
 
 @kernel

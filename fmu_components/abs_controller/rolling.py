@@ -31,7 +31,7 @@ def accept_wheels_that_roll_alike(reference: Reference, wheels: list[Channel], d
         mean_acceleration += wheel.own_acceleration / len(wheels)
     rolling, spread = -slowest.second, fastest.second + slowest.second
     is_alike = spread < reference.spin * rolling + _LEASH and rolling > reference.speed + _LEASH
-    is_steady = abs(mean_acceleration + reference.deceleration) < _STEADY * (1.0 + reference.shake)
+    is_steady = abs(mean_acceleration + reference.deceleration) < _STEADY * (1.0 + reference.roughness)
     is_pushed = reference.has_accelerometer and abs(reference.reading) > COASTING and reference.deceleration <= 0.0
     gained = dt * (0.15 if is_pushed else 1.0)
     reference.alike_for = reference.alike_for + gained if is_alike and is_steady else max(reference.alike_for - dt, 0.0)

@@ -35,7 +35,7 @@ _STALL = 0.06
 _FORGIVING = 2.0
 """In s, the time constant with which an idle share is forgotten while the speeds can be trusted."""
 _SEVERE = 1.5
-"""In m/s², the shake of about ISO class E. Towards it, dumps grow half as deep and half as long."""
+"""In m/s², the roughness of about ISO class E. Towards it, dumps grow half as deep and half as long."""
 _GENTLE = 1.5
 """A pedal that asks for less than this times the hardest braking so far locks a wheel only while it is unloaded."""
 
@@ -51,13 +51,13 @@ class Slips(NamedTuple):
 
 @kernel
 def choose_cycle(wheel: Channel, c: Rough, reference: Reference) -> None:
-    """The usual cycle comes back in a build, once the shake has eased and the idle share has faded."""
+    """The usual cycle comes back in a build, once the roughness has eased and the idle share has faded."""
     above = c.above * clamp(0.6 + 1.4 * reference.friction, 1.0, 2.0)
-    if wheel.idle_share > c.idle_share or reference.shake > above or reference.slip_scale > _FLAT:
+    if wheel.idle_share > c.idle_share or reference.roughness > above or reference.slip_scale > _FLAT:
         wheel.is_rough = True
     elif (
         wheel.is_rough
-        and reference.shake < 0.7 * above
+        and reference.roughness < 0.7 * above
         and wheel.phase != DUMP
         and wheel.idle_share < 0.5 * c.idle_share
     ):
@@ -70,7 +70,7 @@ def _next_phase(wheel: Channel, c: Rough, reference: Reference, slip: Slips, mas
     """Now and then a dump is followed by a full recovery, which shows the vehicle's speed."""
     if wheel.phase == DUMP:
         is_due = reference.age % c.recovery_interval < reference.window
-        can_afford = reference.shake < c.recovers_below and reference.slip_scale <= _FLAT
+        can_afford = reference.roughness < c.recovers_below and reference.slip_scale <= _FLAT
         return DUMP if slip.now > slip.shallow else RECOVER if is_due and can_afford else STEP
     if wheel.phase == RECOVER:
         return RECOVER if wheel.deficit < wheel.mean_deficit - _GAINING else STEP
@@ -84,24 +84,24 @@ def _next_phase(wheel: Channel, c: Rough, reference: Reference, slip: Slips, mas
 @kernel
 def _wait(c: Rough, reference: Reference) -> float:
     is_gentle = reference.demand < _GENTLE * reference.hardest
-    return min(c.patience * reference.shake**2 * (c.gentle if is_gentle else 1.0), c.longest_wait)
+    return min(c.wait * reference.roughness**2 * (c.gentle if is_gentle else 1.0), c.longest_wait)
 
 
 @kernel
 def _dump_goal(wheel: Channel, c: Rough, reference: Reference, slip: Slips, swing: float) -> float:
-    gentleness = 1.0 - 0.5 * min(reference.shake / _SEVERE, 1.0)
+    gentleness = 1.0 - 0.5 * min(reference.roughness / _SEVERE, 1.0)
     slowing = reference.deceleration - gentleness * (slip.now - slip.shallow) / c.dump_time
     urgency = 1.0 + (2.0 * gentleness - 1.0) * max(wheel.stalled_for / _STALL - 1.0, 0.0)
     goal = max(1.0 - urgency * swing * gentleness * c.drop, 0.0) * wheel.mean_carried + wheel.inertia * slowing
     may_be_hopping = 1.0 - smoothstep((wheel.deep_for - _wait(c, reference)) / _LONGEST_HOP)
-    return max(goal, c.floor * may_be_hopping * min(reference.shake, 1.0) ** 2 * reference.usual_pressure)
+    return max(goal, c.floor * may_be_hopping * min(reference.roughness, 1.0) ** 2 * reference.usual_pressure)
 
 
 @kernel
 def run_rough_cycle(wheel: Channel, c: Rough, reference: Reference, margin: float, master: float, dt: float) -> float:
     """Returns the pressure that the wheel should have. `margin` is a slip speed that comes on top."""
-    least, severity = c.slip * reference.slip_scale**2 * reference.speed, min(reference.shake / _SEVERE, 1.0)
-    ripple = c.buffer * reference.shake * wheel.mean_carried / max(wheel.inertia, 1.0)
+    least, severity = c.slip * reference.slip_scale**2 * reference.speed, min(reference.roughness / _SEVERE, 1.0)
+    ripple = c.reserve * reference.roughness * wheel.mean_carried / max(wheel.inertia, 1.0)
     deep = min(least + ripple, max(c.deepest * reference.speed - margin, 0.1 * reference.speed))
     shallow = (c.shallow + 0.5 * severity * (1.0 - c.shallow)) * deep
     slip = Slips(wheel.deficit - wheel.bias - margin, least, shallow, deep)

@@ -12,6 +12,7 @@ from fmu_components.abs_controller.channel import (
     UNLIMITED,
     UNRANKED,
     Channel,
+    is_any_controlled,
     is_controlled,
     ranked,
 )
@@ -23,9 +24,11 @@ from fmu_components.core.vectors import Vec3, clamp
 
 _HARDEST = 1.2 * GRAVITY
 _KEPT, _DEEP, _EVEN = 0.8, 0.15, 0.3
-"""Wheels are dragged if this share of the deceleration is kept, all slip by more than this, and the shake is less."""
-_LEAST_SHARE, _SHAKEN = 0.55, 3.0
-"""In control, the vehicle slows by at least this share of what the brakes carry, less this times the shake."""
+"""Dragged wheels keep this share of the deceleration and slip by more than this, on a road less rough than this."""
+_LEAST_SHARE, _PER_ROUGHNESS = 0.55, 3.0
+"""In control, the vehicle slows by at least this share of what the brakes carry, less this times the roughness."""
+_RACING = 0.8
+"""In m/s. A wheel that leads by this and twice `spin` under the driver's full pressure is driven."""
 _MEMORY = 1.0
 """In s, for about how long what happened before still counts."""
 _BLIND, _WIDEST = 0.05, 0.2
@@ -33,14 +36,16 @@ _BLIND, _WIDEST = 0.05, 0.2
 _SOFTEST = 0.45
 """In g. Snow is soft, so below this a stable wheel may slip half as much again."""
 _RIPPLE = 0.5
-"""In s. Times the shake, it is by how much a rough road makes a rolling wheel overspeed."""
+"""In s. Times the roughness, it is by how much a rough road makes a rolling wheel overspeed."""
 
 
 @kernel
 def _decelerate(reference: Reference, wheels: list[Channel], sensed: Vec3, contact_pressure: float, dt: float) -> None:
     """A reading that rises on the brake means that the vehicle is reversing."""
-    braking = effect = 0.0
+    braking, effect, reference.is_driven = 0.0, 0.0, False
     for wheel in wheels:
+        is_pushing = not is_controlled(wheel) and wheel.lead > _RIPPLE * reference.roughness
+        reference.is_driven = reference.is_driven or is_pushing or wheel.since_spin < _MEMORY
         effect += wheel.effect
         wheel.since_spin = 0.0 if wheel.is_spinning else wheel.since_spin + dt
         if wheel.since_spin > _MEMORY and not wheel.is_leaking:  # till then its brake also slows the engine
@@ -54,11 +59,11 @@ def _decelerate(reference: Reference, wheels: list[Channel], sensed: Vec3, conta
         elif reference.reading < min(reference.resting, 0.0) - 0.5 * COASTING:
             reference.direction, reference.has_braked_forward = 1.0, True
         reference.deceleration = reference.direction * (reference.offset - sensed.x) / (1.0 + reference.dive)
-        if reference.was_controlling:
+        if reference.was_controlling and (reference.is_doubted or not reference.is_driven):
             least = (
                 min(braking, _HARDEST)
                 if reference.is_doubted
-                else _LEAST_SHARE * reference.braking - _SHAKEN * reference.shake
+                else _LEAST_SHARE * reference.braking - _PER_ROUGHNESS * reference.roughness
             )
             reference.deceleration = max(reference.deceleration, least)
     else:
@@ -89,7 +94,7 @@ def _note_bounds(reference: Reference, wheel: Channel) -> None:
     if is_cycling:
         cycling = reference.most_slip * clamp(_SOFTEST, reference.in_g, 1.5 * reference.in_g) + reference.cycling_slip
         most = min(wheel.carried / wheel.lock_pressure, 1.0) ** 2 * cycling * reference.speed + 0.5 * reference.margin
-    least = reference.least_slip * reference.in_g * reference.speed - _RIPPLE * reference.shake
+    least = reference.least_slip * reference.in_g * reference.speed - _RIPPLE * reference.roughness
     wheel.least_error = max(wheel.least_error, wheel.lead + least)
     stays_deep = (wheel.is_rough and not reference.is_split) or wheel.mode >= DISTRIBUTION_ONLY
     stays_deep = stays_deep or (wheel.is_rear < 0.5 and reference.turning_slip > 0.0)
@@ -111,7 +116,7 @@ def _close_window(reference: Reference, wheels: list[Channel]) -> None:
         change = clamp(reference.trust * error, -0.2 * limit if reference.is_dragged else -limit, limit)
         _correct(reference, wheels, change)
         reference.offset -= reference.direction * change / reference.settling_time
-        reference.drifted += change / reference.settling_time / (1.0 + reference.shake)
+        reference.drifted += change / reference.settling_time / (1.0 + reference.roughness)
         reference.margin = max(reference.margin - change, 0.0)
     open_window(reference, wheels)
 
@@ -119,22 +124,23 @@ def _close_window(reference: Reference, wheels: list[Channel]) -> None:
 @kernel
 def integrate(reference: Reference, wheels: list[Channel], sensed: Vec3, contact_pressure: float, dt: float) -> None:
     _decelerate(reference, wheels, sensed, contact_pressure, dt)
-    leads, least_bias, is_any_spinning = UNRANKED, UNRANKED, False
+    leads, least_bias, is_any_spinning, ahead = UNRANKED, UNRANKED, False, 0
     for wheel in wheels:
-        wheel.is_spinning = wheel.is_spinning and wheel.own_speed > reference.speed
+        is_racing = not is_controlled(wheel) and wheel.lead > 2.0 * reference.spin * reference.speed + _RACING
+        wheel.is_spinning = (wheel.is_spinning or is_racing) and wheel.own_speed > reference.speed
         is_any_spinning = is_any_spinning or wheel.is_spinning
         if counts(wheel) and not (wheel.was_driven and wheel.own_speed > reference.speed):
             wheel.was_driven = False
             wheel.lead += dt / (dt + reference.smoothing) * (wheel.own_speed - reference.speed - wheel.lead)
             _note_bounds(reference, wheel)
-            leads = ranked(leads, wheel.lead)
+            leads, ahead = ranked(leads, wheel.lead), ahead + (wheel.lead > 0.0)
             if wheel.mode < DISTRIBUTION_ONLY:
                 is_telling = not wheel.is_silent and wheel.speed > CRAWL
                 least_bias = ranked(least_bias, -wheel.bias if is_telling else 0.0)
         else:
             wheel.lead = 0.0
     is_slowing = reference.has_accelerometer and GRAVITY * reference.in_g > max(_KEPT * reference.hardest, COASTING)
-    reference.is_dragged = is_slowing and leads.second < -_DEEP * reference.speed and reference.shake < _EVEN
+    reference.is_dragged = is_slowing and leads.second < -_DEEP * reference.speed and reference.roughness < _EVEN
     if is_any_spinning:
         accept_wheels_that_roll_alike(reference, wheels, dt)
     follow = dt / (dt + reference.rise_time)
@@ -142,10 +148,11 @@ def integrate(reference: Reference, wheels: list[Channel], sensed: Vec3, contact
         fall = -follow * least_bias.second
         _correct(reference, wheels, -fall)
         reference.margin += 0.5 * fall
-        if reference.shake < _EVEN:
+        if reference.roughness < _EVEN:
             reference.offset += reference.direction * min(fall, 3.0 * dt * reference.drift) / reference.settling_time
-    elif leads.second > _RIPPLE * reference.shake:
-        _correct(reference, wheels, follow * (leads.second - _RIPPLE * reference.shake))
+    elif leads.second > _RIPPLE * reference.roughness:
+        rise = follow * (leads.second - _RIPPLE * reference.roughness)
+        _correct(reference, wheels, rise if 2 * ahead > len(wheels) else min(rise, dt * reference.drift))
     least_margin = 0.0 if reference.has_accelerometer else _BLIND * reference.speed
     faded = reference.margin * (1.0 - dt / (dt + reference.settling_time))
     reference.margin = clamp(faded, least_margin, _WIDEST * reference.speed)
@@ -166,9 +173,7 @@ def lose_track(reference: Reference, wheels: list[Channel]) -> None:
 
 @kernel
 def _estimate_friction(reference: Reference, wheels: list[Channel], sensed: Vec3, dt: float) -> None:
-    controlling = False
-    for wheel in wheels:
-        controlling = controlling or is_controlled(wheel)
+    controlling = is_any_controlled(wheels)
     reached = math.hypot(sensed.x, sensed.y) / (1.0 + reference.dive)
     if not reference.has_accelerometer:
         reached = reference.deceleration - reference.offset

@@ -24,7 +24,8 @@ def learn_bias(wheel: Channel, c: Stable, reference: Reference, is_braking: bool
     wheel.mean_deficit += dt / (dt + c.smoothing) * (wheel.deficit - wheel.mean_deficit)
     deficit = max(wheel.mean_deficit, 0.0)
     wheel.rolling_bias = min(wheel.rolling_bias, deficit) if is_braking else deficit
-    wheel.bias = clamp(wheel.bias * (1.0 - dt / (dt + c.decay)), wheel.rolling_bias, deficit)
+    fading = dt / (dt + c.decay) if is_controlled(wheel) or wheel.estimated_slip > LOCKED else 0.0
+    wheel.bias = clamp(wheel.bias * (1.0 - fading), wheel.rolling_bias, deficit)
 
     has_let_go = wheel.mean_carried < c.share * wheel.lock_pressure and wheel.estimated_slip < LOCKED
     is_dumped = wheel.phase in (DUMP, RECOVER) and (has_let_go or wheel.late_pressure < reference.free_pressure)
@@ -34,7 +35,7 @@ def learn_bias(wheel: Channel, c: Stable, reference: Reference, is_braking: bool
         wheel.kept_speed, wheel.kept_deficit, wheel.kept_for = speed, deficit, 0.0
     else:
         wheel.kept_for += dt
-    needed = (c.time if has_let_go else c.locked_time) * (1.0 + reference.shake)
+    needed = (c.time if has_let_go else c.locked_time) * (1.0 + reference.roughness)
     if wheel.kept_for > needed * (_DRAGGED if reference.is_dragged else 1.0):
         wheel.bias, wheel.kept_for = deficit, 0.0
         wheel.idle_share += _IDLED

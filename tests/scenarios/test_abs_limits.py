@@ -135,3 +135,28 @@ def test_it_acts_on_a_pressure_that_is_commanded_by_wire(scenario, pressure):
     by_wire["inputs"] = {"brakes.wheel.*.pressure_command": [[0.5, 0], [0.7, pressure]]}
     assert simulate(by_wire | NO_ABS, scenario).metrics["longest_lock"] > 1
     assert simulate(by_wire, scenario).metrics["longest_lock"] < 0.3
+
+
+AUTOMATIC = {"components.powertrain": {"model": "engine", "file": "rear_automatic"}, "driver.hold_speed": "none"}
+
+
+@pytest.mark.parametrize("pedal", [0.1, 0.35])
+def test_the_throttle_against_the_brake_raises_no_fault_and_leaves_the_reference_speed_down(pedal):
+    both = {"driver.throttle": [[0.8, 0], [1, 1]], "driver.pedal": [[0.5, 0], [0.7, pedal]], "duration": 10}
+    result = simulate(RIGID | AUTOMATIC | both | {"initial.speed": 15}, "abs_snow")
+    assert not result["abs.fault"].any()
+    assert (result["abs.reference.speed"] - result["chassis.speed"]).max() < 2
+
+
+@pytest.mark.parametrize("reading", ["0", "-{}"])
+def test_a_wrong_lateral_acceleration_is_a_fault_and_not_taken_for_a_spin(reading):
+    result = simulate(RIGID | failing("sensors.sensed_acceleration.y", reading), "abs_turn")
+    assert result.metrics["abs_fault"] == 3
+    assert result.metrics["longest_lock"] < 0.3
+
+
+@pytest.mark.parametrize("seed", [1, 3])
+def test_on_rough_split_friction_the_car_keeps_its_lane(seed):
+    changes = {"initial.speed": "120 km/h", "road.roughness": {"class": "C", "seed": seed}}
+    metrics = simulate(RIGID | changes, "mu_split").metrics
+    assert (metrics["lane_offset"] < 0.85, metrics["abs_fault"]) == (True, 0)
