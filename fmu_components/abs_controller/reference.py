@@ -51,7 +51,7 @@ class Reference(Struct):
     speed: float = Output(0.0, "m/s", "Estimated vehicle speed")
     deceleration: float = Output(0.0, "m/s2", "Estimated deceleration on the brake")
     friction: float = Output(1.0, "1", "Estimated peak friction, as a mean over the wheels. It is renewed in control")
-    roughness: float = Output(0.0, "m/s2", "Mean size of the body's vertical acceleration")
+    roughness: float = Output(0.0, "m/s2", "Magnitude of the vertical acceleration near wheel hop, as a mean")
     slip_scale: float = 1.0
     has_accelerometer: bool = True
     is_doubted: bool

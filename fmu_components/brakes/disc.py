@@ -21,9 +21,7 @@ class Brake(Struct):
         0.0, "1", "1 brakes by the pressure command", minimum=0.0, maximum=1.0
     )
     torque_command_connected: float = Parameter(0.0, "1", "1 brakes by the torque command", minimum=0.0, maximum=1.0)
-    commanded_pressure: float = Output(
-        0.0, "Pa", "Pressure that the commands come to, at least 1 Pa. It is 0 unless braked by wire", recorded=False
-    )
+    commanded_pressure: float = Output(0.0, "Pa", "What the commands come to, at least 1 Pa; 0 unless braked by wire")
     pressure: float = Output(0.0, "Pa", "Pressure in the caliper or chamber")
     brake_capacity: float = Output(0.0, "N.m", "Largest torque the brake can give; it opposes rotation")
     temperature: float = Output(0.0, "K", "Mean temperature of the disc")

@@ -47,7 +47,7 @@ class Steering(Struct):
     angle: float = Output(0.0, "rad", "Hand-wheel angle, positive left")
     torque: float = Output(0.0, "N.m", "Hand-wheel torque that the driver must hold, positive left")
     assist: float = Output(0.0, "N.m", "Torque of the power assist at the pinion, positive left")
-    rack: float = Output(0.0, "m", "Travel of the rack along its joint's axis; of a box, its angle times 0.1 m")
+    rack: float = Output(0.0, "m", "Travel of the rack, positive along its joint's axis; a box's angle times 0.1 m")
     free: list[HandWheel]
     """One if the input is the torque, else none."""
     start_angle: float

@@ -21,4 +21,5 @@ def test_every_coupling_is_connected_and_the_abs_sees_only_the_sensors(system):
     assert {name for name in seen if not name.startswith("sensors.")} == {
         "brakes.master_pressure",
         "brakes.valve_fault",
+        *(f"brakes.wheel.{corner}.commanded_pressure" for corner in ("fl", "fr", "rl", "rr")),
     }

@@ -34,7 +34,7 @@ def test_a_seeded_sample_of_the_shipped_hunt_has_no_violation_and_its_commands_r
 
 
 def test_the_hunt_finds_an_abs_that_lets_go(tmp_path):
-    text = "scenario: abs_dry\nrobustness: {count: 1, surfaces: dry, roughness: none, speeds: [10, 10], seed: 2}\n"
+    text = "scenario: abs_dry\nrobustness: {count: 1, surfaces: dry, roughness: none, speeds: [10, 10]}\n"
     timid = "components.abs.python=slip_abs", "--set", "components.abs.parameters.target_slip=0.03"
     done = jounce("sweep", study(tmp_path, text), "--out", tmp_path / "out", "--set", *timid)
     assert done.returncode == 1, done.stdout + done.stderr
