@@ -55,7 +55,7 @@ class Stable(Struct):
     band: float = Parameter(0.25, "m/s", "Change of slip speed that it may show in that time", above=0.0)
     share: float = Parameter(0.55, "1", "Share of the lock pressure that it must have let go of", minimum=0.0)
     smoothing: float = Parameter(0.025, "s", "Time constant of its slip speed in this test", minimum=0.0)
-    gain: float = Parameter(0.011, "1", "Least slip that a dump wins back past the peak", minimum=0.0)
+    swing: float = Parameter(0.012, "1", "Least swing of the slip in a cycle about the peak", minimum=0.0)
     locked_time: float = Parameter(0.15, "s", "The time for a wheel that stands without pressure", above=0.0)
     decay: float = Parameter(1.0, "s", "Time constant with which its apparent slip is forgotten", above=0.0)
 

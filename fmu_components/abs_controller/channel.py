@@ -82,10 +82,10 @@ class Channel(Struct):
     """For how long the released wheel has neither risen from that speed nor sunk from that deficit."""
     most_deficit: float
     least_deficit: float
-    """In this cycle's dump, and since."""
-    last_phase: float
+    judged_for: float
     has_dumped: bool
-    early_dumps: float
+    was_early: bool
+    """Whether it was dumped in the last span of time, and its deficit hardly moved."""
     idle_share: float
     """Of the recent time in control, that with hardly any slip."""
     is_rough: bool

@@ -11,7 +11,7 @@ from fmu_components.abs_controller.reference import (
 )
 from fmu_components.abs_controller.rolling import follow_wheels
 from fmu_components.abs_controller.slowing import integrate, lose_track
-from fmu_components.abs_controller.stability import judge_dump, learn_bias
+from fmu_components.abs_controller.stability import judge_dumps, learn_bias
 from fmu_components.abs_controller.variables import AbsVariables, is_braking, selects_low, supply, yaw_rate
 from fmu_components.core.kernel import kernel
 
@@ -85,5 +85,5 @@ def estimate(d: AbsVariables, dt: float) -> None:
         wheel.estimated_slip = wheel.deficit / max(d.reference.speed, 0.1)
         observe(wheel, d.hydraulics, d.rough, dt)
         learn_bias(wheel, d.stable, d.reference, braking, dt)
-        judge_dump(wheel, d.stable, d.reference.speed)
+        judge_dumps(wheel, d.stable, d.reference.speed, dt)
         d.reference.demand += wheel.effect * supply(d, wheel)

@@ -66,6 +66,8 @@ def _decelerate(reference: Reference, wheels: list[Channel], sensed: Vec3, conta
                 else _LEAST_SHARE * reference.braking - _PER_ROUGHNESS * reference.roughness
             )
             reference.deceleration = max(reference.deceleration, least)
+        elif reference.was_controlling:
+            reference.deceleration = max(reference.deceleration, -_PER_ROUGHNESS * reference.roughness)
     else:
         reference.deceleration = reference.offset + min(braking, _HARDEST)
     reference.speed = max(reference.speed - dt * (reference.deceleration + reference.scrubbing), 0.0)

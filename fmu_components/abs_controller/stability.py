@@ -14,6 +14,8 @@ _IDLED = 0.4
 """What each such finding adds to its idle share, so that a second one soon after brings the rough cycle."""
 _DRAGGED = 6.0
 """Factor on the time, while the accelerometer shows that the tires have not let go."""
+_JUDGING = 0.3
+"""In s, about a cycle."""
 _BAND_SHARE = 0.005
 """Of the speed, added to the band."""
 
@@ -42,16 +44,15 @@ def learn_bias(wheel: Channel, c: Stable, reference: Reference, is_braking: bool
 
 
 @kernel
-def judge_dump(wheel: Channel, c: Stable, speed: float) -> None:
-    """A wheel that was past its peak wins back several percent of slip. One that keeps winning less is dumped early."""
-    if wheel.phase == DUMP and wheel.last_phase not in (DUMP, RECOVER):
-        was_early = wheel.has_dumped and wheel.most_deficit - wheel.least_deficit < c.gain * speed
-        wheel.early_dumps = wheel.early_dumps + 1.0 if was_early else 0.0
-        if wheel.early_dumps > 2.0:
-            wheel.bias += 2.0 * c.gain * speed
+def judge_dumps(wheel: Channel, c: Stable, speed: float, dt: float) -> None:
+    """A wheel that cycles about its peak swings by several percent of slip. One that does not is dumped too early."""
+    wheel.has_dumped = is_controlled(wheel) and (wheel.has_dumped or wheel.phase == DUMP)
+    wheel.most_deficit = max(wheel.most_deficit, wheel.mean_deficit)
+    wheel.least_deficit = min(wheel.least_deficit, wheel.mean_deficit)
+    wheel.judged_for += dt
+    if wheel.judged_for > _JUDGING:
+        was_early = wheel.has_dumped and wheel.most_deficit - wheel.least_deficit < c.swing * speed
+        if was_early and wheel.was_early:
+            wheel.bias += 2.0 * c.swing * speed
+        wheel.was_early, wheel.has_dumped, wheel.judged_for = was_early, False, 0.0
         wheel.most_deficit = wheel.least_deficit = wheel.mean_deficit
-        wheel.has_dumped = True
-    if wheel.phase == DUMP and wheel.mean_deficit > wheel.most_deficit:
-        wheel.most_deficit = wheel.least_deficit = wheel.mean_deficit
-    wheel.least_deficit, wheel.last_phase = min(wheel.least_deficit, wheel.mean_deficit), wheel.phase
-    wheel.has_dumped = wheel.has_dumped and is_controlled(wheel)

@@ -52,6 +52,6 @@ def free_underbraked_wheel(wheels: list[Channel], c: Underbraked, reference: Ref
         is_overpressed = wheel.estimated_pressure > _LEAKING * level(wheels[wheel.partner])
         if not is_cycling:
             wheel.leaking_for = 0.0
-        elif wheel.underbraked_for > 0.0 and (is_empty or is_overpressed):
+        elif wheel.underbraked_for > 0.0 and is_overpressed:
             wheel.leaking_for += dt
         wheel.freed_for = c.hold if wheel.underbraked_for > c.time else max(wheel.freed_for - dt, 0.0)

@@ -160,3 +160,10 @@ def test_on_rough_split_friction_the_car_keeps_its_lane(seed):
     changes = {"initial.speed": "120 km/h", "road.roughness": {"class": "C", "seed": seed}}
     metrics = simulate(RIGID | changes, "mu_split").metrics
     assert (metrics["lane_offset"] < 0.85, metrics["abs_fault"]) == (True, 0)
+
+
+@pytest.mark.parametrize("seed", [2, 17])
+def test_from_100_km_h_on_ice_the_sensors_noise_does_not_walk_the_wheels_away(seed):
+    changes = RIGID | {"initial.speed": "100 km/h", "components.sensors.parameters.noise.seed": seed}
+    metrics = simulate(changes, "abs_ice").metrics
+    assert (metrics["reference_error"] < 0.1, metrics["abs_fault"]) == (True, 0)
