@@ -9,6 +9,7 @@ import math
 
 from fmu_components.abs_controller.channel import (
     DISTRIBUTION_ONLY,
+    RECOVER,
     UNLIMITED,
     UNRANKED,
     Channel,
@@ -111,6 +112,8 @@ def _note_bounds(reference: Reference, wheel: Channel) -> None:
 def _close_window(reference: Reference, wheels: list[Channel]) -> None:
     least, most = UNRANKED, UNRANKED
     for wheel in wheels:
+        if wheel.phase == RECOVER and wheel.deficit < wheel.mean_deficit and wheel.estimated_slip > _DEEP:
+            wheel.most_error = max(wheel.most_error, 0.0)  # it is still on its way back, as after a jump down
         least, most = ranked(least, wheel.least_error), ranked(most, wheel.most_error)
     if most.second > -0.5 * UNLIMITED:
         error = least.second if least.second > 0.0 else min(most.second, 0.0)

@@ -32,7 +32,9 @@ def learn_bias(wheel: Channel, c: Stable, reference: Reference, is_braking: bool
     has_let_go = wheel.mean_carried < c.share * wheel.lock_pressure and wheel.estimated_slip < LOCKED
     is_dumped = wheel.phase in (DUMP, RECOVER) and (has_let_go or wheel.late_pressure < reference.free_pressure)
     speed, band = reference.speed - deficit, c.band + _BAND_SHARE * reference.speed
-    is_gaining, is_sinking = speed > wheel.kept_speed + band, deficit > wheel.kept_deficit + band
+    is_gaining = speed > wheel.kept_speed + c.band * (0.5 + 2.0 * reference.roughness)
+    is_sinking = deficit > wheel.kept_deficit + band
+    wheel.kept_speed = min(wheel.kept_speed, speed)
     if not is_dumped or is_gaining or is_sinking or reference.is_airborne:
         wheel.kept_speed, wheel.kept_deficit, wheel.kept_for = speed, deficit, 0.0
     else:

@@ -167,3 +167,8 @@ def test_from_100_km_h_on_ice_the_sensors_noise_does_not_walk_the_wheels_away(se
     changes = RIGID | {"initial.speed": "100 km/h", "components.sensors.parameters.noise.seed": seed}
     metrics = simulate(changes, "abs_ice").metrics
     assert (metrics["reference_error"] < 0.1, metrics["abs_fault"]) == (True, 0)
+
+
+def test_wheels_that_come_back_slowly_after_a_jump_to_ice_are_not_taken_for_stable():
+    changes = {"initial.speed": 40, "road.jump": {"at": 50, "friction": "ice"}, "duration": 8}
+    assert simulate(RIGID | changes, "abs_laden").metrics["reference_error"] < 0.1
