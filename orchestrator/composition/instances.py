@@ -13,10 +13,12 @@ from orchestrator.composition.fmi_parameters import check_parameters, declared_v
 from orchestrator.master.fmi_units import unit_named
 from orchestrator.master.fmu import Fmu, InstanceVariable
 from orchestrator.scenario.loading import Scenario
-from orchestrator.scenario.slots import ConnectionSpec, OwnSlot, has_any, leaves
+from orchestrator.scenario.slots import MIN_TOLERANCE, ConnectionSpec, OwnSlot, has_any, leaves
 from orchestrator.wiring.instance import Connection, Instance, look_up, matches_to_set
 
 MAX_SUBSTEPS = 100_000
+TOLERANCE = 1e-6
+"""Of model exchange, by default."""
 _SAMPLED = (Stage.DRIVER, Stage.SENSORS, Stage.CONTROLLERS, Stage.FORCES)
 """Controls, and the force elements, which give the load for the step ahead."""
 
@@ -46,6 +48,21 @@ class _Maker:
         for platform in platforms if slot.fmu else ():
             if cause := instance.fmu.missing_binary(instance.identifier, platform):
                 self.problem(cause, "fmu")
+
+    def choose_tolerance(self, slot: OwnSlot) -> None:
+        """The FMU's own counts if it is the tighter. A looser one is meant for a solver that seldom starts again."""
+        instance = self.instance
+        instance.tolerance = slot.tolerance
+        if slot.solver and not instance.is_model_exchange:
+            cause = f"{instance.fmu.path.name} runs as co-simulation, with its own solver"
+            self.problem(f"{cause}; `solver` goes with `interface: model_exchange`", "solver")
+        if instance.is_model_exchange and slot.solver != "fixed_step" and not slot.tolerance:
+            text = getattr(instance.fmu.description.defaultExperiment, "tolerance", None)
+            try:
+                stated = float(text or TOLERANCE)
+            except ValueError:
+                raise InputError(f"is corrupt: its tolerance '{text}' is no number", instance.fmu.where) from None
+            instance.tolerance = max(stated, MIN_TOLERANCE) if 0.0 < stated < TOLERANCE else TOLERANCE
 
     def widen_interface(self, slot: OwnSlot) -> None:
         """What `outputs` lists becomes an output, and a parameter that `connect` names becomes an input."""
@@ -151,6 +168,7 @@ def make_instance(
     if isinstance(slot := part.slot, OwnSlot):
         maker.instance.where = slot.where("fmu" if slot.fmu else "python")
         maker.choose_interface(slot, platforms)
+        maker.choose_tolerance(slot)
         maker.widen_interface(slot)
         maker.state_units(slot)
         maker.read_connections(slot)

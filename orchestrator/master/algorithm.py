@@ -17,6 +17,7 @@ from fmu_components.core.layout import offsets, pack, unpack
 from fmu_components.network.stepping import NOT_FINITE, TIME, BusState
 from orchestrator.master import calls, loop, privileges, shared
 from orchestrator.master.handle import InstanceHandle
+from orchestrator.master.integrator import MAX_EVENTS, MAX_SOLVER_STEPS
 from orchestrator.master.live import Live
 from orchestrator.master.loaded import LoadedInstance
 from orchestrator.master.log import FmuLog, Logger
@@ -28,6 +29,15 @@ from orchestrator.master.udp import IGNORED, Counts, UdpLink
 _CAUSES = {
     calls.DISCARD: "it could not complete the step, and logged no cause",
     calls.ENDLESS_EVENTS: "its events do not come to an end",
+}
+_INTEGRATOR_CAUSES = {
+    calls.NO_SOLUTION: "the solver finds no step short enough, as when a derivative is not finite or a state grows "
+    "without bound",
+    calls.TOO_MANY_STEPS: f"the solver took {MAX_SOLVER_STEPS} steps within one `step`. If the model neither switches "
+    "back and forth nor has left its range, give it a shorter `step` or a larger `tolerance`",
+    calls.CHATTERING: f"it had {MAX_EVENTS} events within one `step`, as when a switch chatters or a contact bounces "
+    "ever faster. Give the model a hysteresis or a state of rest, or set `solver: fixed_step`, which meets one state "
+    "event a step",
 }
 
 
@@ -87,6 +97,9 @@ class Master:
         return int(function(self._block.ctypes.data, self.ring.block.ctypes.data))
 
     def _failure(self, status: int) -> FmuError:
+        if cause := _INTEGRATOR_CAUSES.get(status):
+            logged = self._logged_cause()
+            return FmuError(f"{cause}. It logged: {logged}" if logged else cause)
         if status != NOT_FINITE:
             return FmuError(self._logged_cause() or _CAUSES.get(status, "it returned an error and logged no cause"))
         bus_state = self._unpacked(BusState, "bus_state")
@@ -123,7 +136,7 @@ class Master:
                 self.loaded.append(LoadedInstance(member, self._logger))
                 self.loaded[-1].enter_initialization(plan.start_time)
                 shown = plan.frames.references[index] if plan.frames.references else []
-                state.handles.append(self.loaded[-1].for_loop(plan.start_time, shown))
+                state.handles.append(self.loaded[-1].for_loop(plan.start_time, shown, self._library))
         self._block = pack(state)
 
     def _start(self) -> None:

@@ -7,6 +7,8 @@ WARNING, DISCARD, ERROR = 1, 2, 3
 """FMI statuses. Any above a warning stops the run."""
 ENDED, ENDLESS_EVENTS = 10, 11
 """Statuses of our own: the FMU asks to end the simulation, or its event iteration does not end."""
+NO_SOLUTION, TOO_MANY_STEPS, CHATTERING = 12, 13, 14
+"""Those of the integrator: no step is short enough, or one step has too many of the solver's steps, or of events."""
 LAST_SUCCESSFUL_TIME, TERMINATED = 2, 3
 """Values of fmi2StatusKind."""
 

@@ -90,7 +90,14 @@ class InProcessMaster(Master):
         self._start_paused()
 
     def save(self) -> MasterState:
-        """All rows must have been taken from the ring."""
+        """All rows must have been taken from the ring.
+
+        CVode's history cannot be copied, so it starts again here, both in the run that goes on and in a restored one.
+        """
+        first, count = items_at(self._block, offsets(Loop)["handles"])
+        has_history = first + offsets(InstanceHandle)["continuous"] + offsets(ContinuousState)["has_history"]
+        for index in range(count):
+            self.slots[has_history + index * slot_count(InstanceHandle)] = False
         counters, states = self.ring.counters.tolist(), []
         for index, loaded in enumerate(self.loaded):
             with self._calling(index):

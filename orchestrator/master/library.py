@@ -8,6 +8,6 @@ from orchestrator.master import loop
 MASTER = Library(
     "master",
     kernels_of(loop.__name__, "start", "begin", "run"),
-    (Path(loop.__file__).with_suffix(".c"),),
+    (Path(__file__).with_name("loop.c"), Path(__file__).with_name("cvode.c")),
     windows_libraries=("ws2_32",),
 )

@@ -11,7 +11,7 @@ from fmpy.fmi1 import FMICallException
 
 from fmu_components.core.declaration import fields
 from orchestrator.master.handle import InstanceHandle, IntegerReference, ValueReferences
-from orchestrator.master.integrator import ContinuousState, Functions
+from orchestrator.master.integrator import ContinuousState, Functions, choose_solver
 from orchestrator.master.log import Logger
 from orchestrator.master.plan import ScheduledInstance, ValueReference
 
@@ -72,7 +72,7 @@ class LoadedInstance:
     ) -> None:
         """`values` and `inputs` go over the member's own."""
         self.set(self.member.values | (values or {}))
-        self.fmu.setupExperiment(startTime=start_time)
+        self.fmu.setupExperiment(tolerance=self.member.tolerance, startTime=start_time)
         self.fmu.enterInitializationMode()
         self.set(self.member.input_values | (inputs or {}))
 
@@ -112,7 +112,7 @@ class LoadedInstance:
             function=self._address(f"{verb}Real"), numbers=reals.tobytes(), count=len(reals), integers=integers
         )
 
-    def for_loop(self, start_time: float, shown: list[int]) -> InstanceHandle:
+    def for_loop(self, start_time: float, shown: list[int], master: ctypes.CDLL) -> InstanceHandle:
         member = self.member
         inputs, outputs = self._references("Set", list(member.sources)), self._references("Get", member.outputs)
         inputs.fixed = sum(reference.type == "Real" for reference in member.fixed)
@@ -132,7 +132,8 @@ class LoadedInstance:
             instance=self.fmu.component,
             fmi=Functions("", **{name: self._address(name) for name in fields(Functions)}),
             time=start_time,
-            **dict.fromkeys(("states", "trial", "rates", "mean_rates"), states),
+            **dict.fromkeys(("states", "trial", "rates", "next_rates", "mean_rates", "floors"), states),
             **dict.fromkeys(("indicators", "earlier_indicators"), indicators),
         )
+        choose_solver(handle.continuous, member.tolerance, master, owner=self)
         return handle

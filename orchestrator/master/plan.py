@@ -53,6 +53,8 @@ class ScheduledInstance:
     log_categories: list[str] = field(default_factory=list)
     continuous: tuple[int, int] | None = None
     """For model exchange, the numbers of states and of event indicators."""
+    tolerance: float | None = None
+    """Relative. The FMU is told it, and model exchange is integrated to it, or at a fixed step if there is none."""
     program: list[Instruction] = field(default_factory=list)
     after: list[Instruction] = field(default_factory=list)
     sources: dict[ValueReference, int] = field(default_factory=dict)

@@ -87,6 +87,10 @@ class ConnectionSpec(Schema):
     map: Annotated[list[tuple[Number, Number]], Field(max_length=100)] = Field(default_factory=list)
 
 
+MIN_TOLERANCE = 1e-11
+"""CVode works to a hundredth of it, and rounding allows no less."""
+
+
 class OwnSlot(SlotSpec):
     """A user's FMU or Python file."""
 
@@ -94,6 +98,8 @@ class OwnSlot(SlotSpec):
     python: Annotated[Path, file_of(COMPONENT)] | None = None
     class_name: str | None = Field(default=None, alias="class")
     interface: Literal["co_simulation", "model_exchange"] | None = None
+    solver: Literal["variable_step", "fixed_step"] | None = None
+    tolerance: Annotated[Number, Field(ge=MIN_TOLERANCE, le=0.01)] | None = None
     step: Annotated[Time, Positive] | None = None
     sampled: bool | None = None
     before: str | None = None
@@ -107,6 +113,10 @@ class OwnSlot(SlotSpec):
             raise ValueError("give a file under either `fmu` or `python`")
         if self.fmu and (self.flavour or self.class_name):
             raise ValueError("`flavour` and `class` go with `python`, not with `fmu`")
+        if self.python and (self.solver or self.tolerance):
+            raise ValueError("`solver` and `tolerance` go with `fmu`, not with `python`")
+        if self.solver == "fixed_step" and self.tolerance:
+            raise ValueError("`solver: fixed_step` has no `tolerance`; its error depends on `step`")
         if self.python and self.outputs:
             raise ValueError("`outputs` goes with `fmu`; in a Python file, declare the variable as an output")
         return self

@@ -52,6 +52,8 @@ class Instance:
     delay: int = 0
     """The macro steps that its outputs wait, so that they appear when its own step ends."""
     is_model_exchange: bool = False
+    tolerance: float | None = None
+    """Relative. Model exchange without one has a fixed step."""
     connections: list[Connection] = field(default_factory=list)
     built_in_signals: dict[str, InstanceVariable] = field(default_factory=dict)
     """What the built-in component of its slot records. A connection can give an output such a name."""

@@ -76,6 +76,7 @@ def _member(
         every=instance.every,
         substeps=instance.substeps,
         delay=instance.delay,
+        tolerance=instance.tolerance,
         values={each.reference: value for each, value in values.items() if each.causality != "input"},
         input_values={each.reference: value for each, value in values.items() if each.causality == "input"},
         fixed={each.reference for each in instance.signals("input") if each.is_fixed and each in wiring.feeds},

@@ -94,12 +94,12 @@ def test_an_fmu_that_allows_one_instance_can_be_used_twice(tmp_path):
     assert alone(tmp_path, "", "  b: {fmu: a.fmu}", model="single")["b.steps"][-1] == 100
 
 
-def test_model_exchange_is_of_fourth_order_and_meets_its_events(tmp_path):
+def test_model_exchange_at_a_fixed_step_is_of_fourth_order_and_meets_its_events(tmp_path):
     """Oracle: x = F/k + (x0 - F/k) cos(w t). The period of the time events is no multiple of the step."""
     omega, errors = 200.0, []
     for step in "1 ms", "0.5 ms":
         slot = f"step: {step}, parameters: {{x: 1, k: {omega**2}, force: {0.25 * omega**2}, period: 0.0317}}"
-        result = alone(tmp_path, slot, model="oscillator")
+        result = alone(tmp_path, f"solver: fixed_step, {slot}", model="oscillator")
         errors.append(np.abs(result["a.x"] - 0.25 - 0.75 * np.cos(omega * result["time"])).max())
     assert errors[0] / errors[1] == pytest.approx(16, rel=0.1)
     assert result["a.held"][-1] == pytest.approx(0.25 + 0.75 * np.cos(omega * 3 * 0.0317), abs=2e-5)
