@@ -30,6 +30,7 @@ from fmu_components.export.tools import KilledError, compile_c, run_module
 
 _HERE = Path(__file__).parent
 FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
+_NETWORK = _HERE.parent / "network"
 _LOWERING = {
     "NUMBA_OPT": "0",
     "NUMBA_CPU_NAME": "generic",
@@ -128,7 +129,8 @@ class Library:
     @cached_property
     def key(self) -> str:
         """The same for every platform."""
-        files = (*self.c_files, *sorted(_HERE.glob("*.h")), Path(__file__), _HERE / "tools.py")
+        headers = *sorted(_HERE.glob("*.h")), _NETWORK / "foreign.h"
+        files = (*self.c_files, *headers, Path(__file__), _HERE / "tools.py")
         return digest(*(each.key for each in (self.kernels, *self.members)), *(file.read_bytes() for file in files))
 
     def _cache_name(self, target: Target, suffix: str) -> str:
@@ -158,7 +160,7 @@ class Library:
             *self.c_files,
             *(each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus),
         ]
-        flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}"]
+        flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}", f"-I{_NETWORK}"]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
         libraries = [f"-l{name}" for name in self.windows_libraries if "windows" in target.zig]

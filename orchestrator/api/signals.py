@@ -8,23 +8,27 @@ from fmu_components.reading.document import Reference
 from fmu_components.reading.options import option
 from orchestrator.api.table import Table, cell_text
 from orchestrator.composition.system import System, temporary_system
+from orchestrator.master.fmu import InstanceVariable
+from orchestrator.master.groups import LARGEST_EXACT
 from orchestrator.results.display import Grid
 from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
 from orchestrator.wiring.expressions import signals_in
+from orchestrator.wiring.instance import Instance
 
 
-def _number(value: float | str | None) -> float | str:
-    try:
-        return float(value or 0.0)
-    except ValueError:
-        return str(value)
+def _value(variable: InstanceVariable, instance: Instance) -> float | str:
+    """A whole number that no float holds stays as it is."""
+    value = instance.values.get(variable.local_name, variable.start_value)
+    if value is None:
+        return "unknown" if variable.array else 0.0
+    return value if isinstance(value, str) or abs(value) > LARGEST_EXACT else float(value)
 
 
 def _parameters(system: System) -> Iterator[tuple[Any, ...]]:
     for instance in system.instances:
         for name, each in instance.variables.items():
-            if each.causality == "parameter":
-                value = _number(instance.values.get(name, each.start))
+            if each.causality in ("parameter", "structuralParameter"):
+                value = _value(each, instance)
                 yield f"{instance.key}.parameters.{name}", value, each.unit_name, each.description
 
 
@@ -32,7 +36,7 @@ def _inputs(system: System) -> Iterator[tuple[str, ...]]:
     wiring = system.wiring
     for instance in system.instances:
         for each in instance.signals("input"):
-            source = f"stays at {cell_text(_number(instance.values.get(each.local_name, each.start)))}"
+            source = f"stays at {cell_text(_value(each, instance))}"
             if each in wiring.feeds:
                 source = "`inputs`" if each in wiring.overridden else next(signals_in(wiring.feeds[each])).name
             yield each.name, each.unit_name, source, each.description

@@ -96,7 +96,7 @@ def _jounce(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Real-time vehicle co-simulation from FMI 2.0 FMUs."""
+    """Real-time vehicle co-simulation from FMUs."""
 
 
 def main() -> None:

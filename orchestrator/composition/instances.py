@@ -14,7 +14,7 @@ from orchestrator.master.fmi_units import unit_named
 from orchestrator.master.fmu import Fmu, InstanceVariable
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.slots import MIN_TOLERANCE, ConnectionSpec, OwnSlot, has_any, leaves
-from orchestrator.wiring.instance import Connection, Instance, look_up, matches_to_set
+from orchestrator.wiring.instance import Connection, Instance, elements_of, look_up, matches_to_set
 
 MAX_SUBSTEPS = 100_000
 TOLERANCE = 1e-6
@@ -32,10 +32,31 @@ class _Maker:
         self.problems.append(self.slot.error(cause, *keys))
 
     def named(self, pattern: str, names: list[str], what: str, *keys: str) -> list[tuple[str, str]]:
-        if not (found := matches_to_set(pattern, names)):
+        """The name of an array stands for its elements."""
+        found = matches_to_set(pattern, names)
+        found = found or [(name, ",".join(map(str, at))) for at, name in elements_of(pattern, names).items()]
+        if not found and not self.refuse_left_out(pattern, *keys):
             cause = f"{self.part.name} has no {what} '{pattern}'"
             self.problems.append(unknown_name(cause, pattern, names, self.slot.where(*keys)))
         return found
+
+    def refuse_left_out(self, name: str, *keys: str) -> bool:
+        if cause := look_up(name, self.instance.fmu.left_out):
+            self.problem(f"{self.part.name}.{name} cannot be set or read: {cause}", *keys)
+        return bool(cause)
+
+    def size_arrays(self) -> None:
+        """By the structural parameters that the scenario sets. Their problems are told with the other parameters'."""
+        instance = self.instance
+        structural = {
+            name: each for name, each in instance.variables.items() if each.causality == "structuralParameter"
+        }
+        if not structural:
+            return
+        for name, value in check_parameters(self.part.name, self.slot, structural).values.items():
+            if structural[name].reference.type == "UInt64" and not structural[name].array:
+                instance.sizes[structural[name].reference.number] = int(value)
+        instance.variables = instance.fmu.variables(self.part.name, sizes=instance.sizes)
 
     def choose_interface(self, slot: OwnSlot, platforms: list[Platform]) -> None:
         instance, description = self.instance, self.instance.fmu.description
@@ -66,16 +87,21 @@ class _Maker:
 
     def widen_interface(self, slot: OwnSlot) -> None:
         """What `outputs` lists becomes an output, and a parameter that `connect` names becomes an input."""
-        variables = self.instance.variables
-        declared = self.instance.fmu.variables(self.part.name, everything=True) if slot.outputs else {}
+        variables, sizes = self.instance.variables, self.instance.sizes
+        declared = self.instance.fmu.variables(self.part.name, everything=True, sizes=sizes) if slot.outputs else {}
         readable = [name for name, each in declared.items() if each.is_source and each.reference.type != "String"]
         for pattern in slot.outputs or ():
             for name, _ in self.named(pattern, readable, "local variable or calculated parameter", "outputs"):
                 variables[name] = declared[name].used_as("output")
-        parameters = {each.local_name: each for each in self.instance.signals("parameter")}
-        for path, _ in leaves(slot.connect, has_any("signal")) if slot.fmu else ():
-            if parameter := parameters.get(".".join(path)):
-                variables[parameter.local_name] = parameter.used_as("input")
+        arrays = {each.array for each in self.instance.signals("output") if each.array and each.declared}
+        for name, each in declared.items():
+            if each.array in arrays:  # it is read whole, and in order
+                listed = variables.pop(name, each)
+                variables[name] = listed if listed.declared else replace(each.used_as("output"), mark="Unrecorded")
+        keys = {".".join(path) for path, _ in leaves(slot.connect, has_any("signal"))} if slot.fmu else set()
+        for each in self.instance.signals("parameter"):
+            if each.local_name in keys or (each.array and {each.array.name, f"{each.array.name}[*]"} & keys):
+                variables[each.local_name] = each.used_as("input")
 
     def state_units(self, slot: OwnSlot) -> None:
         variables = self.instance.variables
@@ -104,11 +130,17 @@ class _Maker:
                     )
                 connections[name] = []
                 for spec in specs:
-                    other = spec.signal.replace("[*]", f"[{star}]").replace("*", corner)
-                    signal = None if other.lower() == "none" else other
+                    is_whole = "*" not in pattern + spec.signal and star != "*"
+                    other = f"{spec.signal}[*]" if is_whole else spec.signal
+                    other = other.replace("[*]", f"[{star}]").replace("*", corner)
+                    signal = None if spec.signal.lower() == "none" else other
                     conversion = spec.factor, spec.offset, spec.convert_units, tuple(spec.map)
                     connections[name].append(Connection(name, signal, where, *conversion))
         self.instance.connections = [connection for each in connections.values() for connection in each]
+        for name, each in connections.items():
+            variable = self.instance.variables[name]
+            if variable.reference.type.endswith("Int64") and not any(connection.other for connection in each):
+                self.instance.variables[name] = replace(variable, mark="Unrecorded")  # it may pass 2^53
 
     def find_built_in_signals(self) -> None:
         if built_in := self.part.built_in_interface:
@@ -119,7 +151,7 @@ class _Maker:
         for name, number in self.part.derived_parameters.items() if instance.fmu.is_ours else ():
             if (offered := variables.get(name)) and offered.causality == "parameter":
                 instance.values[name] = number / (offered.unit.factor if offered.unit else 1.0)
-        checked = check_parameters(self.part.name, self.slot, variables)
+        checked = check_parameters(self.part.name, self.slot, variables, instance.fmu.left_out)
         instance.values |= checked.values
         instance.bare = checked.bare
         self.problems += checked.problems
@@ -137,18 +169,18 @@ class _Maker:
 
     def set_rate(self) -> None:
         """By `step`; else by a Jounce component's `sample_time`, or the step of an FMU that takes no other."""
-        instance, description, step = self.instance, self.instance.fmu.description, self.scenario.spec.step
+        instance, step = self.instance, self.scenario.spec.step
         period, where, key = step, self.scenario.spec.where("step"), "step"
         sample_time = look_up("sample_time", instance.variables) if instance.fmu.is_ours else None
-        fixed = not instance.is_model_exchange and not description.coSimulation.canHandleVariableCommunicationStepSize
+        fixed = not instance.is_model_exchange and not instance.interface.canHandleVariableCommunicationStepSize
         if isinstance(self.slot, OwnSlot) and self.slot.step:
             period, where = self.slot.step, self.slot.where("step")
         elif sample_time and sample_time.causality == "parameter":
             period = float(instance.values.get(sample_time.local_name, sample_time.start or 0.0))
             period, key = period * (sample_time.unit.factor if sample_time.unit else 1.0), "parameters.sample_time"
             where = self.slot.where("parameters", "sample_time") if sample_time.local_name in instance.values else where
-        elif fixed and description.defaultExperiment:
-            period, where = float(description.defaultExperiment.stepSize or step), instance.where
+        elif fixed and instance.fmu.own_step:
+            period, where = instance.fmu.own_step, instance.where
         ratio = max(period / step, step / period) if period > 0.0 else math.inf
         if ratio <= (MAX_SUBSTEPS if period < step else 1e12) and math.isclose(round(ratio), ratio, rel_tol=1e-9):
             instance.every, instance.substeps = (round(ratio), 1) if period > step else (1, round(ratio))
@@ -169,6 +201,7 @@ def make_instance(
         maker.instance.where = slot.where("fmu" if slot.fmu else "python")
         maker.choose_interface(slot, platforms)
         maker.choose_tolerance(slot)
+        maker.size_arrays()
         maker.widen_interface(slot)
         maker.state_units(slot)
         maker.read_connections(slot)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from fmu_components.core.errors import InputError
 from orchestrator.composition.components import PreparedInstance
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.plan import ValueReference
+from orchestrator.master.groups import ValueReference
 from orchestrator.wiring.connections import MAIN
 
 

@@ -11,7 +11,7 @@ from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.slots import OwnSlot
-from orchestrator.wiring.connections import Wiring
+from orchestrator.wiring.connections import Wiring, first_few
 from orchestrator.wiring.expressions import signals_in
 from orchestrator.wiring.instance import Instance
 
@@ -39,8 +39,12 @@ def _agrees_on_road(tire: PreparedInstance, wiring: Wiring) -> bool:
 def _part_notes(part: PreparedInstance, instance: Instance, wiring: Wiring, vehicle: Scenario) -> Iterator[str]:
     yield from part.source.notes if isinstance(part.source, Prepared) else ()
     if instance.bare:
-        taken = (f"{name} = {instance.values[name]:g} {instance.variables[name].unit_name}" for name in instance.bare)
-        yield f"{instance.name} takes bare `parameters` in its own units, not in SI: {', '.join(taken)}; write the unit"
+        taken = [f"{name} = {instance.values[name]:g} {instance.variables[name].unit_name}" for name in instance.bare]
+        listed = first_few(taken)
+        yield f"{instance.name} takes bare `parameters` in its own units, not in SI: {listed}; write the unit"
+    ports = [each.name for each in instance.fmu.description.modelVariables if each.causality in ("input", "output")]
+    if left_out := [f"{name} ({instance.fmu.left_out[name]})" for name in ports if name in instance.fmu.left_out]:
+        yield f"these inputs and outputs of {instance.name} are neither set nor read: {first_few(left_out)}"
     section = default_model(part.kind).section if part.built_in_interface else ""
     if section in vehicle.spec.model_fields_set:
         if getattr(part.slot, "acts_at", "") != "contact":

@@ -171,7 +171,7 @@ def _size(parts: list[PreparedInstance], instances: list[Instance]) -> dict[str,
     size = Counter({"dof": 0, "states": 0, "modes": 0})
     for part, instance in zip(parts, instances):
         counted = part.source.size if isinstance(part.source, Prepared) else {}
-        size.update(counted or {"states": len(instance.fmu.description.derivatives)})
+        size.update(counted or {"states": instance.fmu.continuous_counts(instance.sizes)[0]})
     return dict(size)
 
 

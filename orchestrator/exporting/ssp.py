@@ -20,7 +20,7 @@ from orchestrator.composition.system import System
 from orchestrator.exporting.cutting import Cut
 from orchestrator.exporting.formulas import formulas_blueprint
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.plan import ValueReference
+from orchestrator.master.groups import ValueReference
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.ssp import SAMPLED
 from orchestrator.wiring.expressions import linear_form, signals_in

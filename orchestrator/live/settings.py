@@ -63,7 +63,7 @@ def _offered(system: System, variables: Iterable[InstanceVariable]) -> Iterator[
     assert isinstance(spec, VehicleScenario)
     axles = {corner: name for name, axle in spec.vehicle.all_axles().items() for corner in axle.corners}
     axles |= {tire: axles[corner] for tire, corner in scenario.tires().items()}
-    left = [each for each in variables if each.causality == "parameter" and each.reference.type == "Real"]
+    left = [each for each in variables if each.causality == "parameter" and each.reference.is_real]
     if any(instance.name == "abs" and instance.where for instance in system.instances):
         own = [each for each in left if each.instance == "abs" and not each.local_name.endswith("_connected")]
         yield from ((each, Tunable("ABS", "", 0.0), each.local_name) for each in own[:_MOST_OF_OWN_ABS])

@@ -14,12 +14,13 @@ from fmu_components.core.component import OK
 from fmu_components.core.declaration import fields
 from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import offsets, pack, unpack
+from fmu_components.network.foreign import RETURNED_EARLY
 from fmu_components.network.stepping import NOT_FINITE, TIME, BusState
 from orchestrator.master import calls, loop, privileges, shared
 from orchestrator.master.handle import InstanceHandle
 from orchestrator.master.integrator import MAX_EVENTS, MAX_SOLVER_STEPS
 from orchestrator.master.live import Live
-from orchestrator.master.loaded import LoadedInstance
+from orchestrator.master.loaded import LoadedInstance, load
 from orchestrator.master.log import FmuLog, Logger
 from orchestrator.master.pacing import Pace
 from orchestrator.master.plan import Endpoint, Outcome, Plan, Status
@@ -29,6 +30,7 @@ from orchestrator.master.udp import IGNORED, Counts, UdpLink
 _CAUSES = {
     calls.DISCARD: "it could not complete the step, and logged no cause",
     calls.ENDLESS_EVENTS: "its events do not come to an end",
+    RETURNED_EARLY: "it keeps returning before the end of its step, although early return is not allowed",
 }
 _INTEGRATOR_CAUSES = {
     calls.NO_SOLUTION: "the solver finds no step short enough, as when a derivative is not finite or a state grows "
@@ -39,6 +41,7 @@ _INTEGRATOR_CAUSES = {
     "ever faster. Give the model a hysteresis or a state of rest, or set `solver: fixed_step`, which meets one state "
     "event a step",
 }
+TOO_LARGE = "a whole number beyond 2^53, which a signal cannot hold exactly"
 
 
 class FmuError(JounceError):
@@ -107,6 +110,10 @@ class Master:
         for index, member in enumerate(self.plan.schedule.members):
             if any(instruction.result == faulty for instruction in member.program):
                 self.ring.counters[shared.ACTIVE] = index
+            reference = dict(enumerate(member.outputs, member.first_output)).get(faulty)
+            if reference and reference.type.endswith("Int64"):
+                way_out = "to run without it, connect it to `none`"
+                return FmuError(f"{self.plan.schedule.bus[faulty].name} is {TOO_LARGE}; {way_out}")
         return FmuError(f"{self.plan.schedule.bus[faulty].name} is {bus_state.bus[faulty]}")
 
     def in_words(self, failure: JounceError) -> str:
@@ -133,7 +140,7 @@ class Master:
             state.rest = loop.Rest(speeds=speeds, ticks=plan.rest.ticks)
         for index, member in enumerate(schedule.members):
             with self._calling(index):
-                self.loaded.append(LoadedInstance(member, self._logger))
+                self.loaded.append(load(member, self._logger))
                 self.loaded[-1].enter_initialization(plan.start_time)
                 shown = plan.frames.references[index] if plan.frames.references else []
                 state.handles.append(self.loaded[-1].for_loop(plan.start_time, shown, self._library))
@@ -151,7 +158,7 @@ class Master:
             )
         for index, loaded in enumerate(self.loaded):
             with self._calling(index):
-                loaded.fmu.exitInitializationMode()
+                loaded.exit_initialization()
         if (status := self._call_loop("begin")) != OK:
             raise self._failure(status)
 

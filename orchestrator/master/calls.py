@@ -2,6 +2,7 @@
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import external
+from fmu_components.network.foreign import Group
 
 WARNING, DISCARD, ERROR = 1, 2, 3
 """FMI statuses. Any above a warning stops the run."""
@@ -9,8 +10,6 @@ ENDED, ENDLESS_EVENTS = 10, 11
 """Statuses of our own: the FMU asks to end the simulation, or its event iteration does not end."""
 NO_SOLUTION, TOO_MANY_STEPS, CHATTERING = 12, 13, 14
 """Those of the integrator: no step is short enough, or one step has too many of the solver's steps, or of events."""
-LAST_SUCCESSFUL_TIME, TERMINATED = 2, 3
-"""Values of fmi2StatusKind."""
 
 
 class Events(Struct):
@@ -19,10 +18,18 @@ class Events(Struct):
     terminate: bool
     has_next: bool
     next: float
+    version: int = 2
+    """Of FMI, which decides how the two calls that fill this are made."""
 
 
-class Integer(Struct):
-    value: int
+class Stepper(Struct):
+    """What it takes to step an FMU for co-simulation: its version of FMI, and the addresses of these functions."""
+
+    version: int
+    do_step: int
+    """0 for model exchange."""
+    get_boolean_status: int
+    get_real_status: int
 
 
 class Real(Struct):
@@ -37,7 +44,7 @@ def call_plain(function: int, instance: int) -> int:
 
 @external
 def call_with_time(function: int, instance: int, time: float) -> int:
-    """fmi2SetTime."""
+    """SetTime."""
     return 0
 
 
@@ -48,44 +55,46 @@ def call_with_array(function: int, instance: int, values: list[float], count: in
 
 
 @external
-def call_do_step(function: int, instance: int, time: float, step: float) -> int:
-    """fmi2DoStep."""
+def call_do_step(stepper: Stepper, instance: int, time: float, step: float, end: Real) -> int:
+    """`ENDED` if the FMU asks to end the simulation, and then `end` is the time that it has reached."""
     return 0
 
 
 @external
-def call_with_reals(
-    function: int, instance: int, references: bytes, count: int, values: list[float], first: int
+def call_set(
+    function: int, instance: int, group: Group, references: bytes, values: list[float], first: int, cells: list[float]
 ) -> int:
-    """fmi2SetReal or fmi2GetReal on `values[first:first + count]`."""
+    """Sets a group from `values[first:]`. They are converted to its type in `cells`."""
     return 0
 
 
 @external
-def call_with_integer(function: int, instance: int, reference: int, whole: Integer) -> int:
-    """A function that sets or gets one Integer or Boolean."""
+def call_get(
+    function: int, instance: int, group: Group, references: bytes, values: list[float], first: int, cells: list[float]
+) -> int:
+    """Gets a group into `values[first:]`."""
     return 0
 
 
 @external
-def call_boolean_status(function: int, instance: int, kind: int, whole: Integer) -> int:
-    """fmi2GetBooleanStatus."""
+def call_initialize_slave(function: int, instance: int, time: float) -> int:
+    """fmiInitializeSlave of FMI 1.0."""
     return 0
 
 
 @external
-def call_real_status(function: int, instance: int, kind: int, real: Real) -> int:
-    """fmi2GetRealStatus."""
+def call_for_instance(function: int) -> int:
+    """A function without arguments. It returns an instance or 0, and no status."""
     return 0
 
 
 @external
 def call_new_discrete_states(function: int, instance: int, events: Events) -> int:
-    """fmi2NewDiscreteStates."""
+    """fmi2NewDiscreteStates or fmi3UpdateDiscreteStates."""
     return 0
 
 
 @external
 def call_completed_step(function: int, instance: int, events: Events) -> int:
-    """fmi2CompletedIntegratorStep."""
+    """CompletedIntegratorStep."""
     return 0

@@ -1,16 +1,13 @@
 """An .fmu file, unpacked and described."""
 
-import io
+import math
 import re
-import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
+from itertools import product
 from pathlib import Path
-from typing import Any, TypeVar
-
-import fmpy
-from lxml import etree
+from typing import Any, NamedTuple, TypeVar
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.layout import Block
@@ -18,15 +15,34 @@ from fmu_components.export.description import TOOL
 from fmu_components.export.platforms import Platform
 from fmu_components.reading.archive import unpack_archive
 from fmu_components.reading.units import Unit
+from orchestrator.master.description import Description, read_description
 from orchestrator.master.fmi_units import as_difference, unit_named
-from orchestrator.master.plan import ValueReference
+from orchestrator.master.groups import ValueReference
 
+MAX_ELEMENTS = 200_000
+"""In all arrays of an FMU."""
+UNKNOWN = ""
+"""The start value of a number in an array whose start values do not fit its size."""
+Sizes = Mapping[int, int]
+"""The values of structural parameters that are not at their start, by value reference."""
 _Values = TypeVar("_Values", float, Block)
+
+
+class Array(NamedTuple):
+    name: str
+    shape: tuple[int, ...]
+
+
+def element_name(array: str, indices: Iterable[object]) -> str:
+    """As FMI's structured naming has it, with indices from 1."""
+    subscript = f"[{','.join(map(str, indices))}]"
+    inner = array.rstrip(")") if array.startswith("der(") else array
+    return inner + subscript + array[len(inner) :]
 
 
 @dataclass(frozen=True, eq=False)
 class InstanceVariable:
-    """A variable of an instance."""
+    """A variable of an instance, or an element of an array."""
 
     instance: str
     local_name: str
@@ -45,6 +61,9 @@ class InstanceVariable:
     is_tunable: bool = False
     declared: str = ""
     """The causality in the FMU's description, if the scenario uses the variable as an input or output instead."""
+    array: Array | None = None
+    items: tuple[tuple[str, str], ...] = ()
+    """Of an enumeration: their names and numbers."""
 
     @property
     def is_fixed(self) -> bool:
@@ -52,9 +71,27 @@ class InstanceVariable:
         return (self.declared or self.causality) == "parameter" and not self.is_tunable
 
     @property
+    def start_value(self) -> float | str | None:
+        """None if it is not known."""
+        if self.start is None or self.reference.type == "String":
+            return self.start
+        if self.start == UNKNOWN:
+            return None
+        if self.reference.type == "Boolean":
+            return float(self.start.lower() in ("true", "1"))
+        is_whole = not self.reference.is_real and self.start.lstrip("-").isdecimal()
+        return int(self.start) if is_whole else float(self.start)
+
+    @property
     def is_source(self) -> bool:
         """Whether the FMU gives its value."""
         return self.causality in ("output", "calculatedParameter", "local", "constant")
+
+    def check_item(self, value: float) -> None:
+        """Raises ValueError if it is an enumeration that has no item of this number."""
+        if self.items and all(int(number) != value for _, number in self.items):
+            listed = ", ".join(f"{name} ({number})" for name, number in self.items)
+            raise ValueError(f"{value:g} is none of {listed}")
 
     def used_as(self, causality: str) -> "InstanceVariable":
         return replace(self, causality=causality, declared=self.declared or self.causality)
@@ -80,64 +117,31 @@ class InstanceVariable:
         return sorted(map(self.in_si, (self.minimum, self.maximum)))
 
 
-def reference_of(variable: Any) -> ValueReference:
-    return ValueReference("Integer" if variable.type == "Enumeration" else variable.type, variable.valueReference)
-
-
-def _relative_quantities(root: Any) -> set[str]:
-    """The variables with `relativeQuantity`, their own or their type's. FMPy does not read it on a variable."""
-    types = {
-        real.getparent().get("name"): real.get("relativeQuantity")
-        for real in root.iterfind("TypeDefinitions/SimpleType/Real")
-    }
-    return {
-        real.getparent().get("name")
-        for real in root.xpath("ModelVariables/ScalarVariable/Real[@relativeQuantity or @declaredType]")
-        if real.get("relativeQuantity", types.get(real.get("declaredType"))) in ("true", "1")
-    }
-
-
-@lru_cache(maxsize=24)
-def _read_description(content: bytes) -> Any:
-    """Run after run in one process has the same descriptions, and FMPy is slow to read them."""
-    with io.BytesIO() as file:
-        with zipfile.ZipFile(file, "w") as archive:
-            archive.writestr("modelDescription.xml", content)
-        return fmpy.read_model_description(file, validate=False)
+def _shape(variable: Any, sizes: Sizes) -> tuple[int, ...]:
+    return tuple(sizes.get(each.valueReference, size) for each, size in zip(variable.dimensions, variable.shape))
 
 
 class Fmu:
     def __init__(self, path: Path, folder: Path) -> None:
         self.path, self.where = path, Location(path)
         self.folder = unpack_archive(path, folder)
-        self._marks: dict[str, str] = {}
-        self._relative: set[str] = set()
-        self._variables: dict[tuple[str, bool], dict[str, InstanceVariable]] = {}
-        self.description = self._describe()
+        self._variables: dict[tuple[Any, ...], dict[str, InstanceVariable]] = {}
+        self._read = self._describe()
+        self.description, self.version = self._read.model, self._read.version
+        self.left_out, self.initializes_once = self._read.left_out, self._read.initializes_once
         self.is_ours = self.description.generationTool == TOOL
 
-    def _describe(self) -> Any:
-        """Not held to the schema, which many working FMUs miss."""
+    def _describe(self) -> Description:
         if not (file := self.folder / "modelDescription.xml").is_file():
             raise InputError("is not an FMU: it has no modelDescription.xml at its top", self.where, code="unreadable")
         try:
-            root = etree.fromstring(content := file.read_bytes(), etree.XMLParser(resolve_entities=False))
-            if (version := root.get("fmiVersion")) != "2.0":
-                raise InputError(f"is for FMI {version}, and Jounce runs FMI 2.0", self.where)
-            for mark in root.xpath("ModelVariables/ScalarVariable/Annotations/Tool[@name=$tool]/*", tool=TOOL):
-                self._marks[mark.getparent().getparent().getparent().get("name")] = mark.tag
-            self._relative = _relative_quantities(root)
-            description = _read_description(content)
-            interface = description.coSimulation or description.modelExchange
-            if not interface or not re.fullmatch(r"[\w .-]+", interface.modelIdentifier or "") or not description.guid:
-                raise ValueError("it needs a guid, and CoSimulation or ModelExchange with a plain modelIdentifier")
-        except InputError:
-            raise
+            return read_description(file.read_bytes())
+        except InputError as error:
+            raise error.replace(location=self.where) from None
         except Exception as error:  # FMPy fails in many ways on a broken description
             raise InputError(
                 f"is corrupt: modelDescription.xml cannot be read: {error}", self.where, code="unreadable"
             ) from error
-        return description
 
     def missing_binary(self, identifier: str, platform: Platform) -> str | None:
         """The cause, if there is no binary for this platform."""
@@ -155,39 +159,99 @@ class Fmu:
 
         unit_name, is_constant = attribute("unit") or "", variable.variability == "constant"
         unit = unit_of(unit_name)
-        if unit and variable.name in self._relative:
+        if unit and variable.name in self._read.relative:
             unit = as_difference(unit)
         return InstanceVariable(
             instance,
             variable.name,
             "constant" if is_constant and variable.causality != "output" else variable.causality,
-            reference_of(variable),
+            self._read.reference(variable),
             unit_name,
             unit,
             variable.description or "",
             None if is_constant else variable.start,
             float(attribute("min") or "-inf"),
             float(attribute("max") or "inf"),
-            self._marks.get(variable.name, ""),
+            self._read.marks.get(variable.name, ""),
             variable.variability == "tunable",
+            items=tuple((item.name, item.value) for item in getattr(variable.declaredType, "items", ())),
         )
 
-    def variables(self, instance: str, *, everything: bool = False) -> dict[str, InstanceVariable]:
-        """The inputs, the outputs and what has a start value, or else `everything`."""
-        if (instance, everything) not in self._variables:
-            self._variables[instance, everything] = self._read_variables(instance, everything=everything)
-        return dict(self._variables[instance, everything])
+    def _elements(self, whole: InstanceVariable, shape: tuple[int, ...]) -> Iterator[InstanceVariable]:
+        """One start value stands for all."""
+        size, array = math.prod(shape), Array(whole.local_name, shape)
+        is_text = whole.reference.type == "String"
+        starts = self._read.texts[array.name] if is_text else (whole.start or "").split()
+        if len(starts) != size:
+            starts = size * (starts if len(starts) == 1 else [UNKNOWN])
+        for element, indices in enumerate(product(*(range(1, count + 1) for count in shape)) if size else ()):
+            yield replace(
+                whole,
+                local_name=element_name(array.name, indices),
+                reference=whole.reference._replace(element=element, size=size),
+                start=None if whole.start is None else starts[element],
+                array=array,
+            )
 
-    def _read_variables(self, instance: str, *, everything: bool) -> dict[str, InstanceVariable]:
+    def variables(
+        self, instance: str, *, everything: bool = False, sizes: Sizes | None = None
+    ) -> dict[str, InstanceVariable]:
+        """The inputs, the outputs and what has a start value, or else `everything`. Arrays come as their elements."""
+        key = instance, everything, *(sizes or {}).items()
+        if key not in self._variables:
+            self._variables[key] = self._read_variables(instance, self._offered(everything=everything), sizes or {})
+        return dict(self._variables[key])
+
+    def _offered(self, *, everything: bool) -> list[Any]:
+        return [
+            each
+            for each in self.description.modelVariables
+            if everything or each.causality in ("input", "output", "parameter") or each.start is not None
+        ]
+
+    def scalars_named(self, instance: str, pattern: re.Pattern[str]) -> list[InstanceVariable]:
+        fitting = [each for each in self.description.modelVariables if pattern.fullmatch(each.name) and not each.shape]
+        return list(self._read_variables(instance, fitting, {}).values())
+
+    def _read_variables(self, instance: str, declared: list[Any], sizes: Sizes) -> dict[str, InstanceVariable]:
+        shapes = {each.name: _shape(each, sizes) for each in declared if each.shape}
+        if sum(abs(math.prod(shape)) for shape in shapes.values()) > MAX_ELEMENTS:
+            raise InputError(f"its arrays have more than the limit of {MAX_ELEMENTS:,} elements in all", self.where)
         bases = {unit.name: unit.baseUnit for unit in self.description.unitDefinitions}
         unit_of, found = cache(lambda name: unit_named(name, bases.get(name))), {}
         try:
-            for each in self.description.modelVariables:
-                if everything or each.causality in ("input", "output", "parameter") or each.start is not None:
-                    found[each.name] = self._variable(instance, each, unit_of)
+            for each in declared:
+                if each.name in self.left_out:
+                    continue
+                variable = self._variable(instance, each, unit_of)
+                if each.name not in shapes:
+                    found[each.name] = variable
+                    continue
+                for element in self._elements(variable, shapes[each.name]):
+                    found[element.local_name] = element
         except ValueError as error:
             raise InputError(f"is corrupt: variable {each.name}: {error}", self.where) from error
         return found
+
+    def continuous_counts(self, sizes: Sizes) -> tuple[int, int]:
+        """The numbers of states and of event indicators."""
+
+        def count(unknowns: list[Any]) -> int:
+            return sum(math.prod(_shape(each.variable, sizes)) for each in unknowns)
+
+        model = self.description
+        indicators = count(model.eventIndicators) if self.version == 3 else model.numberOfEventIndicators
+        return count(model.derivatives), indicators or 0
+
+    @property
+    def own_step(self) -> float | None:
+        """The step that it suggests, or else the one that it takes inside."""
+        experiment, interface = self.description.defaultExperiment, self.description.coSimulation
+        stated = (experiment and experiment.stepSize) or (interface and interface.fixedInternalStepSize)
+        try:
+            return float(stated) if stated else None
+        except ValueError:
+            raise InputError(f"is corrupt: its step size '{stated[:40]}' is no number", self.where) from None
 
     def log_categories(self) -> list[str]:
         """Those of errors and warnings, since all would slow a step. All, if the FMU does not set those two apart."""
@@ -197,8 +261,11 @@ class Fmu:
         return names
 
     def logged_names(self) -> dict[str, str] | None:
-        """The variables by the type's letter and the value reference. Jounce's own FMUs log plain text."""
+        """By value reference, before which FMI 1.0 and 2.0 put the type's letter. Jounce's own FMUs log plain text."""
         if self.is_ours:
             return None
-        references = ((reference_of(each), each.name) for each in reversed(self.description.modelVariables))
-        return {f"{reference.type[0].lower()}{reference.number}": name for reference, name in references}
+        names = {}
+        for variable in reversed(self.description.modelVariables):
+            letter = "" if self.version == 3 else self._read.reference(variable).type[0].lower()
+            names[f"{letter}{variable.valueReference}"] = variable.name
+        return names

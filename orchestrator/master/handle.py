@@ -1,113 +1,78 @@
 """One exchange with an FMU: set its inputs, step it, get its outputs. No get follows a set without a step between.
 
-On the bus every value is a float. An Integer takes the nearest whole number, and a Boolean is true if that is not 0.
+On the bus every value is a float. foreign.h converts it to the variable's type, and makes each FMI version's calls.
 """
-
-import math
 
 from fmu_components.core.component import OK
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
-from fmu_components.core.vectors import clamp
+from fmu_components.network.foreign import Group
 from fmu_components.network.stepping import READING_OUTPUTS, STEPPING, TIME, BusState, ScheduleEntry, is_withheld
 from orchestrator.master.calls import (
-    DISCARD,
-    ENDED,
-    LAST_SUCCESSFUL_TIME,
-    TERMINATED,
+    ERROR,
     WARNING,
-    Integer,
     Real,
-    call_boolean_status,
+    Stepper,
     call_do_step,
-    call_real_status,
-    call_with_integer,
-    call_with_reals,
+    call_for_instance,
+    call_get,
+    call_initialize_slave,
+    call_set,
 )
 from orchestrator.master.integrator import ContinuousState, enter_event, integrate, leave_event
 
-_LARGEST_INTEGER = 2.0**31 - 1.0
 
-
-class IntegerReference(Struct):
-    function: int
-    number: int
-    is_boolean: bool
-    is_fixed: bool
-    cell: Integer
-
-
-class ValueReferences(Struct):
-    """The Real ones, which come first, and the others."""
+class Transfer(Struct):
+    """A group, and the address of the function that sets or gets it."""
 
     function: int
-    numbers: bytes
-    count: int
-    fixed: int
-    """How many of the Real ones, at their end, are parameters that can be set only in initialization mode."""
-    integers: list[IntegerReference]
+    group: Group
 
 
 class InstanceHandle(Struct):
     instance: int
-    inputs: ValueReferences
-    outputs: ValueReferences
-    shown: ValueReferences
+    inputs: list[Transfer]
+    outputs: list[Transfer]
+    shown: list[Transfer]
     """What goes into a frame."""
-    do_step: int
-    """0 for model exchange."""
-    get_boolean_status: int
-    get_real_status: int
-    terminated: Integer
+    cells: list[float]
+    """Room for the values of any group in its own type."""
+    stepper: Stepper
     end: Real
     """The time that it had reached when it asked to end the simulation."""
-    continuous: ContinuousState
-    last_inputs: list[float]
     seconds: float
+    last_inputs: list[float]
+    initialize_slave: int
+    """0 unless it is of FMI 1.0, as for the next three."""
+    renew: int
+    """A function that replaces the instance by a new one. 0 if it may be initialized only once."""
+    start_time: float
+    is_initialized: bool
+    continuous: ContinuousState
 
 
 @kernel
 def _set(handle: InstanceHandle, values: list[float], is_initializing: bool) -> int:
-    references = handle.inputs
-    count = references.count if is_initializing else references.count - references.fixed
-    status = (
-        call_with_reals(references.function, handle.instance, references.numbers, count, values, 0) if count else OK
-    )
-    for index, reference in enumerate(references.integers):
-        if status <= WARNING and (is_initializing or not reference.is_fixed):
-            nearest = math.floor(clamp(values[references.count + index], -_LARGEST_INTEGER, _LARGEST_INTEGER) + 0.5)
-            reference.cell.value = int(nearest != 0) if reference.is_boolean else nearest
-            status = call_with_integer(reference.function, handle.instance, reference.number, reference.cell)
-    return status
+    first = 0
+    for transfer in handle.inputs:
+        group = transfer.group
+        if is_initializing or not group.is_fixed:
+            status = call_set(transfer.function, handle.instance, group, group.references, values, first, handle.cells)
+            if status > WARNING:
+                return status
+        first += group.value_count
+    return OK
 
 
 @kernel
-def _get(handle: InstanceHandle, bus: list[float], first: int) -> int:
-    references = handle.outputs
-    status = (
-        call_with_reals(references.function, handle.instance, references.numbers, references.count, bus, first)
-        if references.count
-        else OK
-    )
-    for index, reference in enumerate(references.integers):
-        if status <= WARNING:
-            status = call_with_integer(reference.function, handle.instance, reference.number, reference.cell)
-            bus[first + references.count + index] = (
-                1.0 if reference.is_boolean and reference.cell.value else float(reference.cell.value)
-            )
-    return status
-
-
-@kernel
-def _meet_discard(handle: InstanceHandle, start: float, step: float) -> int:
-    """`ENDED` if the FMU wants to end the simulation. One that does not say how far it came stays at `start`."""
-    status = call_boolean_status(handle.get_boolean_status, handle.instance, TERMINATED, handle.terminated)
-    if status > WARNING or not handle.terminated.value:
-        return DISCARD
-    status = call_real_status(handle.get_real_status, handle.instance, LAST_SUCCESSFUL_TIME, handle.end)
-    is_told = status <= WARNING and handle.end.value > start
-    handle.end.value = min(handle.end.value, start + step) if is_told else start
-    return ENDED
+def get_values(handle: InstanceHandle, transfers: list[Transfer], values: list[float], first: int) -> int:
+    for transfer in transfers:
+        group = transfer.group
+        status = call_get(transfer.function, handle.instance, group, group.references, values, first, handle.cells)
+        if status > WARNING:
+            return status
+        first += group.value_count
+    return OK
 
 
 @kernel
@@ -116,9 +81,7 @@ def _step_co_simulation(handle: InstanceHandle, entry: ScheduleEntry, bus_state:
     for substep in range(entry.substeps):
         if status <= WARNING:
             start = bus_state.bus[TIME] + substep * entry.step
-            status = call_do_step(handle.do_step, handle.instance, start, entry.step)
-            if status == DISCARD:
-                status = _meet_discard(handle, start, entry.step)
+            status = call_do_step(handle.stepper, handle.instance, start, entry.step, handle.end)
     return status
 
 
@@ -152,7 +115,7 @@ def _step_model_exchange(handle: InstanceHandle, entry: ScheduleEntry, bus_state
 @kernel
 def meet_first_event(handle: InstanceHandle) -> int:
     """Initialization leaves a model-exchange FMU in event mode."""
-    if handle.do_step:
+    if handle.stepper.do_step:
         return OK
     handle.end.value = handle.continuous.time
     status = leave_event(handle.continuous)
@@ -160,16 +123,48 @@ def meet_first_event(handle: InstanceHandle) -> int:
 
 
 @kernel
+def _initialize_slave(handle: InstanceHandle) -> int:
+    handle.is_initialized = True
+    return call_initialize_slave(handle.initialize_slave, handle.instance, handle.start_time)
+
+
+@kernel
+def _settle_slave(handle: InstanceHandle, bus_state: BusState) -> int:
+    """FMI 1.0 has no initialization mode, so other inputs take another instance, where the FMU allows that."""
+    has_changed = _keep_inputs(handle, bus_state)
+    if handle.is_initialized:
+        if not has_changed:
+            return OK
+        if not handle.renew:
+            return _set(handle, bus_state.inputs, False)
+        handle.instance = call_for_instance(handle.renew)
+        if not handle.instance:
+            return ERROR
+    status = _set(handle, bus_state.inputs, True)
+    return status if status > WARNING else _initialize_slave(handle)
+
+
+@kernel
+def _settle(handle: InstanceHandle, bus_state: BusState) -> int:
+    _keep_inputs(handle, bus_state)
+    return _set(handle, bus_state.inputs, True)
+
+
+@kernel
 def exchange(handle: InstanceHandle, entry: ScheduleEntry, bus_state: BusState, stage: int) -> int:
-    if stage == READING_OUTPUTS:
+    if stage == STEPPING:
+        if handle.stepper.do_step:
+            status = _step_co_simulation(handle, entry, bus_state)
+        else:
+            status = _step_model_exchange(handle, entry, bus_state)
+    elif stage != READING_OUTPUTS:
+        status = _settle_slave(handle, bus_state) if handle.initialize_slave else _settle(handle, bus_state)
+    elif not handle.initialize_slave or handle.is_initialized:
         status = OK
-    elif stage != STEPPING:
-        _keep_inputs(handle, bus_state)
-        status = _set(handle, bus_state.inputs, True)
-    elif handle.do_step:
-        status = _step_co_simulation(handle, entry, bus_state)
+    elif handle.renew or len(handle.inputs) == 0:
+        status = _initialize_slave(handle)
     else:
-        status = _step_model_exchange(handle, entry, bus_state)
+        return OK  # its one initialization waits for its inputs
     if status <= WARNING and not is_withheld(entry, stage):
-        status = _get(handle, bus_state.bus, entry.first_output)
+        status = get_values(handle, handle.outputs, bus_state.bus, entry.first_output)
     return status if status > WARNING else OK

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import math
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -13,13 +14,14 @@ from fmu_components.core.errors import JounceError
 from fmu_components.core.layout import Block, items_at, offsets, slot_count
 from fmu_components.network.stepping import BusState
 from orchestrator.master import shared
-from orchestrator.master.algorithm import Master
+from orchestrator.master.algorithm import TOO_LARGE, FmuError, Master
+from orchestrator.master.groups import ValueReference
 from orchestrator.master.handle import InstanceHandle
 from orchestrator.master.integrator import ContinuousState
 from orchestrator.master.loaded import Values
 from orchestrator.master.log import FmuLog
 from orchestrator.master.loop import Loop
-from orchestrator.master.plan import Outcome, Plan, ValueReference
+from orchestrator.master.plan import Outcome, Plan
 from orchestrator.master.ring import SharedRing
 
 TICK, STEPS_TO_PAUSE, STATUS = (offsets(Loop)[name] for name in ("tick", "steps_to_pause", "status"))
@@ -30,7 +32,8 @@ _RING_BYTES = 500_000
 class MasterState(NamedTuple):
     block: Block
     counters: list[int]
-    fmus: list[bytes]
+    fmus: list[tuple[bytes, Values]]
+    """Each with what the elements of its arrays were set to."""
     logs: list[FmuLog]
     notes: list[str]
 
@@ -73,7 +76,7 @@ class InProcessMaster(Master):
     ) -> None:
         """With other start values, by the index of the FMU or on the bus.
 
-        Other tools' FMUs get new instances, since many do not implement fmi2Reset.
+        Other tools' FMUs get new instances, since many do not implement a reset.
         """
         self.ring.go_to(self._first_counters)
         self._logs, self.notes = [log.copy() for log in self._first_logs], []
@@ -101,20 +104,24 @@ class InProcessMaster(Master):
         counters, states = self.ring.counters.tolist(), []
         for index, loaded in enumerate(self.loaded):
             with self._calling(index):
-                states.append(loaded.serialized_state())
+                states.append((loaded.serialized_state(), dict(loaded.elements)))
         return MasterState(self._block.copy(), counters, states, [log.copy() for log in self._logs], list(self.notes))
 
     def restore(self, state: MasterState) -> None:
-        for index, (loaded, serialized) in enumerate(zip(self.loaded, state.fmus)):
+        for index, (loaded, (serialized, elements)) in enumerate(zip(self.loaded, state.fmus)):
             with self._calling(index):
                 loaded.restore_state(serialized)
+            loaded.elements = dict(elements)
         self._put_block(state.block)
         self.ring.go_to(state.counters)
         self._logs, self.notes = [log.copy() for log in state.logs], list(state.notes)
 
     def get(self, index: int, reference: ValueReference) -> float:
         with self._calling(index):
-            return float(getattr(self.loaded[index].fmu, f"get{reference.type}")([reference.number])[0])
+            value = self.loaded[index].get(reference)
+        if math.isnan(value) and not reference.is_real:
+            raise FmuError(f"the value is {TOO_LARGE}")
+        return value
 
     def set(self, index: int, reference: ValueReference, value: float) -> None:
         with self._calling(index):

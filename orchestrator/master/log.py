@@ -9,38 +9,52 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
-from fmpy import fmi2
+from fmpy import fmi2, fmi3
 
 from orchestrator.master.calls import DISCARD, ERROR, WARNING
 
 MAX_WARNINGS = 5
 """Different messages of one FMU that become notes. The others are counted."""
 _LONGEST = 2000
-_REFERENCE = re.compile(r"##|#([ribs]\d+)#")
+_REFERENCE = re.compile(r"##|#([ribs]?\d+)#")
 
 Listener = Callable[[int, bytes], None]
 """Takes a message's status and text."""
 _ENVIRONMENTS = itertools.count(1)
 _by_environment: weakref.WeakValueDictionary[int, "Logger"] = weakref.WeakValueDictionary()
+_by_instance: weakref.WeakValueDictionary[int | None, "Logger"] = weakref.WeakValueDictionary()
+"""FMI 1.0 has no environment, and hands back the instance. None stands for the one that is being made."""
 
 
 @ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_int, ctypes.c_char_p)
 def _pass_to_master(environment: int, status: int, message: bytes) -> None:
     """An FMU that does not hand back its environment is taken to belong to the latest master."""
     if message and _by_environment:
-        logger = _by_environment.get(environment) or _by_environment[max(_by_environment)]
+        known = _by_environment.get(environment) or _by_instance.get(environment) or _by_instance.get(None)
+        logger = known or _by_environment[max(_by_environment)]
         if listener := logger.listener():
             listener(status, message)
 
 
+def _pass_from_fmi_3(environment: int, status: int, _: bytes, message: bytes) -> None:
+    _pass_to_master(environment, status, message)
+
+
 class Logger:
     """Of one master or rig. Unlike FMPy's proxy it needs no switching when other FMUs run in the same process."""
+
+    function_of_fmi_3 = fmi3.fmi3LogMessageCallback(_pass_from_fmi_3)
 
     def __init__(self, library: ctypes.CDLL, listener: Listener) -> None:
         self.listener, self.environment = weakref.WeakMethod(listener), next(_ENVIRONMENTS)
         self.function = ctypes.cast(library.log_message, fmi2.fmi2CallbackLoggerTYPE)
         ctypes.c_void_p.in_dll(library, "log_listener").value = ctypes.cast(_pass_to_master, ctypes.c_void_p).value
         _by_environment[self.environment] = self
+
+    def adopt(self, instance: int | None) -> None:
+        """Take the messages of an instance of FMI 1.0, or with None those of the next."""
+        _by_instance.pop(None, None)
+        _by_instance[instance] = self
 
 
 class _Message(NamedTuple):
@@ -53,7 +67,7 @@ class FmuLog:
     """Of one instance, in bounded memory. A message's `row` is the number of rows that were recorded before it."""
 
     def __init__(self, names: Mapping[str, str] | None = None) -> None:
-        """`names` are those of the variables that messages refer to, as `#r12#` does to `r12`."""
+        """`names` are those of the variables that messages refer to, as `#r12#` does to `r12`, or `#12#` to `12`."""
         self._names = names
         self._latest: _Message | None = None
         self._errors: deque[_Message] = deque(maxlen=3)

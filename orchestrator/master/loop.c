@@ -19,6 +19,8 @@
 #endif
 
 #include "fmi2FunctionTypes.h"
+#include "fmi3FunctionTypes.h"
+#include "foreign.h"
 #include "kernels.h"
 
 /* ---- FMI functions, by their signatures. calls.py declares and describes these. ---- */
@@ -33,55 +35,64 @@ int64_t call_with_array(int64_t function, int64_t instance, double *values, int6
     return CALL(fmi2GetDerivativesTYPE, values, (size_t)count);
 }
 
-int64_t call_do_step(int64_t function, int64_t instance, double time, double step) {
-    return CALL(fmi2DoStepTYPE, time, step, fmi2True);
+int64_t call_do_step(const int64_t *stepper, int64_t instance, double time, double step, double *end) {
+    const ForeignStepper fmu = {stepper[0], (ForeignFunction)stepper[1], (ForeignFunction)stepper[2],
+                                (ForeignFunction)stepper[3]};
+    return foreign_step(&fmu, (void *)instance, time, step, end);
 }
 
-int64_t call_with_reals(int64_t function, int64_t instance, const fmi2ValueReference *references, int64_t count,
-                        double *values, int64_t first) {
-    return CALL(fmi2GetRealTYPE, references, (size_t)count, values + first);
+int64_t call_set(int64_t function, int64_t instance, const ForeignGroup *group, const uint32_t *references,
+                 double *values, int64_t first, double *cells) {
+    return foreign_set((ForeignFunction)function, (void *)instance, group, references, values + first, cells);
 }
 
-int64_t call_with_integer(int64_t function, int64_t instance, int64_t reference, int64_t *value) {
-    const fmi2ValueReference narrow_reference = (fmi2ValueReference)reference;
-    fmi2Integer narrow = (fmi2Integer)*value;
-    const fmi2Status status = CALL(fmi2GetIntegerTYPE, &narrow_reference, 1, &narrow);
-    *value = narrow;
-    return status;
+int64_t call_get(int64_t function, int64_t instance, const ForeignGroup *group, const uint32_t *references,
+                 double *values, int64_t first, double *cells) {
+    return foreign_get((ForeignFunction)function, (void *)instance, group, references, values + first, cells);
 }
 
-int64_t call_boolean_status(int64_t function, int64_t instance, int64_t kind, int64_t *value) {
-    fmi2Boolean narrow = fmi2False;
-    const fmi2Status status = CALL(fmi2GetBooleanStatusTYPE, (fmi2StatusKind)kind, &narrow);
-    *value = narrow;
-    return status;
+int64_t call_initialize_slave(int64_t function, int64_t instance, double time) {
+    typedef int InitializeSlave(void *instance, double start, char has_stop, double stop);
+    return CALL(InitializeSlave, time, 0, 0.0);
 }
 
-int64_t call_real_status(int64_t function, int64_t instance, int64_t kind, double *value) {
-    return CALL(fmi2GetRealStatusTYPE, (fmi2StatusKind)kind, value);
-}
+int64_t call_for_instance(int64_t function) { return (int64_t)((void *(*)(void))function)(); }
 
 typedef struct {
     int64_t again, terminate, has_next;
     double next;
+    int64_t version;
 } Events;
 
 int64_t call_new_discrete_states(int64_t function, int64_t instance, Events *events) {
+    if (events->version == 3) {
+        fmi3Boolean again = false, terminate = false, new_nominals = false, new_states = false, has_next = false;
+        const fmi3Status status = CALL(fmi3UpdateDiscreteStatesTYPE, &again, &terminate, &new_nominals, &new_states,
+                                       &has_next, &events->next);
+        events->again = again, events->terminate = terminate, events->has_next = has_next;
+        return status;
+    }
     fmi2EventInfo info = {0};
     const fmi2Status status = CALL(fmi2NewDiscreteStatesTYPE, &info);
-    *events = (Events){info.newDiscreteStatesNeeded, info.terminateSimulation, info.nextEventTimeDefined,
-                       info.nextEventTime};
+    events->again = info.newDiscreteStatesNeeded, events->terminate = info.terminateSimulation;
+    events->has_next = info.nextEventTimeDefined, events->next = info.nextEventTime;
     return status;
 }
 
 int64_t call_completed_step(int64_t function, int64_t instance, Events *events) {
+    if (events->version == 3) {
+        fmi3Boolean event = false, terminate = false;
+        const fmi3Status status = CALL(fmi3CompletedIntegratorStepTYPE, true, &event, &terminate);
+        events->again = event, events->terminate = terminate;
+        return status;
+    }
     fmi2Boolean event = fmi2False, terminate = fmi2False;
     const fmi2Status status = CALL(fmi2CompletedIntegratorStepTYPE, fmi2True, &event, &terminate);
     events->again = event, events->terminate = terminate;
     return status;
 }
 
-/* ---- The FMUs' logger. It takes printf's arguments, which a Python function cannot. ---- */
+/* ---- The logger of FMI 1.0 and 2.0. It takes printf's arguments, which a Python function cannot. ---- */
 
 EXPORT void (*log_listener)(fmi2ComponentEnvironment, fmi2Status, const char *);
 

@@ -18,8 +18,8 @@ from fmu_components.network.stepping import (
     read_outputs,
     settle,
 )
-from orchestrator.master.calls import ENDED, call_with_reals
-from orchestrator.master.handle import InstanceHandle, exchange, meet_first_event
+from orchestrator.master.calls import ENDED
+from orchestrator.master.handle import InstanceHandle, exchange, get_values, meet_first_event
 from orchestrator.master.integrator import SAME_TIME
 from orchestrator.master.live import Live, serve
 from orchestrator.master.pacing import Pace, lateness, must_stop, wait
@@ -171,12 +171,9 @@ def _record_frame(loop: Loop, ring: Ring) -> None:
     frames, count = ring.frames, ring.counters[FRAMES]
     offset = count % frames.capacity * frames.width
     for handle in loop.handles:
-        references = handle.shown
-        if references.count:
-            call_with_reals(
-                references.function, handle.instance, references.numbers, references.count, frames.values, offset
-            )
-            offset += references.count
+        get_values(handle, handle.shown, frames.values, offset)
+        for transfer in handle.shown:
+            offset += transfer.group.value_count
     publish(ring.counters, FRAMES, count + 1)
 
 

@@ -7,11 +7,11 @@ from typing import Any, Literal, NamedTuple
 from fmu_components.core.table import Knot
 from fmu_components.network.program import Instruction
 from fmu_components.network.stepping import BusState, Network, ScheduleEntry
+from orchestrator.master.groups import ValueReference
 from orchestrator.master.live import Live
 from orchestrator.master.pacing import Pace
 
 Status = Literal["completed", "failed", "interrupted"]
-BASE_TYPES = ("Real", "Integer", "Boolean")
 ENDLESS_TICKS = 2**53
 
 
@@ -19,13 +19,6 @@ class SignalInfo(NamedTuple):
     name: str
     unit: str
     description: str
-
-
-class ValueReference(NamedTuple):
-    """How the FMI functions address a variable."""
-
-    type: str
-    number: int
 
 
 class Recorded(NamedTuple):
@@ -39,12 +32,14 @@ class Recorded(NamedTuple):
 
 @dataclass
 class ScheduledInstance:
-    """One instance of an unpacked FMU. Its outputs and sources are in the order of `BASE_TYPES`."""
+    """One instance of an unpacked FMU. Its outputs and sources are in calling order, with each array whole."""
 
     name: str
     folder: Path
     identifier: str
     guid: str
+    version: int = 2
+    """Of FMI."""
     every: int = 1
     substeps: int = 1
     values: dict[ValueReference, float | str] = field(default_factory=dict)
@@ -60,9 +55,15 @@ class ScheduledInstance:
     sources: dict[ValueReference, int] = field(default_factory=dict)
     """For each driven input, its bus index once the program has run."""
     fixed: set[ValueReference] = field(default_factory=set)
-    """Of the sources, the parameters that can be set only at the start. They come last in their type."""
+    """Of the sources, the parameters that can be set only at the start."""
     input_values: dict[ValueReference, float | str] = field(default_factory=dict)
     """Start values of inputs, which may not be set before initialization mode, as `values` are."""
+    structural_values: dict[ValueReference, float | str] = field(default_factory=dict)
+    """Set in configuration mode, before all others."""
+    element_starts: dict[ValueReference, float | str] = field(default_factory=dict)
+    """The FMU's own start values of the elements of its arrays."""
+    initializes_once: bool = False
+    """Whether an FMU of FMI 1.0 must not be started again while its inputs settle."""
     delay: int = 0
     logged_names: dict[str, str] | None = None
     is_native: bool = False
@@ -130,7 +131,7 @@ class Frames:
     """Variables that are read once in `every` steps."""
 
     every: int = 1
-    references: list[list[int]] = field(default_factory=list)
+    references: list[list[ValueReference]] = field(default_factory=list)
     """For each member, or for none."""
     signals: list[SignalInfo] = field(default_factory=list)
 

@@ -22,11 +22,9 @@ def frames_of(instances: list[Instance], step: float, duration: float) -> Frames
     for instance in instances:
         variables = [
             each
-            for each in instance.fmu.description.modelVariables
-            if each.type == "Real" and each.causality in ("output", "local") and _SHOWN.fullmatch(each.name)
+            for each in instance.fmu.scalars_named(instance.name, _SHOWN)
+            if each.reference.is_real and each.causality in ("output", "local", "constant")
         ]
-        frames.references.append([each.valueReference for each in variables])
-        frames.signals += [
-            SignalInfo(f"{instance.name}.{each.name}", each.unit or "1", each.description or "") for each in variables
-        ]
+        frames.references.append([each.reference for each in variables])
+        frames.signals += [SignalInfo(each.name, each.unit_name or "1", each.description) for each in variables]
     return frames

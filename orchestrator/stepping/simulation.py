@@ -193,7 +193,7 @@ class Simulation:
             return self._bus[bus_index] * factor + offset
         key = _key(names)
         reading = self._readings.get(key) or self._plan_reading(key)
-        if _is_one_name(key):
+        if _is_one_name(key) and key in self:
             return self._read(reading.names[0])
         if reading.on_bus:
             indices, factors, offsets = reading.on_bus
@@ -359,6 +359,8 @@ def _checked(targets: list[Target], given: object) -> list[tuple[Target, float]]
     if type(given) is float or isinstance(given, str | bytes | Mapping | set) or not isinstance(given, Iterable):
         return [(target, target.in_own_unit(given)) for target in targets]
     values = list(given)
+    while values and all(isinstance(each, list | tuple) for each in values) and targets[0].variable.array:
+        values = [value for row in values for value in row]
     if len(values) != len(targets):
         names = ", ".join(target.variable.name for target in targets[:4]) + (", ..." if len(targets) > 4 else "")
         raise InputError(f"{len(values)} values do not fit the {len(targets)} of {names}")

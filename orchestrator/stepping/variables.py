@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from numbers import Real
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from fmu_components.reading.ranges import Range
 from fmu_components.reading.units import to_si
 from orchestrator.composition.system import System
 from orchestrator.master.fmu import InstanceVariable
+from orchestrator.master.groups import check_fits
 from orchestrator.wiring.expressions import linear_form, signals_in
-from orchestrator.wiring.instance import Instance, matches_to_set
+from orchestrator.wiring.instance import Instance, elements_of, matches_to_set
 from orchestrator.wiring.ranges import outside, si_range
 
 
@@ -52,7 +53,8 @@ class Target(NamedTuple):
             if variable.unit:
                 value = (value - variable.unit.offset) / variable.unit.factor
             if variable.reference.type != "Real":
-                _check_discrete(value, variable.reference.type)
+                check_fits(value, variable.reference.type)
+                variable.check_item(value)
         except (ValueError, OverflowError) as error:
             raise InputError(f"{variable.name}: {error}", subject=variable.name) from None
         return value
@@ -62,13 +64,6 @@ def _number(given: object, unit: str) -> float:
     if isinstance(given, np.ndarray) and not given.ndim:
         given = given.item()
     return float(given) if isinstance(given, Real | np.bool_) else to_si(given, unit)
-
-
-def _check_discrete(value: float, kind: str) -> None:
-    if kind == "Boolean" and value not in (0.0, 1.0):
-        raise ValueError("expected True or False")
-    if value % 1.0 or abs(value) >= 2**31:
-        raise ValueError(f"{value:g} is not a whole number of 32 bits")
 
 
 def _source(variable: InstanceVariable, bus_index: int = -1, fmu_index: int = -1) -> Source:
@@ -91,6 +86,11 @@ def _numeric(instance: Instance) -> Iterator[InstanceVariable]:
     return (each for each in instance.variables.values() if each.reference.type != "String")
 
 
+def _named(pattern: str, names: Collection[str]) -> list[str]:
+    """The name of an array stands for its elements."""
+    return [name for name, _ in matches_to_set(pattern, names)] or list(elements_of(pattern, names).values())
+
+
 class Variables:
     def __init__(self, system: System, given: dict[InstanceVariable, int]) -> None:
         """`given` are the signals that the caller gives, with their bus indices."""
@@ -103,6 +103,7 @@ class Variables:
             self.sources, "it is an output; to give it yourself, list its component in `without`"
         )
         self._refusals["time"] = "only `step`, `restore` and `reset` change it"
+        self._driven = {(each.instance, each.reference.without_sign()): each for each in system.wiring.feeds}
         takers = _ranges_of_takers(system)
         for signal, bus_index in given.items():
             lows, highs = zip(signal.si_limits, *takers[signal])
@@ -117,16 +118,24 @@ class Variables:
     def _add_target(self, variable: InstanceVariable, index: int, system: System) -> None:
         instance, name = system.instances[index], variable.local_name
         is_input = variable.causality == "input"
-        if variable in system.wiring.feeds:
-            drivers = ", ".join(sorted({each.name for each in signals_in(system.wiring.feeds[variable])})[:3])
+        held_at = system.plan.schedule.members[index].sources.get(variable.reference)
+        if driven := self._driven.get((instance.name, variable.reference.without_sign())):
+            drivers = ", ".join(sorted({each.name for each in signals_in(system.wiring.feeds[driven])})[:3])
             way_out = "; to give it yourself, list it in `expose`" if is_input else ""
             self._refusals[variable.name] = f"it is driven by {drivers or 'the scenario'}{way_out}"
         elif is_input and instance.connected_flag(variable):
             self._refusals[variable.name] = "it takes over for the whole run once it is driven, so list it in `expose`"
         elif instance.fmu.is_ours and (name.lower() == "sample_time" or name.endswith("_connected")):
             self._refusals[variable.name] = "the schedule and the connections depend on it, so it goes into `overrides`"
+        elif variable.causality == "structuralParameter":
+            self._refusals[variable.name] = "it is a structural parameter, so it goes into `overrides`"
         elif variable.start is None and not is_input:
             self._refusals.setdefault(variable.name, "its FMU calculates it")
+        elif held_at is not None:  # with the driven elements of its array
+            self.targets[variable.name] = Target(variable, si_range(variable), held_at, -1, variable.is_fixed)
+            self.sources[variable.name] = _source(variable, held_at)
+        elif variable.array and variable.start_value is None and name not in instance.values:
+            self._refusals[variable.name] = "its array has no start values at this size, so give them in `overrides`"
         else:
             can_change = (variable.is_tunable or is_input) and not (variable.is_fixed or instance.is_model_exchange)
             self.targets[variable.name] = Target(variable, si_range(variable), -1, index, not can_change)
@@ -134,13 +143,13 @@ class Variables:
     def readable(self, pattern: str) -> list[str]:
         """The names that a name or a pattern with one `*` stands for."""
         names = {"time": None, **self.sources}
-        if found := matches_to_set(pattern, names):
-            return [name for name, _ in found]
+        if found := _named(pattern, names):
+            return found
         raise unknown_name(f"there is no signal or parameter '{pattern}'", pattern, names)
 
     def settable(self, pattern: str, *, at_start: bool = False) -> list[Target]:
         """A pattern is refused if any name that it fits is."""
-        names = [name for name, _ in matches_to_set(pattern, self._refusals | self.targets)]
+        names = _named(pattern, self._refusals | self.targets)
         if not names:
             aside = " (a scenario's keys go into the `overrides` of a new Simulation)" if at_start else ""
             raise unknown_name(f"there is no input or parameter '{pattern}'{aside}", pattern, self.targets)

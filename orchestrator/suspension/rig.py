@@ -31,7 +31,7 @@ from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.options import ChassisOptions
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.library import MASTER
-from orchestrator.master.loaded import LoadedInstance
+from orchestrator.master.loaded import LoadedInstance, load
 from orchestrator.master.log import FmuLog, Logger
 from orchestrator.master.plan import ScheduledInstance
 
@@ -227,7 +227,7 @@ def open_rig(
         log = FmuLog()
         logger = Logger(ctypes.CDLL(str(MASTER.path())), log.add)
         member = ScheduledInstance("chassis", fmu.folder, blueprint.identifier, fmu.description.guid)
-        loaded = LoadedInstance(member, logger)
+        loaded = load(member, logger)
         try:
             loaded.enter_initialization(0.0)
             yield Rig(vehicle, assembly, fmu, loaded, log)

@@ -19,6 +19,7 @@ from fmu_components.reading.span import Span
 from fmu_components.reading.units import Unit
 from orchestrator.master.fmi_units import comparable
 from orchestrator.master.fmu import InstanceVariable
+from orchestrator.master.groups import ValueReference
 from orchestrator.wiring.dimensions import checked
 from orchestrator.wiring.expressions import Tree, formula, linear, linear_form, signals_in, term, terms_in
 from orchestrator.wiring.instance import Connection, InputOverride, Instance, look_up, matches_to_set
@@ -99,8 +100,8 @@ def _differ_in_si(source: Unit, target: Unit) -> bool:
 
 
 def start_of(variable: InstanceVariable, instance: Instance) -> float:
-    value = instance.values.get(variable.local_name, variable.start or 0.0)
-    return float({"true": 1.0, "false": 0.0}.get(str(value), value))
+    value = instance.values.get(variable.local_name, variable.start_value)
+    return float(value or 0.0)
 
 
 def si_name(variable: InstanceVariable) -> str:
@@ -275,7 +276,7 @@ class _Connector:
             self.problem(cause, where, target.name)
             return False
         stated, other = (output, target) if output.unit else (target, output)
-        if stated.unit and stated.unit.exponents and not other.unit and other.reference.type == "Real":
+        if stated.unit and stated.unit.exponents and not other.unit and other.reference.is_real:
             self.unitless.append(f"{other.name} ({stated.unit_name})")
         return True
 
@@ -317,7 +318,7 @@ class _Connector:
         return from_si(tree, target.unit)
 
     def feed_inputs(self, instance: Instance, resolved: dict[InstanceVariable, list[_Source]]) -> None:
-        loose, settled = [], {*instance.values, *(each.variable for each in instance.connections)}
+        loose: dict[ValueReference, str] = {}
         for target in instance.signals("input"):
             sources = resolved[target]
             if target in self.input_overrides and "replace" in self.input_overrides[target][0].formulas:
@@ -337,14 +338,38 @@ class _Connector:
                 self.result.feeds[target] = tree
             else:
                 self.result.unconnected.append(target)
-                if self.by_name and target.local_name not in settled and target.mark != "Optional":
-                    loose.append(target.local_name)
+                if self.by_name and target.mark != "Optional":
+                    loose.setdefault(target.reference.without_sign(), target.local_name)
+        driven = self.driven_aliases(instance)
+        for name in (*driven, *instance.values, *(each.variable for each in instance.connections)):
+            loose.pop(instance.variables[name].reference.without_sign(), None)
+        self.refuse_partial_arrays(instance, driven)
         if loose:
             way_out = "name a source under `connect` or `inputs`"
             if instance.where:
                 way_out += ", or `none` to keep the start value"
-            cause = f"{instance.name} has unconnected inputs: {first_few(loose)}; {way_out}"
+            cause = f"{instance.name} has unconnected inputs: {first_few(list(loose.values()))}; {way_out}"
             self.problem(cause, instance.where, instance.name, "unconnected")
+
+    def driven_aliases(self, instance: Instance) -> list[str]:
+        """The names of its driven inputs. Of the aliases of one input, only one may be driven."""
+        driven: dict[ValueReference, InstanceVariable] = {}
+        for target in filter(self.result.feeds.__contains__, instance.signals("input")):
+            first = driven.setdefault(target.reference.without_sign(), target)
+            if first is not target:
+                cause = f"{first.name} and {target.name} are aliases of one input, and both are driven"
+                self.problem(f"{cause}; connect one of them to `none`", instance.where, target.name)
+        return [each.local_name for each in driven.values()]
+
+    def refuse_partial_arrays(self, instance: Instance, driven: list[str]) -> None:
+        """An array is set whole, so if one element is given, the others need start values."""
+        given = [instance.variables[name] for name in (*instance.values, *driven)]
+        references, arrays = {each.reference for each in given}, {each.array for each in given if each.array}
+        for each in instance.variables.values() if arrays else ():
+            if each.array and each.array in arrays and each.reference not in references and each.start_value is None:
+                arrays.remove(each.array)
+                cause = f"{each.name} has no value, since the FMU has no start values for an array of this size"
+                self.problem(f"{cause}; give all of {each.array.name} under `parameters`", instance.where, each.name)
 
     def refuse_override_of_nothing(self, target: InstanceVariable, instance: Instance) -> None:
         """A product with 0, or a command that would take over from a source which this input never had."""

@@ -11,7 +11,7 @@ from fmu_components.network import program as op
 from fmu_components.reading.ranges import Range
 from fmu_components.reading.units import parse_unit
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.plan import ValueReference
+from orchestrator.master.groups import ValueReference
 from orchestrator.wiring.connections import Names, Wiring, from_si, start_of, with_star
 from orchestrator.wiring.dimensions import checked
 from orchestrator.wiring.expressions import Clock, Tree, both, expression, formula, negated, signals_in, term

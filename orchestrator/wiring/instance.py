@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
 
 from fmu_components.core.errors import Location
-from orchestrator.master.fmu import Fmu, InstanceVariable
+from orchestrator.master.fmu import Fmu, InstanceVariable, element_name
 
 Found = TypeVar("Found")
 
@@ -46,6 +46,8 @@ class Instance:
     """Of parameters, and start values of inputs and states, in their own units."""
     bare: list[str] = field(default_factory=list)
     """Of those, the ones that were given as bare numbers, in a unit that is not SI."""
+    sizes: dict[int, int] = field(default_factory=dict)
+    """Of those, the structural parameters that size arrays, by value reference."""
     every: int = 1
     substeps: int = 1
     """It is due once in `every` macro steps, and then takes `substeps` equal steps."""
@@ -104,6 +106,13 @@ def matches(pattern: str, names: Iterable[str]) -> list[tuple[str, str]]:
     listed, wanted = list(names), f"{re.escape(before)}(.*){re.escape(after)}"
     exact, loose = ([m for name in listed if (m := re.fullmatch(wanted, name, case))] for case in (0, re.IGNORECASE))
     return [(match[0], match[1]) for match in exact or loose]
+
+
+def elements_of(array: str, names: Iterable[str]) -> dict[tuple[int, ...], str]:
+    """The names such as `array[2,1]`, by their indices, of which the last runs fastest."""
+    found = matches(element_name(array, "*"), names) if "*" not in array else []
+    numbered = [(star.split(","), name) for name, star in found if re.fullmatch(r" *\d{1,9}(, *\d{1,9})* *", star)]
+    return dict(sorted((tuple(map(int, indices)), name) for indices, name in numbered))
 
 
 def matches_to_set(pattern: str, names: Iterable[str]) -> list[tuple[str, str]]:

@@ -5,14 +5,29 @@ from collections.abc import Iterable
 from fmu_components.network import program as op
 from fmu_components.network.stepping import TIME
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.plan import BASE_TYPES, Recorded, Schedule, ScheduledInstance, SignalInfo
-from orchestrator.wiring.connections import Wiring
+from orchestrator.master.groups import ValueReference, in_calling_order
+from orchestrator.master.plan import Recorded, Schedule, ScheduledInstance, SignalInfo
+from orchestrator.wiring.connections import Wiring, start_of
 from orchestrator.wiring.expressions import Clock, TableLookup, Term, Tree, linear_form, signals_in
 from orchestrator.wiring.instance import Instance
 
 
-def _by_type(variables: Iterable[InstanceVariable]) -> list[InstanceVariable]:
-    return sorted(variables, key=lambda each: (BASE_TYPES.index(each.reference.type), each.is_fixed))
+def _to_transfer(variables: list[InstanceVariable], needed: list[InstanceVariable]) -> list[InstanceVariable]:
+    """The needed ones with the rest of their arrays, in the order of the calls."""
+    arrays, alone = {each.array for each in needed if each.array}, set(needed)
+    whole = (each for each in variables if each in alone or each.array in arrays)
+    return sorted(whole, key=lambda each: in_calling_order(each.reference, each.is_fixed))
+
+
+def _feeds(instance: Instance, wiring: Wiring) -> dict[InstanceVariable, Tree]:
+    """An array is set whole, so the elements that nothing drives are held at their start values."""
+    variables = list(instance.variables.values())
+    driven = {each.reference: each for each in variables if each in wiring.feeds}
+    feeds: dict[ValueReference, tuple[InstanceVariable, Tree]] = {}
+    for variable in _to_transfer(variables, list(driven.values())):
+        target = driven.get(variable.reference, variable)
+        feeds[target.reference] = target, wiring.feeds[target] if target in wiring.feeds else start_of(target, instance)
+    return dict(feeds.values())
 
 
 class Bus:
@@ -66,29 +81,34 @@ class Bus:
 def _member(
     instance: Instance, wiring: Wiring, first_output: int, outputs: list[InstanceVariable]
 ) -> ScheduledInstance:
-    description = instance.fmu.description
-    values = {instance.variables[name]: value for name, value in instance.values.items()}
-    return ScheduledInstance(
+    fmu = instance.fmu
+    member = ScheduledInstance(
         name=instance.name,
-        folder=instance.fmu.folder,
+        folder=fmu.folder,
         identifier=instance.identifier,
-        guid=description.guid,
+        guid=fmu.description.guid,
+        version=fmu.version,
         every=instance.every,
         substeps=instance.substeps,
         delay=instance.delay,
         tolerance=instance.tolerance,
-        values={each.reference: value for each, value in values.items() if each.causality != "input"},
-        input_values={each.reference: value for each, value in values.items() if each.causality == "input"},
-        fixed={each.reference for each in instance.signals("input") if each.is_fixed and each in wiring.feeds},
+        fixed={each.reference for each in _feeds(instance, wiring) if each.is_fixed},
         first_output=first_output,
         outputs=[output.reference for output in outputs],
-        log_categories=instance.fmu.log_categories(),
-        logged_names=instance.fmu.logged_names(),
-        is_native=instance.fmu.is_ours and not instance.interface.needsExecutionTool,
-        continuous=(len(description.derivatives), description.numberOfEventIndicators or 0)
-        if instance.is_model_exchange
-        else None,
+        initializes_once=fmu.initializes_once,
+        log_categories=fmu.log_categories(),
+        logged_names=fmu.logged_names(),
+        is_native=fmu.is_ours and not instance.interface.needsExecutionTool,
+        continuous=fmu.continuous_counts(instance.sizes) if instance.is_model_exchange else None,
     )
+    by_causality = {"input": member.input_values, "structuralParameter": member.structural_values}
+    for name, value in instance.values.items():
+        variable = instance.variables[name]
+        by_causality.get(variable.causality, member.values)[variable.reference] = value
+    for variable in instance.variables.values():
+        if variable.array and (start := variable.start_value) is not None:
+            member.element_starts[variable.reference] = start
+    return member
 
 
 def wire(instances: list[Instance], wiring: Wiring, wanted: Iterable[InstanceVariable] = ()) -> Bus:
@@ -99,7 +119,8 @@ def wire(instances: list[Instance], wiring: Wiring, wanted: Iterable[InstanceVar
     bus = Bus()
     used = {signal for tree in wiring.trees() for signal in signals_in(tree)} | set(wanted)
     for instance in instances:
-        outputs = _by_type(each for each in instance.signals("output") if each in used or each.mark != "Unrecorded")
+        offered = instance.signals("output")
+        outputs = _to_transfer(offered, [each for each in offered if each in used or each.mark != "Unrecorded"])
         bus.schedule.members.append(_member(instance, wiring, len(bus.schedule.bus), outputs))
         for output in outputs:
             bus.index_of(output)
@@ -112,8 +133,8 @@ def wire(instances: list[Instance], wiring: Wiring, wanted: Iterable[InstanceVar
         for built_in in instance.built_in_signals.values():
             if form := linear_form(wiring.renamed.get(built_in, 0.0)):
                 bus.record(built_in, bus.index_of(form[0]), *form[1:])
-        for target in _by_type(each for each in instance.variables.values() if each in wiring.feeds):
-            member.sources[target.reference] = bus.compile(wiring.feeds[target], target, member.program)
+        for target, tree in _feeds(instance, wiring).items():
+            member.sources[target.reference] = bus.compile(tree, target, member.program)
             if target in wiring.overridden:
                 bus.record(target, member.sources[target.reference])
     for assigned, program in (wiring.watched, bus.schedule.watch), (wiring.triggers, bus.schedule.triggers):

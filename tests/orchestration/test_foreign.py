@@ -190,7 +190,7 @@ def link(name):
         (lambda path: path.write_bytes(path.read_bytes().replace(b"modelName", b"modelname")), "Bad CRC"),
         (lambda path: zipfile.ZipFile(path, "w").close(), "has no modelDescription.xml"),
         (lambda path: stranger(path, "relay", edit=lambda xml: xml[:500]), "modelDescription.xml cannot be read"),
-        (lambda path: stranger(path, "relay", edit=lambda xml: xml.replace('"2.0"', '"3.0"')), "is for FMI 3.0"),
+        (lambda path: stranger(path, "relay", edit=lambda xml: xml.replace('"2.0"', '"4.0"')), "is for FMI 4.0"),
         (
             lambda path: stranger(path, "relay", edit=lambda xml: xml.replace('"stranger"', '"../x"')),
             "plain modelIdentifier",

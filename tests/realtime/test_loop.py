@@ -13,7 +13,8 @@ class Bench:
         for module in loop, pacing:
             monkeypatch.setattr(module, "clock_ns", self.clock)
         monkeypatch.setattr(handle, "call_do_step", self.do_step)
-        monkeypatch.setattr(handle, "call_with_reals", self.transfer)
+        monkeypatch.setattr(handle, "call_set", self.transfer)
+        monkeypatch.setattr(handle, "call_get", self.transfer)
         monkeypatch.setattr(loop, "publish", lambda counters, index, value: counters.__setitem__(index, value))
         monkeypatch.setattr(loop, "observe", lambda counters, index: counters[index])
         monkeypatch.setattr(loop, "sleep_ns", lambda _: self.on_nap())
@@ -22,7 +23,7 @@ class Bench:
         self.now += 1000
         return self.now
 
-    def do_step(self, _, instance, time, step):
+    def do_step(self, _, instance, time, step, end):
         self.calls.append(("step", instance, time, step, self.now / 1e6))
         self.now += int(next(self.costs, 0) * 1e6)
         return 0
@@ -32,8 +33,9 @@ class Bench:
         return 0
 
     def run(self, ticks, paced=False, every=(1,), capacity=100, **pace):
-        references = {"inputs": handle.ValueReferences(function=1, count=1), "outputs": handle.ValueReferences(count=1)}
-        handles = [handle.InstanceHandle(instance=index, do_step=1, **references) for index in range(len(every))]
+        references = {"inputs": [handle.Transfer(function=1)], "outputs": [handle.Transfer()]}
+        stepper = handle.Stepper(do_step=1)
+        handles = [handle.InstanceHandle(instance=index, stepper=stepper, **references) for index in range(len(every))]
         network = Network(step=0.001, entries=[ScheduleEntry(every=rate, step=0.001 * rate) for rate in every])
         width = 3 + len(handles)
         rows = shared.Queue(capacity=capacity, width=width, values=[0.0] * capacity * width)
