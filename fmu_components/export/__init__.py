@@ -1,1 +1,1 @@
-"""Turning a component into a native FMI 2.0 co-simulation FMU."""
+"""Turning a component into an FMU."""

@@ -8,7 +8,9 @@ from functools import cached_property
 from fmu_components.core.cache import digest
 from fmu_components.core.component import Component, Prepared
 from fmu_components.core.layout import Block, Variable, pack, variables
-from fmu_components.export.native import Library, component_library
+from fmu_components.export.kind import DEFAULT_KIND, FmuKind
+from fmu_components.export.native import Library, component_library, fmi_files
+from fmu_components.export.terminals import Terminal, terminals_of
 from fmu_components.export.unconnected import Fallback
 
 
@@ -27,6 +29,8 @@ class Blueprint:
     remarks: list[str] = field(default_factory=list)
     """Paragraphs for the FMU's own documentation."""
     fallbacks: list[Fallback] = field(default_factory=list)
+    terminals: list[Terminal] = field(default_factory=list)
+    kind: FmuKind = DEFAULT_KIND
 
     @cached_property
     def model(self) -> Block:
@@ -49,6 +53,11 @@ class Blueprint:
     def has_derivatives(self) -> bool:
         return type(self.prepared.component).derive is not Component.derive
 
+    def as_kind(self, kind: FmuKind) -> "Blueprint":
+        """A copy whose library has the FMI functions of that kind."""
+        others = [file for file in self.library.c_files if file not in fmi_files(self.kind)]
+        return replace(self, kind=kind, library=replace(self.library, c_files=(*fmi_files(kind), *others)))
+
     def with_starts(self, values: dict[str, float]) -> "Blueprint":
         """A copy in which these variables start at these values."""
         start, changed = self.start.copy(), [replace(v, start=values.get(v.name, v.start)) for v in self.variables]
@@ -61,7 +70,8 @@ def blueprint_of(prepared: Prepared) -> Blueprint:
     component, start = type(prepared.component), pack(prepared.component)
     description, _, rest = inspect.cleandoc(component.__doc__ or component.identifier).partition("\n")
     remarks = [*filter(None, rest.strip().split("\n\n")), *prepared.notes]
-    declared = variables(prepared.component, start)
+    declared, library = variables(prepared.component, start), component_library(component)
+    terminals = terminals_of(declared)
     return Blueprint(
-        prepared, component.identifier, description, start, declared, component_library(component), remarks=remarks
+        prepared, component.identifier, description, start, declared, library, remarks=remarks, terminals=terminals
     )

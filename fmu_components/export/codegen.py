@@ -1,6 +1,8 @@
 """Optimises lowered kernels as one program and emits an object file. Runs as a child process of the build.
 
-python -m fmu_components.export.codegen BITCODE TRIPLE CPU OBJECT
+python -m fmu_components.export.codegen BITCODE TRIPLE CPU SUFFIX OBJECT
+
+SUFFIX is appended to the symbols of the kernels.
 """
 
 import sys
@@ -8,20 +10,18 @@ from pathlib import Path
 
 import llvmlite.binding as llvm
 
-from fmu_components.export.platforms import BASELINE
-
 _MANY_ARGUMENTS = 6
 
 
-def emit_object(bitcode: bytes, triple: str, cpu: str) -> bytes:
+def emit_object(bitcode: bytes, triple: str, cpu: str, suffix: str) -> bytes:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
     machine = llvm.Target.from_triple(triple).create_target_machine(cpu, opt=3, reloc="pic", codemodel="small")
     module = llvm.parse_bitcode(bitcode)
     module.triple, module.data_layout = triple, str(machine.target_data)
     for function in module.functions:
-        if cpu != BASELINE and not function.is_declaration and function.linkage != llvm.Linkage.internal:
-            function.name += "_tuned"
+        if suffix and not function.is_declaration and function.linkage != llvm.Linkage.internal:
+            function.name += suffix
         # numba passes a tuple as one argument a number, so a call of a block helper costs more than its arithmetic.
         kinds = [argument.type for argument in function.arguments]
         is_wide = any(kind.is_vector or kind.is_array for kind in kinds)
@@ -36,4 +36,4 @@ def emit_object(bitcode: bytes, triple: str, cpu: str) -> bytes:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[4]).write_bytes(emit_object(Path(sys.argv[1]).read_bytes(), *sys.argv[2:4]))
+    Path(sys.argv[5]).write_bytes(emit_object(Path(sys.argv[1]).read_bytes(), *sys.argv[2:5]))

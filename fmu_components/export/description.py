@@ -1,4 +1,4 @@
-"""Writes modelDescription.xml from a component's declarations."""
+"""Writes modelDescription.xml, for FMI 2.0 or 3.0, from a component's declarations."""
 
 import math
 
@@ -9,31 +9,111 @@ from fmu_components.export.blueprint import Blueprint
 from fmu_components.reading.units import parse_unit
 
 TOOL = "Jounce"
+Unknowns = dict[str, list[str] | None]
+"""Variables, each with those that it depends on. None stands for all."""
 
 
-def _scalar_variable(parent: etree._Element, indices: dict[str, int], variable: Variable) -> None:
-    declared = variable.declared
-    element = etree.SubElement(
-        parent,
-        "ScalarVariable",
-        name=variable.name,
-        valueReference=str(indices[variable.name] - 1),
-        description=declared.description,
-        causality=variable.causality,
-    )
-    real = etree.SubElement(element, "Real", unit=declared.unit)
-    if variable.state:
-        real.set("derivative", str(indices[variable.state]))
+def _attributes(variable: Variable, reference: int) -> dict[str, str]:
+    attributes = {
+        "name": variable.name,
+        "valueReference": str(reference),
+        "description": variable.declared.description,
+        "causality": variable.causality,
+    }
     if variable.causality == "parameter":
-        element.set("variability", "tunable" if declared.tunable else "fixed")
+        attributes["variability"] = "tunable" if variable.declared.tunable else "fixed"
+    return attributes
+
+
+def _type_attributes(variable: Variable, numbers: dict[str, int]) -> dict[str, str]:
+    declared = variable.declared
+    attributes = {"unit": declared.unit}
+    if variable.state:
+        attributes["derivative"] = str(numbers[variable.state])
     if variable.causality in ("parameter", "input"):
-        real.set("start", repr(variable.start))
+        attributes["start"] = repr(variable.start)
     for name, bound in (("min", declared.minimum), ("max", declared.maximum)):
         if math.isfinite(bound):
-            real.set(name, repr(float(bound)))
+            attributes[name] = repr(float(bound))
+    return attributes
+
+
+def _annotate(element: etree._Element, variable: Variable, tag: str, **owner: str) -> None:
+    declared = variable.declared
     marks = {"output": not declared.recorded and "Unrecorded", "input": declared.optional and "Optional"}
     if mark := marks.get(variable.causality):
-        etree.SubElement(etree.SubElement(etree.SubElement(element, "Annotations"), "Tool", name=TOOL), mark)
+        etree.SubElement(etree.SubElement(etree.SubElement(element, "Annotations"), tag, owner), mark)
+
+
+def _unknowns(blueprint: Blueprint, *, gives_derivatives: bool) -> tuple[Unknowns, Unknowns, Unknowns]:
+    """The outputs, the derivatives and the initial unknowns.
+
+    After initialization an output changes only in a step. But its directional derivatives are those of the continuous
+    model, and the standard has them vanish for whatever an output is said not to depend on.
+    """
+    outputs = [variable.name for variable in blueprint.variables if variable.causality == "output"]
+    derivatives = [variable.name for variable in blueprint.variables if variable.state]
+    calculated = {*outputs, *derivatives, *(variable.state for variable in blueprint.variables)}
+    initial = [variable.name for variable in blueprint.variables if variable.name in calculated]
+    return dict.fromkeys(outputs, None if gives_derivatives else []), dict.fromkeys(derivatives), dict.fromkeys(initial)
+
+
+def _list_unknowns(parent: etree._Element, tag: str, key: str, unknowns: Unknowns, numbers: dict[str, int]) -> None:
+    for name, knowns in unknowns.items():
+        unknown = etree.SubElement(parent, tag, {key: str(numbers[name])})
+        if knowns is not None:
+            unknown.set("dependencies", " ".join(map(str, sorted(numbers[each] for each in knowns))))
+
+
+def _add_variables_2(root: etree._Element, variables: list[Variable], sections: tuple[Unknowns, ...]) -> None:
+    """FMI 2.0 refers to a variable by its index, from 1."""
+    listing = etree.SubElement(root, "ModelVariables")
+    indices = {variable.name: index for index, variable in enumerate(variables, 1)}
+    for reference, variable in enumerate(variables):
+        element = etree.SubElement(listing, "ScalarVariable", _attributes(variable, reference))
+        etree.SubElement(element, "Real", _type_attributes(variable, indices))
+        _annotate(element, variable, "Tool", name=TOOL)
+    structure = etree.SubElement(root, "ModelStructure")
+    for section, unknowns in zip(("Outputs", "Derivatives", "InitialUnknowns"), sections):
+        if unknowns:
+            _list_unknowns(etree.SubElement(structure, section), "Unknown", "index", unknowns, indices)
+
+
+def _add_variables_3(root: etree._Element, variables: list[Variable], sections: tuple[Unknowns, ...]) -> None:
+    """FMI 3.0 refers to a variable by its value reference, and lists the independent one too."""
+    listing = etree.SubElement(root, "ModelVariables")
+    references = {variable.name: reference for reference, variable in enumerate(variables)}
+    time = "time"
+    while time in references:
+        time += "_"
+    etree.SubElement(
+        listing, "Float64", name=time, valueReference=str(len(variables)), causality="independent", unit="s"
+    )
+    for reference, variable in enumerate(variables):
+        attributes = _attributes(variable, reference) | _type_attributes(variable, references)
+        _annotate(etree.SubElement(listing, "Float64", attributes), variable, "Annotation", type=TOOL)
+    structure = etree.SubElement(root, "ModelStructure")
+    for tag, unknowns in zip(("Output", "ContinuousStateDerivative", "InitialUnknown"), sections):
+        _list_unknowns(structure, tag, "valueReference", unknowns, references)
+
+
+def _add_interface(root: etree._Element, blueprint: Blueprint, *, needs_python: bool, gives_derivatives: bool) -> None:
+    flags = {"needsExecutionTool": needs_python, "canHandleVariableCommunicationStepSize": True}
+    if blueprint.kind.fmi == 2:
+        flags |= {
+            "canNotUseMemoryManagementFunctions": True,
+            "canGetAndSetFMUstate": True,
+            "canSerializeFMUstate": True,
+            "providesDirectionalDerivative": gives_derivatives,
+        }
+    else:
+        flags |= {
+            "canGetAndSetFMUState": True,
+            "canSerializeFMUState": True,
+            "providesDirectionalDerivatives": gives_derivatives,
+        }
+    interface = etree.SubElement(root, "CoSimulation", modelIdentifier=blueprint.identifier)
+    interface.attrib.update({name: str(flag).lower() for name, flag in flags.items()})
 
 
 def _define_unit(parent: etree._Element, name: str) -> None:
@@ -49,28 +129,15 @@ def _define_unit(parent: etree._Element, name: str) -> None:
 
 def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     variables, gives_derivatives = blueprint.variables, blueprint.has_derivatives and not needs_python
-    root = etree.Element(
-        "fmiModelDescription",
-        fmiVersion="2.0",
-        modelName=blueprint.identifier,
-        guid=blueprint.guid,
-        description=blueprint.description,
-        generationTool=TOOL,
-        variableNamingConvention="structured",
+    is_fmi_2 = blueprint.kind.fmi == 2
+    root = etree.Element("fmiModelDescription", fmiVersion=f"{blueprint.kind.fmi}.0", modelName=blueprint.identifier)
+    root.set("guid" if is_fmi_2 else "instantiationToken", blueprint.guid)
+    root.attrib.update(
+        {"description": blueprint.description, "generationTool": TOOL, "variableNamingConvention": "structured"}
     )
-    etree.SubElement(
-        root,
-        "CoSimulation",
-        modelIdentifier=blueprint.identifier,
-        needsExecutionTool=str(needs_python).lower(),
-        canHandleVariableCommunicationStepSize="true",
-        canNotUseMemoryManagementFunctions="true",
-        canGetAndSetFMUstate="true",
-        canSerializeFMUstate="true",
-        providesDirectionalDerivative=str(gives_derivatives).lower(),
-    )
+    _add_interface(root, blueprint, needs_python=needs_python, gives_derivatives=gives_derivatives)
     units = etree.SubElement(root, "UnitDefinitions")
-    for unit in sorted({variable.declared.unit for variable in variables}):
+    for unit in sorted({"s", *(variable.declared.unit for variable in variables)}):
         _define_unit(units, unit)
     categories = etree.SubElement(root, "LogCategories")
     for category in "logStatusError", *(["logStatusWarning"] if blueprint.fallbacks else []):
@@ -78,24 +145,6 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     etree.SubElement(
         root, "DefaultExperiment", startTime="0", stopTime=repr(blueprint.duration), stepSize=repr(blueprint.step)
     )
-    listing = etree.SubElement(root, "ModelVariables")
-    indices = {variable.name: index for index, variable in enumerate(variables, 1)}
-    for variable in variables:
-        _scalar_variable(listing, indices, variable)
-
-    outputs = [variable.name for variable in variables if variable.causality == "output"]
-    derivatives, states = ([getattr(v, key) for v in variables if v.state] for key in ("name", "state"))
-    structure = etree.SubElement(root, "ModelStructure")
-    for section, names in (
-        ("Outputs", outputs),
-        ("Derivatives", derivatives),
-        ("InitialUnknowns", outputs + derivatives + states),
-    ):
-        if names:
-            unknowns = etree.SubElement(structure, section)
-            # After initialization an output changes only in a step. But its directional derivatives are those of the
-            # continuous model, and the standard has them vanish for whatever an output is said not to depend on.
-            dependencies = {"dependencies": ""} if section == "Outputs" and not gives_derivatives else {}
-            for index in sorted(indices[name] for name in names):
-                etree.SubElement(unknowns, "Unknown", index=str(index), **dependencies)
+    add_variables = _add_variables_2 if is_fmi_2 else _add_variables_3
+    add_variables(root, variables, _unknowns(blueprint, gives_derivatives=gives_derivatives))
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

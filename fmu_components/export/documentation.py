@@ -40,7 +40,7 @@ def documentation(blueprint: Blueprint, platforms: list[Platform], needs: str) -
         paragraphs.append(_UNCONNECTED)
     if math.isfinite(blueprint.max_step):
         paragraphs.append(f"A step longer than {blueprint.max_step * 1e3:g} ms is cut into equal parts.")
-    paragraphs.append(f"An FMI 2.0 co-simulation FMU made by Jounce {version}, with binaries for {folders}. {needs}")
+    paragraphs.append(f"An FMU for {blueprint.kind}, made by Jounce {version}, with binaries for {folders}. {needs}")
     body = tag.BODY(tag.H1(blueprint.identifier), *map(tag.P, paragraphs))
     for causality, title in _SECTIONS.items():
         if rows := [_row(variable) for variable in blueprint.variables if variable.causality == causality]:

@@ -25,11 +25,11 @@ from fmu_components.core.declaration import fields, is_struct, item_type
 from fmu_components.core.errors import BuildError, InputError, Location
 from fmu_components.core.layout import offsets, slot_count
 from fmu_components.core.scripts import SCRIPTS, Script
+from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.platforms import BASELINE, Platform, Target, host, universal
 from fmu_components.export.tools import KilledError, compile_c, run_module
 
 _HERE = Path(__file__).parent
-FMI_FILES = (_HERE / "fmi2.c", _HERE / "locate.c")
 _NETWORK = _HERE.parent / "network"
 _LOWERING = {
     "NUMBA_OPT": "0",
@@ -63,7 +63,8 @@ class Kernels:
     def object_file(self, target: Target, cpu: str) -> Path:
         def emit(path: Path) -> None:
             bitcode = cached(f"kernels/{self.key}.bc", self._lower)
-            run_module(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, str(path)], {})
+            suffix = "" if cpu == BASELINE else "_tuned"
+            run_module(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, suffix, str(path)], {})
 
         return cached(f"kernels/{self.key}-{target.zig}-{cpu}.o", emit)
 
@@ -108,7 +109,7 @@ def _lists(kind: Any, start: int = 0) -> Iterator[tuple[int, Any]]:
 
 
 def _shape(kind: Any) -> list[int]:
-    """For `lists_fit` in fmi2.c, which tells how it is written."""
+    """For `lists_fit` in resource.h, which tells how it is written."""
     lists = [(slot, [-1, 0] if each is bytes else _shape(item_type(each))) for slot, each in _lists(kind)]
     return [slot_count(kind), len(lists), *(number for slot, item in lists for number in (slot, len(item), *item))]
 
@@ -119,7 +120,7 @@ class Library:
 
     name: str
     kernels: Kernels
-    c_files: tuple[Path, ...] = FMI_FILES
+    c_files: tuple[Path, ...]
     members: tuple[Kernels, ...] = ()
     """Further kernels to link in. C gets their prefixes as the macro `MEMBERS(EACH)`."""
     windows_libraries: tuple[str, ...] = ()
@@ -171,8 +172,13 @@ def component_kernels(component: type[Component]) -> Kernels:
     return kernels_of(component.__module__, *(f"{component.__name__}.{n}" for n in ("initialize", "step", "derive")))
 
 
-def component_library(component: type[Component]) -> Library:
-    return Library(component.identifier, component_kernels(component), component=component)
+def fmi_files(kind: FmuKind) -> tuple[Path, ...]:
+    """The C files that give an FMU of this kind its FMI functions."""
+    return _HERE / f"fmi{kind.fmi}.c", _HERE / "locate.c"
+
+
+def component_library(component: type[Component], kind: FmuKind = DEFAULT_KIND) -> Library:
+    return Library(component.identifier, component_kernels(component), fmi_files(kind), component=component)
 
 
 def build_missing(libraries: Iterable[Library], platforms: list[Platform], announce: Callable[[str], None]) -> None:

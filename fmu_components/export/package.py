@@ -7,8 +7,9 @@ from typing import IO
 from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.description import model_description
 from fmu_components.export.documentation import documentation
-from fmu_components.export.platforms import PLATFORMS, Platform, host
+from fmu_components.export.platforms import Platform, host
 from fmu_components.export.resource import resource_file
+from fmu_components.export.terminals import terminals_file
 
 _MARK = b"Jounce"
 _NEEDS = "It needs only the system's C runtime."
@@ -43,9 +44,10 @@ def native_fmu(
     }
     if documented:
         members["documentation/index.html"] = documentation(blueprint, platforms, _NEEDS)
+    if blueprint.kind.fmi == 3 and blueprint.terminals:
+        members["terminalsAndIcons/terminalsAndIcons.xml"] = terminals_file(blueprint.terminals)
     for platform in platforms:
         name, binary = blueprint.identifier + platform.suffix, blueprint.library.binary(platform)
-        members[f"binaries/{platform.folder}/{name}"] = binary
-        if platform == PLATFORMS["darwin64"]:  # where FMI 2.0.5 has Apple Silicon; FMPy looks in darwin64
-            members[f"binaries/aarch64-darwin/{name}"] = binary
+        for folder in platform.folders(blueprint.kind.fmi):
+            members.setdefault(f"binaries/{folder}/{name}", binary)
     return members

@@ -23,14 +23,25 @@ class Target(NamedTuple):
 
 class Platform(NamedTuple):
     folder: str
-    """The folder under binaries/ in an FMU."""
+    """Its name, which is also its folder under binaries/ in FMI 2.0."""
     suffix: str
     targets: tuple[Target, ...]
     """More than one make a universal binary."""
 
+    def folders(self, fmi: int) -> list[str]:
+        """Those under binaries/ that get its binary in this version of FMI."""
+        system = {".so": "linux", ".dll": "windows", ".dylib": "darwin"}[self.suffix]
+        tuples = [f"{target.triple.partition('-')[0]}-{system}" for target in self.targets]
+        if fmi == 3:
+            return tuples
+        # FMI 2.0.5 names other processors than x86 as FMI 3.0 does, but on those FMPy still looks in the older folders.
+        for_fmpy = ["linux64"] if system == "linux" and self == host() else []
+        return list(dict.fromkeys([self.folder, *(each for each in tuples if not each.startswith("x86")), *for_fmpy]))
+
 
 def linux(cpu: str) -> Platform:
-    return Platform("linux64", ".so", (Target(f"{cpu}-unknown-linux-gnu", f"{cpu}-linux-gnu.2.17"),))
+    folder = "linux64" if cpu == "x86_64" else f"{cpu}-linux"
+    return Platform(folder, ".so", (Target(f"{cpu}-unknown-linux-gnu", f"{cpu}-linux-gnu.2.17"),))
 
 
 def _windows(cpu: str) -> Platform:
@@ -41,7 +52,9 @@ def _macos(*cpus: str) -> Platform:
     return Platform("darwin64", ".dylib", tuple(Target(f"{cpu}-apple-macosx11.0", f"{cpu}-macos.11.0") for cpu in cpus))
 
 
-PLATFORMS = {each.folder: each for each in (linux("x86_64"), _windows("x86_64"), _macos("x86_64", "aarch64"))}
+PLATFORMS = {
+    each.folder: each for each in (linux("x86_64"), _windows("x86_64"), _macos("x86_64", "aarch64"), linux("aarch64"))
+}
 
 
 def host() -> Platform:

@@ -1,4 +1,4 @@
-"""Writes resources/model.bin, which fmi2.c reads: model data, start values and the variable table.
+"""Writes resources/model.bin, which resource.h describes: model data, start values and the variable table.
 
 Little-endian. After the header come the model block, the start block, the variables, the failures, the fallbacks
 and the texts.

@@ -8,14 +8,15 @@ from typing import Any
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location, unknown_name
+from fmu_components.export.kind import CO_SIMULATION, INTERFACES, FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import PLATFORMS, Platform, host
 from fmu_components.reading.document import Reference
 from fmu_components.reading.options import at_option
 from orchestrator.api.table import Table
-from orchestrator.arguments import FileName, Names, announce, listed, path_of
-from orchestrator.composition.fmus import fmu_members, libraries
+from orchestrator.arguments import FileName, Names, announce, listed, path_of, text_of, whole_number
+from orchestrator.composition.fmus import fmu_members, libraries, refuse_python_as
 from orchestrator.composition.system import System, temporary_system
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.ssp import ssp_members
@@ -75,28 +76,36 @@ def _platforms(given: Names) -> list[Platform]:
     return [each for name, each in PLATFORMS.items() if name in names or "all" in names] or [host()]
 
 
-def _as_fmu(system: System, kept: Cut, platforms: list[Platform], name: str) -> _Content:
+def fmu_kind(fmi: int, interface: str, sources: bool) -> FmuKind:
+    name = text_of(interface, "interface").lower().replace("-", "_")
+    if name not in INTERFACES:
+        raise unknown_name(f"'{interface}' is not known", name, INTERFACES, at_option("interface"))
+    return FmuKind(whole_number(fmi, "fmi", 2, 3), name, bool(sources))
+
+
+def _as_fmu(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind, name: str) -> _Content:
     if system.scenario.spec.flavour == "python":
         cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
         raise InputError(cause, at_option("flavour"))
-    blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name)))
+    blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name))).as_kind(kind)
     build_missing([blueprint.library], platforms, announce)
     variables = [each for each in blueprint.variables if each.causality in _CAUSALITIES]
     lines = [
-        f"{kind.capitalize()}s: {_groups([each.name for each in variables if each.causality == kind])}"
-        for kind in _CAUSALITIES
+        f"{causality.capitalize()}s: {_groups([each.name for each in variables if each.causality == causality])}"
+        for causality in _CAUSALITIES
     ]
     rows: list[Sequence[Any]] = [(each.name, each.causality, each.declared.unit) for each in variables]
     return native_fmu(blueprint, platforms), blueprint.step, rows, lines
 
 
-def _as_ssp(system: System, kept: Cut, platforms: list[Platform]) -> _Content:
+def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind) -> _Content:
+    refuse_python_as(kind, kept.parts, system.scenario)
     for part, instance in zip(kept.parts, kept.instances):
         for platform in platforms if isinstance(part.source, Path) else ():
             if cause := instance.fmu.missing_binary(instance.identifier, platform):
                 raise InputError(cause, instance.where)
-    build_missing(libraries(kept.parts, system.scenario), platforms, announce)
-    members, step = ssp_members(system, kept, platforms, announce)
+    build_missing(libraries(kept.parts, system.scenario, kind), platforms, announce)
+    members, step = ssp_members(system, kept, platforms, kind, announce)
     variables = (each for instance in kept.instances for each in instance.variables.values())
     rows = [(each.name, each.causality, each.unit_name) for each in variables if each.causality in _CAUSALITIES]
     return members, step, [*rows], [f"Components: {', '.join(instance.name for instance in kept.instances)}"]
@@ -110,13 +119,17 @@ def export(
     without: Names = (),
     expose: Names = (),
     platforms: Names = (),
+    fmi: int = 2,
+    interface: str = CO_SIMULATION,
+    sources: bool = False,
 ) -> Export:
     """Write a scenario to `out`: as one FMU if that ends in .fmu, or as a system if in .ssp.
 
     The components in `without` are left out and their ports exposed, as are the inputs in `expose`. `platforms` are
-    linux64, win64, darwin64 or all; the default is this machine. Only an earlier export is replaced.
+    linux64, win64, darwin64, aarch64-linux or all; the default is this machine. `fmi` is 2 or 3, and `interface` is
+    co_simulation or model_exchange. With `sources` the FMUs hold their C code. Only an earlier export is replaced.
     """
-    path, targets = path_of(out, "out"), _platforms(platforms)
+    path, targets, kind = path_of(out, "out"), _platforms(platforms), fmu_kind(fmi, interface, sources)
     without, expose = listed(without, "without"), listed(expose, "expose")
     suffix = path.suffix.lower()
     if suffix not in (".fmu", ".ssp"):
@@ -126,8 +139,10 @@ def export(
     _refuse_to_replace(path)
     with temporary_system(load_scenario(scenario, as_assignments(overrides)), to_run=False) as system:
         kept = cut(system, without, expose)
-        content = _as_fmu(system, kept, targets, path.stem) if suffix == ".fmu" else _as_ssp(system, kept, targets)
-    members, step, rows, lines = content
+        if suffix == ".fmu":
+            members, step, rows, lines = _as_fmu(system, kept, targets, kind, path.stem)
+        else:
+            members, step, rows, lines = _as_ssp(system, kept, targets, kind)
     _write(path, members)
     return Export(
         columns=["variable", "causality", "unit"],
@@ -140,14 +155,17 @@ def export(
     )
 
 
-def export_components(scenario: str, assignments: list[str], folder: Path, platform_names: list[str]) -> Iterator[str]:
+def export_components(
+    scenario: str, assignments: list[str], folder: Path, platform_names: list[str], kind: FmuKind
+) -> Iterator[str]:
     """One FMU of each kind, with the data and parameters of its first instance. Gives a line about each.
 
     Users' .fmu files are left alone.
     """
     platforms, written = _platforms(platform_names), set[str]()
     with temporary_system(load_scenario(scenario, assignments), to_run=False) as system:
-        build_missing(libraries(system.parts, system.scenario), platforms, announce)
+        refuse_python_as(kind, system.parts, system.scenario)
+        build_missing(libraries(system.parts, system.scenario, kind), platforms, announce)
         for part, instance in zip(system.parts, system.instances):
             if isinstance(part.source, Path) or instance.identifier in written:
                 continue
@@ -155,5 +173,5 @@ def export_components(scenario: str, assignments: list[str], folder: Path, platf
             values = instance.values if isinstance(part.source, Prepared) else {}
             starts = {name: float(value) for name, value in values.items()}
             path = folder / f"{instance.identifier}.fmu"
-            _write(path, fmu_members(part, system.scenario, platforms, starts, portable=True, alone=True))
+            _write(path, fmu_members(part, system.scenario, platforms, starts, portable=True, alone=True, kind=kind))
             yield f"{path}: for {_folders(platforms)}"

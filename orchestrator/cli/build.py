@@ -5,8 +5,16 @@ from typing import Annotated
 
 import typer
 
-from orchestrator.api.export import export_components
-from orchestrator.cli.options import FlavourOption, PlatformOption, SetOption, with_flavour
+from orchestrator.api.export import export_components, fmu_kind
+from orchestrator.cli.options import (
+    FlavourOption,
+    FmiOption,
+    InterfaceOption,
+    PlatformOption,
+    SetOption,
+    SourcesOption,
+    with_flavour,
+)
 from orchestrator.cli.terminal import out, run_app
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -19,9 +27,13 @@ def build(
     assignments: SetOption = None,
     platforms: PlatformOption = None,
     flavour: FlavourOption = None,
+    fmi: FmiOption = 2,
+    interface: InterfaceOption = "co_simulation",
+    sources: SourcesOption = False,
 ) -> None:
     """Write one FMU for each kind of component. Tire and damper are those of the first wheel."""
-    for line in export_components(scenario, with_flavour(assignments, flavour), folder, platforms or []):
+    kind = fmu_kind(fmi, interface, sources)
+    for line in export_components(scenario, with_flavour(assignments, flavour), folder, platforms or [], kind):
         out.print(line, soft_wrap=True)
 
 

@@ -34,8 +34,16 @@ ChannelOption = Annotated[
 ]
 PlatformOption = Annotated[
     list[str] | None,
-    typer.Option("--platform", help="linux64, win64 and darwin64, with commas between, or all. Default: this machine."),
+    typer.Option(
+        "--platform",
+        help="linux64, win64, darwin64 and aarch64-linux, with commas between, or all. Default: this machine.",
+    ),
 ]
+FmiOption = Annotated[int, typer.Option("--fmi", metavar="2|3", help="The version of FMI.")]
+InterfaceOption = Annotated[
+    str, typer.Option("--interface", metavar="NAME", help="co_simulation, or model_exchange for the continuous plant.")
+]
+SourcesOption = Annotated[bool, typer.Option("--sources", help="Add C sources, for targets that compile the FMU.")]
 FlavourOption = Annotated[
     Flavour | None, typer.Option("--flavour", case_sensitive=False, help="Compiled, or plain Python in pythonfmu.")
 ]

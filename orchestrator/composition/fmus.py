@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fmu_components.core.component import Prepared
 from fmu_components.export.blueprint import blueprint_of
+from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.native import Library, component_library
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
@@ -18,7 +19,7 @@ from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import naming_on_interrupt
 from orchestrator.scenario.slots import OwnSlot
 
-_built_in_library: Callable[[type], Library] = cache(component_library)
+_built_in_library: Callable[[type, FmuKind], Library] = cache(component_library)
 """Only a user's sources can change while the process lives."""
 
 
@@ -27,13 +28,21 @@ def is_native(part: PreparedInstance, scenario: Scenario) -> bool:
     return isinstance(part.source, Prepared) and (part.slot.flavour or scenario.spec.flavour) == "native"
 
 
-def libraries(parts: list[PreparedInstance], scenario: Scenario) -> list[Library]:
+def refuse_python_as(kind: FmuKind, parts: list[PreparedInstance], scenario: Scenario) -> None:
+    """What runs Python is packed by pythonfmu, which makes only the default kind."""
+    for part in parts if kind != DEFAULT_KIND else ():
+        if not isinstance(part.source, Path) and not is_native(part, scenario):
+            cause = f"{part.name} runs Python, and so can only be an FMU for {DEFAULT_KIND} without C sources"
+            raise part.slot.error(f"{cause}; export that kind, or make it a compiled Jounce component")
+
+
+def libraries(parts: list[PreparedInstance], scenario: Scenario, kind: FmuKind = DEFAULT_KIND) -> list[Library]:
     """The slowest to build first."""
     found = []
     for part in reversed(parts):
         if isinstance(part.source, Prepared) and is_native(part, scenario):
             library_of = component_library if isinstance(part.slot, OwnSlot) else _built_in_library
-            found.append(library_of(type(part.source.component)))
+            found.append(library_of(type(part.source.component), kind))
     return found
 
 
@@ -45,13 +54,14 @@ def fmu_members(
     *,
     portable: bool,
     alone: bool = False,
+    kind: FmuKind = DEFAULT_KIND,
 ) -> dict[str, bytes]:
     """The content of the FMU of a part that is not an .fmu file already. If `alone`, its wiring is unknown."""
     assert not isinstance(part.source, NotImportedFile)
     if not isinstance(part.source, Prepared):
         with naming_on_interrupt(part.name):
             return pythonfmu_class_fmu(part.source, platforms, portable=portable)
-    blueprint = blueprint_of(part.source)
+    blueprint = blueprint_of(part.source).as_kind(kind)
     blueprint = blueprint.with_starts(starts) if starts else blueprint
     if alone:
         blueprint = replace(blueprint, fallbacks=of_component(blueprint.variables))

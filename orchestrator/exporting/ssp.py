@@ -11,6 +11,7 @@ from lxml import etree
 
 from fmu_components.core.errors import InputError
 from fmu_components.export.description import TOOL
+from fmu_components.export.kind import FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform
@@ -129,7 +130,7 @@ def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wi
 
 
 def ssp_members(
-    system: System, cut: Cut, platforms: list[Platform], announce: Callable[[str], None]
+    system: System, cut: Cut, platforms: list[Platform], kind: FmuKind, announce: Callable[[str], None]
 ) -> tuple[dict[str, bytes], float]:
     """The archive's content and its step. What only components that are left out would feed stays unconnected."""
     spec, used = system.scenario.spec, {each for tree in cut.wiring.feeds.values() for each in signals_in(tree)}
@@ -142,6 +143,7 @@ def ssp_members(
     members, sources, files = {}, dict[str, str](), dict[tuple[int, bool], str]()
     if formulas := {target: cut.wiring.feeds[target] for target, form in forms.items() if not form}:
         blueprint, signals = formulas_blueprint(formulas, step, system.plan.start_time)
+        blueprint = blueprint.as_kind(kind)
         build_missing([blueprint.library], platforms, announce)
         members[sources.setdefault(_FORMULAS, "resources/formulas.fmu")] = _zipped(native_fmu(blueprint, platforms))
         for number, signal in enumerate(signals, 1):
@@ -160,6 +162,8 @@ def ssp_members(
             if isinstance(part.source, Path):
                 members[files[key]] = part.source.read_bytes()
             else:
-                members[files[key]] = _zipped(fmu_members(part, system.scenario, platforms, {}, portable=True))
+                members[files[key]] = _zipped(
+                    fmu_members(part, system.scenario, platforms, {}, portable=True, kind=kind)
+                )
         sources[part.name] = files[key]
     return {"SystemStructure.ssd": _structure(system, cut, sources, wires, step), **members}, step

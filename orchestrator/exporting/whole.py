@@ -10,8 +10,11 @@ from fmu_components.core.component import Prepared, substeps
 from fmu_components.core.declaration import Causality, Declared
 from fmu_components.core.errors import InputError
 from fmu_components.core.layout import Block, Variable, items_at, offsets, pack
+from fmu_components.core.layout import variables as variables_of
 from fmu_components.export.blueprint import Blueprint, blueprint_of
-from fmu_components.export.native import FMI_FILES, Kernels, Library, component_kernels
+from fmu_components.export.kind import DEFAULT_KIND
+from fmu_components.export.native import Kernels, Library, component_kernels, fmi_files
+from fmu_components.export.terminals import Terminal, terminals_of
 from fmu_components.network.stepping import BusState
 from fmu_components.reading.options import option
 from fmu_components.reading.units import parse_unit
@@ -32,7 +35,8 @@ def plain_name(name: str) -> str:
 
 def assembly_library(identifier: str, members: list[Kernels]) -> Library:
     glue = Path(fmu_components.assembly.__file__).with_name("members.c")
-    return Library(identifier, component_kernels(Assembly), (*FMI_FILES, glue), tuple(members), component=Assembly)
+    files = (*fmi_files(DEFAULT_KIND), glue)
+    return Library(identifier, component_kernels(Assembly), files, tuple(members), component=Assembly)
 
 
 def _known_unit(name: str) -> str:
@@ -80,6 +84,18 @@ def _members(system: System, cut: Cut) -> Iterator[Blueprint]:
             way_out = f"leave it out with {option('without', value=part.prefix + part.kind)}, or export an .ssp"
             raise part.slot.error(f"{cause}; {way_out}")
         yield made.get(id(part.source)) or made.setdefault(id(part.source), blueprint_of(part.source))
+
+
+def terminals_among(system: System, variables: list[Variable]) -> Iterator[Terminal]:
+    """The ports of all components, also of those left out, as far as their signals are among the variables."""
+    names = {variable.name for variable in variables}
+    for part in system.parts:
+        if isinstance(part.source, Prepared):
+            component = part.source.component
+            for port in terminals_of(variables_of(component, pack(component))):
+                name = plain_name(f"{part.name}.{port.name}")
+                if members := tuple(each for each in port.members if f"{name}.{each}" in names):
+                    yield Terminal(name, port.kind, members)
 
 
 def _remarks(system: System, cut: Cut) -> list[str]:
@@ -150,4 +166,5 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
         spec.finite_duration,
         _remarks(system, cut),
         fallbacks_of(cut, inputs, named),
+        list(terminals_among(system, variables)),
     )

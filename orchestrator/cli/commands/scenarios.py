@@ -9,10 +9,13 @@ import orchestrator
 from orchestrator.api.table import cell_text, display_of
 from orchestrator.cli.options import (
     FlavourOption,
+    FmiOption,
+    InterfaceOption,
     JsonOption,
     PlatformOption,
     ScenarioArgument,
     SetOption,
+    SourcesOption,
     with_flavour,
 )
 from orchestrator.cli.output import print_display, print_result
@@ -91,11 +94,22 @@ def export(
     assignments: SetOption = None,
     platforms: PlatformOption = None,
     flavour: FlavourOption = None,
+    fmi: FmiOption = 2,
+    interface: InterfaceOption = "co_simulation",
+    sources: SourcesOption = False,
 ) -> None:
     """Export a scenario for Simulink and other tools."""
     overrides = with_flavour(assignments, flavour)
     print_result(
         orchestrator.export(
-            scenario, overrides, out=file, without=without or (), expose=expose or (), platforms=platforms or ()
+            scenario,
+            overrides,
+            out=file,
+            without=without or (),
+            expose=expose or (),
+            platforms=platforms or (),
+            fmi=fmi,
+            interface=interface,
+            sources=sources,
         )
     )

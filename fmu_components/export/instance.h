@@ -1,0 +1,357 @@
+/* An instance of any component, whichever the version of FMI.
+ *
+ * The kernels see two blocks of doubles: the constant model and the mutable state. Both, and the table that maps
+ * value references to slots, come from the resource. Instances share the constant part, and nothing else.
+ *
+ * The file that includes this one defines `send_to_logger`, and for messages the macros FMI and REAL_TYPE.
+ */
+#ifndef JOUNCE_INSTANCE_H
+#define JOUNCE_INSTANCE_H
+
+#include <float.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "kernels.h"
+#include "model_file.h"
+
+DECLARE_COMPONENT(KERNELS)
+
+enum { MAX_SUBSTEPS = 100000000 };
+enum { OK, WARNING, DISCARD, REFUSED }; /* the statuses, as every version of FMI numbers them */
+enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, ANY_MODE = 31 };
+
+/* All that changes. An FMU state is a copy of this. */
+typedef struct {
+    uint32_t checksum, source; /* of a serialized state, and of the resource it belongs to */
+    int32_t mode, stale;       /* stale: a value was set since the last initialize */
+    int64_t has_warned;
+    double time;
+    double slots[]; /* and after them the fallbacks' times */
+} State;
+
+typedef void Logger(void);
+
+typedef struct {
+    char *name;
+    Logger *logger;
+    void *environment;
+    Resource resource;
+    Fallbacks fallbacks;
+    State *state;
+    size_t state_bytes;
+    double *copy; /* of the state's slots and times, for the derive kernel; then what the fallbacks replaced */
+} Instance;
+
+/* ---- Errors ---- */
+
+static void send_to_logger(const Instance *self, int status, const char *category, const char *message);
+
+static void report(const Instance *self, int status, const char *message) {
+    if (self->logger) send_to_logger(self, status, status == WARNING ? "logStatusWarning" : "logStatusError", message);
+}
+
+static int refuse(const Instance *self, const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    report(self, REFUSED, message);
+    return REFUSED;
+}
+
+static int allowed(const Instance *self, int modes, const char *function) {
+    if (!self) return 0;
+    int mode = self->state->mode;
+    if (mode & modes) return 1;
+    refuse(self, "%s may not be called %s", function,
+           mode == INSTANTIATED   ? "before " FMI "EnterInitializationMode"
+           : mode == INITIALIZING ? "in initialization mode"
+           : mode == TERMINATED   ? "after " FMI "Terminate"
+           : mode == FAILED       ? "after a failed step"
+                                  : "after " FMI "ExitInitializationMode");
+    return 0;
+}
+
+#define REQUIRE(modes)  \
+    Instance *self = c; \
+    if (!allowed(self, modes, __func__)) return (int)REFUSED
+
+#define NOT_NULL(condition) \
+    if (!(condition)) return refuse(self, "%s was given a null pointer", __func__)
+
+static int unsupported(const Instance *self, const char *function) {
+    return self ? refuse(self, "%s is not supported", function) : REFUSED;
+}
+
+static int only_real(const Instance *self, size_t n, const char *function) {
+    if (!self) return REFUSED;
+    return n ? refuse(self, "%s has nothing to act on: all variables of this FMU are " REAL_TYPE, function) : OK;
+}
+
+static int kernel_failed(Instance *self, int64_t status) {
+    const Resource *r = &self->resource;
+    self->state->mode = FAILED;
+    for (size_t i = 0; i < r->header->failure_count; i++)
+        if (r->failures[i].status == status) return refuse(self, "%s", r->texts + r->failures[i].text);
+    return refuse(self, "the kernel failed with status %lld", (long long)status);
+}
+
+/* ---- Life cycle ---- */
+
+static int reset(Instance *self) {
+    if (!self) return REFUSED;
+    const Header *h = self->resource.header;
+    *self->state = (State){.source = h->checksum, .mode = INSTANTIATED, .stale = 1};
+    memcpy(self->state->slots, self->resource.start, h->state_slots * sizeof(double));
+    memset(self->fallbacks.times, 0, self->fallbacks.count * sizeof(double));
+    return OK;
+}
+
+static void free_instance(Instance *self) {
+    if (!self) return;
+    release_model(self->resource.header);
+    free(self->state);
+    free(self->copy);
+    free(self);
+}
+
+static int load(Instance *self, const char *location, const char *guid) {
+    char cause[MESSAGE_BYTES];
+    const Header *h = acquire_model(location, guid, cause);
+    if (!h) return refuse(self, "%s", cause);
+    self->resource = sections_of(h);
+    self->state_bytes = sizeof(State) + (h->state_slots + h->fallback_count) * sizeof(double);
+    self->state = malloc(self->state_bytes);
+    self->copy = malloc(self->state_bytes + h->fallback_count * sizeof(double));
+    if (!self->state || !self->copy) return refuse(self, "out of memory");
+    self->fallbacks.rules = self->resource.fallbacks;
+    self->fallbacks.count = h->fallback_count;
+    self->fallbacks.times = self->state->slots + h->state_slots;
+    self->fallbacks.replaced = self->copy + h->state_slots + h->fallback_count;
+    return reset(self);
+}
+
+/* With an `objection` to what the importer asks for, this only logs that. */
+static Instance *instantiate(const char *name, const char *guid, const char *location, Logger *logger,
+                             void *environment, const char *objection) {
+    if (!name) name = "";
+    Instance *self = calloc(1, sizeof *self + strlen(name) + 1);
+    if (!self) return NULL;
+    self->name = strcpy((char *)(self + 1), name);
+    self->logger = logger, self->environment = environment;
+    if ((objection ? refuse(self, "%s", objection) : load(self, location, guid)) == OK) return self;
+    free_instance(self);
+    return NULL;
+}
+
+static int initialize_if_stale(Instance *self) {
+    State *state = self->state;
+    if (state->mode != INITIALIZING || !state->stale) return OK;
+    int64_t status = -1;
+    void *exception;
+    state->stale = 0;
+    begin_fallbacks(&self->fallbacks, state->slots, 0.0);
+    const int has_failed = KERNEL(KERNELS, initialize)(&status, &exception, state->slots, self->resource.model) || status;
+    end_fallbacks(&self->fallbacks, state->slots);
+    memset(self->fallbacks.times, 0, self->fallbacks.count * sizeof(double)); /* a start value is not a connection */
+    return has_failed ? kernel_failed(self, status) : OK;
+}
+
+static int exit_initialization(Instance *self) {
+    if (initialize_if_stale(self) != OK) return REFUSED;
+    self->state->mode = STEPPING;
+    return OK;
+}
+
+static int terminate(Instance *self) {
+    self->state->mode = TERMINATED;
+    return OK;
+}
+
+/* ---- Stepping ---- */
+
+static void warn_once(Instance *self, const Fallback *fallback) {
+    if (!fallback || self->state->has_warned) return;
+    char message[MESSAGE_BYTES];
+    self->state->has_warned = 1;
+    snprintf(message, sizeof message,
+             "%s has only ever been 0, so it and other such inputs are taken to be unconnected, and act as if "
+             "nothing were there. To mean a 0 from the start, give 1e-9",
+             self->resource.texts + self->resource.variables[fallback->variable].name);
+    report(self, WARNING, message);
+}
+
+/* An importer may keep its time in single precision, or add up its steps. */
+static int is_now(const Instance *self, double time, double step) {
+    return fabs(time - self->state->time) <= 2.0 * FLT_EPSILON * fabs(self->state->time) + 0.01 * step;
+}
+
+static int do_step(Instance *self, double time, double step) {
+    State *state = self->state;
+    const double max_step = self->resource.header->max_step;
+    double parts = step > max_step ? ceil(step / max_step - 1e-6) : 1.0;
+    if (!(step > 0.0 && isfinite(step) && parts <= MAX_SUBSTEPS))
+        return refuse(self, "cannot take a communication step of %g s", step);
+    if (!is_now(self, time, step))
+        return refuse(self, "a step cannot begin at %.9g s, since the FMU is at %.9g s", time, state->time);
+    int64_t status = 0;
+    int has_failed = 0;
+    begin_fallbacks(&self->fallbacks, state->slots, step);
+    for (int part = 0; part < parts && !has_failed; part++) {
+        void *exception;
+        status = -1;
+        has_failed = KERNEL(KERNELS, step)(&status, &exception, state->slots, self->resource.model, step / parts) || status;
+    }
+    warn_once(self, end_fallbacks(&self->fallbacks, state->slots));
+    if (has_failed) return kernel_failed(self, status);
+    state->time = time + step;
+    return OK;
+}
+
+/* ---- The continuous model ---- */
+
+static int known_references(const Instance *self, const uint32_t references[], size_t n) {
+    for (size_t i = 0; i < n; i++)
+        if (references[i] >= self->resource.header->variable_count)
+            return refuse(self, "no variable has value reference %u", (unsigned)references[i]);
+    return OK;
+}
+
+/* Runs the derive kernel on a copy of the state, in which the known variables have moved by `size` times `seed`. */
+static int derive(Instance *self, const uint32_t known[], size_t n, const double seed[], double size) {
+    const Resource *r = &self->resource;
+    int64_t status = -1;
+    void *exception;
+    Fallbacks fallbacks = self->fallbacks;
+    fallbacks.times = self->copy + r->header->state_slots;
+    memcpy(self->copy, self->state->slots, (r->header->state_slots + fallbacks.count) * sizeof(double));
+    begin_fallbacks(&fallbacks, self->copy, 0.0);
+    for (size_t i = 0; i < n; i++) self->copy[r->variables[known[i]].slot] += size * seed[i];
+    if (KERNEL(KERNELS, derive)(&status, &exception, self->copy, r->model) || status)
+        return refuse(self, "the derivatives cannot be evaluated here");
+    return OK;
+}
+
+/* The derivatives of the continuous model, whose outputs follow their inputs at once. The central differences are of
+ * fourth order, because with stiff joints the error of second order passes for a real stiffness. */
+static int directional_derivative(Instance *self, const uint32_t unknown[], size_t unknowns, const uint32_t known[],
+                                  size_t knowns, const double seed[], double result[]) {
+    const Variable *variables = self->resource.variables;
+    if (initialize_if_stale(self) != OK) return REFUSED;
+    if (known_references(self, unknown, unknowns) || known_references(self, known, knowns)) return REFUSED;
+    double largest = 1e-150;
+    for (size_t i = 0; i < knowns; i++)
+        largest = fmax(largest, fabs(seed[i]) / fmax(1.0, fabs(self->state->slots[variables[known[i]].slot])));
+    const double size = 1e-7 / largest;
+    const double steps[] = {1.0, -1.0, 2.0, -2.0};
+    for (int k = 0; k < 4; k++) {
+        if (derive(self, known, knowns, seed, steps[k] * size)) return REFUSED;
+        for (size_t i = 0; i < unknowns; i++) {
+            const double value = self->copy[variables[unknown[i]].slot];
+            result[i] = k == 0 ? value : k == 1 ? 8.0 * (result[i] - value) : result[i] + (k == 2 ? -value : value);
+        }
+    }
+    for (size_t i = 0; i < unknowns; i++) result[i] /= 12.0 * size;
+    return OK;
+}
+
+/* ---- Variables: all are doubles ---- */
+
+static int get_values(Instance *self, const uint32_t references[], size_t n, double values[]) {
+    if (initialize_if_stale(self) != OK) return REFUSED;
+    const size_t count = self->resource.header->variable_count;
+    const Variable *variables = self->resource.variables;
+    const double *slots = self->state->slots;
+    int derived = 0;
+    for (size_t i = 0; i < n; i++) {
+        if (references[i] >= count) return known_references(self, references, n);
+        const Variable *v = variables + references[i];
+        if (v->role != DERIVED) values[i] = slots[v->slot];
+        else if (derived++ || derive(self, NULL, 0, NULL, 0.0) == OK) values[i] = self->copy[v->slot];
+        else return REFUSED;
+    }
+    return OK;
+}
+
+static int refuse_value(const Instance *self, const Variable *v, double value) {
+    const char *name = self->resource.texts + v->name;
+    if (v->role >= CALCULATED) return refuse(self, "%s is calculated and cannot be set", name);
+    if (!isfinite(value)) return refuse(self, "%s cannot be %g", name, value);
+    if (value < v->minimum) return refuse(self, "%s = %g is below its minimum %g", name, value, v->minimum);
+    if (value > v->maximum) return refuse(self, "%s = %g is above its maximum %g", name, value, v->maximum);
+    return refuse(self, "%s is fixed once initialization has ended", name);
+}
+
+static int set_values(Instance *self, const uint32_t references[], size_t n, const double values[]) {
+    const size_t count = self->resource.header->variable_count;
+    const Variable *variables = self->resource.variables;
+    const int has_started = !(self->state->mode & (INSTANTIATED | INITIALIZING));
+    double *slots = self->state->slots;
+    self->state->stale = 1;
+    for (size_t i = 0; i < n; i++) {
+        if (references[i] >= count) return known_references(self, references, n);
+        const Variable *v = variables + references[i];
+        const double value = values[i];
+        /* Some importers send every parameter again, so a fixed one may be set to the value it has. */
+        const int settable = v->role == INPUT || v->role == TUNABLE ||
+                             (v->role == FIXED && (!has_started || value == slots[v->slot]));
+        if (!(settable && value >= v->minimum && value <= v->maximum)) return refuse_value(self, v, value);
+        slots[v->slot] = value;
+    }
+    return OK;
+}
+
+/* ---- Saving and restoring ---- */
+
+static int copy_state(Instance *self, const void *from, void **to) {
+    if (!*to && !(*to = malloc(self->state_bytes))) return refuse(self, "out of memory");
+    memcpy(*to, from, self->state_bytes);
+    return OK;
+}
+
+static int save_state(Instance *self, void **saved) { return copy_state(self, self->state, saved); }
+
+static int restore_state(Instance *self, const State *saved) {
+    if (!saved || saved->source != self->resource.header->checksum)
+        return refuse(self, "the state is missing or belongs to another FMU");
+    memcpy(self->state, saved, self->state_bytes);
+    return OK;
+}
+
+static int free_state(Instance *self, void **saved) {
+    if (saved) free(*saved), *saved = NULL;
+    return OK;
+}
+
+static int serialized_size(const Instance *self, const State *saved, size_t *size) {
+    *size = self->state_bytes;
+    return OK;
+}
+
+static int serialize_state(const Instance *self, const State *saved, unsigned char bytes[], size_t size) {
+    if (!saved || !bytes || size < self->state_bytes) return refuse(self, "serializing needs a state and room for it");
+    memcpy(bytes, saved, self->state_bytes);
+    uint32_t checksum = adler32(bytes + 4, self->state_bytes - 4);
+    memcpy(bytes, &checksum, 4);
+    return OK;
+}
+
+static int deserialize_state(Instance *self, const unsigned char bytes[], size_t size, void **saved) {
+    const Header *h = self->resource.header;
+    State head = {0};
+    if (size == self->state_bytes) memcpy(&head, bytes, sizeof head);
+    if (size != self->state_bytes || head.source != h->checksum || head.checksum != adler32(bytes + 4, size - 4))
+        return refuse(self, "the serialized state is damaged or belongs to another FMU");
+    *saved = NULL;
+    if (copy_state(self, bytes, saved) != OK) return REFUSED;
+    const int is_mode = head.mode > 0 && head.mode <= ANY_MODE && !(head.mode & (head.mode - 1));
+    if (is_mode && has_shape(state_shape, ((State *)*saved)->slots, h->state_slots)) return OK;
+    free_state(self, saved);
+    return refuse(self, "the serialized state is damaged: its sizes or offsets do not fit");
+}
+
+#endif
