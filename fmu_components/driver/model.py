@@ -7,8 +7,10 @@ import numpy as np
 from fmu_components.core.component import Prepared
 from fmu_components.driver.component import Driver, DriverData, WatchedWheel
 from fmu_components.driver.path import PathData
+from fmu_components.driver.path_sensor import PREVIEW_DISTANCES, PathSensor, PathSensorData, PreviewPoint
+from fmu_components.driver.reference import PedalTable, ReferencePath, SpeedProfile
 from fmu_components.driver.replay import ReplayData, ReplayDriver, Sampled
-from fmu_components.driver.speed import SpeedData
+from fmu_components.driver.speed import SpeedData, is_following
 from fmu_components.reading.tabulated import Curve, knots
 from fmu_components.road.line import CentreLine
 from fmu_components.vehicle.context import VehicleContext
@@ -26,8 +28,6 @@ _LONGEST_CIRCLING = 20e3
 
 
 def _refuse_conflicts(spec: DriverSpec, steering_input: str) -> None:
-    if spec.speed and spec.speed_by_station:
-        raise spec.error("give `speed` or `speed_by_station`; `[]` takes back an inherited one", "speed")
     if any(share for _, share in spec.pedal) and any(force for _, force in spec.pedal_force):
         raise spec.error("give `pedal` or `pedal_force`; `[]` takes back an inherited one", "pedal_force")
     if spec.steering_torque and steering_input == "angle":
@@ -47,18 +47,46 @@ def _circle(context: VehicleContext, radius: float) -> CentreLine:
     return CentreLine(first=start.x, spacing=spacing, x=(x + start.x).tolist(), y=(y + start.y).tolist())
 
 
+def reference_path(context: VehicleContext) -> ReferencePath:
+    radius = context.driver.path_radius
+    line, offset = (context.road.line, context.start.y) if radius is None else (_circle(context, radius), 0.0)
+    return ReferencePath(shape=PathData(line=line, offsets=knots(context.path_offsets)), offset=offset)
+
+
+def speed_profile(context: VehicleContext) -> SpeedProfile:
+    spec = context.driver
+    if spec.speed and spec.speed_by_station:
+        raise spec.error("give `speed` or `speed_by_station`; `[]` takes back an inherited one", "speed")
+    is_stated = isinstance(spec.hold_speed, float)
+    return SpeedProfile(
+        tables=SpeedData(by_time=knots(spec.speed), by_station=knots(spec.speed_by_station)),
+        held=spec.hold_speed if is_stated else context.initial_speed,
+        is_initial=not is_stated,
+        is_wanted=bool(spec.speed or spec.speed_by_station or spec.hold_speed != "none"),
+    )
+
+
+def pedal_table(context: VehicleContext) -> PedalTable:
+    return PedalTable(knots=knots(context.driver.pedal))
+
+
+def prepare_path_sensor(context: VehicleContext) -> Prepared:
+    points = [PreviewPoint(distance=distance) for distance in PREVIEW_DISTANCES]
+    data = PathSensorData(path=reference_path(context), speed=speed_profile(context))
+    return Prepared(PathSensor(start_station=context.start.x, preview=points), data)
+
+
 def _wheels(context: VehicleContext) -> list[WatchedWheel]:
     corners = context.vehicle.corners()
     total = sum(axle.drive_share for axle in corners.values()) if context.has_direct_drive else 0.0
     return [WatchedWheel(name, share=axle.drive_share / total if total else 0.0) for name, axle in corners.items()]
 
 
-def _fit_speed_control(driver: Driver, context: VehicleContext) -> None:
-    spec = context.driver
-    driver.target_speed = spec.hold_speed if isinstance(spec.hold_speed, float) else context.initial_speed
-    if spec.speed or spec.speed_by_station or isinstance(spec.hold_speed, float):
+def _fit_speed_control(driver: Driver, speed: SpeedProfile, context: VehicleContext) -> None:
+    driver.target_speed = speed.held
+    if is_following(speed.tables) or not speed.is_initial:
         driver.hold = 1.0
-    elif spec.hold_speed == "initial":
+    elif speed.is_wanted:
         driver.hold = 2.0
     driver.max_power = min(_DIRECT_POWER * context.mass, _MOST_POWER)
     driver.follow.inertia = context.laden_mass * context.vehicle.rolling_radius
@@ -68,11 +96,11 @@ def _fit_speed_control(driver: Driver, context: VehicleContext) -> None:
     driver.max_torque *= strength
 
 
-def _fit_steering(driver: Driver, context: VehicleContext) -> None:
+def _fit_steering(driver: Driver, path: ReferencePath, context: VehicleContext) -> None:
     spec = context.driver
     driver.path.follow = float(spec.steering == PATH)
     driver.path.station = context.start.x
-    driver.path.offset = context.start.y if spec.path_radius is None else 0.0
+    driver.path.offset = path.offset
     if context.steering_range:
         driver.path.lock = context.steering_range.maximum
         spec.check_rows("steering", _angles(spec), context.steering_range)
@@ -82,10 +110,9 @@ def _angles(spec: DriverSpec) -> Curve:
     return Curve() if spec.steering == PATH else spec.steering
 
 
-def _data(context: VehicleContext) -> DriverData:
+def _data(path: ReferencePath, speed: SpeedProfile, context: VehicleContext) -> DriverData:
     spec, gears = context.driver, Curve(context.driver.gear)
     gears.interpolation = "step"
-    line = context.road.line if spec.path_radius is None else _circle(context, spec.path_radius)
     return DriverData(
         pedal=knots(spec.pedal),
         pedal_force=knots(spec.pedal_force),
@@ -96,8 +123,8 @@ def _data(context: VehicleContext) -> DriverData:
         clutch=knots(spec.clutch),
         steering=knots(_angles(spec)),
         gear=knots(gears),
-        speed=SpeedData(by_time=knots(spec.speed), by_station=knots(spec.speed_by_station)),
-        path=PathData(line=line, offsets=knots(context.path_offsets)),
+        speed=speed.tables,
+        path=path.shape,
     )
 
 
@@ -140,9 +167,10 @@ def _prepare(_: Settings, context: VehicleContext) -> Prepared:
         return _prepare_replay(context.replay, context)
     _refuse_conflicts(context.driver, context.steering_input)
     driver = Driver(wheel=_wheels(context))
-    _fit_speed_control(driver, context)
-    _fit_steering(driver, context)
-    return Prepared(driver, _data(context), {"states": 1}, tuple(_notes(driver, context)))
+    path, speed = reference_path(context), speed_profile(context)
+    _fit_speed_control(driver, speed, context)
+    _fit_steering(driver, path, context)
+    return Prepared(driver, _data(path, speed, context), {"states": 1}, tuple(_notes(driver, context)))
 
 
 def _left_to_the_powertrain(context: VehicleContext) -> list[str]:
@@ -155,12 +183,11 @@ MODELS = [
         name="tables",
         stage=Stage.DRIVER,
         component=Driver,
-        further_components={ReplayDriver: "replay.md"},
+        further_components={ReplayDriver: "replay.md", PathSensor: "own-components.md#the-road-and-the-path"},
         prepare=_prepare,
         ranges=lambda *_: {"target_speed": SPEED},
         unconnected=_left_to_the_powertrain,
-        section="driver",
         page="driver.md",
-        template=TEMPLATES / "step_driver.py",
+        template=TEMPLATES / "path_driver.py",
     )
 ]

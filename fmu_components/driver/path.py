@@ -25,7 +25,7 @@ _ALERTING = 0.3
 """In s."""
 _ICY = 2.2
 """In m/s². If firm braking gives less, the road is ice."""
-_SPAN = 2.0
+SPAN = 2.0
 """In m to each side, over which the offset's slope and curvature are taken."""
 
 
@@ -68,9 +68,14 @@ class PathFollower(Struct):
 
 
 @kernel
+def station_and_error(m: PathData, offset: float, position: Vec3, near: float) -> tuple[float, float]:
+    spot = locate(m.line, position.x, position.y, near)
+    return spot.s, spot.v - offset - held_value(m.offsets, spot.s)
+
+
+@kernel
 def find_place(path: PathFollower, m: PathData, position: Vec3) -> None:
-    spot = locate(m.line, position.x, position.y, path.station)
-    path.station, path.error = spot.s, spot.v - path.offset - held_value(m.offsets, spot.s)
+    path.station, path.error = station_and_error(m, path.offset, position, path.station)
 
 
 @kernel
@@ -90,9 +95,9 @@ def feel_ice(path: PathFollower, brakes_firmly: bool, speed: float, dt: float) -
 @kernel
 def _offset_near(m: PathData, station: float) -> tuple[float, float, float]:
     """The offset, its slope and its curvature."""
-    behind, here = held_value(m.offsets, station - _SPAN), held_value(m.offsets, station)
-    ahead = held_value(m.offsets, station + _SPAN)
-    return here, (ahead - behind) / (2.0 * _SPAN), (ahead - 2.0 * here + behind) / _SPAN**2
+    behind, here = held_value(m.offsets, station - SPAN), held_value(m.offsets, station)
+    ahead = held_value(m.offsets, station + SPAN)
+    return here, (ahead - behind) / (2.0 * SPAN), (ahead - 2.0 * here + behind) / SPAN**2
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The FMU beside a user's tire that acts at the contact point: it finds that point, and offers the road there.
+"""The FMU beside a user's tire: it offers the road under the wheel, and the contact point if the tire acts there.
 
 The point is where the wheel's plane, the road's plane and the plane through the axle that is normal to the road meet.
 Where the road is sharp, its plane is that of estimated cams.
@@ -9,13 +9,12 @@ from fmu_components.core.declaration import Input, InputPort, Output, Parameter,
 from fmu_components.core.kernel import kernel
 from fmu_components.core.ports import HubMotion
 from fmu_components.core.vectors import Z_AXIS, Vec3, unit
+from fmu_components.road.ground import slopes_at
 from fmu_components.road.surface import Road, RoadPoint, grip_at, height_near, road_point_at
 from fmu_components.tire.cams import Cams, CamSamples
 from fmu_components.tire.contact import AT_WALL, FAILURES, heading_of, rim_ahead, wheel_on_plane
 from fmu_components.tire.enveloping import EffectivePlane, blended, cam_share, enveloped_plane, meets_wall
 
-_BASE = 0.05
-"""In m. The slopes are taken over twice this."""
 _HALF_PATCH = 0.2
 """In radii, both along and across."""
 _OFF_THE_ROAD = 2
@@ -76,11 +75,8 @@ class ContactPoint(Component):
 
 @kernel
 def _point_plane(road: Road, road_point: RoadPoint) -> EffectivePlane:
-    forward = height_near(road, road_point, _BASE, 0.0) - height_near(road, road_point, -_BASE, 0.0)
-    leftward = height_near(road, road_point, 0.0, _BASE) - height_near(road, road_point, 0.0, -_BASE)
-    return EffectivePlane(
-        height_near(road, road_point, 0.0, 0.0), forward / (2.0 * _BASE), leftward / (2.0 * _BASE), 0.0
-    )
+    forward, leftward = slopes_at(road, road_point)
+    return EffectivePlane(height_near(road, road_point, 0.0, 0.0), forward, leftward, 0.0)
 
 
 @kernel

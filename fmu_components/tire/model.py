@@ -47,7 +47,6 @@ _FILE = Model(
     component=Tire,
     settings=TireSettings,
     prepare=_prepare,
-    section="road",
     page="tire.md",
     further_components={RingTire: "tire.md#the-rigid-ring", ContactPoint: "own-components.md#where-a-tire-acts"},
     template=TEMPLATES / "simple_tire.py",

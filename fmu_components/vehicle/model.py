@@ -111,8 +111,6 @@ class Model:
     """Overrides without which the template does not run."""
     plots: tuple[Plot, ...] = ()
     tunables: tuple[Tunable, ...] = ()
-    section: str = ""
-    """Of the scenario, if that is data of this model."""
     chosen_by: str = ""
     """A key that chooses it without `model`, and names the file of all its settings."""
     ranges: Callable[[Any, VehicleContext], Mapping[str, Range]] = lambda *_: {}

@@ -1,24 +1,41 @@
 """The components that a scenario asks for, prepared and in stepping order."""
 
+import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.core.component import Component, Prepared
 from fmu_components.core.errors import unknown_name
+from fmu_components.driver.model import prepare_path_sensor
 from fmu_components.mechanism.prepare import prepare_mechanism
 from fmu_components.reading.ranges import Range
 from fmu_components.reading.shipped import COMPONENT
 from fmu_components.registry import SLOTS, default_model
+from fmu_components.surroundings import ReferencePath, Road
 from fmu_components.tire.prepare import prepare_contact_point
 from fmu_components.vehicle.context import Labels, VehicleContext, with_labels
 from fmu_components.vehicle.model import Count, Model, Settings, SlotSpec, Stage
-from orchestrator.composition.context import vehicle_context
+from orchestrator.composition.context import standing_on_road, vehicle_context, with_path
+from orchestrator.composition.surroundings import (
+    GROUND_SIGNAL,
+    PATH,
+    PATH_INPUTS,
+    PATH_SIGNAL,
+    data_taken,
+    formulas_of,
+    input_names,
+    names_signal,
+    with_surroundings,
+)
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import load_python
 from orchestrator.scenario.schema import MechanismScenario, VehicleScenario
 from orchestrator.scenario.slots import OwnSlot, OwnTireSlot
+
+_LOAD_POINT = tuple(f"load.{vector}.{axis}" for vector in ("force", "arm") for axis in "xyz")
+"""The variables of `contact` that serve only a tire that acts at the contact point."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +68,13 @@ class PreparedInstance:
     ranges: Mapping[str, Range] = field(default_factory=dict)
     """In place of the declared ones."""
     unconnected: tuple[str, ...] = ()
-    """Outputs that are connected to nothing."""
+    """Variables that are connected to nothing."""
     prefix: str = ""
     """That of its vehicle, with which its name begins."""
+    ports: Mapping[str, str] = field(default_factory=dict)
+    """For inputs that read a port of another name."""
+    serves: str = ""
+    """The user's component for which it was added unasked."""
 
     @property
     def kind(self) -> str:
@@ -77,6 +98,8 @@ class _Sources:
     def __init__(self, scenario: Scenario, labels: Labels) -> None:
         self._reads_python, self._labels = scenario.reads_python, labels
         self._own: dict[tuple[Path | None, str | None], Source] = {}
+        self._inputs: dict[tuple[Path | None, str | None], list[str]] = {}
+        self._formulas = formulas_of(scenario)
         self._built_in: dict[tuple[str, str], Prepared | None] = {}
 
     def own(self, slot: OwnSlot) -> Source:
@@ -86,6 +109,22 @@ class _Sources:
         if key not in self._own:
             self._own[key] = slot.fmu or load_python(slot, self._labels)
         return self._own[key]
+
+    def may_read(self, signal: re.Pattern[str], slot: OwnSlot) -> bool:
+        """Whether the component, or a formula, names such a signal."""
+        source = self.own(slot)
+        if isinstance(source, NotImportedFile) or signal.search(self._formulas):
+            return True
+        key = (slot.fmu or slot.python, slot.class_name)
+        if key not in self._inputs:
+            self._inputs[key] = input_names(source)
+        return names_signal(signal, slot, self._inputs[key])
+
+    def fill_in(self, context: VehicleContext) -> None:
+        """Gives the scenario's data to the user's components that have been loaded."""
+        for key, source in self._own.items():
+            if isinstance(source, Prepared) and data_taken(source):
+                self._own[key] = with_surroundings(source, context)
 
     def built_in(self, model: Model, settings: Settings, context: VehicleContext) -> Prepared | None:
         key = (model.slot, repr([value for name, value in settings if name not in SlotSpec.model_fields]))
@@ -114,13 +153,44 @@ def _derived_parameters(context: VehicleContext, side: float | None = None) -> d
     return derived | ({"side": side} if side else {})
 
 
+def _contact_point(context: VehicleContext) -> Prepared:
+    prepared = prepare_contact_point(context.road, context.vehicle.rolling_radius)
+    return replace(prepared, notes=(*context.road_notes, *prepared.notes))
+
+
+def _own_slots(scenario: Scenario, context: VehicleContext) -> list[OwnSlot]:
+    slots = (place.slot for slot in SLOTS for place in _places(slot, scenario, context))
+    return [*(each for each in slots if isinstance(each, OwnSlot)), *scenario.extras.values()]
+
+
+def _tires_read_road(slots: list[OwnSlot], sources: _Sources) -> bool:
+    return any(
+        Road in data_taken(sources.own(tire)) or sources.may_read(GROUND_SIGNAL, tire)
+        for tire in slots
+        if isinstance(tire, OwnTireSlot)
+    )
+
+
+def _path_is_read(slots: list[OwnSlot], sources: _Sources) -> bool:
+    return any(ReferencePath in data_taken(sources.own(each)) or sources.may_read(PATH_SIGNAL, each) for each in slots)
+
+
+def _path_sensor(context: VehicleContext) -> PreparedInstance:
+    """It steps before the driver. Its ports have the names of its signals."""
+    prepared = prepare_path_sensor(context)
+    return PreparedInstance(PATH, prepared, SlotSpec(), Stage.DRIVER, f"{PATH}.", ports=PATH_INPUTS, serves="driver")
+
+
 def _fill_slot(slot: str, scenario: Scenario, context: VehicleContext, sources: _Sources) -> Iterator[PreparedInstance]:
     default, contact_point = default_model(slot), None
     for name, spec, scope, side in _places(slot, scenario, context):
         derived = _derived_parameters(context, side)
-        if isinstance(spec, OwnTireSlot) and spec.acts_at == "contact":
-            contact_point = contact_point or prepare_contact_point(context.road, context.vehicle.rolling_radius)
-            yield PreparedInstance(name.replace(slot, "contact", 1), contact_point, SlotSpec(), default.stage, scope)
+        if isinstance(spec, OwnTireSlot) and (spec.acts_at == "contact" or sources.may_read(GROUND_SIGNAL, spec)):
+            contact_point = contact_point or _contact_point(context)
+            contact = PreparedInstance(
+                name.replace(slot, "contact", 1), contact_point, SlotSpec(), default.stage, scope
+            )
+            yield contact if spec.acts_at == "contact" else replace(contact, unconnected=_LOAD_POINT, serves=name)
         if isinstance(spec, OwnSlot):
             interface = with_labels(default.component(), context.labels)
             yield PreparedInstance(name, sources.own(spec), spec, default.stage, scope, derived, interface)
@@ -152,13 +222,27 @@ def _in_order(parts: list[PreparedInstance]) -> list[PreparedInstance]:
     return [by_name[name] for name in names]
 
 
+def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> list[PreparedInstance]:
+    context = vehicle_context(scenario)
+    sources, own_slots = _Sources(scenario, context.labels), _own_slots(scenario, context)
+    for slot in own_slots:
+        sources.own(slot)
+    if _tires_read_road(own_slots, sources):
+        context = standing_on_road(context, spec)
+    parts = []
+    if isinstance(spec.components.driver, OwnSlot) and _path_is_read(own_slots, sources):
+        context = with_path(context, spec)
+        if PATH not in map(str.lower, scenario.extras):
+            parts.append(_path_sensor(context))
+    sources.fill_in(context)
+    parts += [part for slot in SLOTS for part in _fill_slot(slot, scenario, context, sources)]
+    return [*parts, *_extras(scenario, sources, _derived_parameters(context))]
+
+
 def prepare_parts(scenario: Scenario) -> list[PreparedInstance]:
     spec = scenario.spec
     if isinstance(spec, VehicleScenario):
-        context = vehicle_context(scenario)
-        sources = _Sources(scenario, context.labels)
-        parts = [part for slot in SLOTS for part in _fill_slot(slot, scenario, context, sources)]
-        return _in_order([*parts, *_extras(scenario, sources, _derived_parameters(context))])
+        return _in_order(_vehicle_parts(scenario, spec))
     parts = list(_extras(scenario, _Sources(scenario, {}), {}))
     if isinstance(spec, MechanismScenario):
         mechanism = prepare_mechanism(spec.mechanism, spec.step)

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -137,8 +138,6 @@ def _start_grade(spec: VehicleScenario, road: Road) -> float:
 
 def _path_offsets(spec: VehicleScenario) -> Curve:
     course = spec.manoeuvre
-    if isinstance(spec.components.driver, OwnSlot):
-        return Curve()
     if course.name == "lane_change" and spec.initial.y:
         raise spec.initial.error("y: the lanes of `lane_change` lie where they are, and vehicles can share them", "y")
     if course.name != "lane_change" or spec.driver.path_offset or not course.outline:
@@ -204,7 +203,17 @@ def vehicle_context(scenario: Scenario) -> VehicleContext:
         initial_speed=float(replay.speed.values[0]) if replay else spec.initial.speed,
         driver=spec.driver,
         replay=replay,
-        path_offsets=_path_offsets(spec),
+        path_offsets=Curve() if isinstance(slots.driver, OwnSlot) else _path_offsets(spec),
         step=spec.step,
         duration=spec.duration,
     )
+
+
+def standing_on_road(context: VehicleContext, spec: VehicleScenario) -> VehicleContext:
+    """For a vehicle whose tires are the user's own, once it is known that they read the road."""
+    return replace(context, start=_start(spec, context.road), start_grade=_start_grade(spec, context.road))
+
+
+def with_path(context: VehicleContext, spec: VehicleScenario) -> VehicleContext:
+    """For a vehicle whose driver is the user's own, once it is known that the path is read."""
+    return replace(context, path_offsets=_path_offsets(spec))

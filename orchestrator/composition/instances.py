@@ -207,6 +207,8 @@ def make_instance(
         maker.read_connections(slot)
         maker.find_built_in_signals()
     maker.instance.connections += [Connection(name, None) for name in part.unconnected]
+    maker.instance.connections += [Connection(name, port) for name, port in part.ports.items()]
+    maker.instance.serves = part.serves and part.prefix + part.serves
     maker.narrow_ranges()
     maker.set_parameters()
     maker.set_rate()

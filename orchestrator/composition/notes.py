@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 
 from fmu_components.core.component import Prepared
-from fmu_components.registry import default_model
 from orchestrator.composition.brake_controls import bypassed_booster, powerless_esc, unread_outputs
 from orchestrator.composition.components import PreparedInstance
+from orchestrator.composition.unread_surroundings import driving_notes, road_notes
 from orchestrator.scenario.contradictions import contradictions
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.others import in_words
 from orchestrator.scenario.schema import VehicleScenario
 from orchestrator.scenario.slots import OwnSlot
 from orchestrator.wiring.connections import Wiring, first_few
-from orchestrator.wiring.expressions import signals_in
 from orchestrator.wiring.instance import Instance
 
 _COMMANDS = ("valves.inlet", "valves.outlet", "pressure_command", "torque_command")
@@ -26,16 +25,6 @@ def _uncontrolled_wheels(scenario: Scenario, wiring: Wiring) -> Iterator[str]:
             yield corner
 
 
-def _agrees_on_road(tire: PreparedInstance, wiring: Wiring) -> bool:
-    """Whether a tire that acts at the contact point takes the height of that point, or gives it."""
-    contact = f"{tire.prefix}contact.{tire.name.rpartition('.')[2]}"
-    return any(
-        target.name == f"{contact}.loaded_radius"
-        or (target.instance == tire.name and f"{contact}.ground.height" in (each.name for each in signals_in(tree)))
-        for target, tree in wiring.feeds.items()
-    )
-
-
 def _part_notes(part: PreparedInstance, instance: Instance, wiring: Wiring, vehicle: Scenario) -> Iterator[str]:
     yield from part.source.notes if isinstance(part.source, Prepared) else ()
     if instance.bare:
@@ -45,12 +34,8 @@ def _part_notes(part: PreparedInstance, instance: Instance, wiring: Wiring, vehi
     ports = [each.name for each in instance.fmu.description.modelVariables if each.causality in ("input", "output")]
     if left_out := [f"{name} ({instance.fmu.left_out[name]})" for name in ports if name in instance.fmu.left_out]:
         yield f"these inputs and outputs of {instance.name} are neither set nor read: {first_few(left_out)}"
-    section = default_model(part.kind).section if part.built_in_interface else ""
-    if section in vehicle.spec.model_fields_set:
-        if getattr(part.slot, "acts_at", "") != "contact":
-            yield f"the `{section}` section is data of the built-in {part.kind}, and does not reach your own"
-        elif not _agrees_on_road(part, wiring):
-            yield "your tire acts on the `road`, but neither takes `ground.height` nor gives `loaded_radius`"
+    if part.kind == "tire" and part.built_in_interface:
+        yield from road_notes(part, vehicle, wiring)
     if part.kind == "abs" and part.built_in_interface and (free := list(_uncontrolled_wheels(vehicle, wiring))):
         yield f"your ABS commands neither both valves, nor a pressure or torque, at {', '.join(free)}"
     if part.kind == "driver" and part.built_in_interface:
@@ -98,3 +83,5 @@ def system_notes(
     for part, instance in zip(parts, instances):
         for note in _part_notes(part, instance, wiring, vehicles[part.prefix]):
             yield in_words(part.prefix, note)
+        if part.kind == "driver" and part.built_in_interface:
+            yield from (in_words(part.prefix, note) for note in driving_notes(vehicles[part.prefix], parts, wiring))

@@ -26,6 +26,7 @@ from orchestrator.composition.instances import make_instance
 from orchestrator.composition.live_wiring import LivePlanner, LiveWiring
 from orchestrator.composition.not_imported import NotImported
 from orchestrator.composition.notes import system_notes, unused_parameters
+from orchestrator.composition.unread_surroundings import refused_driving
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.library import MASTER
 from orchestrator.master.plan import Plan, StopAtRest
@@ -216,6 +217,7 @@ def build_system(
         problems += not_imported.certain(wiring.problems)
     for vehicle in scenario.vehicles() if finished and not not_imported.parts else ():
         problems += [of_vehicle(vehicle.prefix, each) for each in refused_controls(vehicle, wiring)]
+        problems += [of_vehicle(vehicle.prefix, each) for each in refused_driving(vehicle, parts, wiring)]
     refuse_together(problems)
 
     notes = [*equilibrium_notes, *(() if not_imported.parts else unused_parameters(scenario))]

@@ -32,6 +32,8 @@ MAIN = "main"
 MAX_WRITTEN_TERMS = 30_000
 _PLAIN = Unit({})
 _BY_NAME = Connection("", "")
+_SAME_SIGNAL = {"follow.target": "path.target_speed"}
+"""A built-in signal, and a port that stands in for it under another name."""
 
 
 class _Source(NamedTuple):
@@ -149,15 +151,25 @@ class Names:
         )
 
 
+def _stand_ins(instance: Instance, built_in: dict[str, InstanceVariable]) -> dict[str, InstanceVariable]:
+    """The outputs that stand in for built-in signals of the instance that it serves, by the names of those."""
+    ports = {instance.scope + each.local_name: each for each in instance.signals("output")} if built_in else {}
+    return {name: ports[port] for name in built_in if (port := _SAME_SIGNAL.get(name, name)) in ports}
+
+
 def outputs_seen_from(prefix: str, instances: list[Instance]) -> dict[str, InstanceVariable]:
     """A vehicle's own go by their plain names, and where there are several, all go by their vehicle's too."""
     seen, several = {}, any(instance.prefix for instance in instances)
+    built_in = {instance.name: instance.built_in_signals for instance in instances}
     for instance in instances:
-        for each in instance.signals("output"):
+        outputs = {each.name: each for each in instance.signals("output")}
+        for name, each in _stand_ins(instance, built_in.get(instance.serves, {})).items():
+            outputs[f"{instance.serves}.{name}"] = each
+        for name, each in outputs.items():
             if instance.prefix == prefix:
-                seen[each.name.removeprefix(prefix)] = each
+                seen[name.removeprefix(prefix)] = each
             if several:
-                seen[each.name if instance.prefix else f"{MAIN}.{each.name}"] = each
+                seen[name if instance.prefix else f"{MAIN}.{name}"] = each
     return seen
 
 
@@ -182,6 +194,7 @@ class _Connector:
         self.inputs = {each.name.removeprefix(prefix): each for i in instances for each in i.signals("input")}
         self.outputs, self.prefixes = outputs_seen_from(prefix, everything), {each.prefix for each in everything}
         self.prefix, self.scopes = prefix, {each.name: each.scope for each in instances}
+        self.named = {each.name: each for each in everything}
         self.given = ports_given(instances)
         self.wanted = {port_of_input(i, each.local_name, self.given) for i in instances for each in i.signals("input")}
         self.ports: dict[str, list[_Source]] = defaultdict(list)
@@ -254,9 +267,15 @@ class _Connector:
         resolved = {}
         for target, own in readings.items():
             sources = {each.output: each for reading in own for each in self.sources_of(reading, target, series)}
-            resolved[target] = [sources[output] for output in series.last_of(sources)]
+            resolved[target] = self.preferred(target, [sources[output] for output in series.last_of(sources)])
         self.result.before = dict(series.before)
         return resolved
+
+    def preferred(self, target: InstanceVariable, sources: list[_Source]) -> list[_Source]:
+        """What was added unasked gives way to another source, and by name also to a start value that was set."""
+        asked = [each for each in sources if not self.named[each.output.instance].serves]
+        has_start = target.local_name in self.named[target.instance].values
+        return asked or [each for each in sources if not (has_start and each.connection is _BY_NAME)]
 
     def sources_of(self, reading: _Reading, target: InstanceVariable, series: Series) -> list[_Source]:
         """A connection may feed an instance its own output."""
@@ -385,6 +404,11 @@ class _Connector:
 
     def find_built_in_signals(self, instance: Instance) -> None:
         aimed = {self.scopes[target.instance] + target.local_name: sources for target, sources in self.aimed.items()}
+        outputs = {each.local_name for each in instance.signals("output")}
+        for server in (each for each in self.instances if each.serves == instance.name):
+            for name, output in _stand_ins(server, instance.built_in_signals).items():
+                if name not in outputs and instance.variables.get(name) not in self.result.overridden:
+                    self.result.renamed[instance.built_in_signals[name]] = output
         for name, built_in in instance.built_in_signals.items():
             for source in (*self.ports.get(instance.scope + name, ()), *aimed.get(instance.scope + name, ())):
                 if source.output.instance == instance.name and name not in instance.variables and not built_in.mark:

@@ -60,6 +60,9 @@ class Instance:
     built_in_signals: dict[str, InstanceVariable] = field(default_factory=dict)
     """What the built-in component of its slot records. A connection can give an output such a name."""
     where: Location | None = None
+    serves: str = ""
+    """The user's instance for which it was added unasked. Its outputs give way to any other source, and to a start
+    value that the scenario sets. They also go by the names of that instance's built-in signals."""
 
     @property
     def interface(self) -> Any:

@@ -1,4 +1,6 @@
-"""A tire on a flat road: a vertical spring, and friction that saturates with slip. The figures are typical.
+"""A tire on the scenario's road: a spring, and friction that saturates with slip. The figures are typical.
+
+Inputs named `ground.*` get the road under the wheel. To ask for it at other points, take a `Road` as model data.
 
 It gives the tangents of its force, and the motion at which it took them, so the chassis can treat it implicitly. A tire
 that gives only `load.force` works too, but may need a shorter step.
@@ -24,6 +26,7 @@ from fmu_components import (
 
 class Ground(Struct):
     height: float = Input(0.0, "m", "Road height, positive up", optional=True)
+    normal: Vec3 = Input(Vec3(0.0, 0.0, 1.0), "1", "The road's upward unit normal in world axes", optional=True)
     friction: float = Input(1.0, "1", "Friction coefficient", optional=True)
 
 
@@ -51,21 +54,47 @@ class SimpleTire(Component):
 
 @kernel
 def touch_road(tire: SimpleTire) -> int:
-    hub, load, (w, x, y, z) = tire.hub, tire.load, tire.hub.orientation
-    heading = math.atan2(2.0 * (w * z - x * y), 1.0 - 2.0 * (x * x + z * z))
-    forward = Vec3(math.cos(heading), math.sin(heading), 0.0)
-    height = hub.position.z - tire.ground.height
+    hub, load, up, (w, x, y, z) = tire.hub, tire.load, tire.ground.normal, tire.hub.orientation
+    axle = Vec3(2.0 * (x * y - w * z), 1.0 - 2.0 * (x * x + z * z), 2.0 * (y * z + w * x))
+    forward = cross(axle, up)
+    forward = 1.0 / length(forward) * forward
+    height = (hub.position.z - tire.ground.height) * up.z
     Fz = max(tire.stiffness * (tire.radius - height), 0.0)
 
-    tire.rolling_speed, turning = hub.spin * height, hub.angular_velocity
-    sliding = hub.velocity - tire.rolling_speed * forward + height * Vec3(-turning.y, turning.x, 0.0)
-    speed = max(math.hypot(hub.velocity.x, hub.velocity.y), 0.5)
-    tire.slip_ratio = -(sliding.x * forward.x + sliding.y * forward.y) / speed
+    tire.rolling_speed, arm = hub.spin * height, -height * up
+    moving = hub.velocity - tire.rolling_speed * forward + cross(hub.angular_velocity, arm)
+    sliding = moving - dot(moving, up) * up
+    speed = max(length(cross(hub.velocity, up)), 0.5)
+    tire.slip_ratio = -dot(sliding, forward) / speed
     half_way = tire.ground.friction * speed / tire.slip_stiffness
-    viscosity = tire.ground.friction * Fz / max(math.hypot(math.hypot(sliding.x, sliding.y), half_way), 1e-9)
+    viscosity = tire.ground.friction * Fz / max(math.hypot(length(sliding), half_way), 1e-9)
 
-    tire.force = load.force = Vec3(-viscosity * sliding.x, -viscosity * sliding.y, Fz)
-    load.arm, load.position, load.velocity = Vec3(0.0, 0.0, -height), hub.position, sliding
-    load.stiffness = Sym3(0.0, 0.0, tire.stiffness if Fz > 0.0 else 0.0, 0.0, 0.0, 0.0)
-    load.damping = Sym3(viscosity, viscosity, 0.0, 0.0, 0.0, 0.0)
+    tire.force = load.force = Fz * up - viscosity * sliding
+    load.arm, load.position, load.velocity = arm, hub.position, moving
+    load.stiffness = tangent(up, tire.stiffness if Fz > 0.0 else 0.0, 0.0)
+    load.damping = tangent(up, 0.0, viscosity)
     return 0
+
+
+@kernel
+def tangent(n: Vec3, along: float, across: float) -> Sym3:
+    """The matrix with one rate along the unit vector n, and another across it."""
+    k = along - across
+    return Sym3(
+        across + k * n.x**2, across + k * n.y**2, across + k * n.z**2, k * n.x * n.y, k * n.x * n.z, k * n.y * n.z
+    )
+
+
+@kernel
+def dot(a: Vec3, b: Vec3) -> float:
+    return a.x * b.x + a.y * b.y + a.z * b.z
+
+
+@kernel
+def cross(a: Vec3, b: Vec3) -> Vec3:
+    return Vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x)
+
+
+@kernel
+def length(a: Vec3) -> float:
+    return math.sqrt(dot(a, a))

@@ -11,6 +11,7 @@ import typer
 
 import fmu_components
 import orchestrator
+from fmu_components import surroundings
 from fmu_components.core.declaration import fields
 from fmu_components.reading.schema import Schema
 from orchestrator.api.editor_schema import KINDS
@@ -41,6 +42,9 @@ def members(kind):
         re.findall(r"self\.([a-z]\w*) = ", inspect.getsource(kind.__init__)) if kind is orchestrator.Result else []
     )
     declared = fields(kind) if issubclass(kind, fmu_components.Struct | tuple) else ()
+    if issubclass(kind, fmu_components.Struct) and kind.__name__ in surroundings.__all__:
+        yield from declared.keys() & {"is_wanted"}
+        return
     if issubclass(kind, orchestrator.Table):
         declared = inspect.get_annotations(kind)
     for name in dict.fromkeys([*declared, *assigned, *vars(kind)]):
@@ -53,7 +57,7 @@ def public_names(package):
 
 
 def python_names():
-    for package in orchestrator, fmu_components:
+    for package in orchestrator, fmu_components, surroundings:
         things = {name: getattr(package, name) for name in public_names(package)}
         yield (
             f"python {package.__name__}",

@@ -35,6 +35,8 @@ _DIFFERENTIALS = {
 _LEVER = "powertrain.retarder.lever"
 _WITHOUT_FOLLOWING = ("path.follow", "path.offset", "path.station", "path.gain", "path.characteristic_speed")
 """The driver's parameters that also act on `path.error`, or on steering from the cockpit."""
+_OFFERED = ("steering", "path_radius", "path_offset", "hold_speed", "speed", "speed_by_station", "pedal")
+"""The keys that a user's driver may read. Whether it does shows only when it is wired."""
 
 
 def _is_changed(owner: Schema, key: str) -> bool:
@@ -203,13 +205,18 @@ def _path_parameters(spec: VehicleScenario) -> Iterator[Unused]:
             yield Unused(path[-1], slot.where("parameters", *path), cause, _choice(spec.driver, "steering"))
 
 
+def unused_by_own_driver(spec: VehicleScenario, hints: dict[str, str]) -> Iterator[Unused]:
+    """`hints` has the keys of `driver` that it does not read, each with the end of the message."""
+    for key, hint in hints.items():
+        if key != "hold_speed" or spec.driver.hold_speed != "none":
+            yield from _unused(spec.driver, [key], f"on your own driver{hint}", *_choice(spec.components.driver))
+
+
 def _driver(spec: VehicleScenario) -> Iterator[Unused]:
     driver, slots = spec.driver, spec.components
     if isinstance(slots.driver, OwnSlot):
-        keys = [key for key in type(driver).model_fields if key != "hold_speed" or driver.hold_speed != "none"]
-        yield from _unused(driver, keys, "on your own driver", *_choice(slots.driver))
-        return
-    if driver.steering != PATH:
+        yield from unused_by_own_driver(spec, {key: "" for key in type(driver).model_fields if key not in _OFFERED})
+    elif driver.steering != PATH:
         keys = ["path_radius", "path_offset"]
         yield from _unused(driver, keys, "without `steering: path`", driver.written("steering"))
         yield from _path_parameters(spec)
