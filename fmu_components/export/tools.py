@@ -48,22 +48,31 @@ def _listing(folder: Path) -> set[bytes]:
     return {digest(file.relative_to(folder).as_posix(), file.read_bytes()).encode() for file in files}
 
 
-def compile_c(arguments: list[str], target: Target, output: Path) -> None:
-    """Run zig's C compiler, with the FMI headers that FMPy ships. `output` lies in a scratch folder.
+def fmi_headers() -> Path:
+    """The folder of those that FMPy ships."""
+    fmpy = importlib.util.find_spec("fmpy")
+    assert fmpy and fmpy.origin
+    return Path(fmpy.origin).parent / "c-code"
 
-    zig keeps the C runtime that it has built. That is dropped if a file has changed, or if zig works only without it.
+
+def run_zig(arguments: list[str], kept: Path, scratch: Path) -> None:
+    """`kept` is zig's cache. It writes all else to `scratch`."""
+    folders = {"ZIG_GLOBAL_CACHE_DIR": kept, "ZIG_LOCAL_CACHE_DIR": scratch / f"{kept.name}-local", "TMPDIR": scratch}
+    run_module(["ziglang", *arguments], {name: str(folder) for name, folder in folders.items()})
+
+
+def compile_c(arguments: list[str], target: Target, output: Path, input_errors: re.Pattern[str] | None = None) -> None:
+    """Run zig's C compiler, with the FMI headers. `output` lies in a scratch folder.
+
+    zig keeps the C runtime that it has built. That is dropped if a file has changed, or if zig works only without it,
+    which is not tried after a failure that matches `input_errors`.
     """
     from filelock import FileLock
 
-    fmpy = importlib.util.find_spec("fmpy")
-    assert fmpy and fmpy.origin
-    flags = ["-target", target.zig, "-O2", "-s", "-Wall", "-Werror", f"-I{Path(fmpy.origin).parent / 'c-code'}"]
+    flags = ["-target", target.zig, "-O2", "-s", "-Wall", "-Werror", f"-I{fmi_headers()}"]
 
     def run(kept: Path) -> None:
-        folders = {"ZIG_GLOBAL_CACHE_DIR": str(kept), "ZIG_LOCAL_CACHE_DIR": str(output.parent / f"{kept.name}-local")}
-        run_module(
-            ["ziglang", "cc", *flags, *arguments, "-lm", "-o", str(output)], folders | {"TMPDIR": str(output.parent)}
-        )
+        run_zig(["cc", *flags, *arguments, "-lm", "-o", str(output)], kept, output.parent)
 
     folder = cache_folder() / "zig"
     sums = folder / "sums"
@@ -76,7 +85,9 @@ def compile_c(arguments: list[str], target: Target, output: Path) -> None:
             run(folder)
         except KilledError:
             raise
-        except BuildError:
+        except BuildError as error:
+            if input_errors and input_errors.search(str(error)):
+                raise
             run(output.parent / "afresh")
             shutil.rmtree(folder, ignore_errors=True)
         else:

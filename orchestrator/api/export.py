@@ -21,6 +21,7 @@ from orchestrator.composition.system import System, temporary_system
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.ssp import ssp_members
 from orchestrator.exporting.whole import plain_name, whole_blueprint
+from orchestrator.master.compiling import compile_missing
 from orchestrator.results.saving import replacing
 from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
 
@@ -102,6 +103,7 @@ def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind)
     refuse_python_as(kind, kept.parts, system.scenario)
     for part, instance in zip(kept.parts, kept.instances):
         for platform in platforms if isinstance(part.source, Path) else ():
+            compile_missing(instance.fmu, instance.identifier, platform, announce)
             if cause := instance.fmu.missing_binary(instance.identifier, platform):
                 raise InputError(cause, instance.where)
     build_missing(libraries(kept.parts, system.scenario, kind), platforms, announce)

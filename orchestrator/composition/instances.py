@@ -8,8 +8,10 @@ from fmu_components.export.platforms import Platform
 from fmu_components.reading.document import Mapping
 from fmu_components.reading.schema import validated
 from fmu_components.vehicle.model import Stage
+from orchestrator.arguments import announce
 from orchestrator.composition.components import PreparedInstance
 from orchestrator.composition.fmi_parameters import check_parameters, declared_variables
+from orchestrator.master.compiling import compile_missing
 from orchestrator.master.fmi_units import unit_named
 from orchestrator.master.fmu import Fmu, InstanceVariable
 from orchestrator.scenario.loading import Scenario
@@ -67,6 +69,7 @@ class _Maker:
         elif slot.interface:
             instance.is_model_exchange = slot.interface == "model_exchange"
         for platform in platforms if slot.fmu else ():
+            compile_missing(instance.fmu, instance.identifier, platform, announce)
             if cause := instance.fmu.missing_binary(instance.identifier, platform):
                 self.problem(cause, "fmu")
 

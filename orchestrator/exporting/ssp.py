@@ -20,6 +20,7 @@ from orchestrator.composition.fmus import fmu_members, is_native
 from orchestrator.composition.system import System
 from orchestrator.exporting.cutting import Cut
 from orchestrator.exporting.formulas import formulas_blueprint
+from orchestrator.master.compiling import with_compiled_binaries
 from orchestrator.master.fmu import InstanceVariable
 from orchestrator.master.groups import ValueReference
 from orchestrator.scenario.schema import VehicleScenario
@@ -155,12 +156,12 @@ def ssp_members(
             wires.append((giver, target, 1.0, 0.0))
     if len({_name(name) for name in (*kept, *sources)}) < len(kept) + len(sources):
         raise InputError(f"two components would have one name; in an SSP a dot becomes _, and '{_FORMULAS}' is taken")
-    for part in cut.parts:
+    for part, instance in zip(cut.parts, cut.instances):
         if (key := (id(part.source), is_native(part, system.scenario))) not in files:
             stem = re.sub(r"\W", "_", part.prefix + part.kind, flags=re.ASCII)
             files[key] = f"resources/{stem}{len(files) if f'resources/{stem}.fmu' in members else ''}.fmu"
             if isinstance(part.source, Path):
-                members[files[key]] = part.source.read_bytes()
+                members[files[key]] = with_compiled_binaries(instance.fmu)
             else:
                 members[files[key]] = _zipped(
                     fmu_members(part, system.scenario, platforms, {}, portable=True, kind=kind)
