@@ -2,8 +2,10 @@
 
 import os
 import shutil
+import subprocess
 import textwrap
 import zipfile
+from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import pytest
@@ -59,6 +61,22 @@ def built(source, platform, *flags):
     (target,), path = platform.targets, DATA / source
     name = f"tests/{digest(path.read_bytes(), target.zig)}{platform.suffix if flags else '.exe'}"
     return cached(name, lambda output: compile_c([*flags, str(path)], target, output))
+
+
+def modelica_fmu(source):
+    """OpenModelica's FMU of a .mo file. It is cached as other builds are, by its source and the compiler's version."""
+    omc, name = Path(program("omc")), source.stem
+    script = f'loadFile("{name}.mo"); buildModelFMU({name}, version="2.0", fmuType="me_cs", platforms={{"static"}});'
+
+    def build(target):
+        shutil.copy(source, target.parent)
+        target.with_name("export.mos").write_text(script)
+        environment = os.environ | {"PATH": f"{omc.parent}{os.pathsep}{os.environ['PATH']}"}
+        subprocess.run([omc, "export.mos"], cwd=target.parent, env=environment, check=True, capture_output=True)
+        target.with_name(f"{name}.fmu").rename(target)
+
+    key = digest(str(omc), subprocess.check_output([omc, "--version"]), source.read_bytes(), script)
+    return cached(f"tests/{key}.fmu", build)
 
 
 def stranger(path, model, units=None, names=None, *, folder=None, extra=None, edit=lambda xml: xml):

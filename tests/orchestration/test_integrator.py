@@ -1,15 +1,18 @@
 """Stiff and switching model-exchange FMUs, from tests/data/equations.c, against closed forms and SciPy's Radau."""
 
+import re
 import zipfile
 
 import numpy as np
 import pytest
+from rigs import DATA
 from scipy.integrate import solve_ivp
 from scipy.linalg import expm
 from strangers import built, scenario_file, stranger
 
 import orchestrator
 from fmu_components.export.platforms import host
+from fmu_components.export.tools import fmi_headers
 from orchestrator import InputError, Simulation
 from orchestrator.master import cvode
 
@@ -44,6 +47,33 @@ def scenario(folder, model, parameters, duration=0.1, slot="", more="", experime
         archive.write(built("equations.c", host(), "-shared"), f"binaries/{host().folder}/m{host().suffix}")
     component = f"m: {{fmu: m.fmu, parameters: {{{parameters}}}, {slot}}}"
     return scenario_file(folder, f"duration: {duration}\nmatch_names: false\ncomponents:\n  {component}\n{more}")
+
+
+def as_fmi3_sources(path, model):
+    """Replaces the FMU by one of FMI 3.0 that has no binary."""
+    states, indicators = SIZES[model]
+    variables = '<Float64 name="time" valueReference="99" causality="independent"/>' + "".join(
+        f'<Float64 name="{name}" valueReference="{index}" {kind} {real}/>'
+        for index, (name, kind, real) in enumerate(VARIABLES)
+    )
+    variables = re.sub(r'derivative="(\d)"', lambda found: f'derivative="{int(found[1]) - 1}"', variables)
+    structure = "".join(f'<ContinuousStateDerivative valueReference="{3 + index}"/>' for index in range(states))
+    structure += indicators * '<EventIndicator valueReference="0"/>'
+    xml = f"""<fmiModelDescription fmiVersion="3.0" modelName="m" instantiationToken="{model}">
+        <ModelExchange modelIdentifier="m"/><ModelVariables>{variables}</ModelVariables>
+        <ModelStructure>{structure}</ModelStructure></fmiModelDescription>"""
+    build = """<fmiBuildDescription fmiVersion="3.0"><BuildConfiguration modelIdentifier="m">
+        <SourceFileSet language="C99"><SourceFile name="equations3.c"/><SourceFile name="rest.c"/></SourceFileSet>
+        </BuildConfiguration></fmiBuildDescription>"""
+    functions = re.findall(r"fmi3FullName\((fmi3\w+)", (fmi_headers() / "fmi3Functions.h").read_text())
+    defined = re.findall(r"fmi3\w+", (DATA / "equations3.c").read_text())
+    rest = [f"int {name}(void) {{ return 0; }}" for name in functions if name not in defined]
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("modelDescription.xml", xml)
+        archive.writestr("sources/buildDescription.xml", build)
+        archive.writestr("sources/rest.c", "\n".join(rest))
+        for name in "equations.c", "equations3.c":
+            archive.write(DATA / name, f"sources/{name}")
 
 
 def run(*arguments, **options):
@@ -155,6 +185,18 @@ def test_a_balls_bounces_are_located_until_it_rests(tmp_path, step):
     assert np.array_equal(result["m.events"], np.searchsorted(bounces, result["time"]))
     assert result["m.event_time"] == pytest.approx(np.r_[0, bounces][result["m.events"].astype(int)], abs=2e-6)
     assert result["m.x0"].min() >= 0
+
+
+@pytest.mark.parametrize(
+    ("model", "parameters"),
+    [("lags", "x0: 1e-6, a: 1e-6, b: 0.01, scale: 1e-6"), ("ball", "x0: 0.01, a: 0.5, b: 0.01"), ("wrap", "a: 1e-6")],
+)
+def test_fmi_3_sources_give_the_bits_of_the_fmi_2_binary(tmp_path, model, parameters):
+    expected = run(tmp_path, model, parameters)
+    as_fmi3_sources(tmp_path / "m.fmu", model)
+    with Simulation(tmp_path / "mine.yaml") as simulation:
+        simulation.step(100)
+        assert np.array_equal(states(simulation.result()), states(expected))
 
 
 def test_an_event_is_located_in_an_fmu_without_states(tmp_path):
