@@ -103,10 +103,9 @@ class _Build:
 
         def compile_one(file: Path) -> str | None:
             output = scratch / f"{digest(str(file))}.o"
+            command = ["cc", *jobs[file], "-c", "-x", "c", str(file), "-o", str(output)]
             try:
-                run_zig(
-                    ["cc", *jobs[file], "-c", "-x", "c", str(file), "-o", str(output)], scratch / "objects", scratch
-                )
+                run_zig(command, scratch / "objects", scratch)
             except BuildError as error:
                 if are_needed or isinstance(error, KilledError):
                     raise

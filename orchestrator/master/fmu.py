@@ -145,11 +145,12 @@ class Fmu:
 
     def missing_binary(self, identifier: str, platform: Platform) -> str | None:
         """The cause, if there is no binary for this platform."""
-        folder, suffix = platform.folder, platform.suffix
-        if (self.folder / "binaries" / folder / f"{identifier}{suffix}").is_file():
+        folders, suffix = platform.folders(self.version), platform.suffix
+        if any((self.folder / "binaries" / folder / f"{identifier}{suffix}").is_file() for folder in folders):
             return None
+        folder = folders[0]
         has = [path.name for path in sorted(self.folder.glob("binaries/*")) if path.name != folder]
-        has += ["C sources, which Jounce does not compile"] if (self.folder / "sources").is_dir() else []
+        has += ["sources that Jounce cannot compile"] if (self.folder / "sources").is_dir() else []
         return f"{self.path.name} has no binaries/{folder}/{identifier}{suffix}; it has {', '.join(has) or 'none'}"
 
     def _variable(self, instance: str, variable: Any, unit_of: Callable[[str], Unit | None]) -> InstanceVariable:

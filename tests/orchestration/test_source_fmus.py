@@ -124,7 +124,7 @@ def only(*sets, **options):
 )
 def test_sources_that_cannot_be_compiled_get_one_error(tmp_path, capfd, sources, listed, cause):
     with pytest.raises(InputError, match=r"a\.fmu") as caught:
-        orchestrator.check(source_fmu(tmp_path, sources, listed))
+        Simulation(source_fmu(tmp_path, sources, listed))
     assert cause in str(caught.value)
     assert str(caught.value).count("\n") == 0
     assert capfd.readouterr() == ("", "")
