@@ -210,6 +210,10 @@ class Fmu:
             if everything or each.causality in ("input", "output", "parameter") or each.start is not None
         ]
 
+    def has_array(self, name: str) -> bool:
+        """It may have no elements."""
+        return any(each.name == name and each.shape for each in self.description.modelVariables)
+
     def scalars_named(self, instance: str, pattern: re.Pattern[str]) -> list[InstanceVariable]:
         fitting = [each for each in self.description.modelVariables if pattern.fullmatch(each.name) and not each.shape]
         return list(self._read_variables(instance, fitting, {}).values())

@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
@@ -18,7 +18,9 @@ from fmu_components.reading.document import Mapping, text_at
 from fmu_components.reading.options import option
 from orchestrator.master.fmi_units import as_difference, comparable, is_understood, unit_named
 from orchestrator.master.fmu import Fmu, InstanceVariable
+from orchestrator.scenario.ssp_arrays import Elements, element_value, joined_elements, stated_elements
 from orchestrator.scenario.ssp_files import Element, Files, NamedUnit, Value, bound_values, rescaling, tag_of
+from orchestrator.wiring.instance import elements_of
 
 MAX_COMPONENTS = 1000
 SAMPLED = "jounce.sampled"
@@ -84,13 +86,32 @@ def _needs_no_definition(stated: NamedUnit) -> bool:
     return bool(units and units[0] == units[1] and not stated.unit.angle)
 
 
+def _with_lists(parameters: dict[str, str], variables: dict[str, InstanceVariable]) -> dict[str, Any]:
+    """An array of which all elements are given becomes one entry."""
+    counts = Counter(variables[name].array for name in parameters)
+    entries: dict[str, Any] = {}
+    for name, text in parameters.items():
+        array = variables[name].array
+        if array and counts[array] == variables[name].reference.size:
+            entries.setdefault(array.name, []).append(text)
+        else:
+            entries[name] = text
+    return entries
+
+
 class _SspReader:
     def __init__(self, files: Files, scratch: Path) -> None:
         self.files, self.scratch = files, scratch
         self.components: dict[str, _Component] = {}
+        self.connectors: dict[Connector, Element] = {}
+        self.connections: list[tuple[Element, Connector, Connector]] = []
+        self.arrays: dict[Connector, tuple[str, int, int]] = {}
+        """For each element of a listed array: the array's name, the element's position, and the array's size."""
+        self.sizes: dict[str, dict[int, int]] = {}
+        """By component, its structural parameters that are bound."""
         self.links: dict[Connector, list[tuple[Connector, Element]]] = defaultdict(list)
         self.units: dict[Connector, NamedUnit | None] = {}
-        """Of each connector that the description lists."""
+        """Of each connector that the description lists, or of its elements."""
         self.values: dict[str, Value] = {}
         """By full dotted name. A later binding overrides an earlier, and an outer one an inner."""
         self.read: dict[str, list[str]] = defaultdict(list)
@@ -102,7 +123,7 @@ class _SspReader:
         if (kind := element.get("type", _FMU)) != _FMU:
             raise self.files.error(f"component '{path}' is of type {kind}, and only FMUs are supported", element)
         if (implementation := element.get("implementation") or "any") not in _INTERFACES:
-            raise self.files.error(f"component '{path}' asks for {implementation}, which FMI 2.0 lacks", element)
+            raise self.files.error(f"component '{path}' asks for {implementation}, which Jounce does not run", element)
         if len(self.components) >= MAX_COMPONENTS:
             raise self.files.error(f"has more than the limit of {MAX_COMPONENTS} components", element)
         name = re.sub(r"[.*`]", "_", path).strip()
@@ -118,11 +139,82 @@ class _SspReader:
 
     def add_connectors(self, element: Element, path: str) -> None:
         for connector in element.iterfind("{*}Connectors/{*}Connector"):
-            self.files.refuse_array(connector)
-            name, stated = self.files.text(connector, "name"), self.files.unit(connector)
-            self.units[path, name] = stated
-            if stated and path in self.components and name in self.components[path].variables:
-                self.restate(self.components[path], name, stated)
+            self.connectors[path, self.files.text(connector, "name")] = connector
+
+    def elements(self, connector: Connector) -> Elements:
+        """Empty for an array without any, and for what does not exist."""
+        path, name = connector
+        if component := self.components.get(path):
+            return {(): name} if name in component.variables else elements_of(name, component.variables)
+        return stated_elements(self.connectors[connector], self.files, lambda other: self.size_at((path, other)))
+
+    def size_at(self, connector: Connector) -> float | None:
+        """The outermost value that is bound on its way, or else the start value of a variable that it is joined to."""
+        joined = [connector, *(there for there, _ in self.reached(connector))]
+        bindable = [each for each in reversed(joined) if each == connector or not self.variable(each)]
+        values = [found[1].elements[0] for found in map(self.value_at, bindable) if found]
+        values += [variable.start_value or 0 for variable in map(self.variable, joined) if variable]
+        return values[0] if values and not isinstance(values[0], str) else None
+
+    def size_arrays(self) -> None:
+        """By the structural parameters, which can be joined only through scalars."""
+        for connection, start, end in self.connections:
+            if all(self.variable(each) or each[0] not in self.components for each in (start, end)):
+                self.link(start, end, connection)
+        for path, component in self.components.items():
+            sizes = self.sizes[path] = {}
+            for name, variable in component.variables.items():
+                if variable.causality == "structuralParameter" and not variable.array:
+                    size = self.size_at((path, name))
+                    if size is not None and size >= 0 and size != variable.start_value:
+                        sizes[variable.reference.number] = int(size)
+            if sizes:
+                component.variables.clear()
+                component.variables.update(component.fmu.variables(component.name, everything=True, sizes=sizes))
+
+    def link(self, start: Connector, end: Connector, connection: Element) -> None:
+        self.links[start].append((end, connection))
+        self.links[end].append((start, connection))
+
+    def join(self) -> None:
+        """Once all systems are read, since a binding further out may size an array."""
+        self.size_arrays()
+        ends = (end for _, *both in self.connections for end in both)
+        elements = {each: self.elements(each) for each in dict.fromkeys([*self.connectors, *ends])}
+        self.links.clear()
+        for (path, name), connector in self.connectors.items():
+            stated = self.files.unit(connector)
+            for position, each in enumerate(elements[path, name].values()):
+                self.units[path, each] = stated
+                if each != name:
+                    self.arrays[path, each] = name, position, len(elements[path, name])
+                if stated and path in self.components:
+                    self.restate(self.components[path], each, stated)
+        for connection, start, end in self.connections:
+            for first, second in joined_elements(connection, elements[start], elements[end], self.files):
+                self.refuse_misfit((start[0], first), (end[0], second), connection)
+                self.link((start[0], first), (end[0], second), connection)
+
+    def refuse_misfit(self, start: Connector, end: Connector, connection: Element) -> None:
+        a, b = self.variable(start), self.variable(end)
+        for variable in filter(None, (a, b)):
+            if variable.reference.type == "String" and variable.causality != "parameter":
+                raise self.files.error(f"{variable.name} is a String, which cannot be connected", connection)
+        if a and b and a.is_source == b.is_source:
+            raise self.files.error(f"of {a.name} and {b.name}, exactly one must be an output", connection)
+
+    def value_at(self, connector: Connector) -> tuple[str, Value] | None:
+        """The one that is bound to it, or to its array, with the name in the binding."""
+        (path, name), variable = connector, self.variable(connector)
+        places = [(name, 0, 1)]
+        if variable and variable.array:
+            places.append((variable.array.name, variable.reference.element, variable.reference.size))
+        elif connector in self.arrays:
+            places.append(self.arrays[connector])
+        for bound_name, position, size in places:
+            if (key := f"{path}.{bound_name}".lstrip(".")) in self.values:
+                return key, element_value(self.values[key], key, position, size)
+        return None
 
     def restate(self, component: _Component, name: str, stated: NamedUnit) -> None:
         """The unit of a connector holds over that of its variable, which is only its default."""
@@ -142,7 +234,7 @@ class _SspReader:
 
     def variable(self, connector: Connector) -> InstanceVariable | None:
         component = self.components.get(connector[0])
-        return component.variables[connector[1]] if component else None
+        return component.variables.get(connector[1]) if component else None
 
     def unit(self, connector: Connector) -> NamedUnit | None:
         variable = self.variable(connector)
@@ -173,24 +265,20 @@ class _SspReader:
         self.values |= bound_values(system, prefix, self.files, None)
         for connection in system.iterfind("{*}Connections/{*}Connection"):
             start, end = (self.end_of(connection, side, path, prefix) for side in ("start", "end"))
-            self.files.refuse_array(connection)
-            a, b = self.variable(start), self.variable(end)
-            if a and b and a.is_source == b.is_source:
-                raise self.files.error(f"of {a.name} and {b.name}, exactly one must be an output", connection)
-            self.links[start].append((end, connection))
-            self.links[end].append((start, connection))
+            self.connections.append((connection, start, end))
 
     def end_of(self, connection: Element, side: str, path: str, prefix: str) -> Connector:
         element, name = connection.get(f"{side}Element"), self.files.text(connection, f"{side}Connector")
         owner = prefix + element if element else path
         if component := self.components.get(owner):
+            if cause := component.fmu.left_out.get(name):
+                raise self.files.error(f"{component.name}.{name} cannot be connected: {cause}", connection)
             variable = component.variables.get(name)
-            if not variable or variable.causality == "independent":
+            is_array = not variable and (component.fmu.has_array(name) or elements_of(name, component.variables))
+            if not is_array and (not variable or variable.causality == "independent"):
                 cause = f"{component.fmu.path.name} has no input, output or parameter '{name}'"
                 raise self.files.error(cause, connection, code="unknown")
-            if variable.reference.type == "String" and variable.causality != "parameter":
-                raise self.files.error(f"{variable.name} is a String, which cannot be connected", connection)
-        elif (owner, name) not in self.units:
+        elif (owner, name) not in self.connectors:
             cause = f"there is no connector '{name}' on '{owner or 'the system'}'"
             raise self.files.error(cause, connection, code="unknown")
         return owner, name
@@ -249,36 +337,37 @@ class _SspReader:
         given = {key: value for (key, value), usual in zip(wanted.items(), (1.0, 0.0, [], True)) if value != usual}
         return _placed({"signal": output.name, **given}, self.files.place(connection))
 
-    def item_number(self, value: Value, connector: Connector) -> str:
-        component = self.components[connector[0]]
-        variable = next(each for each in component.fmu.description.modelVariables if each.name == connector[1])
-        items = {item.name: item.value for item in getattr(variable.declaredType, "items", None) or ()}
-        if value.value not in items:
-            item = str(value.value)[:40]
-            raise unknown_name(f"{variable.name} has no item '{item}'", item, items, value.where)
-        return str(items[value.value])
+    def item_number(self, item: str, connector: Connector, where: Location) -> str:
+        variable = self.components[connector[0]].variables[connector[1]]
+        if item not in (items := dict(variable.items)):
+            raise unknown_name(f"{variable.name} has no item '{item[:40]}'", item[:40], items, where)
+        return items[item]
 
     def bound(self, value: Value, connector: Connector, way: Way) -> str:
         """What a value that is bound to `connector` is at the end of the way, as the scenario writes it."""
         end = way[-1][1] if way else connector
-        if isinstance(value.value, str):
-            text = self.item_number(value, end) if value.is_item else value.value
+        (bound,) = value.elements
+        if isinstance(bound, str):
+            text = self.item_number(bound, end, value.where) if value.is_item else bound
             for source, target in self.mapping(way):
                 if _TRUTH.get(text) == source:
                     return text_at(f"{target:.0f}", value.where)
             return text_at(text, value.where)
         given, what = self.as_carried(value.unit, way), ".".join(connector).lstrip(".")
         factor, offset = rescaling(given, self.unit(connector), what, value.where)
-        number = value.factor * (factor * value.value + offset) + value.offset
+        number = value.factor * (factor * bound + offset) + value.offset
         factor, offset = self.scaling(self.unit(connector) or value.unit, way)
         number = next((target for source, target in self.mapping(way) if source == number), number)
-        text, unit = repr(factor * number + offset), self.unit(end)
+        number, unit = factor * number + offset, self.unit(end)
+        text = repr(bound if number == float(bound) else number)  # a large integer stays exact
         if unit and self.scenario_knows_unit(end) and _PLAIN_UNIT.fullmatch(unit.name):
             text = f"{text} {unit.name}"
         return text_at(text, value.where)
 
     def add_source(self, source: InstanceVariable, there: Connector, target: InstanceVariable, way: Way) -> Any:
         """Returns the tie."""
+        if target.causality == "structuralParameter":
+            raise self.files.error(f"{source.name} cannot drive a structural parameter; bind a value to that", way[-1][0])
         if target.causality == "parameter" and source.causality not in ("calculatedParameter", "constant"):
             raise self.files.error(f"the {source.causality} {source.name} cannot drive a parameter", way[-1][0])
         if source.causality != "output" and source.local_name not in self.read[there[0]]:
@@ -298,10 +387,10 @@ class _SspReader:
                     connect.setdefault(name, []).append(self.add_source(source, there, variable, way))
                     after.add(there[0])
             for there, way in bindable if variable.start is not None else ():
-                if (key := ".".join(there).lstrip(".")) in self.values:
-                    used.add(key)
-                    parameters[name] = self.bound(self.values[key], there, way)
-        slot = {"fmu": fmu.path.resolve(), "parameters": parameters, "connect": connect}
+                if found := self.value_at(there):
+                    used.add(found[0])
+                    parameters[name] = self.bound(found[1], there, way)
+        slot = {"fmu": fmu.path.resolve(), "parameters": _with_lists(parameters, variables), "connect": connect}
         if interface := _INTERFACES.get(element.get("implementation")):
             slot["interface"] = interface
         for hint in element.iterfind("{*}Annotations//{*}StepSizeHint"):
@@ -313,7 +402,7 @@ class _SspReader:
     def completed(self, path: str, slot: dict[str, Any]) -> Mapping:
         """With what is known only once all connections are followed."""
         component, read = self.components[path], self.read[path]
-        offered = {*component.fmu.variables(component.name), *read}
+        offered = {*component.fmu.variables(component.name, sizes=self.sizes[path]), *read}
         stated = [name for name in component.variables if name in component.restated and name in offered]
         slot["units"] = {
             name: component.variables[name].unit_name for name in stated if self.scenario_knows_unit((path, name))
@@ -343,10 +432,8 @@ class _SspReader:
             return found | {"step": self.files.number(algorithm, "baseStepSize")}
         for master in root.iterfind("{*}System/{*}Annotations//{*}FixedStepMaster[@stepSize]"):
             return found | {"step": self.files.number(master, "stepSize")}
-        experiments = filter(None, (each.fmu.description.defaultExperiment for each in self.components.values()))
-        step = min(
-            (float(each.stepSize) for each in experiments if float(each.stepSize or 0.0) > 0.0), default=_DEFAULT_STEP
-        )
+        steps = (each.fmu.own_step or 0.0 for each in self.components.values())
+        step = min((each for each in steps if each > 0.0), default=_DEFAULT_STEP)
         see = option("overrides", "step")
         self.notes.append(f"the system states no step, so {step * 1e3:g} ms is used; see {see}")
         return found | {"step": step}
@@ -367,6 +454,7 @@ def read_ssp(path: Path) -> Ssp:
         raise files.error("is not a system structure description of SSP 1.0 or 2.0", root, code="unreadable")
     reader = _SspReader(files, scratch)
     reader.add_system(system, "")
+    reader.join()
     if not reader.components:
         raise files.error("has no components", system)
     description = root.get("description") or system.get("description") or ""

@@ -96,10 +96,6 @@ class Files:
             base.factor = self.number(each, "factor", 1.0)
         return NamedUnit(name, unit) if (unit := unit_named(name, base)) else None
 
-    def refuse_array(self, element: Element) -> None:
-        if element.find("{*}Dimension") is not None or element.get("startIndices") or element.get("endIndices"):
-            raise self.error("arrays are not supported, since FMI 2.0 has none", element)
-
     def text(self, element: Element, key: str) -> str:
         if (value := element.get(key)) is None:
             raise self.error(f"{tag_of(element)} needs the attribute '{key}'", element, code="missing")
@@ -117,7 +113,8 @@ class Files:
 
 
 class Value(NamedTuple):
-    value: float | str
+    elements: tuple[float | str, ...]
+    """One, unless it is an array."""
     where: Location
     unit: NamedUnit | None = None
     factor: float = 1.0
@@ -127,18 +124,29 @@ class Value(NamedTuple):
     """Whether it is the name of an enumeration's item."""
 
 
+def _numbers(given: Element, files: Files) -> tuple[float, ...]:
+    """Those of a list. Integers stay exact."""
+    texts, is_integer = files.text(given, "value").split(), tag_of(given) in _INTEGERS
+    try:
+        numbers = [int(text) if is_integer and re.fullmatch(r"-?\d{1,20}", text) else float(text) for text in texts]
+        if all(map(math.isfinite, numbers)):
+            return tuple(numbers)
+    except ValueError:
+        pass
+    raise files.error(f'value="{given.get("value")}" is not a finite number with a decimal point', given)
+
+
 def _value(parameter: Element, files: Files) -> Value:
-    files.refuse_array(parameter)
     given, where = parameter.find("{*}*"), files.place(parameter)
     kind = "" if given is None else tag_of(given)
-    if kind in _REALS:
-        return Value(files.number(given, "value"), where, files.unit(parameter))
-    if kind in _INTEGERS:
-        return Value(files.number(given, "value"), where)
+    if kind in (*_REALS, *_INTEGERS):
+        return Value(_numbers(given, files), where, files.unit(parameter))
     if kind not in ("Boolean", "String", "Enumeration"):
         raise files.error("a parameter must be a number, a Boolean, a String or an Enumeration", parameter)
-    nested = given.find("{*}Value")  # SSP 2.0's other way to write it
-    return Value(files.text(given if nested is None else nested, "value"), where, is_item=kind == "Enumeration")
+    if kind == "Boolean":
+        return Value(tuple(files.text(given, "value").split()), where)
+    holders = given.findall("{*}Value") or [given]  # SSP 2.0's other way to write it, and the only one for an array
+    return Value(tuple(files.text(each, "value") for each in holders), where, is_item=kind == "Enumeration")
 
 
 def _content(element: Element, inline: str, files: Files, component: Path | None) -> Element:

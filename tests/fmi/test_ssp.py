@@ -250,7 +250,7 @@ TWO = f"<ssd:Elements>{component('a', 'm')}{component('b', 'Pa')}</ssd:Elements>
         (elements(component("a", "m", bound({"u": 'Real value="1" unit="ell"'}))), "'ell' is not defined"),
         (elements(component("a", "m", bound({"N": 'Enumeration value="firm"'}))), "N has no item 'firm'"),
         (TWO + wired(connection("a.y", "b.gain")), "the output a.y cannot drive a parameter"),
-        (TWO + wired(connection("a.y", "b.u", more='startIndices="1"')), "arrays are not supported"),
+        (TWO + wired(connection("a.y", "b.u", more='startIndices="1"')), "'y' is a scalar, and has no element 1"),
     ],
     ids=range(14),
 )
