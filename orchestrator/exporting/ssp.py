@@ -1,4 +1,4 @@
-"""Components and their connections as an SSP 1.0 archive."""
+"""Components and their connections as an SSP 1.0 archive, or as SSP 2.0 if it holds an FMU of FMI 3.0."""
 
 import io
 import math
@@ -9,6 +9,7 @@ from typing import Any
 
 from lxml import etree
 
+from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
 from fmu_components.export.description import TOOL
 from fmu_components.export.kind import FmuKind
@@ -20,6 +21,7 @@ from orchestrator.composition.fmus import fmu_members, is_native
 from orchestrator.composition.system import System
 from orchestrator.exporting.cutting import Cut
 from orchestrator.exporting.formulas import formulas_blueprint
+from orchestrator.exporting.ssp_types import bound_parameters, connector_name, indices_of, shape_of, ssp_type
 from orchestrator.master.compiling import with_compiled_binaries
 from orchestrator.master.fmu import InstanceVariable
 from orchestrator.master.groups import ValueReference
@@ -61,26 +63,38 @@ def _name(instance: str) -> str:
     return instance.replace(".", "_")
 
 
-def _add_component(elements: Any, name: str, source: str, wires: list[Wire]) -> Any:
+def _add_dimensions(parent: Any, shape: tuple[int, ...]) -> None:
+    for size in shape:
+        _add(parent, "ssc:Dimension", size=str(size))
+
+
+def _add_component(elements: Any, name: str, source: str, wires: list[Wire], fmi: int) -> Any:
     component = _add(elements, "ssd:Component", name=_name(name), source=source, type="application/x-fmu-sharedlibrary")
-    if variables := dict.fromkeys(each for wire in wires for each in wire[:2] if each.instance == name):
+    if variables := {connector_name(each): each for wire in wires for each in wire[:2] if each.instance == name}:
         connectors = _add(component, "ssd:Connectors")
-        for each in variables:
-            kind = each.declared or each.causality
-            _add(_add(connectors, "ssd:Connector", name=each.local_name, kind=kind), f"ssc:{each.reference.type}")
+        for own_name, each in variables.items():
+            connector = _add(connectors, "ssd:Connector", name=own_name, kind=each.declared or each.causality)
+            if (kind := ssp_type(each, fmi)) != "Enumeration":  # which the variable then gives
+                _add(connector, f"ssc:{kind}")
+            _add_dimensions(connector, shape_of(each))
     return component
 
 
-def _bind(component: Any, instance: Instance, step: float) -> None:
+def _bind(component: Any, instance: Instance, step: float, version: str) -> None:
     if instance.is_model_exchange:
         component.set("implementation", "ModelExchange")
     if instance.values:
         path = "ssd:ParameterBindings/ssd:ParameterBinding/ssd:ParameterValues/ssv:ParameterSet"
-        parameters = _add(_add(component, path, version="1.0", name="scenario"), "ssv:Parameters")
-        for name, value in instance.values.items():
-            kind = instance.variables[name].reference.type
-            texts = {"Boolean": "true" if value else "false", "Integer": str(value).removesuffix(".0")}
-            _add(_add(parameters, "ssv:Parameter", name=name), f"ssv:{kind}", value=texts.get(kind, str(value)))
+        parameters = _add(_add(component, path, version=version, name="scenario"), "ssv:Parameters")
+        for name, kind, texts, shape in bound_parameters(instance):
+            parameter = _add(parameters, "ssv:Parameter", name=name)
+            value = _add(parameter, f"ssv:{kind}")
+            if shape and kind in ("String", "Enumeration"):
+                for text in texts:
+                    _add(value, "ssv:Value", value=text)
+            else:
+                value.set("value", " ".join(texts))
+            _add_dimensions(parameter, shape)
     if instance.where and instance.every > 1:
         _annotate(component, "osp:StepSizeHint", value=repr(instance.every * step))
         if not instance.delay:
@@ -99,27 +113,37 @@ def _zipped(members: dict[str, bytes]) -> bytes:
     return buffer.getvalue()
 
 
-def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wire], step: float) -> bytes:
+def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wire], step: float, fmi: int) -> bytes:
+    """`fmi` is the version of the FMUs that Jounce has made."""
     scenario, plan = system.scenario, system.plan
+    versions = dict.fromkeys(sources, fmi)
+    for part, instance in zip(cut.parts, cut.instances):
+        if not isinstance(part.source, Prepared):
+            versions[part.name] = instance.fmu.version
+    version = "2.0" if 3 in versions.values() else "1.0"
     root = etree.Element(etree.QName(_NAMESPACES["ssd"], "SystemStructureDescription"), nsmap=_NAMESPACES)
-    root.attrib.update({"version": "1.0", "name": scenario.name, "generationTool": TOOL})
+    root.attrib.update({"version": version, "name": scenario.name, "generationTool": TOOL})
     top = _add(root, "ssd:System", name=scenario.name, description=scenario.spec.description)
     elements, instances = _add(top, "ssd:Elements"), {instance.name: instance for instance in cut.instances}
     for name, source in sources.items():
-        component = _add_component(elements, name, source, wires)
+        component = _add_component(elements, name, source, wires, versions[name])
         if name in instances:
-            _bind(component, instances[name], plan.step)
+            _bind(component, instances[name], plan.step, version)
     connections = _add(top, "ssd:Connections") if wires else None
     for output, target, factor, offset in wires:
-        if output.reference.type != target.reference.type:
+        are_real = output.reference.is_real and target.reference.is_real
+        if output.reference.type != target.reference.type and not are_real:
             cause = f"SSP joins only signals of one type, and {output.name} is {output.reference.type}"
             way_out = f"make both Real, or leave the component out with {option('without')}"
             ends = (each for each in cut.instances if each.name in (output.instance, target.instance))
             where = next((each.where for each in ends if each.where), None)
             raise InputError(f"{cause} while {target.name} is {target.reference.type}; {way_out}", where)
-        start = {"startElement": _name(output.instance), "startConnector": output.local_name}
-        end = {"endElement": _name(target.instance), "endConnector": target.local_name}
+        start = {"startElement": _name(output.instance), "startConnector": connector_name(output)}
+        end = {"endElement": _name(target.instance), "endConnector": connector_name(target)}
         connection = _add(connections, "ssd:Connection", **start, **end)
+        for side, variable in ("start", output), ("end", target):
+            if variable.array:
+                connection.set(f"{side}Indices", indices_of(variable))
         if output.unit_name != target.unit_name:  # the factor holds the conversion, for tools that know no units
             connection.set("suppressUnitConversion", "true")
         if (factor, offset) != (1.0, 0.0):
@@ -167,4 +191,4 @@ def ssp_members(
                     fmu_members(part, system.scenario, platforms, {}, portable=True, kind=kind)
                 )
         sources[part.name] = files[key]
-    return {"SystemStructure.ssd": _structure(system, cut, sources, wires, step), **members}, step
+    return {"SystemStructure.ssd": _structure(system, cut, sources, wires, step, kind.fmi), **members}, step

@@ -183,6 +183,8 @@ class Fmu:
         size, array = math.prod(shape), Array(whole.local_name, shape)
         is_text = whole.reference.type == "String"
         starts = self._read.texts[array.name] if is_text else (whole.start or "").split()
+        if not is_text and whole.reference.type != "Boolean":
+            list(map(float, starts))  # raises ValueError for what is no number
         if len(starts) != size:
             starts = size * (starts if len(starts) == 1 else [UNKNOWN])
         for element, indices in enumerate(product(*(range(1, count + 1) for count in shape)) if size else ()):

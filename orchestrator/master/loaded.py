@@ -15,6 +15,7 @@ from fmpy import calloc, fmi1, fmi2, fmi3, free
 from fmpy.fmi1 import FMICallException
 
 from fmu_components.core.declaration import fields
+from fmu_components.export.platforms import host
 from orchestrator.master.calls import WARNING, Events, Stepper
 from orchestrator.master.groups import (
     LARGEST_EXACT,
@@ -57,7 +58,10 @@ class LoadedInstance(ABC):
     def __init__(self, member: ScheduledInstance, logger: Logger, wrapper: Any) -> None:
         self.member, self._logger = member, logger
         self.is_python = (member.folder / "resources" / "slavemodule.txt").is_file()
+        binaries, file_name = member.folder.resolve() / "binaries", f"{member.identifier}{host().suffix}"
+        places = [binaries / folder / file_name for folder in host().folders(member.version)]
         self.fmu = wrapper(
+            libraryPath=str(next(filter(Path.is_file, places), places[0])),
             guid=member.guid,
             unzipDirectory=member.folder,
             modelIdentifier=member.identifier,

@@ -367,7 +367,9 @@ class _SspReader:
     def add_source(self, source: InstanceVariable, there: Connector, target: InstanceVariable, way: Way) -> Any:
         """Returns the tie."""
         if target.causality == "structuralParameter":
-            raise self.files.error(f"{source.name} cannot drive a structural parameter; bind a value to that", way[-1][0])
+            raise self.files.error(
+                f"{source.name} cannot drive a structural parameter; bind a value to that", way[-1][0]
+            )
         if target.causality == "parameter" and source.causality not in ("calculatedParameter", "constant"):
             raise self.files.error(f"the {source.causality} {source.name} cannot drive a parameter", way[-1][0])
         if source.causality != "output" and source.local_name not in self.read[there[0]]:
