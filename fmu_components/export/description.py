@@ -6,6 +6,7 @@ from lxml import etree
 
 from fmu_components.core.layout import Variable
 from fmu_components.export.blueprint import Blueprint
+from fmu_components.export.c_source.folder import compiled_files
 from fmu_components.reading.units import parse_unit
 
 TOOL = "Jounce"
@@ -114,6 +115,10 @@ def _add_interface(root: etree._Element, blueprint: Blueprint, *, needs_python: 
         }
     interface = etree.SubElement(root, "CoSimulation", modelIdentifier=blueprint.identifier)
     interface.attrib.update({name: str(flag).lower() for name, flag in flags.items()})
+    if blueprint.kind.sources and blueprint.kind.fmi == 2:
+        files = etree.SubElement(interface, "SourceFiles")
+        for name in compiled_files(blueprint):
+            etree.SubElement(files, "File", name=name)
 
 
 def _define_unit(parent: etree._Element, name: str) -> None:

@@ -31,6 +31,7 @@ from fmu_components.export.tools import KilledError, compile_c, run_module
 
 _HERE = Path(__file__).parent
 _NETWORK = _HERE.parent / "network"
+HEADER_FOLDERS = (_HERE, _NETWORK)
 _LOWERING = {
     "NUMBA_OPT": "0",
     "NUMBA_CPU_NAME": "generic",
@@ -60,16 +61,23 @@ class Kernels:
         """A kernel's symbol is this, an underscore and the function's name."""
         return f"jounce_{self.key[:12]}"
 
+    @property
+    def symbols(self) -> list[str]:
+        return [f"{self.prefix}_{name.rpartition('.')[2]}" for name in self.names]
+
+    def bitcode(self) -> Path:
+        return cached(f"kernels/{self.key}.bc", self._lower)
+
     def object_file(self, target: Target, cpu: str) -> Path:
         def emit(path: Path) -> None:
-            bitcode = cached(f"kernels/{self.key}.bc", self._lower)
+            bitcode = self.bitcode()
             suffix = "" if cpu == BASELINE else "_tuned"
             run_module(["fmu_components.export.codegen", str(bitcode), target.triple, cpu, suffix, str(path)], {})
 
         return cached(f"kernels/{self.key}-{target.zig}-{cpu}.o", emit)
 
     def _lower(self, path: Path) -> None:
-        entries = [f"{self.prefix}_{name.rpartition('.')[2]}={name}" for name in self.names]
+        entries = [f"{symbol}={name}" for symbol, name in zip(self.symbols, self.names)]
         try:
             run_module(["fmu_components.export.compiler", str(path), self.module, *entries], _LOWERING)
         except InputError as error:
@@ -151,17 +159,23 @@ class Library:
         binaries = [self._file(target, platform.suffix).read_bytes() for target in platform.targets]
         return universal(binaries) if len(binaries) > 1 else binaries[0]
 
-    def _link(self, target: Target, path: Path) -> None:
+    @property
+    def macros(self) -> dict[str, str]:
+        """What the C files need to know of the kernels."""
         members = " ".join(f"EACH({each.prefix})" for each in self.members)
-        macros = [f'-DJOUNCE_KEY="{self.key}"', f"-DKERNELS={self.kernels.prefix}", f"-DMEMBERS(EACH)={members}"]
+        macros = {"JOUNCE_KEY": f'"{self.key}"', "KERNELS": self.kernels.prefix, "MEMBERS(EACH)": members}
         if self.component:
             for name, kind in ("STATE", self.component), ("MODEL", data_type(self.component)):
-                macros.append(f"-D{name}_SHAPE={','.join(map(str, _shape(kind)))}")
+                macros[f"{name}_SHAPE"] = ",".join(map(str, _shape(kind)))
+        return macros
+
+    def _link(self, target: Target, path: Path) -> None:
+        macros = [f"-D{name}={value}" for name, value in self.macros.items()]
         files = [
             *self.c_files,
             *(each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus),
         ]
-        flags = ["-shared", "-fvisibility=hidden", f"-I{_HERE}", f"-I{_NETWORK}"]
+        flags = ["-shared", "-fvisibility=hidden", *(f"-I{folder}" for folder in HEADER_FOLDERS)]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
         libraries = [f"-l{name}" for name in self.windows_libraries if "windows" in target.zig]

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO
 
 from fmu_components.export.blueprint import Blueprint
+from fmu_components.export.c_source.folder import needs, source_members
 from fmu_components.export.description import model_description
 from fmu_components.export.documentation import documentation
 from fmu_components.export.platforms import Platform, host
@@ -42,8 +43,11 @@ def native_fmu(
         "modelDescription.xml": model_description(blueprint, needs_python=False),
         "resources/model.bin": resource_file(blueprint),
     }
+    if blueprint.kind.sources:
+        members |= source_members(blueprint)
     if documented:
-        members["documentation/index.html"] = documentation(blueprint, platforms, _NEEDS)
+        needed = f"{_NEEDS} {needs(blueprint)}" if blueprint.kind.sources else _NEEDS
+        members["documentation/index.html"] = documentation(blueprint, platforms, needed)
     if blueprint.kind.fmi == 3 and blueprint.terminals:
         members["terminalsAndIcons/terminalsAndIcons.xml"] = terminals_file(blueprint.terminals)
     for platform in platforms:

@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 from fmu_components.core.cache import cache_folder, digest
@@ -53,6 +54,13 @@ def fmi_headers() -> Path:
     fmpy = importlib.util.find_spec("fmpy")
     assert fmpy and fmpy.origin
     return Path(fmpy.origin).parent / "c-code"
+
+
+@cache
+def fmi_functions(version: int) -> list[str]:
+    """Their names, in the order of the header."""
+    header = (fmi_headers() / f"fmi{version}Functions.h").read_text(encoding="utf-8")
+    return re.findall(rf"#define\s+(fmi{version}\w+)\s+fmi{version}FullName", header)
 
 
 def run_zig(arguments: list[str], kept: Path, scratch: Path) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location, unknown_name
+from fmu_components.export.c_source.folder import refuse_large_data
 from fmu_components.export.kind import CO_SIMULATION, INTERFACES, FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
@@ -89,6 +90,7 @@ def _as_fmu(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind,
         cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
         raise InputError(cause, at_option("flavour"))
     blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name))).as_kind(kind)
+    refuse_large_data(blueprint)
     build_missing([blueprint.library], platforms, announce)
     variables = [each for each in blueprint.variables if each.causality in _CAUSALITIES]
     lines = [

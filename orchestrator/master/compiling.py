@@ -11,13 +11,12 @@ import re
 import zipfile
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from pathlib import Path
 
 from fmu_components.core.cache import cached, digest
 from fmu_components.core.errors import BuildError, InputError
 from fmu_components.export.platforms import Platform, Target, universal
-from fmu_components.export.tools import KilledError, compile_c, fmi_headers, run_zig
+from fmu_components.export.tools import KilledError, compile_c, fmi_functions, fmi_headers, run_zig
 from orchestrator.master import build_description
 from orchestrator.master.build_description import BuildConfiguration, SourceFileSet, read_build_configuration
 from orchestrator.master.fmu import Fmu
@@ -31,12 +30,6 @@ _INCLUDED_C = re.compile(rb'^[ \t]*#[ \t]*include[ \t]*["<](?:[^">\n]*[/\\])?([^
 _PREFIX = re.compile(rb"#[ \t]*define[ \t]+FMI[23]_FUNCTION_PREFIX[ \t]+(\w+)")
 _COMPILE_ERROR = re.compile(r"^(.+?):(\d+):\d+: (?:fatal )?error: (.*)", re.MULTILINE)
 _LINK_ERROR = re.compile(r"(undefined|duplicate) symbol(?: definition)?: (\S+)")
-
-
-@cache
-def _fmi_functions(version: int) -> list[str]:
-    header = (fmi_headers() / f"fmi{version}Functions.h").read_text(encoding="utf-8")
-    return re.findall(rf"#define\s+(fmi{version}\w+)\s+fmi{version}FullName", header)
 
 
 class _Build:
@@ -76,7 +69,7 @@ class _Build:
         prefixes = {prefix.decode() for text in texts for prefix in _PREFIX.findall(text)}
         if self.identifier.isidentifier():
             prefixes.add(f"{self.identifier}_")
-        lines += [f"#define {each}{name} {name}" for each in sorted(prefixes) for name in _fmi_functions(self.version)]
+        lines += [f"#define {each}{name} {name}" for each in sorted(prefixes) for name in fmi_functions(self.version)]
         lines.append(f"#define FMI{self.version}_OVERRIDE_FUNCTION_PREFIX")
         if self.suffix == ".dll":
             lines.append(f"#define FMI{self.version}_Export __declspec(dllexport)")
