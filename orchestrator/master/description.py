@@ -65,8 +65,10 @@ def _refuse_what_cannot_run(root: Any, version: int) -> None:
 
 
 def _read_by_fmpy(root: Any) -> Any:
-    for clock in root.iterfind("ModelVariables/Clock[@declaredType]"):
-        del clock.attrib["declaredType"]  # FMPy knows no ClockType
+    """It fails on the types of clocks and of Binary variables, which are left out anyway."""
+    for variable in root.xpath("ModelVariables/*[self::Clock or self::Binary][@declaredType]"):
+        del variable.attrib["declaredType"]
+    etree.strip_elements(root, "BinaryType")
     with io.BytesIO() as file:
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("modelDescription.xml", etree.tostring(root))

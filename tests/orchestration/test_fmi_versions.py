@@ -201,7 +201,7 @@ def test_an_fmu_that_takes_one_step_size_only_steps_at_its_internal_one(tmp_path
     assert np.count_nonzero(np.diff(three(tmp_path, interfaces=fixed)["a.x[1]"])) == 10
 
 
-UNREADABLE = """<Binary name="image" valueReference="200" causality="output"/>
+UNREADABLE = """<Binary name="image" valueReference="200" causality="output" declaredType="Image"/>
     <Binary name="table" valueReference="201" causality="parameter"><Start value="00"/></Binary>
     <String name="text" valueReference="202" causality="output"/>
     <Clock name="tick" valueReference="203" causality="output" intervalVariability="triggered" declaredType="Tick"/>
