@@ -35,9 +35,14 @@ def _parameters(system: System) -> Iterator[tuple[Any, ...]]:
 def _inputs(system: System) -> Iterator[tuple[str, ...]]:
     wiring = system.wiring
     for instance in system.instances:
-        for each in instance.signals("input"):
+        inputs = instance.signals("input")
+        first_names = {each.reference.without_sign(): each for each in reversed(inputs)}
+        first_names |= {each.reference.without_sign(): each for each in inputs if each in wiring.feeds}
+        for each in inputs:
             source = f"stays at {cell_text(_value(each, instance))}"
-            if each in wiring.feeds:
+            if (first := first_names[each.reference.without_sign()]) is not each:
+                source = f"alias of {first.name}"
+            elif each in wiring.feeds:
                 source = "`inputs`" if each in wiring.overridden else next(signals_in(wiring.feeds[each])).name
             yield each.name, each.unit_name, source, each.description
 

@@ -337,7 +337,7 @@ class _Connector:
         return from_si(tree, target.unit)
 
     def feed_inputs(self, instance: Instance, resolved: dict[InstanceVariable, list[_Source]]) -> None:
-        loose: dict[ValueReference, str] = {}
+        idle: dict[ValueReference, InstanceVariable] = {}  # the aliases of an input count once
         for target in instance.signals("input"):
             sources = resolved[target]
             if target in self.input_overrides and "replace" in self.input_overrides[target][0].formulas:
@@ -356,18 +356,20 @@ class _Connector:
             elif sources:
                 self.result.feeds[target] = tree
             else:
-                self.result.unconnected.append(target)
-                if self.by_name and target.mark != "Optional":
-                    loose.setdefault(target.reference.without_sign(), target.local_name)
+                idle.setdefault(target.reference.without_sign(), target)
         driven = self.driven_aliases(instance)
-        for name in (*driven, *instance.values, *(each.variable for each in instance.connections)):
-            loose.pop(instance.variables[name].reference.without_sign(), None)
         self.refuse_partial_arrays(instance, driven)
-        if loose:
+        for name in driven:
+            idle.pop(instance.variables[name].reference.without_sign(), None)
+        self.result.unconnected += idle.values()
+        for name in (*instance.values, *(each.variable for each in instance.connections)):
+            idle.pop(instance.variables[name].reference.without_sign(), None)
+        loose = [each.local_name for each in idle.values() if each.mark != "Optional"]
+        if self.by_name and loose:
             way_out = "name a source under `connect` or `inputs`"
             if instance.where:
                 way_out += ", or `none` to keep the start value"
-            cause = f"{instance.name} has unconnected inputs: {first_few(list(loose.values()))}; {way_out}"
+            cause = f"{instance.name} has unconnected inputs: {first_few(loose)}; {way_out}"
             self.problem(cause, instance.where, instance.name, "unconnected")
 
     def driven_aliases(self, instance: Instance) -> list[str]:
