@@ -119,6 +119,11 @@ def dist(once):
 
 
 @pytest.fixture(scope="session")
+def dist3(once):
+    return once("dist3", build_fmus("--fmi", "3", "--out", "dist3"))
+
+
+@pytest.fixture(scope="session")
 def cross_dist(once):
     """The same for Linux and Windows."""
     return once("cross_dist", build_fmus("--platform", "linux64,win64", "--out", "cross_dist"))

@@ -17,8 +17,11 @@ from fmu_components.core.component import Prepared
 from fmu_components.core.declaration import Struct, fields, is_struct
 from fmu_components.core.scripts import SCRIPTS, users_code
 from fmu_components.driver.model import pedal_table, reference_path, speed_profile
+from fmu_components.export.description import TOOL
 from fmu_components.reading.archive import open_archive
 from fmu_components.surroundings import PedalTable, ReferencePath, Road, SpeedProfile
+from fmu_components.tire.component import Tire
+from fmu_components.tire.ring import RingTire
 from fmu_components.vehicle.context import VehicleContext
 from orchestrator.composition.fmi_parameters import declared_variables
 from orchestrator.scenario.loading import Scenario
@@ -76,6 +79,8 @@ def _inputs_of_fmu(path: Path) -> list[str]:
             root = etree.fromstring(archive.read("modelDescription.xml"), etree.XMLParser(resolve_entities=False))
         except (KeyError, etree.XMLSyntaxError):
             return []
+    if root.get("generationTool") == TOOL and root.get("modelName") in (Tire.identifier, RingTire.identifier):
+        return []  # the road is part of its data, and what it gets as `ground` adds to that
     return [str(name) for name in root.xpath("ModelVariables/*[@causality='input']/@name")]
 
 

@@ -121,8 +121,12 @@ def _complete_fmi_1(description: Description, root: Any, elements: dict[str, Any
     description.initializes_once = starts_tool or model.coSimulation.canBeInstantiatedOnlyOncePerProcess
 
 
-def _complete_fmi_3(description: Description, elements: dict[str, Any]) -> None:
-    for variable in description.model.modelVariables:
+def _complete_fmi_3(description: Description, root: Any, elements: dict[str, Any]) -> None:
+    model = description.model
+    for tag, interface in ("CoSimulation", model.coSimulation), ("ModelExchange", model.modelExchange):
+        if interface:  # FMPy looks for the spelling of FMI 2.0
+            interface.providesDirectionalDerivative = root.find(tag).get("providesDirectionalDerivatives") in _TRUE
+    for variable in model.modelVariables:
         element = elements[(variable.alias or variable).name]
         variable.min, variable.max = element.get("min"), element.get("max")  # FMPy skips the unsigned types
         if variable.type == "String":
@@ -155,7 +159,7 @@ def read_description(content: bytes) -> Description:
     description = Description(model, version)
     elements = {each.get("name"): each for each in root.iterfind("ModelVariables/*")}
     if version == 3:
-        _complete_fmi_3(description, elements)
+        _complete_fmi_3(description, root, elements)
         return description
     if version == 1:
         _complete_fmi_1(description, root, elements)

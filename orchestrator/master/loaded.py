@@ -216,7 +216,7 @@ class _Fmi1(LoadedInstance):
             self.free_instance()
             self.instantiate()
             self.set(self._values)
-        except (FMICallException, RuntimeError):
+        except BaseException:
             return None
         return int(self.fmu.component)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import fmpy
 import numpy as np
 import pytest
-from conftest import build_fmus
 from fmpy.fmi1 import FMICallException
 from fmpy.validation import validate_fmu
 from lxml import etree
@@ -23,11 +22,6 @@ FMPY = Path(fmpy.__file__).parent
 @pytest.fixture(scope="session")
 def plant3(once):
     return once("plant3.fmu", lambda path: export(path, "--without", "abs", "--fmi", "3"))
-
-
-@pytest.fixture(scope="session")
-def dist3(once):
-    return once("dist3", build_fmus("--fmi", "3", "--out", "dist3"))
 
 
 @pytest.fixture

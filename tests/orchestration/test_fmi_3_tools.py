@@ -5,15 +5,14 @@ import sys
 
 import numpy as np
 import pytest
-from fmpy import simulate_fmu
-from other_versions import fmi_1, fmi_3, scenario, stepped
+from other_versions import fmi_1, fmi_3, scenario
 from rigs import DATA
 from scipy.linalg import expm
+from shared_runs import simulate, unshared_run
 
 import orchestrator
 from orchestrator import SimulationError
 
-pytestmark = pytest.mark.skipif(sys.platform == "darwin", reason="pythonfmu3 has no binary for macOS")
 STIFFNESS = [[300.0, -50.0], [-80.0, 120.0]]
 SLOT = f"parameters: {{stiffness: {STIFFNESS}, force: [1, -2], label: long, last_step: 80}}"
 _ORACLE = """
@@ -26,6 +25,8 @@ numpy.save(sys.argv[2], numpy.asarray(fmpy.simulate_fmu(sys.argv[1], fmi_type="C
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
+    if sys.platform == "darwin":
+        pytest.skip("pythonfmu3 has no binary for macOS")
     folder = tmp_path_factory.mktemp("pythonfmu3")
     command = [sys.executable, "-m", "pythonfmu3", "build", "-f", DATA / "two_masses.py", "-d", folder]
     subprocess.run(command, check=True)
@@ -54,3 +55,34 @@ def test_pythonfmu3_as_model_exchange_follows_the_matrix_exponential(folder):
 def test_an_exception_in_pythonfmu3_is_the_cause_of_the_failure(folder):
     with pytest.raises(SimulationError, match="the spring has snapped"):
         orchestrator.run(scenario(folder, "parameters: {label: broken}"))
+
+
+@pytest.mark.parametrize(
+    ("slot", "file"), [("tire", "tire"), ("damper", "damper"), ("abs", "abs_controller"), ("chassis", "chassis")]
+)
+def test_a_jounce_component_as_fmi_3_gives_the_bits_of_the_built_in_one(dist3, slot, file):
+    """It needs its marks: optional inputs stay unconnected, and unrecorded outputs add no signal."""
+    result, expected = unshared_run("abs_braking", {f"components.{slot}.fmu": dist3 / f"{file}.fmu"}), simulate()
+    assert set(result.signals) == set(expected.signals)
+    assert [name for name in expected.signals if not np.array_equal(result[name], expected[name])] == []
+
+
+def test_a_jounce_tire_as_fmi_3_is_linearized_and_reset(dist3):
+    overrides = {"components.tire.fmu": dist3 / "tire.fmu"}
+    assert np.array_equal(orchestrator.linearize("abs_braking", overrides).A, orchestrator.linearize("abs_braking").A)
+    with orchestrator.Simulation("abs_braking", overrides) as car:
+        car.step(50)
+        force = car["tire.fl.force.z"]
+        car.reset()
+        car.step(50)
+        assert car["tire.fl.force.z"] == force
+
+
+def test_a_study_varies_an_array_and_a_parameter_of_fmi_1(tmp_path):
+    fmi_3(tmp_path / "a.fmu"), fmi_1(tmp_path / "old.fmu")
+    more = "  old: {fmu: old.fmu, connect: {u: 'a.x[1]'}}\nevents: {full: {when: old.y > 100, stop: true}}"
+    grid = {"components.a.parameters.x": [["0.04 m", 0], ["0.06 m", 0]], "components.old.parameters.gain": [1, 2]}
+    study = {"scenario": str(scenario(tmp_path, "parameters: {A: 0, B: 0}", more)), "grid": grid}
+    cases = orchestrator.sweep(study, workers=1).to_pandas()
+    assert list(cases["status"]) == ["completed"] * 4
+    assert ["ended the run" in notes for notes in cases["notes"]] == [False, False, False, True]
