@@ -47,6 +47,24 @@ UNITS = {
 }
 QUIET = {"u": "none", "n": "none", "on": "none"}
 """The `connect` section that leaves a relay's inputs alone."""
+STRANGE_UNITS = {"z": "mm", "vx": "km/h", "omega": "rpm", "Fx": "kN", "Fz": "kN", "My": "kN.m"}
+STRANGE_TIRE = """
+    extends: abs_braking
+    components:
+      abs: none
+      tire:
+        fmu: tire.fmu
+        connect:
+          z: hub.position.z
+          vx: hub.velocity.x
+          omega: hub.spin
+          Fx: [load.force.x, force.x]
+          Fz: [load.force.z, force.z]
+          My: load.moment.y
+    inputs:
+      chassis.wheel.*.load.force.y: -3000 * chassis.wheel.*.hub.velocity.y
+    """
+"""The main scenario on four of the tire, which has those units."""
 
 
 def program(name):

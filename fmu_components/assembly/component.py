@@ -7,6 +7,7 @@ outputs are values on its bus.
 import math
 from typing import NamedTuple
 
+from fmu_components.assembly.suppliers import SupplierData, exchange_with_supplier, read_supplier
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import external, kernel
@@ -20,6 +21,7 @@ from fmu_components.network.stepping import (
     ScheduleEntry,
     advance,
     is_withheld,
+    read_outputs,
     settle,
 )
 
@@ -28,6 +30,8 @@ STATUSES = 1 << 32
 TOO_LONG = 1
 PASS_THROUGH = -1
 """The kind of a member without kernels, whose outputs are its inputs."""
+SUPPLIER = -2
+"""The kind of a supplier's FMU. Its `model` is its number among the suppliers."""
 _ROUNDING = 1e-6
 """In inner steps."""
 _MOST_TICKS = 1e9
@@ -63,6 +67,7 @@ class ParameterTarget(NamedTuple):
 
 
 class AssemblyData(Struct):
+    suppliers: list[SupplierData]
     network: Network
     members: list[MemberData]
     models: list[list[float]]
@@ -73,9 +78,13 @@ class AssemblyData(Struct):
 class Assembly(Component):
     """Several components and the schedule that couples them."""
 
+    suppliers: int
+    """The address of their instances. suppliers.c sets it, and a saved state does not hold it."""
     bus_state: BusState
     parameters: list[float]
     states: list[list[float]]
+    has_settled: bool
+    has_begun: bool
     tick: int
     owed: float
     """The share of an inner step by which the members lag the importer's time."""
@@ -87,10 +96,17 @@ class Assembly(Component):
             for slot, value in enumerate(member.start):
                 state[slot] = value
         _pass_parameters(self, m)
-        return _explained(self, settle(m.network, self.bus_state, _exchange, (self, m)))
+        self.has_settled = False
+        status = settle(m.network, self.bus_state, _exchange, (self, m))
+        self.has_settled = True
+        return _explained(self, status)
 
     @kernel
     def step(self, m: AssemblyData, dt: float) -> int:
+        """With suppliers, initialization ends with a step of 0, since leaving that mode may change their outputs."""
+        if len(m.suppliers) and not self.has_begun:
+            self.has_begun = True
+            return _explained(self, read_outputs(m.network, self.bus_state, _exchange, (self, m)))
         owed = self.owed + dt / m.network.step
         if owed > _MOST_TICKS:
             return TOO_LONG
@@ -117,15 +133,30 @@ def _pass_parameters(d: Assembly, m: AssemblyData) -> None:
 
 
 @kernel
+def _exchange_with_supplier(d: Assembly, number: int, parameters: list[float], entry: ScheduleEntry, stage: int) -> int:
+    bus, inputs, status = d.bus_state.bus, d.bus_state.inputs, OK
+    if stage != READING_OUTPUTS or not d.has_settled:
+        status = exchange_with_supplier(
+            d.suppliers, number, stage, parameters, inputs, bus[TIME], entry.step, entry.substeps
+        )
+    if status != OK or is_withheld(entry, stage):
+        return status
+    return read_supplier(d.suppliers, number, bus, entry.first_output)
+
+
+@kernel
 def _exchange(
     owner: tuple[Assembly, AssemblyData], index: int, entry: ScheduleEntry, bus_state: BusState, stage: int
 ) -> int:
     d, m = owner
     member, state = m.members[index], d.states[index]
+    if member.kind == SUPPLIER:
+        status = _exchange_with_supplier(d, member.model, state, entry, stage)
+        return OK if status == OK else (index + 1) * STATUSES + status
     if stage != READING_OUTPUTS:
         for slot, value in zip(member.inputs, bus_state.inputs):
             state[slot] = value
-    is_only_read = stage == READING_OUTPUTS and entry.delay != 0 and bus_state.bus[TIME] > m.network.start
+    is_only_read = stage == READING_OUTPUTS and d.has_settled
     if member.kind != PASS_THROUGH and not is_only_read:
         model = m.models[member.model]
         for _ in range(entry.substeps if stage == STEPPING else 1):

@@ -22,3 +22,12 @@ int64_t step_member(int64_t kind, double *state, const double *model, double dt)
     void *exception;
     return steps[kind][runs_tuned()](&status, &exception, state, model, dt) ? -1 : status;
 }
+
+#ifndef HAS_SUPPLIERS /* and so no member leads to these two of suppliers.c */
+int64_t exchange_with_supplier(int64_t address, int64_t number, int64_t stage, const double *parameters,
+                               const double *inputs, double time, double length, int64_t substeps) {
+    return -1;
+}
+
+int64_t read_supplier(int64_t address, int64_t number, double *bus, int64_t first) { return -1; }
+#endif

@@ -15,6 +15,16 @@ from fmu_components.export.unconnected import Fallback
 
 
 @dataclass(frozen=True)
+class Inside:
+    """Suppliers' FMUs that an FMU holds, and the limits that it takes on from them."""
+
+    resources: dict[str, bytes] = field(default_factory=dict)
+    saves_states: bool = True
+    is_once_per_process: bool = False
+    needs_tool: bool = False
+
+
+@dataclass(frozen=True)
 class Blueprint:
     prepared: Prepared
     identifier: str
@@ -31,6 +41,7 @@ class Blueprint:
     fallbacks: list[Fallback] = field(default_factory=list)
     terminals: list[Terminal] = field(default_factory=list)
     kind: FmuKind = DEFAULT_KIND
+    inside: Inside = field(default_factory=Inside)
 
     @cached_property
     def model(self) -> Block:

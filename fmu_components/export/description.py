@@ -99,18 +99,23 @@ def _add_variables_3(root: etree._Element, variables: list[Variable], sections: 
 
 
 def _add_interface(root: etree._Element, blueprint: Blueprint, *, needs_python: bool, gives_derivatives: bool) -> None:
-    flags = {"needsExecutionTool": needs_python, "canHandleVariableCommunicationStepSize": True}
+    inside = blueprint.inside
+    flags = {
+        "needsExecutionTool": needs_python or inside.needs_tool,
+        "canHandleVariableCommunicationStepSize": True,
+        "canBeInstantiatedOnlyOncePerProcess": inside.is_once_per_process,
+    }
     if blueprint.kind.fmi == 2:
         flags |= {
             "canNotUseMemoryManagementFunctions": True,
-            "canGetAndSetFMUstate": True,
-            "canSerializeFMUstate": True,
+            "canGetAndSetFMUstate": inside.saves_states,
+            "canSerializeFMUstate": inside.saves_states,
             "providesDirectionalDerivative": gives_derivatives,
         }
     else:
         flags |= {
-            "canGetAndSetFMUState": True,
-            "canSerializeFMUState": True,
+            "canGetAndSetFMUState": inside.saves_states,
+            "canSerializeFMUState": inside.saves_states,
             "providesDirectionalDerivatives": gives_derivatives,
         }
     interface = etree.SubElement(root, "CoSimulation", modelIdentifier=blueprint.identifier)
@@ -145,7 +150,10 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     for unit in sorted({"s", *(variable.declared.unit for variable in variables)}):
         _define_unit(units, unit)
     categories = etree.SubElement(root, "LogCategories")
-    for category in "logStatusError", *(["logStatusWarning"] if blueprint.fallbacks else []):
+    for category in (
+        "logStatusError",
+        *(["logStatusWarning"] if blueprint.fallbacks or blueprint.inside.resources else []),
+    ):
         etree.SubElement(categories, "Category", name=category)
     etree.SubElement(
         root, "DefaultExperiment", startTime="0", stopTime=repr(blueprint.duration), stepSize=repr(blueprint.step)

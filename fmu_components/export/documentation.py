@@ -14,8 +14,7 @@ _CONVENTIONS = (
 )
 _CALLS = (
     "Outputs are valid in initialization mode, and after that change only in a step. "
-    "A value that the importer sets overrides the start value. State can be saved, restored and serialized. "
-    "Every error is logged with its cause."
+    "A value that the importer sets overrides the start value. Every error is logged with its cause."
 )
 _UNCONNECTED = (
     "An input that has only ever been 0 is taken to be unconnected. Where 0 would do harm, as at an inlet valve, it "
@@ -36,6 +35,8 @@ def documentation(blueprint: Blueprint, platforms: list[Platform], needs: str) -
 
     version, folders = importlib.metadata.version("jounce"), ", ".join(platform.folder for platform in platforms)
     paragraphs = [blueprint.description, *blueprint.remarks, _CONVENTIONS, _CALLS]
+    if blueprint.inside.saves_states:
+        paragraphs.append("State can be saved, restored and serialized.")
     if blueprint.fallbacks:
         paragraphs.append(_UNCONNECTED)
     if math.isfinite(blueprint.max_step):

@@ -122,7 +122,8 @@ fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size
 
 fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean no_rollback) {
     REQUIRE(STEPPING);
-    return do_step(self, time, step);
+    const int status = do_step(self, time, step);
+    return status == OK && have_suppliers_ended(self->suppliers) ? fmi2Discard : (fmi2Status)status;
 }
 
 fmi2Status fmi2GetRealStatus(fmi2Component c, const fmi2StatusKind kind, fmi2Real *value) {
@@ -137,7 +138,7 @@ fmi2Status fmi2GetBooleanStatus(fmi2Component c, const fmi2StatusKind kind, fmi2
     REQUIRE(ANY_MODE);
     NOT_NULL(value);
     if (kind != fmi2Terminated) return fmi2Discard;
-    *value = fmi2False;
+    *value = have_suppliers_ended(self->suppliers);
     return fmi2OK;
 }
 

@@ -168,7 +168,8 @@ fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Bo
     REQUIRE(STEPPING);
     NOT_NULL(needs_event && ends && is_early && reached);
     const int status = do_step(self, time, step);
-    *needs_event = *ends = *is_early = fmi3False;
+    *needs_event = *is_early = fmi3False;
+    *ends = have_suppliers_ended(self->suppliers);
     *reached = self->state->time;
     return status;
 }

@@ -16,6 +16,7 @@
 
 #include "kernels.h"
 #include "model_file.h"
+#include "suppliers.h"
 
 DECLARE_COMPONENT(KERNELS)
 
@@ -27,7 +28,8 @@ enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FA
 typedef struct {
     uint32_t checksum, source; /* of a serialized state, and of the resource it belongs to */
     int32_t mode, stale;       /* stale: a value was set since the last initialize */
-    int64_t has_warned;
+    int32_t has_warned;
+    uint32_t supplier_bytes; /* in a saved state, of the suppliers' states that follow it */
     double time;
     double slots[]; /* and after them the fallbacks' times */
 } State;
@@ -40,6 +42,7 @@ typedef struct {
     void *environment;
     Resource resource;
     Fallbacks fallbacks;
+    Suppliers *suppliers;
     State *state;
     size_t state_bytes;
     double *copy; /* of the state's slots and times, for the derive kernel; then what the fallbacks replaced */
@@ -49,7 +52,8 @@ typedef struct {
 
 static void send_to_logger(const Instance *self, int status, const char *category, const char *message);
 
-static void report(const Instance *self, int status, const char *message) {
+static void report(const void *instance, int status, const char *message) {
+    const Instance *self = instance;
     if (self->logger) send_to_logger(self, status, status == WARNING ? "logStatusWarning" : "logStatusError", message);
 }
 
@@ -108,11 +112,15 @@ static int reset(Instance *self) {
     *self->state = (State){.source = h->checksum, .mode = INSTANTIATED, .stale = 1};
     memcpy(self->state->slots, self->resource.start, h->state_slots * sizeof(double));
     memset(self->fallbacks.times, 0, self->fallbacks.count * sizeof(double));
-    return OK;
+    link_suppliers(self->suppliers, self->state->slots);
+    if (!renew_suppliers(self->suppliers)) return OK;
+    self->state->mode = TERMINATED;
+    return REFUSED;
 }
 
 static void free_instance(Instance *self) {
     if (!self) return;
+    close_suppliers(self->suppliers);
     release_model(self->resource.header);
     free(self->state);
     free(self->copy);
@@ -132,6 +140,7 @@ static int load(Instance *self, const char *location, const char *guid) {
     self->fallbacks.count = h->fallback_count;
     self->fallbacks.times = self->state->slots + h->state_slots;
     self->fallbacks.replaced = self->copy + h->state_slots + h->fallback_count;
+    if (open_suppliers(&self->suppliers, self->resource.model, location, report, self)) return REFUSED;
     return reset(self);
 }
 
@@ -164,12 +173,21 @@ static int initialize_if_stale(Instance *self) {
 static int exit_initialization(Instance *self) {
     if (initialize_if_stale(self) != OK) return REFUSED;
     self->state->mode = STEPPING;
-    return OK;
+    if (!self->suppliers) return OK;
+    if (start_suppliers(self->suppliers)) {
+        self->state->mode = FAILED;
+        return REFUSED;
+    }
+    int64_t status = -1;
+    void *exception;
+    const int has_raised = KERNEL(KERNELS, step)(&status, &exception, self->state->slots, self->resource.model, 0.0);
+    return has_raised || status ? kernel_failed(self, status) : OK;
 }
 
 static int terminate(Instance *self) {
+    const int has_failed = self->state->mode == FAILED;
     self->state->mode = TERMINATED;
-    return OK;
+    return !has_failed && terminate_suppliers(self->suppliers) ? REFUSED : OK;
 }
 
 /* ---- Stepping ---- */
@@ -307,18 +325,34 @@ static int set_values(Instance *self, const uint32_t references[], size_t n, con
 
 /* ---- Saving and restoring ---- */
 
-static int copy_state(Instance *self, const void *from, void **to) {
-    if (!*to && !(*to = malloc(self->state_bytes))) return refuse(self, "out of memory");
-    memcpy(*to, from, self->state_bytes);
+static size_t saved_bytes(const Instance *self, const State *saved) {
+    return self->state_bytes + (saved ? (size_t)saved->supplier_bytes : 0);
+}
+
+static int copy_state(Instance *self, const void *from, size_t size, void **to) {
+    if (!*to && !(*to = malloc(size))) return refuse(self, "out of memory");
+    memcpy(*to, from, size);
     return OK;
 }
 
-static int save_state(Instance *self, void **saved) { return copy_state(self, self->state, saved); }
+static int save_state(Instance *self, void **saved) {
+    size_t size = self->state_bytes;
+    if (copy_state(self, self->state, size, saved) != OK) return REFUSED;
+    link_suppliers(NULL, ((State *)*saved)->slots);
+    if (save_suppliers(self->suppliers, saved, &size)) return REFUSED;
+    if ((uint64_t)(size - self->state_bytes) >> 32) return refuse(self, "the suppliers' states exceed 4 GB");
+    ((State *)*saved)->supplier_bytes = (uint32_t)(size - self->state_bytes);
+    return OK;
+}
 
 static int restore_state(Instance *self, const State *saved) {
     if (!saved || saved->source != self->resource.header->checksum)
         return refuse(self, "the state is missing or belongs to another FMU");
+    if (restore_suppliers(self->suppliers, (const unsigned char *)saved + self->state_bytes, saved->supplier_bytes))
+        return REFUSED;
     memcpy(self->state, saved, self->state_bytes);
+    self->state->supplier_bytes = 0;
+    link_suppliers(self->suppliers, self->state->slots);
     return OK;
 }
 
@@ -328,14 +362,15 @@ static int free_state(Instance *self, void **saved) {
 }
 
 static int serialized_size(const Instance *self, const State *saved, size_t *size) {
-    *size = self->state_bytes;
+    *size = saved_bytes(self, saved);
     return OK;
 }
 
 static int serialize_state(const Instance *self, const State *saved, unsigned char bytes[], size_t size) {
-    if (!saved || !bytes || size < self->state_bytes) return refuse(self, "serializing needs a state and room for it");
-    memcpy(bytes, saved, self->state_bytes);
-    uint32_t checksum = adler32(bytes + 4, self->state_bytes - 4);
+    const size_t needed = saved_bytes(self, saved);
+    if (!saved || !bytes || size < needed) return refuse(self, "serializing needs a state and room for it");
+    memcpy(bytes, saved, needed);
+    uint32_t checksum = adler32(bytes + 4, needed - 4);
     memcpy(bytes, &checksum, 4);
     return OK;
 }
@@ -343,11 +378,12 @@ static int serialize_state(const Instance *self, const State *saved, unsigned ch
 static int deserialize_state(Instance *self, const unsigned char bytes[], size_t size, void **saved) {
     const Header *h = self->resource.header;
     State head = {0};
-    if (size == self->state_bytes) memcpy(&head, bytes, sizeof head);
-    if (size != self->state_bytes || head.source != h->checksum || head.checksum != adler32(bytes + 4, size - 4))
+    if (size >= self->state_bytes) memcpy(&head, bytes, sizeof head);
+    const int has_size = size >= self->state_bytes && size - self->state_bytes == head.supplier_bytes;
+    if (!has_size || head.source != h->checksum || head.checksum != adler32(bytes + 4, size - 4))
         return refuse(self, "the serialized state is damaged or belongs to another FMU");
     *saved = NULL;
-    if (copy_state(self, bytes, saved) != OK) return REFUSED;
+    if (copy_state(self, bytes, size, saved) != OK) return REFUSED;
     const int is_mode = head.mode > 0 && head.mode <= ANY_MODE && !(head.mode & (head.mode - 1));
     if (is_mode && has_shape(state_shape, ((State *)*saved)->slots, h->state_slots)) return OK;
     free_state(self, saved);

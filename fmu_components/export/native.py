@@ -134,11 +134,13 @@ class Library:
     windows_libraries: tuple[str, ...] = ()
     component: type[Component] | None = None
     """The owner of the kernels. C gets its layout as the macros `STATE_SHAPE` and `MODEL_SHAPE`."""
+    defines: tuple[str, ...] = ()
+    """Further macros, each with the value 1."""
 
     @cached_property
     def key(self) -> str:
         """The same for every platform."""
-        headers = *sorted(_HERE.glob("*.h")), _NETWORK / "foreign.h"
+        headers = *sorted(_HERE.glob("*.h")), _NETWORK / "foreign.h", _HERE.parent / "assembly" / "binaries.h"
         files = (*self.c_files, *headers, Path(__file__), _HERE / "tools.py")
         return digest(*(each.key for each in (self.kernels, *self.members)), *(file.read_bytes() for file in files))
 
@@ -164,6 +166,7 @@ class Library:
         """What the C files need to know of the kernels."""
         members = " ".join(f"EACH({each.prefix})" for each in self.members)
         macros = {"JOUNCE_KEY": f'"{self.key}"', "KERNELS": self.kernels.prefix, "MEMBERS(EACH)": members}
+        macros |= dict.fromkeys(self.defines, "1")
         if self.component:
             for name, kind in ("STATE", self.component), ("MODEL", data_type(self.component)):
                 macros[f"{name}_SHAPE"] = ",".join(map(str, _shape(kind)))

@@ -14,6 +14,7 @@ from fmu_components.export.terminals import terminals_file
 
 _MARK = b"Jounce"
 _NEEDS = "It needs only the system's C runtime."
+_NEEDS_MORE = "It needs the system's C runtime, and whatever the FMUs in its resources/suppliers need."
 
 
 def is_our_archive(path: Path) -> bool:
@@ -43,10 +44,13 @@ def native_fmu(
         "modelDescription.xml": model_description(blueprint, needs_python=False),
         "resources/model.bin": resource_file(blueprint),
     }
+    members |= {f"resources/{name}": content for name, content in blueprint.inside.resources.items()}
     if blueprint.kind.sources:
         members |= source_members(blueprint)
     if documented:
-        needed = f"{_NEEDS} {needs(blueprint)}" if blueprint.kind.sources else _NEEDS
+        needed = _NEEDS_MORE if blueprint.inside.resources else _NEEDS
+        if blueprint.kind.sources:
+            needed += f" {needs(blueprint)}"
         members["documentation/index.html"] = documentation(blueprint, platforms, needed)
     if blueprint.kind.fmi == 3 and blueprint.terminals:
         members["terminalsAndIcons/terminalsAndIcons.xml"] = terminals_file(blueprint.terminals)

@@ -14,10 +14,10 @@ from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import PLATFORMS, Platform, host
 from fmu_components.reading.document import Reference
-from fmu_components.reading.options import at_option
+from fmu_components.reading.options import at_option, option
 from orchestrator.api.table import Table
 from orchestrator.arguments import FileName, Names, announce, listed, path_of, text_of, whole_number
-from orchestrator.composition.fmus import fmu_members, libraries, refuse_python_as
+from orchestrator.composition.fmus import fmu_members, is_native, libraries, refuse_python_as
 from orchestrator.composition.system import System, temporary_system
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.ssp import ssp_members
@@ -85,11 +85,31 @@ def fmu_kind(fmi: int, interface: str, sources: bool) -> FmuKind:
     return FmuKind(whole_number(fmi, "fmi", 2, 3), name, bool(sources))
 
 
+def _ready_binaries(kept: Cut, platforms: list[Platform]) -> None:
+    """Those of the suppliers' FMUs."""
+    for part, instance in zip(kept.parts, kept.instances):
+        for platform in platforms if isinstance(part.source, Path) else ():
+            compile_missing(instance.fmu, instance.identifier, platform, announce)
+            if cause := instance.fmu.missing_binary(instance.identifier, platform):
+                raise InputError(cause, instance.where)
+
+
+def _refuse_members(system: System, kept: Cut) -> None:
+    for part, instance in zip(kept.parts, kept.instances):
+        way_out = f"leave it out with {option('without', value=part.prefix + part.kind)}, or export an .ssp"
+        if instance.is_model_exchange:
+            raise part.slot.error(f"one FMU can hold no FMU for model exchange, as {part.name} is; {way_out}")
+        if not isinstance(part.source, Path) and not is_native(part, system.scenario):
+            raise part.slot.error(f"one FMU can hold no component that runs Python, as {part.name} does; {way_out}")
+
+
 def _as_fmu(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind, name: str) -> _Content:
     if system.scenario.spec.flavour == "python":
         cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
         raise InputError(cause, at_option("flavour"))
-    blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name))).as_kind(kind)
+    _refuse_members(system, kept)
+    _ready_binaries(kept, platforms)
+    blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name)), platforms).as_kind(kind)
     refuse_large_data(blueprint)
     build_missing([blueprint.library], platforms, announce)
     variables = [each for each in blueprint.variables if each.causality in _CAUSALITIES]
@@ -103,11 +123,7 @@ def _as_fmu(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind,
 
 def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind) -> _Content:
     refuse_python_as(kind, kept.parts, system.scenario)
-    for part, instance in zip(kept.parts, kept.instances):
-        for platform in platforms if isinstance(part.source, Path) else ():
-            compile_missing(instance.fmu, instance.identifier, platform, announce)
-            if cause := instance.fmu.missing_binary(instance.identifier, platform):
-                raise InputError(cause, instance.where)
+    _ready_binaries(kept, platforms)
     build_missing(libraries(kept.parts, system.scenario, kind), platforms, announce)
     members, step = ssp_members(system, kept, platforms, kind, announce)
     variables = (each for instance in kept.instances for each in instance.variables.values())

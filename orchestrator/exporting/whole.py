@@ -1,11 +1,20 @@
 """Components and their schedule as one native FMU."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import fmu_components.assembly
-from fmu_components.assembly.component import STATUSES, TOO_LONG, Assembly, AssemblyData, MemberData, ParameterTarget
+from fmu_components.assembly.component import (
+    STATUSES,
+    SUPPLIER,
+    TOO_LONG,
+    Assembly,
+    AssemblyData,
+    MemberData,
+    ParameterTarget,
+)
 from fmu_components.core.component import Prepared, substeps
 from fmu_components.core.declaration import Causality, Declared
 from fmu_components.core.errors import InputError
@@ -14,29 +23,38 @@ from fmu_components.core.layout import variables as variables_of
 from fmu_components.export.blueprint import Blueprint, blueprint_of
 from fmu_components.export.kind import DEFAULT_KIND
 from fmu_components.export.native import Kernels, Library, component_kernels, fmi_files
+from fmu_components.export.platforms import Platform
 from fmu_components.export.terminals import Terminal, terminals_of
-from fmu_components.network.stepping import BusState
-from fmu_components.reading.options import option
+from fmu_components.network.stepping import BusState, ScheduleEntry
 from fmu_components.reading.units import parse_unit
-from orchestrator.composition.fmus import is_native
 from orchestrator.composition.system import System
 from orchestrator.exporting.cutting import Cut, outside_signals
+from orchestrator.exporting.suppliers import FAILURES, folders_of, inside_of, supplier_of
 from orchestrator.exporting.unconnected import fallbacks_of
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.plan import SignalInfo
-from orchestrator.wiring.expressions import signals_in
+from orchestrator.master.plan import ScheduledInstance, SignalInfo
+from orchestrator.wiring.expressions import linear_form, signals_in
+from orchestrator.wiring.instance import Instance
 from orchestrator.wiring.schedule import Bus, wire
 
 
 def plain_name(name: str) -> str:
     """As the FMI's structured names and MATLAB's identifiers allow."""
-    return re.sub(r"(^|\.)(?=[\d_])", r"\1x", re.sub(r"[^\w.\[\]]", "_", name, flags=re.ASCII))
+    parts = []
+    for part in name.split("."):
+        indices = re.search(r"\[\d+(, *\d+)*\]$", part, flags=re.ASCII)
+        stem = re.sub(r"\W", "_", part[: indices.start()] if indices else part, flags=re.ASCII)
+        parts.append(("" if stem[:1].isalpha() else "x") + stem + (indices[0].replace(" ", "") if indices else ""))
+    return ".".join(parts)
 
 
-def assembly_library(identifier: str, members: list[Kernels]) -> Library:
-    glue = Path(fmu_components.assembly.__file__).with_name("members.c")
-    files = (*fmi_files(DEFAULT_KIND), glue)
-    return Library(identifier, component_kernels(Assembly), files, tuple(members), component=Assembly)
+def assembly_library(identifier: str, members: list[Kernels], *, has_suppliers: bool = False) -> Library:
+    folder = Path(fmu_components.assembly.__file__).parent
+    files = (*fmi_files(DEFAULT_KIND), folder / "members.c")
+    library = Library(identifier, component_kernels(Assembly), files, tuple(members), component=Assembly)
+    if has_suppliers:
+        return replace(library, c_files=(*files, folder / "suppliers.c"), defines=("HAS_SUPPLIERS",))
+    return library
 
 
 def _known_unit(name: str) -> str:
@@ -76,14 +94,71 @@ def _read_outside(system: System, cut: Cut) -> list[InstanceVariable]:
     return list(dict.fromkeys(signal for tree in trees for signal in signals_in(tree) if signal.instance in kept))
 
 
-def _members(system: System, cut: Cut) -> Iterator[Blueprint]:
-    made: dict[int, Blueprint] = {}
-    for part in cut.parts:
-        if not isinstance(part.source, Prepared) or not is_native(part, system.scenario):
-            cause = f"one FMU can hold only compiled Jounce components, and {part.name} is none"
-            way_out = f"leave it out with {option('without', value=part.prefix + part.kind)}, or export an .ssp"
-            raise part.slot.error(f"{cause}; {way_out}")
-        yield made.get(id(part.source)) or made.setdefault(id(part.source), blueprint_of(part.source))
+def _renamed_outputs(cut: Cut, bus: Bus) -> Iterator[tuple[int, SignalInfo]]:
+    """Outputs of users' components under the names of the built-in ones. Their conversions go into the schedule."""
+    taken = {signal.name for signal in bus.indices}
+    for instance, member in zip(cut.instances, bus.schedule.members):
+        for each in instance.built_in_signals.values():
+            tree = cut.wiring.renamed.get(each, 0.0)
+            if linear_form(tree) and each.name not in taken:
+                yield bus.compile(tree, each, member.after), SignalInfo(each.name, each.unit_name, each.description)
+
+
+class _Members:
+    """Gathers the members' data, states, parameters and failures."""
+
+    def __init__(self, cut: Cut, data: AssemblyData, assembly: Assembly) -> None:
+        self.cut, self.data, self.assembly = cut, data, assembly
+        self.kinds: list[Kernels] = []
+        self.parameters: list[tuple[str, float, Declared]] = []
+        self.failures: dict[int, str] = {}
+        self._blueprints: dict[int, Blueprint] = {}
+
+    def _add(self, name: str, member: MemberData, failures: dict[int, str]) -> None:
+        self.data.members.append(member)
+        self.assembly.states.append(member.start)
+        first = len(self.data.members) * STATUSES
+        self.failures |= {first + status: f"{name}: {cause}" for status, cause in failures.items()}
+
+    def _offer(self, name: str, slot: int, start: float, declared: Declared) -> None:
+        """A parameter of the member that was added last."""
+        self.parameters.append((name, start, declared))
+        self.data.settings.append(ParameterTarget(len(self.data.members) - 1, slot))
+        self.assembly.parameters.append(start)
+
+    def add_component(
+        self, source: Prepared, instance: Instance, scheduled: ScheduledInstance, entry: ScheduleEntry
+    ) -> None:
+        if id(source) not in self._blueprints:
+            self._blueprints[id(source)] = blueprint_of(source)
+            self.data.models.append(self._blueprints[id(source)].model)  # type: ignore[arg-type]  # an array keeps the integers' bits
+        own = self._blueprints[id(source)].with_starts({name: float(value) for name, value in instance.values.items()})
+        if own.library.kernels not in self.kinds:
+            self.kinds.append(own.library.kernels)
+        count = substeps(entry.step, own.max_step)
+        entry.substeps, entry.step = entry.substeps * count, entry.step / count
+        member = MemberData(
+            kind=self.kinds.index(own.library.kernels),
+            model=list(self._blueprints).index(id(source)),
+            start=own.start,
+            inputs=[own.variables[reference.number].slot for reference in scheduled.sources],
+            outputs=[own.variables[reference.number].slot for reference in scheduled.outputs],
+        )
+        self._add(instance.name, member, own.failures)
+        for variable in (each for each in own.variables if each.causality == "parameter"):
+            is_an_events = instance.variables[variable.name] in self.cut.wiring.feeds
+            if variable.name != "sample_time" and not is_an_events:  # the first is part of the schedule
+                self._offer(f"{instance.name}.{variable.name}", variable.slot, variable.start, variable.declared)
+
+    def add_supplier(self, instance: Instance, scheduled: ScheduledInstance, folder: str) -> None:
+        data, offered = supplier_of(instance, scheduled, self.cut.wiring, folder, self.data.network.start)
+        member = MemberData(kind=SUPPLIER, model=len(self.data.suppliers), start=data.parameter_starts)
+        self.data.suppliers.append(data)
+        self._add(instance.name, member, FAILURES)
+        for slot, (each, start) in enumerate(zip(offered, data.parameter_starts)):
+            unit, limits = _known_unit(each.unit_name or "1"), (each.minimum, each.maximum)
+            declared = Declared(start, unit, each.description, "parameter", *limits, each.is_tunable)
+            self._offer(each.name, slot, start, declared)
 
 
 def terminals_among(system: System, variables: list[Variable]) -> Iterator[Terminal]:
@@ -109,52 +184,38 @@ def _remarks(system: System, cut: Cut) -> list[str]:
     ]
 
 
-def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
-    members, bus = list(_members(system, cut)), wire(cut.instances, cut.wiring, _read_outside(system, cut))
-    inputs, kinds = outside_signals(cut, bus), list(dict.fromkeys(each.library.kernels for each in members))
-    distinct = list({id(each): each for each in members}.values())
-    assembly, data = Assembly(), AssemblyData(models=[each.model for each in distinct])
+def whole_blueprint(system: System, cut: Cut, identifier: str, platforms: Sequence[Platform] = ()) -> Blueprint:
+    """Of compiled Jounce components and suppliers' FMUs, which bring their binaries for `platforms`."""
+    bus = wire(cut.instances, cut.wiring, _read_outside(system, cut))
+    inputs = outside_signals(cut, bus)
+    outputs = [*_outputs(system, cut, bus), *_renamed_outputs(cut, bus)]
+    assembly, data = Assembly(), AssemblyData()
     data.network, assembly.bus_state = bus.schedule.network(system.plan.step, system.plan.start_time)
-    failures, parameters = not_finite_causes(bus), []
-    for index, (instance, own, member, entry) in enumerate(
-        zip(cut.instances, members, bus.schedule.members, data.network.entries)
-    ):
-        started = own.with_starts({name: float(value) for name, value in instance.values.items()})
-        count = substeps(entry.step, own.max_step)
-        entry.substeps, entry.step = entry.substeps * count, entry.step / count
-        slots = (
-            [own.variables[reference.number].slot for reference in references]
-            for references in (member.sources, member.outputs)
-        )
-        model = [id(each) for each in distinct].index(id(own))
-        data.members.append(MemberData(kind=kinds.index(own.library.kernels), model=model, start=started.start))
-        data.members[-1].inputs, data.members[-1].outputs = slots
-        assembly.states.append(started.start)  # type: ignore[arg-type]  # an array keeps the integers' bits
-        failures |= {
-            (index + 1) * STATUSES + status: f"{instance.name}: {cause}" for status, cause in own.failures.items()
-        }
-        for variable in (each for each in started.variables if each.causality == "parameter"):
-            if variable.name == "sample_time" or instance.variables[variable.name] in cut.wiring.feeds:
-                continue  # it is part of the schedule, or an event's
-            parameters.append((f"{instance.name}.{variable.name}", variable))
-            data.settings.append(ParameterTarget(index, variable.slot))
-            assembly.parameters.append(variable.start)
+    suppliers = [instance for part, instance in zip(cut.parts, cut.instances) if isinstance(part.source, Path)]
+    members, folders = _Members(cut, data, assembly), folders_of(suppliers)
+    for part, instance, scheduled, entry in zip(cut.parts, cut.instances, bus.schedule.members, data.network.entries):
+        if isinstance(part.source, Prepared):
+            members.add_component(part.source, instance, scheduled, entry)
+        else:
+            members.add_supplier(instance, scheduled, folders[instance.fmu])
 
     block = pack(assembly)
     first = items_at(block, offsets(Assembly)["parameters"])[0]
     signals: list[tuple[int, SignalInfo, Causality]] = [
         (bus.index_of(each), bus.schedule.bus[bus.index_of(each)], "input") for each in inputs
     ]
-    signals += [(bus_index, signal, "output") for bus_index, signal in _outputs(system, cut, bus)]
+    signals += [(bus_index, signal, "output") for bus_index, signal in outputs]
     variables = [bus_variable(block, *each) for each in signals]
-    for index, (name, variable) in enumerate(parameters):
-        variables.append(Variable(plain_name(name), first + index, "parameter", variable.start, variable.declared))
-    named = dict(zip([*(signal.name for _, signal, _ in signals), *(name for name, _ in parameters)], variables))
+    for index, (name, start, declared) in enumerate(members.parameters):
+        variables.append(Variable(plain_name(name), first + index, "parameter", start, declared))
+    names = [*(signal.name for _, signal, _ in signals), *(name for name, _, _ in members.parameters)]
+    named = dict(zip(names, variables))
     if len({variable.name for variable in variables}) < len(variables):
         raise InputError("two components' names differ only in characters that an FMU's variables cannot have")
     spec = system.scenario.spec
     description = spec.description or f"The scenario {system.scenario.name}"
-    library, prepared = assembly_library(identifier, kinds), Prepared(assembly, data, failures=failures)
+    library = assembly_library(identifier, members.kinds, has_suppliers=bool(suppliers))
+    prepared = Prepared(assembly, data, failures=not_finite_causes(bus) | members.failures)
     return Blueprint(
         prepared,
         identifier,
@@ -167,4 +228,5 @@ def whole_blueprint(system: System, cut: Cut, identifier: str) -> Blueprint:
         _remarks(system, cut),
         fallbacks_of(cut, inputs, named),
         list(terminals_among(system, variables)),
+        inside=inside_of(suppliers, platforms),
     )

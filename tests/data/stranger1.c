@@ -53,6 +53,10 @@ FMI(fmi1Component, InstantiateSlave)(fmi1String name, fmi1String guid, fmi1Strin
     m->r[GAIN] = 2.0, m->r[LAG] = 0.02, m->r[FAIL_AT] = 1e9, m->whole[2] = 1;
     char path[4096];
     snprintf(path, sizeof path, "%s/resources/number.txt", location + strlen("file://"));
+    for (char *escape = path; (escape = strchr(escape, '%')); escape++) {
+        sscanf(escape + 1, "%2hhx", (unsigned char *)escape);
+        memmove(escape + 1, escape + 3, strlen(escape + 3) + 1);
+    }
     FILE *file = fopen(path, "r");
     if (file && fscanf(file, "%lf", m->r + RESOURCE) == 1) fclose(file);
     return m;

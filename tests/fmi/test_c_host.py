@@ -139,12 +139,15 @@ def test_cycles_of_load_run_and_unload_leave_memory_and_files_flat(tmp_path, cyc
     assert np.ptp(files) == 0
 
 
-@pytest.mark.parametrize("name", ["plant", "tire"])
+@pytest.mark.parametrize("name", ["plant", "tire", "plant with a supplier"])
 @pytest.mark.tools
 def test_valgrind_finds_nothing(plant, dist, tmp_path, name):
+    if "supplier" in name:
+        supplier = f"components.damper.fl.fmu={dist / 'damper.fmu'}"
+        plant = export(tmp_path / "plant.fmu", "--without", "abs", "--set", supplier)
     checked = [program("valgrind"), "-q", "--error-exitcode=9", "--leak-check=full", "--errors-for-leak-kinds=all"]
-    host = Host(plant if name == "plant" else dist / "tire.fmu", tmp_path, through=checked)
-    pins = ("abs.wheel.fl.valves.inlet", "chassis.speed") if name == "plant" else ("hub.spin", "force.x")
+    host = Host(dist / "tire.fmu" if name == "tire" else plant, tmp_path, through=checked)
+    pins = ("hub.spin", "force.x") if name == "tire" else ("abs.wheel.fl.valves.inlet", "chassis.speed")
     runs = [host("cycle", 2), host("abuse", *map(host.references.get, pins))]
     assert [(done.returncode, done.stderr) for done in runs] == [(0, "")] * 2
 
@@ -195,3 +198,11 @@ def test_every_windows_form_of_resource_uri_is_understood(cross_dist, wine, tmp_
     forms = [f"file:///{encoded}", f"file:/{encoded}/", f"file://{encoded}", f"file://localhost/{encoded}"]
     forms += [f"file:///{quote(raw)}", f"file:///{raw}", raw.replace("/", "\\")]
     assert [host("cycle", 1, uri=uri).returncode for uri in (*forms, "-")] == [0] * len(forms) + [3]
+
+
+@pytest.mark.tools
+def test_under_wine_a_supplier_inside_is_found_and_gives_the_same_stop(cross_dist, tmp_path, wine):
+    options = "--set", f"components.brakes.fmu={cross_dist / 'brakes.fmu'}", "--platform", "linux64,win64"
+    fmu = export(tmp_path / "car.fmu", *options)
+    linux, windows = Host(fmu, tmp_path / "linux"), wine(fmu, tmp_path / "ä b")
+    assert windows.trace(400, 0.01) == pytest.approx(linux.trace(400, 0.01), rel=1e-6, abs=1e-6)

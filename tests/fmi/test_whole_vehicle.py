@@ -239,7 +239,7 @@ def test_the_export_lists_its_platforms_and_replaces_only_its_own_files(tmp_path
         (["--expose", "brakes.pedel"], "did you mean 'brakes.pedal'?"),
         (["--flavour", "python"], "always native; export an .ssp"),
         (["--out", "x.zip"], "must end in .fmu"),
-        ([], "mine.yaml:3: one FMU can hold only compiled Jounce components, and other is none"),
+        (["--platform", "win64"], "mine.yaml:3: relay.fmu has no binaries/win64/stranger.dll"),
     ],
 )
 def test_a_wrong_export_is_refused(tmp_path, options, message):

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from rigs import CORNERS, CRUISE, NO_ABS, ROOT, jounce, simulate
-from strangers import QUIET, alone, program, run_text, scenario_file, stranger
+from strangers import QUIET, STRANGE_TIRE, STRANGE_UNITS, alone, program, run_text, scenario_file, stranger
 
 import orchestrator
 from fmu_components.core.cache import cached, digest
@@ -219,29 +219,10 @@ def test_check_finds_a_binary_that_does_not_load(tmp_path):
     assert "a failed during initialization: Failed to load shared library" in done.stderr
 
 
-TIRE = """
-    extends: abs_braking
-    components:
-      abs: none
-      tire:
-        fmu: tire.fmu
-        connect:
-          z: hub.position.z
-          vx: hub.velocity.x
-          omega: hub.spin
-          Fx: [load.force.x, force.x]
-          Fz: [load.force.z, force.z]
-          My: load.moment.y
-    inputs:
-      chassis.wheel.*.load.force.y: -3000 * chassis.wheel.*.hub.velocity.y
-    """
-
-
 def test_a_tire_that_gives_a_bare_force_in_its_own_units_carries_and_stops_the_car(tmp_path):
     """It starts in equilibrium, and locked wheels slow the car by the tire's friction of 0.8, plus a little drag."""
-    units = {"z": "mm", "vx": "km/h", "omega": "rpm", "Fx": "kN", "Fz": "kN", "My": "kN.m"}
-    stranger(tmp_path / "tire.fmu", "tire", units)
-    result = run_text(tmp_path, TIRE, out=tmp_path / "run")
+    stranger(tmp_path / "tire.fmu", "tire", STRANGE_UNITS)
+    result = run_text(tmp_path, STRANGE_TIRE, out=tmp_path / "run")
     for corner in CORNERS:
         assert result[f"tire.{corner}.force.z"][0] == pytest.approx(
             simulate(CRUISE)[f"tire.{corner}.force.z"][0], rel=0.02
