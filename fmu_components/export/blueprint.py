@@ -42,6 +42,11 @@ class Blueprint:
     terminals: list[Terminal] = field(default_factory=list)
     kind: FmuKind = DEFAULT_KIND
     inside: Inside = field(default_factory=Inside)
+    dependencies: dict[str, list[str]] = field(default_factory=dict)
+    """For model exchange: the states and inputs of each output, derivative and event indicator."""
+    nominals: dict[str, float] = field(default_factory=dict)
+    """Likewise, of each state."""
+    event_indicators: list[str] = field(default_factory=list)
 
     @cached_property
     def model(self) -> Block:

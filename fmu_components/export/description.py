@@ -7,9 +7,12 @@ from lxml import etree
 from fmu_components.core.layout import Variable
 from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.c_source.folder import compiled_files
+from fmu_components.export.kind import MODEL_EXCHANGE
 from fmu_components.reading.units import parse_unit
 
 TOOL = "Jounce"
+TOLERANCE = 1e-5
+"""Relative, for the solver of a model-exchange FMU."""
 Unknowns = dict[str, list[str] | None]
 """Variables, each with those that it depends on. None stands for all."""
 
@@ -56,6 +59,13 @@ def _unknowns(blueprint: Blueprint, *, gives_derivatives: bool) -> tuple[Unknown
     derivatives = [variable.name for variable in blueprint.variables if variable.state]
     calculated = {*outputs, *derivatives, *(variable.state for variable in blueprint.variables)}
     initial = [variable.name for variable in blueprint.variables if variable.name in calculated]
+    if blueprint.kind.interface == MODEL_EXCHANGE:
+        knowns = blueprint.dependencies
+        return (
+            {each: knowns[each] for each in outputs},
+            {each: knowns[each] for each in derivatives},
+            dict.fromkeys(initial),
+        )
     return dict.fromkeys(outputs, None if gives_derivatives else []), dict.fromkeys(derivatives), dict.fromkeys(initial)
 
 
@@ -102,9 +112,13 @@ def _add_interface(root: etree._Element, blueprint: Blueprint, *, needs_python: 
     inside = blueprint.inside
     flags = {
         "needsExecutionTool": needs_python or inside.needs_tool,
-        "canHandleVariableCommunicationStepSize": True,
         "canBeInstantiatedOnlyOncePerProcess": inside.is_once_per_process,
     }
+    tag = "ModelExchange" if blueprint.kind.interface == MODEL_EXCHANGE else "CoSimulation"
+    if tag == "CoSimulation":
+        flags["canHandleVariableCommunicationStepSize"] = True
+    elif blueprint.kind.fmi == 3:
+        flags["needsCompletedIntegratorStep"] = True
     if blueprint.kind.fmi == 2:
         flags |= {
             "canNotUseMemoryManagementFunctions": True,
@@ -118,12 +132,27 @@ def _add_interface(root: etree._Element, blueprint: Blueprint, *, needs_python: 
             "canSerializeFMUState": inside.saves_states,
             "providesDirectionalDerivatives": gives_derivatives,
         }
-    interface = etree.SubElement(root, "CoSimulation", modelIdentifier=blueprint.identifier)
+    interface = etree.SubElement(root, tag, modelIdentifier=blueprint.identifier)
     interface.attrib.update({name: str(flag).lower() for name, flag in flags.items()})
     if blueprint.kind.sources and blueprint.kind.fmi == 2:
         files = etree.SubElement(interface, "SourceFiles")
         for name in compiled_files(blueprint):
             etree.SubElement(files, "File", name=name)
+
+
+def _add_nominals(root: etree._Element, blueprint: Blueprint) -> None:
+    for element in root.iterfind("ModelVariables/*"):
+        if nominal := blueprint.nominals.get(element.attrib["name"]):
+            (element[0] if blueprint.kind.fmi == 2 else element).set("nominal", repr(nominal))
+
+
+def _add_event_indicators(root: etree._Element, blueprint: Blueprint) -> None:
+    if blueprint.kind.fmi == 2:
+        root.set("numberOfEventIndicators", str(len(blueprint.event_indicators)))
+        return
+    references = {variable.name: reference for reference, variable in enumerate(blueprint.variables)}
+    indicators: Unknowns = {name: blueprint.dependencies[name] for name in blueprint.event_indicators}
+    _list_unknowns(root.findall("ModelStructure")[0], "EventIndicator", "valueReference", indicators, references)
 
 
 def _define_unit(parent: etree._Element, name: str) -> None:
@@ -155,9 +184,14 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
         *(["logStatusWarning"] if blueprint.fallbacks or blueprint.inside.resources else []),
     ):
         etree.SubElement(categories, "Category", name=category)
-    etree.SubElement(
+    experiment = etree.SubElement(
         root, "DefaultExperiment", startTime="0", stopTime=repr(blueprint.duration), stepSize=repr(blueprint.step)
     )
     add_variables = _add_variables_2 if is_fmi_2 else _add_variables_3
     add_variables(root, variables, _unknowns(blueprint, gives_derivatives=gives_derivatives))
+    if blueprint.kind.interface == MODEL_EXCHANGE:
+        etree.SubElement(categories, "Category", name="logStatusDiscard")
+        experiment.set("tolerance", repr(TOLERANCE))
+        _add_nominals(root, blueprint)
+        _add_event_indicators(root, blueprint)
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

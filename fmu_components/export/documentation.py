@@ -5,6 +5,7 @@ import math
 
 from fmu_components.core.layout import Variable
 from fmu_components.export.blueprint import Blueprint
+from fmu_components.export.kind import CO_SIMULATION
 from fmu_components.export.platforms import Platform
 
 _STYLE = "body { font: 15px/1.4 sans-serif; margin: 2em } td, th { text-align: left; padding: 0 1.5em 0 0 }"
@@ -34,7 +35,9 @@ def documentation(blueprint: Blueprint, platforms: list[Platform], needs: str) -
     from lxml.html import builder as tag
 
     version, folders = importlib.metadata.version("jounce"), ", ".join(platform.folder for platform in platforms)
-    paragraphs = [blueprint.description, *blueprint.remarks, _CONVENTIONS, _CALLS]
+    paragraphs = [blueprint.description, *blueprint.remarks, _CONVENTIONS]
+    if blueprint.kind.interface == CO_SIMULATION:
+        paragraphs.append(_CALLS)
     if blueprint.inside.saves_states:
         paragraphs.append("State can be saved, restored and serialized.")
     if blueprint.fallbacks:

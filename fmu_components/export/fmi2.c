@@ -4,6 +4,9 @@
 #define FMI "fmi2"
 #define REAL_TYPE "Real"
 #include "instance.h"
+#ifdef MODEL_EXCHANGE
+#include "model_exchange.h"
+#endif
 
 static void send_to_logger(const Instance *self, int status, const char *category, const char *message) {
     ((fmi2CallbackLogger)self->logger)(self->environment, self->name, (fmi2Status)status, category, "%s", message);
@@ -16,7 +19,11 @@ const char *fmi2GetVersion(void) { return fmi2Version; }
 
 fmi2Component fmi2Instantiate(fmi2String name, fmi2Type type, fmi2String guid, fmi2String resources,
                               const fmi2CallbackFunctions *callbacks, fmi2Boolean visible, fmi2Boolean logging) {
+#ifdef MODEL_EXCHANGE
+    const char *objection = type == fmi2ModelExchange ? NULL : "this FMU is for model exchange only";
+#else
     const char *objection = type == fmi2CoSimulation ? NULL : "this FMU is for co-simulation only";
+#endif
     if (!callbacks) return instantiate(name, guid, resources, NULL, NULL, objection);
     return instantiate(name, guid, resources, (Logger *)callbacks->logger, callbacks->componentEnvironment, objection);
 }
@@ -118,6 +125,70 @@ fmi2Status fmi2DeSerializeFMUstate(fmi2Component c, const fmi2Byte bytes[], size
     return deserialize_state(self, (const unsigned char *)bytes, size, saved);
 }
 
+#ifdef MODEL_EXCHANGE
+/* ---- Model exchange. Events change no equation, so event mode and continuous-time mode are alike. ---- */
+
+fmi2Status fmi2EnterEventMode(fmi2Component c) {
+    REQUIRE(STEPPING);
+    return fmi2OK;
+}
+
+fmi2Status fmi2NewDiscreteStates(fmi2Component c, fmi2EventInfo *events) {
+    REQUIRE(STEPPING);
+    NOT_NULL(events);
+    memset(events, 0, sizeof *events);
+    events->nextEventTimeDefined = handle_events(self, &events->nextEventTime);
+    return fmi2OK;
+}
+
+fmi2Status fmi2EnterContinuousTimeMode(fmi2Component c) {
+    REQUIRE(STEPPING);
+    return fmi2OK;
+}
+
+fmi2Status fmi2CompletedIntegratorStep(fmi2Component c, fmi2Boolean no_rollback, fmi2Boolean *event, fmi2Boolean *ends) {
+    REQUIRE(STEPPING);
+    NOT_NULL(event && ends);
+    *event = *ends = fmi2False;
+    return complete_step(self);
+}
+
+fmi2Status fmi2SetTime(fmi2Component c, fmi2Real time) {
+    REQUIRE(INSTANTIATED | INITIALIZING | STEPPING);
+    return set_time(self, time);
+}
+
+fmi2Status fmi2SetContinuousStates(fmi2Component c, const fmi2Real values[], size_t n) {
+    REQUIRE(STEPPING);
+    NOT_NULL(!n || values);
+    return set_states(self, values, n);
+}
+
+fmi2Status fmi2GetContinuousStates(fmi2Component c, fmi2Real values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_states(self, values, n);
+}
+
+fmi2Status fmi2GetDerivatives(fmi2Component c, fmi2Real values[], size_t n) {
+    REQUIRE(INITIALIZING | STEPPING | TERMINATED);
+    NOT_NULL(!n || values);
+    return get_rates(self, values, n);
+}
+
+fmi2Status fmi2GetNominalsOfContinuousStates(fmi2Component c, fmi2Real values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_nominals(self, values, n);
+}
+
+fmi2Status fmi2GetEventIndicators(fmi2Component c, fmi2Real values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_event_indicators(self, values, n);
+}
+
+#else
 /* ---- Co-simulation ---- */
 
 fmi2Status fmi2DoStep(fmi2Component c, fmi2Real time, fmi2Real step, fmi2Boolean no_rollback) {
@@ -159,3 +230,4 @@ fmi2Status fmi2GetRealOutputDerivatives(fmi2Component c, const fmi2ValueReferenc
                                         const fmi2Integer orders[], fmi2Real values[]) {
     return unsupported(c, __func__);
 }
+#endif

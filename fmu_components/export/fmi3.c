@@ -4,6 +4,9 @@
 #define FMI "fmi3"
 #define REAL_TYPE "Float64"
 #include "instance.h"
+#ifdef MODEL_EXCHANGE
+#include "model_exchange.h"
+#endif
 
 static void send_to_logger(const Instance *self, int status, const char *category, const char *message) {
     ((fmi3LogMessageCallback)self->logger)(self->environment, (fmi3Status)status, category, message);
@@ -18,14 +21,23 @@ fmi3Instance fmi3InstantiateCoSimulation(fmi3String name, fmi3String token, fmi3
                                          const fmi3ValueReference intermediates[], size_t n,
                                          fmi3InstanceEnvironment environment, fmi3LogMessageCallback logger,
                                          fmi3IntermediateUpdateCallback update) {
+#ifdef MODEL_EXCHANGE
+    const char *objection = "this FMU is for model exchange only";
+#else
     const char *objection = uses_event_mode ? "this FMU has no event mode" : NULL;
+#endif
     return instantiate(name, token, resources, (Logger *)logger, environment, objection);
 }
 
 fmi3Instance fmi3InstantiateModelExchange(fmi3String name, fmi3String token, fmi3String resources, fmi3Boolean visible,
                                           fmi3Boolean logging, fmi3InstanceEnvironment environment,
                                           fmi3LogMessageCallback logger) {
-    return instantiate(name, token, resources, (Logger *)logger, environment, "this FMU is for co-simulation only");
+#ifdef MODEL_EXCHANGE
+    const char *objection = NULL;
+#else
+    const char *objection = "this FMU is for co-simulation only";
+#endif
+    return instantiate(name, token, resources, (Logger *)logger, environment, objection);
 }
 
 fmi3Instance fmi3InstantiateScheduledExecution(fmi3String name, fmi3String token, fmi3String resources,
@@ -165,6 +177,9 @@ fmi3Status fmi3DeserializeFMUState(fmi3Instance c, const fmi3Byte bytes[], size_
 
 fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Boolean no_rollback,
                       fmi3Boolean *needs_event, fmi3Boolean *ends, fmi3Boolean *is_early, fmi3Float64 *reached) {
+#ifdef MODEL_EXCHANGE
+    return unsupported(c, __func__);
+#else
     REQUIRE(STEPPING);
     NOT_NULL(needs_event && ends && is_early && reached);
     const int status = do_step(self, time, step);
@@ -172,6 +187,7 @@ fmi3Status fmi3DoStep(fmi3Instance c, fmi3Float64 time, fmi3Float64 step, fmi3Bo
     *ends = have_suppliers_ended(self->suppliers);
     *reached = self->state->time;
     return status;
+#endif
 }
 
 /* ---- The optional functions that modelDescription.xml does not offer. A binary must have them all. ---- */
@@ -200,8 +216,85 @@ UNSUPPORTED(fmi3SetShiftDecimal(REFERENCES, const fmi3Float64 v[]))
 UNSUPPORTED(fmi3SetShiftFraction(REFERENCES, const fmi3UInt64 v[], const fmi3UInt64 w[]))
 UNSUPPORTED(fmi3ActivateModelPartition(fmi3Instance c, fmi3ValueReference clock, fmi3Float64 time))
 
-/* ---- Those of model exchange ---- */
+/* ---- Model exchange. Events change no equation, so event mode and continuous-time mode are alike. ---- */
 
+#ifdef MODEL_EXCHANGE
+fmi3Status fmi3EnterEventMode(fmi3Instance c) {
+    REQUIRE(STEPPING);
+    return fmi3OK;
+}
+
+fmi3Status fmi3UpdateDiscreteStates(fmi3Instance c, fmi3Boolean *again, fmi3Boolean *ends, fmi3Boolean *new_nominals,
+                                    fmi3Boolean *new_states, fmi3Boolean *has_next, fmi3Float64 *next) {
+    REQUIRE(STEPPING);
+    NOT_NULL(again && ends && new_nominals && new_states && has_next && next);
+    *again = *ends = *new_nominals = *new_states = fmi3False;
+    *has_next = handle_events(self, next);
+    return fmi3OK;
+}
+
+fmi3Status fmi3EnterContinuousTimeMode(fmi3Instance c) {
+    REQUIRE(STEPPING);
+    return fmi3OK;
+}
+
+fmi3Status fmi3CompletedIntegratorStep(fmi3Instance c, fmi3Boolean no_rollback, fmi3Boolean *event, fmi3Boolean *ends) {
+    REQUIRE(STEPPING);
+    NOT_NULL(event && ends);
+    *event = *ends = fmi3False;
+    return complete_step(self);
+}
+
+fmi3Status fmi3SetTime(fmi3Instance c, fmi3Float64 time) {
+    REQUIRE(INSTANTIATED | INITIALIZING | STEPPING);
+    return set_time(self, time);
+}
+
+fmi3Status fmi3SetContinuousStates(fmi3Instance c, const fmi3Float64 values[], size_t n) {
+    REQUIRE(STEPPING);
+    NOT_NULL(!n || values);
+    return set_states(self, values, n);
+}
+
+fmi3Status fmi3GetContinuousStates(fmi3Instance c, fmi3Float64 values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_states(self, values, n);
+}
+
+fmi3Status fmi3GetContinuousStateDerivatives(fmi3Instance c, fmi3Float64 values[], size_t n) {
+    REQUIRE(INITIALIZING | STEPPING | TERMINATED);
+    NOT_NULL(!n || values);
+    return get_rates(self, values, n);
+}
+
+fmi3Status fmi3GetNominalsOfContinuousStates(fmi3Instance c, fmi3Float64 values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_nominals(self, values, n);
+}
+
+fmi3Status fmi3GetEventIndicators(fmi3Instance c, fmi3Float64 values[], size_t n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(!n || values);
+    return get_event_indicators(self, values, n);
+}
+
+fmi3Status fmi3GetNumberOfContinuousStates(fmi3Instance c, size_t *n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(n);
+    *n = state_count(self);
+    return fmi3OK;
+}
+
+fmi3Status fmi3GetNumberOfEventIndicators(fmi3Instance c, size_t *n) {
+    REQUIRE(ANY_MODE);
+    NOT_NULL(n);
+    *n = indicator_count(self);
+    return fmi3OK;
+}
+
+#else
 UNSUPPORTED(fmi3EnterEventMode(fmi3Instance c))
 UNSUPPORTED(fmi3UpdateDiscreteStates(fmi3Instance c, fmi3Boolean *again, fmi3Boolean *ends, fmi3Boolean *new_nominals,
                                      fmi3Boolean *new_states, fmi3Boolean *has_next, fmi3Float64 *next))
@@ -215,3 +308,4 @@ UNSUPPORTED(fmi3GetNominalsOfContinuousStates(fmi3Instance c, fmi3Float64 v[], s
 UNSUPPORTED(fmi3GetEventIndicators(fmi3Instance c, fmi3Float64 v[], size_t n))
 UNSUPPORTED(fmi3GetNumberOfContinuousStates(fmi3Instance c, size_t *n))
 UNSUPPORTED(fmi3GetNumberOfEventIndicators(fmi3Instance c, size_t *n))
+#endif

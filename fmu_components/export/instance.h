@@ -22,6 +22,11 @@ DECLARE_COMPONENT(KERNELS)
 
 enum { MAX_SUBSTEPS = 100000000 };
 enum { OK, WARNING, DISCARD, REFUSED }; /* the statuses, as every version of FMI numbers them */
+#ifdef MODEL_EXCHANGE
+#define CANNOT_DERIVE DISCARD /* the solver may try a shorter step */
+#else
+#define CANNOT_DERIVE REFUSED
+#endif
 enum Mode { INSTANTIATED = 1, INITIALIZING = 2, STEPPING = 4, TERMINATED = 8, FAILED = 16, ANY_MODE = 31 };
 
 /* All that changes. An FMU state is a copy of this. */
@@ -46,6 +51,7 @@ typedef struct {
     State *state;
     size_t state_bytes;
     double *copy; /* of the state's slots and times, for the derive kernel; then what the fallbacks replaced */
+    int evaluated; /* for model_exchange.h: how much of the copy holds for the present state */
 } Instance;
 
 /* ---- Errors ---- */
@@ -54,7 +60,8 @@ static void send_to_logger(const Instance *self, int status, const char *categor
 
 static void report(const void *instance, int status, const char *message) {
     const Instance *self = instance;
-    if (self->logger) send_to_logger(self, status, status == WARNING ? "logStatusWarning" : "logStatusError", message);
+    const char *category = status == WARNING ? "logStatusWarning" : status == DISCARD ? "logStatusDiscard" : "logStatusError";
+    if (self->logger) send_to_logger(self, status, category, message);
 }
 
 static int refuse(const Instance *self, const char *format, ...) {
@@ -87,7 +94,7 @@ static int allowed(const Instance *self, int modes, const char *function) {
 #define NOT_NULL(condition) \
     if (!(condition)) return refuse(self, "%s was given a null pointer", __func__)
 
-static int unsupported(const Instance *self, const char *function) {
+static inline int unsupported(const Instance *self, const char *function) {
     return self ? refuse(self, "%s is not supported", function) : REFUSED;
 }
 
@@ -96,11 +103,16 @@ static int only_real(const Instance *self, size_t n, const char *function) {
     return n ? refuse(self, "%s has nothing to act on: all variables of this FMU are " REAL_TYPE, function) : OK;
 }
 
-static int kernel_failed(Instance *self, int64_t status) {
+static const char *cause_of(const Instance *self, int64_t status) {
     const Resource *r = &self->resource;
-    self->state->mode = FAILED;
     for (size_t i = 0; i < r->header->failure_count; i++)
-        if (r->failures[i].status == status) return refuse(self, "%s", r->texts + r->failures[i].text);
+        if (r->failures[i].status == status) return r->texts + r->failures[i].text;
+    return NULL;
+}
+
+static int kernel_failed(Instance *self, int64_t status) {
+    self->state->mode = FAILED;
+    if (cause_of(self, status)) return refuse(self, "%s", cause_of(self, status));
     return refuse(self, "the kernel failed with status %lld", (long long)status);
 }
 
@@ -109,6 +121,7 @@ static int kernel_failed(Instance *self, int64_t status) {
 static int reset(Instance *self) {
     if (!self) return REFUSED;
     const Header *h = self->resource.header;
+    self->evaluated = 0;
     *self->state = (State){.source = h->checksum, .mode = INSTANTIATED, .stale = 1};
     memcpy(self->state->slots, self->resource.start, h->state_slots * sizeof(double));
     memset(self->fallbacks.times, 0, self->fallbacks.count * sizeof(double));
@@ -162,7 +175,7 @@ static int initialize_if_stale(Instance *self) {
     if (state->mode != INITIALIZING || !state->stale) return OK;
     int64_t status = -1;
     void *exception;
-    state->stale = 0;
+    state->stale = self->evaluated = 0;
     begin_fallbacks(&self->fallbacks, state->slots, 0.0);
     const int has_failed = KERNEL(KERNELS, initialize)(&status, &exception, state->slots, self->resource.model) || status;
     end_fallbacks(&self->fallbacks, state->slots);
@@ -208,7 +221,7 @@ static int is_now(const Instance *self, double time, double step) {
     return fabs(time - self->state->time) <= 2.0 * FLT_EPSILON * fabs(self->state->time) + 0.01 * step;
 }
 
-static int do_step(Instance *self, double time, double step) {
+static inline int do_step(Instance *self, double time, double step) {
     State *state = self->state;
     const double max_step = self->resource.header->max_step;
     double parts = step > max_step ? ceil(step / max_step - 1e-6) : 1.0;
@@ -246,12 +259,14 @@ static int derive(Instance *self, const uint32_t known[], size_t n, const double
     void *exception;
     Fallbacks fallbacks = self->fallbacks;
     fallbacks.times = self->copy + r->header->state_slots;
+    self->evaluated = 0;
     memcpy(self->copy, self->state->slots, (r->header->state_slots + fallbacks.count) * sizeof(double));
     begin_fallbacks(&fallbacks, self->copy, 0.0);
     for (size_t i = 0; i < n; i++) self->copy[r->variables[known[i]].slot] += size * seed[i];
-    if (KERNEL(KERNELS, derive)(&status, &exception, self->copy, r->model) || status)
-        return refuse(self, "the derivatives cannot be evaluated here");
-    return OK;
+    if (!KERNEL(KERNELS, derive)(&status, &exception, self->copy, r->model) && !status) return OK;
+    const char *cause = cause_of(self, status);
+    report(self, CANNOT_DERIVE, cause ? cause : "the derivatives cannot be evaluated here");
+    return CANNOT_DERIVE;
 }
 
 /* The derivatives of the continuous model, whose outputs follow their inputs at once. The central differences are of
@@ -267,7 +282,7 @@ static int directional_derivative(Instance *self, const uint32_t unknown[], size
     const double size = 1e-7 / largest;
     const double steps[] = {1.0, -1.0, 2.0, -2.0};
     for (int k = 0; k < 4; k++) {
-        if (derive(self, known, knowns, seed, steps[k] * size)) return REFUSED;
+        if (derive(self, known, knowns, seed, steps[k] * size)) return CANNOT_DERIVE;
         for (size_t i = 0; i < unknowns; i++) {
             const double value = self->copy[variables[unknown[i]].slot];
             result[i] = k == 0 ? value : k == 1 ? 8.0 * (result[i] - value) : result[i] + (k == 2 ? -value : value);
@@ -310,6 +325,7 @@ static int set_values(Instance *self, const uint32_t references[], size_t n, con
     const int has_started = !(self->state->mode & (INSTANTIATED | INITIALIZING));
     double *slots = self->state->slots;
     self->state->stale = 1;
+    self->evaluated = 0;
     for (size_t i = 0; i < n; i++) {
         if (references[i] >= count) return known_references(self, references, n);
         const Variable *v = variables + references[i];
@@ -353,6 +369,7 @@ static int restore_state(Instance *self, const State *saved) {
     memcpy(self->state, saved, self->state_bytes);
     self->state->supplier_bytes = 0;
     link_suppliers(self->suppliers, self->state->slots);
+    self->evaluated = 0;
     return OK;
 }
 

@@ -45,7 +45,7 @@ class Tire(TireVariables, Component):
         spin = self.hub.spin + dot(self.hub.angular_velocity, self.contact.axle)
         rolling_speed = spin * self.contact.effective_radius
         resist_rolling(self, m, rolling_speed, rolling_speed, dt)
-        _predict_load(self, m, dt)
+        predict_load(self, m, dt)
         self.last_step = dt
         return AT_WALL if self.is_at_wall else OK
 
@@ -53,14 +53,14 @@ class Tire(TireVariables, Component):
     def derive(self, m: TireData) -> int:
         along_x = along_y = 0.0
         for _ in range(3):  # the vertical force depends a little on the other two
-            along_x, along_y = _predict_load(self, m, 0.0)
+            along_x, along_y = predict_load(self, m, 0.0)
         for state, velocity in (self.longitudinal, along_x), (self.lateral, along_y):
             state.slip_rate = (velocity - abs(self.speed) * state.slip) / state.length
         return OK
 
 
 @kernel
-def _predict_load(d: Tire, m: TireData, dt: float) -> tuple[float, float]:
+def predict_load(d: Tire, m: TireData, dt: float) -> tuple[float, float]:
     """Returns the slip velocities."""
     c, rim = m.coefficients, rim_ahead(d.hub, dt)
     earlier_pitching = pitching_slip(d)

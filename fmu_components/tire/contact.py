@@ -60,6 +60,18 @@ def mirror_of(d: TireVariables, c: Coefficients) -> float:
 
 
 @kernel
+def patch_renewal(d: TireVariables, c: Coefficients, dt: float) -> float:
+    """The share of the way to the present load that the patch's load goes in this time."""
+    return 1.0 - math.exp(-(abs(d.speed) * dt / (_PATCH_LAG * c.UNLOADED_RADIUS)))
+
+
+@kernel
+def ground_tilt(d: TireVariables) -> Vec3:
+    """The fall of the input `ground` per length, in world axes."""
+    return 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
+
+
+@kernel
 def _effective_plane(
     d: TireVariables, m: TireData, road_point: RoadPoint, share: float, ahead: float
 ) -> EffectivePlane:
@@ -73,8 +85,7 @@ def _effective_plane(
     if share == 0.0:
         return plane
     if ahead > 0.0:
-        rolled = abs(d.speed) * ahead / (_PATCH_LAG * c.UNLOADED_RADIUS)
-        d.patch_load += (1.0 - math.exp(-rolled)) * (d.force.z - d.patch_load)
+        d.patch_load += patch_renewal(d, c, ahead) * (d.force.z - d.patch_load)
         move_foot(m.cams, d.samples, d.deflection, d.road_slope)
     load = max(d.patch_load, _LIGHTEST_PATCH * c.FNOMIN)
     load += d.samples.high_step * (c.FNOMIN - load)
@@ -96,7 +107,7 @@ def sense_road(d: TireVariables, m: TireData, rim: Rim, ahead: float) -> None:
     d.is_at_wall = share > 0.0 and meets_wall(m.cams, d.samples, rim.centre.z - d.ground.height, d.speed)
     d.grip = grip_at(m.road, road_point)
     d.road_friction = d.friction * d.grip.friction * max(d.ground.friction, _LEAST_FRICTION)
-    tilt = 1.0 / max(d.ground.normal.z, _LEAST_NORMAL) * Vec3(d.ground.normal.x, d.ground.normal.y, 0.0)
+    tilt = ground_tilt(d)
     along_tilt = dot(tilt, d.hub.velocity)
     if ahead > 0.0 and d.last_step > 0.0:
         d.ground_rate = (d.ground.height - d.last_ground) / d.last_step + along_tilt

@@ -103,7 +103,7 @@ class RingTire(TireVariables, Component):
         c, belt = m.coefficients, self.belt
         self.last = self.expected = rim = roll_steadily(self, m)
         for _ in range(3):  # rolling softens the sidewall by the offset that follows from it
-            _set_sidewall(self, c, rim)
+            set_sidewall(self, c, rim)
             _rest_on_sidewall(self, c, rim)
         belt.velocity = rim.velocity
         belt.momentum = _times(
@@ -120,7 +120,7 @@ class RingTire(TireVariables, Component):
             _catch_up(self, c, rim)
             acceleration = 1.0 / self.last_step * (rim.velocity - self.last.velocity)
             spinning_up = 1.0 / self.last_step * (rim.turning - self.last.turning)
-        _set_sidewall(self, c, rim)
+        set_sidewall(self, c, rim)
         force, moment = _sidewall_load(self, c, rim, self.belt.velocity, self.belt.momentum)
         twist_patch(self, dt)
         build_wedge(self, c, dt)
@@ -143,18 +143,25 @@ class RingTire(TireVariables, Component):
     @kernel
     def derive(self, m: TireData) -> int:
         c, belt, rim = m.coefficients, self.belt, rim_ahead(self.hub, 0.0)
-        _set_sidewall(self, c, rim)
+        set_sidewall(self, c, rim)
         sense_road(self, m, rim, 0.0)
         for _ in range(4):  # the road's forces depend a little on each other
-            _load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
-        belt.offset_rate, belt.turn_rate = belt.velocity - rim.velocity, _turn_rate(c, rim, belt.turn, belt.momentum)
-        for state in self.longitudinal, self.lateral:
-            state.slip_rate = (state.velocity - abs(self.speed) * state.slip) / state.length
-        _publish(self, c, rim, 0.0)
-        load, arm = self.load, self.contact.arm  # at the point of the start, where the chassis holds its tangents
-        load.arm, load.moment = arm, load.moment - cross(arm, load.force)
-        load.velocity += cross(rim.turning, arm)
+            load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
+        derive_ring(self, c, rim)
         return OK
+
+
+@kernel
+def derive_ring(d: RingTire, c: Coefficients, rim: Rim) -> None:
+    """The other rates and the load on the rim, once the belt is loaded."""
+    belt = d.belt
+    belt.offset_rate, belt.turn_rate = belt.velocity - rim.velocity, _turn_rate(c, rim, belt.turn, belt.momentum)
+    for state in d.longitudinal, d.lateral:
+        state.slip_rate = (state.velocity - abs(d.speed) * state.slip) / state.length
+    _publish(d, c, rim, 0.0)
+    load, arm = d.load, d.contact.arm  # at the point of the start, where the chassis holds its tangents
+    load.arm, load.moment = arm, load.moment - cross(arm, load.force)
+    load.velocity += cross(rim.turning, arm)
 
 
 @kernel
@@ -193,7 +200,7 @@ def _spring(inertia: float, frequency: float, factor: float) -> float:
 
 
 @kernel
-def _set_sidewall(d: RingTire, c: Coefficients, rim: Rim) -> None:
+def set_sidewall(d: RingTire, c: Coefficients, rim: Rim) -> None:
     """Pressure stiffens it, by factors from memory, and rolling softens it in its plane."""
     dp, offset = pressure_increment(c, d.pressure), d.belt.offset
     rolled = math.sqrt(abs(dot(rim.turning, rim.axle)) / c.LONGVL * norm(offset - dot(offset, rim.axle) * rim.axle))
@@ -267,7 +274,7 @@ def _belt_slip_velocities(
 
 
 @kernel
-def _load_belt(d: RingTire, m: TireData, rim: Rim, plane: Plane, velocity: Vec3, momentum: Vec3) -> None:
+def load_belt(d: RingTire, m: TireData, rim: Rim, plane: Plane, velocity: Vec3, momentum: Vec3) -> None:
     """Set the road's forces and the belt's accelerations.
 
     The residual spring is the tire's own, compressed further by what the belt lacks of its static offset.
@@ -311,7 +318,7 @@ def _substep(d: RingTire, m: TireData, middle: Rim, end: Rim, plane: Plane, h: f
     d.lateral.slip *= held
     rim_spin, belt_spin = dot(middle.turning, middle.axle), dot(belt.momentum, middle.axle) / c.BELT_IYY
     resist_rolling(d, m, rim_spin * d.contact.effective_radius, belt_spin * d.contact.effective_radius, h)
-    _load_belt(d, m, end, plane, belt.velocity + 0.5 * h * belt.acceleration, belt.momentum + 0.5 * h * belt.moment)
+    load_belt(d, m, end, plane, belt.velocity + 0.5 * h * belt.acceleration, belt.momentum + 0.5 * h * belt.moment)
     belt.velocity += 0.5 * h * belt.acceleration
     belt.momentum += 0.5 * h * belt.moment
 

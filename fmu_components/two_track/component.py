@@ -80,35 +80,48 @@ class TwoTrack(TwoTrackVariables, Component):
 
     @kernel
     def derive(self, m: TwoTrackData) -> int:
-        body, solution = self.mechanism.bodies[BODY], self.mechanism.system.rhs
         take_coordinates(self)
         turn_hand_wheel(m.steering, self.steering, self.steering_angle, 0.0, max(self.time, 1e-12), 0.0)
         read_steering(m, self)
         derive_hand_wheel(m.steering, self.steering, self.steering_torque)
         apply_inputs(m, self)
         take_wheel_states(self.wheel, self.mechanism.rotors)
-        body.acceleration = ZERO6
-        for axle in self.axle:
-            axle.acceleration = ZERO
-        place_carriers(m, self)
+        place_unaccelerated(m, self)
         move_modes(m, self, 0.0)
         assemble(m, self, Weights(1.0, 0.0, 0.0))
         solve(self)
-        body.acceleration = solution[BODY]
-        for axle in self.axle:
-            axle.acceleration = axle.change
-        for index, (corner, rotor) in enumerate(zip(self.corner, self.mechanism.rotors)):
-            change = solution[FIRST_CARRIER + index]
+        for index, rotor in enumerate(self.mechanism.rotors):
+            change = self.mechanism.system.rhs[FIRST_CARRIER + index]
             self.wheel[index].spin_acceleration = spin_change(rotor, change)
-            self.mechanism.bodies[FIRST_CARRIER + index].acceleration += change
             if rotor.stuck:
                 rotor.brake = dot6(rotor.coupling, change) - rotor.residual
-            force, moment = deflecting_load(m, self, index)
-            corner.force_rate = 1.0 / m.compliance_lag * (force - corner.force)
-            corner.moment_rate = 1.0 / m.compliance_lag * (moment - corner.moment)
-        show_derivatives(self)
+        take_accelerations(m, self)
         report(m, self)
         return OK
+
+
+@kernel
+def place_unaccelerated(m: TwoTrackData, d: TwoTrack) -> None:
+    """So that the solution is the accelerations themselves."""
+    d.mechanism.bodies[BODY].acceleration = ZERO6
+    for axle in d.axle:
+        axle.acceleration = ZERO
+    place_carriers(m, d)
+
+
+@kernel
+def take_accelerations(m: TwoTrackData, d: TwoTrack) -> None:
+    """From that solution, with the rates of all states but the wheels' spins."""
+    solution = d.mechanism.system.rhs
+    d.mechanism.bodies[BODY].acceleration = solution[BODY]
+    for axle in d.axle:
+        axle.acceleration = axle.change
+    for index, corner in enumerate(d.corner):
+        d.mechanism.bodies[FIRST_CARRIER + index].acceleration += solution[FIRST_CARRIER + index]
+        force, moment = deflecting_load(m, d, index)
+        corner.force_rate = 1.0 / m.compliance_lag * (force - corner.force)
+        corner.moment_rate = 1.0 / m.compliance_lag * (moment - corner.moment)
+    show_derivatives(d)
 
 
 @kernel

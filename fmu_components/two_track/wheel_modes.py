@@ -92,10 +92,16 @@ def _moved(
 
 
 @kernel
+def move_wheel(m: TwoTrackData, d: TwoTrackVariables, index: int, mode: WheelMode, dt: float) -> None:
+    """In this `mode` fore and aft, and sideways."""
+    corner, force = d.corner[index], _tire_force(m, d, index)
+    fore_aft = _moved(m, d, index, mode, corner.fore_aft, force, dt)
+    sideways = _moved(m, d, index, m.corners[index].sideways, corner.sideways, force, dt)
+    d.mechanism.bodies[FIRST_CARRIER + index].velocity += fore_aft + sideways
+
+
+@kernel
 def move_modes(m: TwoTrackData, d: TwoTrackVariables, dt: float) -> None:
     """Adds their velocities to the placed carriers."""
-    for index, (data, corner) in enumerate(zip(m.corners, d.corner)):
-        force, mode = _tire_force(m, d, index), data.held if d.mechanism.rotors[index].stuck else data.rolling
-        fore_aft = _moved(m, d, index, mode, corner.fore_aft, force, dt)
-        sideways = _moved(m, d, index, data.sideways, corner.sideways, force, dt)
-        d.mechanism.bodies[FIRST_CARRIER + index].velocity += fore_aft + sideways
+    for index, data in enumerate(m.corners):
+        move_wheel(m, d, index, data.held if d.mechanism.rotors[index].stuck else data.rolling, dt)

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location, unknown_name
+from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.c_source.folder import refuse_large_data
-from fmu_components.export.kind import CO_SIMULATION, INTERFACES, FmuKind
+from fmu_components.export.kind import CO_SIMULATION, INTERFACES, MODEL_EXCHANGE, FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import PLATFORMS, Platform, host
@@ -17,14 +19,21 @@ from fmu_components.reading.document import Reference
 from fmu_components.reading.options import at_option, option
 from orchestrator.api.table import Table
 from orchestrator.arguments import FileName, Names, announce, listed, path_of, text_of, whole_number
+from orchestrator.composition.components import PreparedInstance
 from orchestrator.composition.fmus import fmu_members, is_native, libraries, refuse_python_as
 from orchestrator.composition.system import System, temporary_system
+from orchestrator.exporting.continuous import (
+    component_blueprints,
+    plant_blueprint,
+    refuse_all_stepped,
+    refuse_stepped_plant,
+)
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.ssp import ssp_members
 from orchestrator.exporting.whole import plain_name, whole_blueprint
 from orchestrator.master.compiling import compile_missing
 from orchestrator.results.saving import replacing
-from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
+from orchestrator.scenario.loading import Overrides, Scenario, as_assignments, load_scenario
 
 
 def _refuse_to_replace(path: Path) -> None:
@@ -47,11 +56,11 @@ def _folders(platforms: list[Platform]) -> str:
     return ", ".join(platform.folder for platform in platforms)
 
 
-def _groups(names: list[str]) -> str:
+def _groups(names: list[str], most: int = 12) -> str:
     """A long list of names by their first parts."""
     groups = [name.partition(".")[0] for name in names]
     counted = (f"{group} ({groups.count(group)})" for group in dict.fromkeys(groups))
-    return ", ".join(names if len(names) <= 12 else counted) or "none"
+    return ", ".join(names if len(names) <= most else counted) or "none"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -103,20 +112,14 @@ def _refuse_members(system: System, kept: Cut) -> None:
             raise part.slot.error(f"one FMU can hold no component that runs Python, as {part.name} does; {way_out}")
 
 
-def _as_fmu(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind, name: str) -> _Content:
-    if system.scenario.spec.flavour == "python":
-        cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
-        raise InputError(cause, at_option("flavour"))
-    _refuse_members(system, kept)
-    _ready_binaries(kept, platforms)
-    blueprint = whole_blueprint(system, kept, plain_name(re.sub(r"[.\[\]]", "_", name)), platforms).as_kind(kind)
+def _as_fmu(blueprint: Blueprint, platforms: list[Platform]) -> _Content:
     refuse_large_data(blueprint)
     build_missing([blueprint.library], platforms, announce)
     variables = [each for each in blueprint.variables if each.causality in _CAUSALITIES]
-    lines = [
-        f"{causality.capitalize()}s: {_groups([each.name for each in variables if each.causality == causality])}"
-        for causality in _CAUSALITIES
-    ]
+    names = {causality: [each.name for each in variables if each.causality == causality] for causality in _CAUSALITIES}
+    lines = [f"{causality.capitalize()}s: {_groups(each)}" for causality, each in names.items()]
+    if blueprint.kind.interface == MODEL_EXCHANGE:
+        lines[0] = f"Inputs: {_groups(names['input'], most=40)}"
     rows: list[Sequence[Any]] = [(each.name, each.causality, each.declared.unit) for each in variables]
     return native_fmu(blueprint, platforms), blueprint.step, rows, lines
 
@@ -129,6 +132,11 @@ def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind)
     variables = (each for instance in kept.instances for each in instance.variables.values())
     rows = [(each.name, each.causality, each.unit_name) for each in variables if each.causality in _CAUSALITIES]
     return members, step, [*rows], [f"Components: {', '.join(instance.name for instance in kept.instances)}"]
+
+
+def _refuse_parts(kind: FmuKind, scenario: Scenario, without: list[str], parts: list[PreparedInstance]) -> None:
+    if kind.interface == MODEL_EXCHANGE:
+        refuse_stepped_plant(parts, scenario, without)
 
 
 def export(
@@ -156,23 +164,56 @@ def export(
         raise InputError("the name must end in .fmu, for one FMU, or in .ssp", at_option("out"))
     if expose and suffix == ".ssp":
         raise InputError("goes with an .fmu; in an SSP every input can be connected", at_option("expose"))
+    if kind.interface == MODEL_EXCHANGE and suffix == ".ssp":
+        cause = "model exchange gives one .fmu of the plant; build_fmus.py gives its components alone"
+        raise InputError(cause, at_option("interface"))
     _refuse_to_replace(path)
-    with temporary_system(load_scenario(scenario, as_assignments(overrides)), to_run=False) as system:
-        kept = cut(system, without, expose)
-        if suffix == ".fmu":
-            members, step, rows, lines = _as_fmu(system, kept, targets, kind, path.stem)
+    loaded = load_scenario(scenario, as_assignments(overrides))
+    if loaded.spec.flavour == "python" and suffix == ".fmu":
+        cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
+        raise InputError(cause, at_option("flavour"))
+    identifier = plain_name(re.sub(r"[.\[\]]", "_", path.stem))
+    with temporary_system(loaded, to_run=False, check=partial(_refuse_parts, kind, loaded, without)) as system:
+        notes = list(system.notes)
+        if kind.interface == MODEL_EXCHANGE:
+            blueprint, left_out = plant_blueprint(system, without, expose, identifier)
+            members, step, rows, lines = _as_fmu(blueprint.as_kind(kind), targets)
+            notes, manner = [*left_out, *notes], f"with {len(blueprint.nominals)} continuous states"
         else:
-            members, step, rows, lines = _as_ssp(system, kept, targets, kind)
+            kept = cut(system, without, expose)
+            if suffix == ".fmu":
+                _refuse_members(system, kept)
+                _ready_binaries(kept, targets)
+                blueprint = whole_blueprint(system, kept, identifier, targets)
+                members, step, rows, lines = _as_fmu(blueprint.as_kind(kind), targets)
+            else:
+                members, step, rows, lines = _as_ssp(system, kept, targets, kind)
+            manner = f"with a step of {step * 1e3:g} ms"
     _write(path, members)
     return Export(
         columns=["variable", "causality", "unit"],
         rows=rows,
-        notes=list(system.notes),
-        _display=[f"{path}: for {_folders(targets)}, with a step of {step * 1e3:g} ms", *lines],
+        notes=notes,
+        _display=[f"{path}: for {_folders(targets)}, {manner}", *lines],
         path=path,
         step=step,
         platforms=[each.folder for each in targets],
     )
+
+
+def _continuous_components(scenario: Scenario, folder: Path, platforms: list[Platform], kind: FmuKind) -> Iterator[str]:
+    with temporary_system(scenario, to_run=False, check=partial(refuse_all_stepped, scenario=scenario)) as system:
+        blueprints, left_out = component_blueprints(system)
+    blueprints = [each.as_kind(kind) for each in blueprints]
+    for blueprint in blueprints:
+        refuse_large_data(blueprint)
+    build_missing([each.library for each in blueprints], platforms, announce)
+    for blueprint in blueprints:
+        path = folder / f"{blueprint.identifier}.fmu"
+        _write(path, native_fmu(blueprint, platforms))
+        yield f"{path}: for {_folders(platforms)}"
+    if left_out:
+        yield f"Left out, since they have no continuous form: {', '.join(left_out)}"
 
 
 def export_components(
@@ -183,6 +224,9 @@ def export_components(
     Users' .fmu files are left alone.
     """
     platforms, written = _platforms(platform_names), set[str]()
+    if kind.interface == MODEL_EXCHANGE:
+        yield from _continuous_components(load_scenario(scenario, assignments), folder, platforms, kind)
+        return
     with temporary_system(load_scenario(scenario, assignments), to_run=False) as system:
         refuse_python_as(kind, system.parts, system.scenario)
         build_missing(libraries(system.parts, system.scenario, kind), platforms, announce)

@@ -4,7 +4,7 @@ import math
 import re
 import tempfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -184,15 +184,18 @@ def build_system(
     finished: bool = True,
     live: bool = False,
     opener: Opener = open_fmu,
+    check: Callable[[list[PreparedInstance]], None] = lambda _: None,
 ) -> System:
     """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
 
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
-    connections may have problems. Unless it is `live`, that section is left out.
+    connections may have problems. Unless it is `live`, that section is left out. `check` may refuse the components
+    before they are compiled.
     """
     parts, equilibrium_notes = _all_parts(scenario)
     not_imported = NotImported([part for part in parts if isinstance(part.source, NotImportedFile)])
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
+    check(parts)
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
     fmus = list(open_fmus(parts, scenario, folder, opener))
 

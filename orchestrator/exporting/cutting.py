@@ -27,13 +27,19 @@ def _split(options: Iterable[str]) -> list[str]:
     return [name.strip() for option in options for name in option.split(",")]
 
 
-def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> Cut:
+def named_in(names: list[str], without: Iterable[str]) -> set[str]:
     """A name such as `tire` stands for all its corners, and a vehicle's for all its components."""
-    names, gone = [instance.name for instance in system.instances], set[str]()
+    gone = set[str]()
     for given in _split(without):
         if not (found := {name for name in names if f"{name.lower()}.".startswith(f"{given.lower()}.")}):
             raise unknown_name(f"there is no component '{given}'", given, names, at_option("without"))
         gone |= found
+    return gone
+
+
+def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> Cut:
+    names = [instance.name for instance in system.instances]
+    gone = named_in(names, without)
     if not (kept := [index for index, name in enumerate(names) if name not in gone]):
         raise InputError("leaves no component", at_option("without"))
     instances = [system.instances[index] for index in kept]

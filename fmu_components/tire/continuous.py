@@ -1,0 +1,196 @@
+"""The tires in continuous time.
+
+What a step updates by a law of its own, such as the twist of a standing patch, is a state here. Its rate is the change
+that the same law makes in the time LAG, over that time. The forces depend a little on each other, so they are evaluated
+a fixed number of times, which leaves them a continuous function of the states.
+"""
+
+import math
+
+from fmu_components.core.component import OK, Prepared
+from fmu_components.core.continuous import LAG, Length, Share, follow
+from fmu_components.core.declaration import Derivative, State, Struct
+from fmu_components.core.kernel import kernel
+from fmu_components.core.vectors import Vec3, dot
+from fmu_components.tire.component import Tire, predict_load
+from fmu_components.tire.contact import AT_WALL, ground_tilt, patch_renewal, rim_ahead, sense_road
+from fmu_components.tire.enveloping import cam_share, move_foot
+from fmu_components.tire.loose import build_wedge
+from fmu_components.tire.parking import twist_patch
+from fmu_components.tire.ring import RingTire, derive_ring, load_belt, set_sidewall
+from fmu_components.tire.rolling import resist_rolling
+from fmu_components.tire.slips import held_share
+from fmu_components.tire.variables import TireData, TireVariables
+
+_PASSES = 5
+_PACE = math.tau / 1.0
+"""In rad/m."""
+
+
+class CamStates(Struct):
+    patch_load: float = State(0.0, "N", "Load that sets the distance between the cams")
+    slope_angle: float = State(0.0, "rad", "Angle of the effective plane's slope, lagged")
+    patch_load_rate: float = Derivative("patch_load", "N/s")
+    slope_angle_rate: float = Derivative("slope_angle", "rad/s")
+    foot: Length
+
+
+class Pace(Struct):
+    """A solver that need not follow this takes such long steps in steady running that it misses an obstacle."""
+
+    wave: float = State(0.0, "1", "A sine of the distance, which serves only to keep the solver's steps short")
+    wave_rate: float = Derivative("wave", "1/s")
+
+
+class Heap(Struct):
+    along: Share
+    across: Share
+
+
+class TireStates(Struct):
+    twist: Share
+    prerolling: Share
+    ground: Length
+    """`ground.height`, lagged."""
+    station: list[Length]
+    """One if the road has bends, else none. Likewise the others, for cams, a loose surface and local features."""
+    cams: list[CamStates]
+    heap: list[Heap]
+    pace: list[Pace]
+
+
+class ContinuousTire(Tire):
+    """Magic Formula or table tire, steady or transient; the road is part of its data."""
+
+    states: TireStates
+
+    @kernel
+    def initialize(self, m: TireData) -> int:
+        _start(self.states, self)
+        return OK
+
+    @kernel
+    def step(self, m: TireData, dt: float) -> int:
+        _take_states(self.states, self)
+        return OK
+
+    @kernel
+    def derive(self, m: TireData) -> int:
+        along_x = along_y = 0.0
+        for _ in range(_PASSES):
+            _load_patch(self.states, self)
+            along_x, along_y = predict_load(self, m, 0.0)
+            self.longitudinal.velocity, self.lateral.velocity = along_x, along_y
+            _derive_contact(self.states, self, m, self.rolling_speed)
+        held = held_share(self, m.coefficients, self.longitudinal.slip, self.lateral.slip)
+        for state in self.longitudinal, self.lateral:
+            relaxing = (state.velocity - abs(self.speed) * held * state.slip) / state.length
+            state.slip_rate = relaxing - (1.0 - held) * state.slip / LAG
+        return AT_WALL if self.is_at_wall else OK
+
+
+class ContinuousRingTire(RingTire):
+    """Magic Formula or table tire with a rigid ring; the road is part of its data.
+
+    The belt's mass and inertia are in this FMU, so the chassis's wheel must be without them.
+    """
+
+    states: TireStates
+
+    @kernel
+    def initialize(self, m: TireData) -> int:
+        _start(self.states, self)
+        return OK
+
+    @kernel
+    def step(self, m: TireData, dt: float) -> int:
+        _take_states(self.states, self)
+        return OK
+
+    @kernel
+    def derive(self, m: TireData) -> int:
+        c, belt, rim = m.coefficients, self.belt, rim_ahead(self.hub, 0.0)
+        kappa, lateral, held = self.longitudinal.slip, self.lateral.slip, 1.0
+        for _ in range(_PASSES):
+            _load_patch(self.states, self)
+            set_sidewall(self, c, rim)
+            sense_road(self, m, rim, 0.0)
+            held = held_share(self, c, kappa, lateral)
+            self.longitudinal.slip, self.lateral.slip = held * kappa, held * lateral
+            load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
+            belt_spin = dot(belt.momentum, rim.axle) / c.BELT_IYY
+            _derive_contact(self.states, self, m, belt_spin * self.contact.effective_radius)
+        derive_ring(self, c, rim)
+        self.longitudinal.slip_rate -= (1.0 - held) * kappa / LAG
+        self.lateral.slip_rate -= (1.0 - held) * lateral / LAG
+        return AT_WALL if self.is_at_wall else OK
+
+
+def continuous_tire(prepared: Prepared) -> ContinuousTire | ContinuousRingTire:
+    d, m = prepared.component, prepared.data
+    assert isinstance(m, TireData)
+    is_loose = any(each.grip.wedge > 0.0 for each in (m.road, *m.road.patches))
+    states = TireStates(
+        station=[Length()] if len(m.road.line.x) else [],
+        cams=[CamStates()] if m.cams.stretches else [],
+        heap=[Heap()] if is_loose else [],
+        pace=[Pace()] if m.road.obstacles or m.road.patches or m.road.grids else [],
+    )
+    return (ContinuousRingTire if isinstance(d, RingTire) else ContinuousTire)(**vars(d), states=states)
+
+
+@kernel
+def _start(states: TireStates, d: TireVariables) -> None:
+    states.prerolling.share, states.ground.length = d.prerolling, d.ground.height
+    for station in states.station:
+        station.length = d.station
+    for cams in states.cams:
+        cams.patch_load, cams.slope_angle = d.force.z, math.atan(d.road_slope)
+
+
+@kernel
+def _take_states(states: TireStates, d: TireVariables) -> None:
+    follow(states.ground, d.ground.height)
+    d.ground_rate = states.ground.length_rate + dot(ground_tilt(d), d.hub.velocity)
+    for station in states.station:
+        d.station = station.length
+    for cams in states.cams:
+        d.samples.foot = cams.foot.length
+    for heap in states.heap:
+        d.heap = Vec3(heap.along.share, heap.across.share, 0.0)
+
+
+@kernel
+def _load_patch(states: TireStates, d: TireVariables) -> None:
+    """Without a step ahead, the cams take their distance from the last vertical force."""
+    for cams in states.cams:
+        d.force = Vec3(d.force.x, d.force.y, cams.patch_load)
+
+
+@kernel
+def _derive_contact(states: TireStates, d: TireVariables, m: TireData, belt_speed: float) -> None:
+    """Sets the rates, and leaves what the states give to the next evaluation of the forces."""
+    twist, prerolling = states.twist.share, states.prerolling.share
+    d.twist, d.prerolling = twist, prerolling
+    twist_patch(d, LAG)
+    resist_rolling(d, m, d.rolling_speed, belt_speed, LAG)
+    states.twist.share_rate, states.prerolling.share_rate = (d.twist - twist) / LAG, (d.prerolling - prerolling) / LAG
+    d.twist, d.prerolling = twist, prerolling
+    twist_patch(d, 0.0)
+    resist_rolling(d, m, d.rolling_speed, belt_speed, 0.0)
+    for station in states.station:
+        follow(station, d.station)
+    for pace in states.pace:
+        pace.wave_rate = 0.1 * _PACE * d.speed * math.cos(_PACE * d.station)
+    for cams in states.cams:
+        cams.patch_load_rate = patch_renewal(d, m.coefficients, LAG) * (d.force.z - cams.patch_load) / LAG
+        cams.slope_angle_rate = (math.atan(d.road_slope) - cams.slope_angle) / LAG
+        d.pitching = cam_share(m.cams, d.station) * cams.slope_angle_rate
+        move_foot(m.cams, d.samples, d.deflection, d.road_slope)
+        follow(cams.foot, d.samples.foot)
+        d.samples.foot = cams.foot.length
+    for heap in states.heap:
+        before = d.heap
+        build_wedge(d, m.coefficients, LAG)
+        heap.along.share_rate, heap.across.share_rate, _ = 1.0 / LAG * (d.heap - before)
+        d.heap = before
