@@ -16,19 +16,18 @@ from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
 from fmu_components.export.platforms import PLATFORMS, Platform, host
 from fmu_components.reading.document import Reference
-from fmu_components.reading.options import at_option, option
+from fmu_components.reading.options import at_option
 from orchestrator.api.table import Table
 from orchestrator.arguments import FileName, Names, announce, listed, path_of, text_of, whole_number
-from orchestrator.composition.components import PreparedInstance
-from orchestrator.composition.fmus import fmu_members, is_native, libraries, refuse_python_as
+from orchestrator.composition.fmus import fmu_members, libraries, refuse_python_as
 from orchestrator.composition.system import System, temporary_system
 from orchestrator.exporting.continuous import (
     component_blueprints,
     plant_blueprint,
     refuse_all_stepped,
-    refuse_stepped_plant,
 )
 from orchestrator.exporting.cutting import Cut, cut
+from orchestrator.exporting.refusals import Request
 from orchestrator.exporting.ssp import ssp_members
 from orchestrator.exporting.whole import plain_name, whole_blueprint
 from orchestrator.master.compiling import compile_missing
@@ -103,15 +102,6 @@ def _ready_binaries(kept: Cut, platforms: list[Platform]) -> None:
                 raise InputError(cause, instance.where)
 
 
-def _refuse_members(system: System, kept: Cut) -> None:
-    for part, instance in zip(kept.parts, kept.instances):
-        way_out = f"leave it out with {option('without', value=part.prefix + part.kind)}, or export an .ssp"
-        if instance.is_model_exchange:
-            raise part.slot.error(f"one FMU can hold no FMU for model exchange, as {part.name} is; {way_out}")
-        if not isinstance(part.source, Path) and not is_native(part, system.scenario):
-            raise part.slot.error(f"one FMU can hold no component that runs Python, as {part.name} does; {way_out}")
-
-
 def _as_fmu(blueprint: Blueprint, platforms: list[Platform]) -> _Content:
     refuse_large_data(blueprint)
     build_missing([blueprint.library], platforms, announce)
@@ -125,18 +115,12 @@ def _as_fmu(blueprint: Blueprint, platforms: list[Platform]) -> _Content:
 
 
 def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind) -> _Content:
-    refuse_python_as(kind, kept.parts, system.scenario)
     _ready_binaries(kept, platforms)
     build_missing(libraries(kept.parts, system.scenario, kind), platforms, announce)
     members, step = ssp_members(system, kept, platforms, kind, announce)
     variables = (each for instance in kept.instances for each in instance.variables.values())
     rows = [(each.name, each.causality, each.unit_name) for each in variables if each.causality in _CAUSALITIES]
     return members, step, [*rows], [f"Components: {', '.join(instance.name for instance in kept.instances)}"]
-
-
-def _refuse_parts(kind: FmuKind, scenario: Scenario, without: list[str], parts: list[PreparedInstance]) -> None:
-    if kind.interface == MODEL_EXCHANGE:
-        refuse_stepped_plant(parts, scenario, without)
 
 
 def export(
@@ -173,7 +157,8 @@ def export(
         cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
         raise InputError(cause, at_option("flavour"))
     identifier = plain_name(re.sub(r"[.\[\]]", "_", path.stem))
-    with temporary_system(loaded, to_run=False, check=partial(_refuse_parts, kind, loaded, without)) as system:
+    request = Request(loaded, kind, targets, without, is_one_fmu=suffix == ".fmu")
+    with temporary_system(loaded, to_run=False, check=request.refuse) as system:
         notes = list(system.notes)
         if kind.interface == MODEL_EXCHANGE:
             blueprint, left_out = plant_blueprint(system, without, expose, identifier)
@@ -182,7 +167,6 @@ def export(
         else:
             kept = cut(system, without, expose)
             if suffix == ".fmu":
-                _refuse_members(system, kept)
                 _ready_binaries(kept, targets)
                 blueprint = whole_blueprint(system, kept, identifier, targets)
                 members, step, rows, lines = _as_fmu(blueprint.as_kind(kind), targets)
@@ -224,11 +208,11 @@ def export_components(
     Users' .fmu files are left alone.
     """
     platforms, written = _platforms(platform_names), set[str]()
+    loaded = load_scenario(scenario, assignments)
     if kind.interface == MODEL_EXCHANGE:
-        yield from _continuous_components(load_scenario(scenario, assignments), folder, platforms, kind)
+        yield from _continuous_components(loaded, folder, platforms, kind)
         return
-    with temporary_system(load_scenario(scenario, assignments), to_run=False) as system:
-        refuse_python_as(kind, system.parts, system.scenario)
+    with temporary_system(loaded, to_run=False, check=partial(refuse_python_as, kind, scenario=loaded)) as system:
         build_missing(libraries(system.parts, system.scenario, kind), platforms, announce)
         for part, instance in zip(system.parts, system.instances):
             if isinstance(part.source, Path) or instance.identifier in written:

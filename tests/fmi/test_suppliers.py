@@ -183,14 +183,17 @@ def test_a_binary_that_is_gone_is_named(tmp_path):
 @pytest.mark.parametrize(
     ("model", "options", "cause"),
     [
-        ("oscillator", {}, r"no FMU for model exchange, as a is; leave it out with `without='a'`, or export an \.ssp"),
-        ("relay", {"platforms": "linux64,win64"}, "a.fmu has no binaries/win64/stranger.dll"),
+        ("oscillator", {}, r"no FMU for model exchange, as a is; .* with `without='a'`, or export an \.ssp"),
+        ("relay", {"platforms": "linux64,win64"}, "a.fmu has no binaries/win64/stranger.dll; it has linux64. Name"),
+        ("relay", {"sources": True}, "a C source FMU can hold no other FMU, as a is; leave it out"),
     ],
 )
-def test_what_cannot_go_inside_is_refused(tmp_path, model, options, cause):
+def test_what_cannot_go_inside_is_refused_before_anything_is_compiled(tmp_path, monkeypatch, model, options, cause):
     stranger(tmp_path / "a.fmu", model)
+    monkeypatch.setenv("JOUNCE_CACHE", str(tmp_path / "cache"))
     with pytest.raises(InputError, match=cause):
         exported(scenario(tmp_path), **options)
+    assert not (tmp_path / "cache").exists()
 
 
 def test_any_name_becomes_a_structured_one(tmp_path):
