@@ -39,7 +39,7 @@ _DESCRIPTION = """<fmiModelDescription fmiVersion="2.0" modelName="spring" guid=
 _CASES = {
     "fixed step": ("fixed_step", 0.1, "sin(3 * time)"),
     "not stiff": ("variable_step", 0.1, "sin(3 * time)"),
-    "stiff, with a constant input": ("variable_step", 1e-6, "1"),
+    "stiff, with a constant input": ("variable_step", 1e-6, "0.5"),
     "stiff, with an input that changes at every step": ("variable_step", 1e-6, "sin(3 * time)"),
 }
 

@@ -17,6 +17,7 @@ from fmu_components.core.layout import offsets, pack, unpack
 from fmu_components.network.foreign import RETURNED_EARLY
 from fmu_components.network.stepping import NOT_FINITE, TIME, BusState
 from orchestrator.master import calls, loop, privileges, shared
+from orchestrator.master.cvode import sundials_addresses
 from orchestrator.master.handle import InstanceHandle
 from orchestrator.master.integrator import MAX_EVENTS, MAX_SOLVER_STEPS
 from orchestrator.master.live import Live
@@ -101,6 +102,8 @@ class Master:
 
     def _failure(self, status: int) -> FmuError:
         if cause := _INTEGRATOR_CAUSES.get(status):
+            if status == calls.TOO_MANY_STEPS and not sundials_addresses():
+                cause += ". FMPy has no CVode for this machine, so a stiff model takes many steps"
             logged = self._logged_cause()
             return FmuError(f"{cause}. It logged: {logged}" if logged else cause)
         if status != NOT_FINITE:

@@ -19,7 +19,8 @@ from orchestrator.master.calls import (
     call_initialize_slave,
     call_set,
 )
-from orchestrator.master.integrator import ContinuousState, enter_event, integrate, leave_event
+from orchestrator.master.continuous import ContinuousState, enter_event, leave_event
+from orchestrator.master.integrator import integrate
 
 
 class Transfer(Struct):

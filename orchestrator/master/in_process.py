@@ -15,9 +15,9 @@ from fmu_components.core.layout import Block, items_at, offsets, slot_count
 from fmu_components.network.stepping import BusState
 from orchestrator.master import shared
 from orchestrator.master.algorithm import TOO_LARGE, FmuError, Master
+from orchestrator.master.continuous import ContinuousState
 from orchestrator.master.groups import ValueReference
 from orchestrator.master.handle import InstanceHandle
-from orchestrator.master.integrator import ContinuousState
 from orchestrator.master.loaded import Values
 from orchestrator.master.log import FmuLog
 from orchestrator.master.loop import Loop

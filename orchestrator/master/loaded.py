@@ -17,6 +17,7 @@ from fmpy.fmi1 import FMICallException
 from fmu_components.core.declaration import fields
 from fmu_components.export.platforms import host
 from orchestrator.master.calls import WARNING, Events, Stepper
+from orchestrator.master.continuous import ContinuousState, Functions
 from orchestrator.master.groups import (
     LARGEST_EXACT,
     ValueReference,
@@ -27,7 +28,7 @@ from orchestrator.master.groups import (
     type_name,
 )
 from orchestrator.master.handle import InstanceHandle, Transfer
-from orchestrator.master.integrator import ContinuousState, Functions, choose_solver
+from orchestrator.master.integrator import choose_solver
 from orchestrator.master.log import Logger
 from orchestrator.master.plan import ScheduledInstance
 
@@ -178,7 +179,8 @@ class LoadedInstance(ABC):
             fmi=Functions("", **{name: self._address(name) for name in fields(Functions)}),
             time=start_time,
             events=Events(version=member.version),
-            **dict.fromkeys(("states", "trial", "rates", "next_rates", "mean_rates", "floors"), states),
+            **dict.fromkeys(("states", "trial", "floors"), states),
+            **dict.fromkeys(("rates", "next_rates", "mean_rates", "first_rates"), states),
             **dict.fromkeys(("indicators", "earlier_indicators"), indicators),
         )
         choose_solver(handle.continuous, member.tolerance, master, owner=self)

@@ -46,6 +46,7 @@ fmi2Status fmi2GetDerivatives(fmi2Component c, fmi2Real d[], size_t n) {
     if (IS("van_der_pol")) d[0] = x[1], d[1] = r[A] * (1.0 - x[0] * x[0]) * x[1] - x[0];
     if (IS("ball")) d[0] = x[1], d[1] = s->side ? 0.0 : -9.81;
     if (IS("switch")) d[0] = -s->side;
+    if (IS("ripple")) d[0] = 1.0 + 0.1 * cos(r[A] * s->time);
     if (IS("square")) d[0] = x[0] * x[0];
     if (IS("root")) { /* settles at A squared, close to where it has no derivative */
         if (x[0] < 0.0 && r[B]) return say(c, fmi2Discard, "the level is negative");

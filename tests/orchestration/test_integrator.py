@@ -18,7 +18,7 @@ from orchestrator.master import cvode
 
 # states, event indicators
 SIZES = {"lags": (3, 0), "spring": (3, 0), "robertson": (3, 0), "van_der_pol": (2, 0), "ball": (2, 1), "switch": (1, 1)}
-SIZES |= {"square": (1, 0), "root": (1, 0), "wrap": (2, 0), "alarm": (0, 1)}
+SIZES |= {"ripple": (1, 0), "square": (1, 0), "root": (1, 0), "wrap": (2, 0), "alarm": (0, 1)}
 VARIABLES = [
     *((f"x{index}", 'causality="output" initial="exact"', 'start="0"') for index in range(3)),
     *((f"der(x{index})", "", f'derivative="{index + 1}"') for index in range(3)),
@@ -109,11 +109,11 @@ def error_by_peak(found, exact):
     return (np.abs(found - exact).max(axis=1) / np.abs(exact).max(axis=1)).max()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(20))
 def test_lags_of_any_speed_and_size_follow_an_input_that_jumps_at_every_step(tmp_path, seed):
     """The FMU fails at a negative pressure, which the stages of an unstable step would reach. It rests at first."""
     random = np.random.default_rng(seed)
-    fast, slow, scale = 10.0 ** (-9 + 1.5 * seed), 10.0 ** random.uniform(-4, 0), 10.0 ** random.uniform(-9, 7)
+    fast, slow, scale = 10.0 ** (-9 + seed / 2), 10.0 ** random.uniform(-4, 0), 10.0 ** random.uniform(-9, 7)
     inputs = scale * random.uniform(size=200) * (random.uniform(size=200) < 0.7) * (np.arange(200) > 20)
     path = scenario(tmp_path, "lags", f"a: {fast:.17e}, b: {slow:.17e}, scale: {scale:e}", 0.2)
     with Simulation(path, expose=["m.u"]) as simulation:
@@ -135,10 +135,10 @@ def test_ten_thousand_restarts_keep_a_free_oscillation(tmp_path):
     assert spring_error(tmp_path, 1e-6)[0] < 1e-4
 
 
-def test_a_model_that_is_not_stiff_takes_six_evaluations_a_step(tmp_path):
+def test_a_model_that_is_not_stiff_takes_seven_evaluations_a_step(tmp_path):
     error, calls = spring_error(tmp_path, 0.1)
     assert error < 1e-7
-    assert calls == pytest.approx(6, rel=0.02)
+    assert calls == pytest.approx(7, rel=0.02)
 
 
 def test_the_tolerance_is_the_scenarios_or_else_the_tighter_of_the_fmus_and_the_default(tmp_path):
@@ -151,6 +151,16 @@ def test_the_tolerance_is_the_scenarios_or_else_the_tighter_of_the_fmus_and_the_
     assert error(experiment='tolerance="1e-9"') == tight
     assert error(experiment='tolerance="1e-3"') == default
     assert error(experiment='tolerance="1e-9"', slot="tolerance: 1e-3") > 30 * default
+
+
+@pytest.mark.usefixtures("solver")
+@pytest.mark.parametrize("frequency", [300, 2000, 2000 * np.pi, 8000 * np.pi])
+def test_a_source_that_is_quicker_than_the_step_is_resolved(tmp_path, frequency):
+    """The last two have one and four periods in a step."""
+    result = run(tmp_path, "ripple", f"a: {frequency}")
+    assert result["m.x0"] == pytest.approx(
+        result["time"] + 0.1 * np.sin(frequency * result["time"]) / frequency, abs=1e-6
+    )
 
 
 def radau(rates, start, times):

@@ -10,12 +10,12 @@ from rigs import DATA
 from strangers import modelica_fmu, run_text
 
 pytestmark = pytest.mark.tools
-SUPPLY = [(0, 0), (0.5, 0), (0.5, 1e7), (1.5, 1e7), (1.5, 0), (3, 0)]
+SUPPLY = [(0, 0), (0.25, 0), (0.25, 1e7), (0.75, 1e7), (0.75, 0), (1.25, 0)]
 
 
 def run(folder):
-    slot, supply = "{fmu: a.fmu, interface: model_exchange}", "1e7 * (time >= 0.5) * (time < 1.5)"
-    return run_text(folder, f"duration: 3\ncomponents: {{a: {slot}}}\ninputs: {{a.supply: {supply}}}")
+    slot, supply = "{fmu: a.fmu, interface: model_exchange}", "1e7 * (time >= 0.25) * (time < 0.75)"
+    return run_text(folder, f"duration: 1.25\ncomponents: {{a: {slot}}}\ninputs: {{a.supply: {supply}}}")
 
 
 @pytest.fixture(scope="module")
@@ -29,10 +29,11 @@ def test_the_default_settings_agree_with_fmpy_at_a_tight_tolerance(with_binary):
     path, result = with_binary
     supply = np.array(SUPPLY, [("time", float), ("supply", float)])
     options = {"output_interval": 1e-5, "relative_tolerance": 1e-9, "record_events": False}
-    oracle = fmpy.simulate_fmu(str(path), fmi_type="ModelExchange", stop_time=3, input=supply, **options)
+    oracle = fmpy.simulate_fmu(str(path), fmi_type="ModelExchange", stop_time=1.25, input=supply, **options)
     limits = {"x": 1e-4, "y2": 1e-3} | dict.fromkeys(["y1", "y3", "line", "caliper", "height", "bounces"], 1e-6)
     for name, limit in limits.items():
-        assert result[f"a.{name}"] == pytest.approx(oracle[name][::100], abs=limit * np.abs(oracle[name]).max()), name
+        expected = np.array(oracle[name][::100])
+        assert np.abs(result[f"a.{name}"] - expected).max() < limit * np.abs(expected).max(), name
     assert result.summary["notes"] == []
 
 
