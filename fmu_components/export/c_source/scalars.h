@@ -2,6 +2,11 @@
 #ifndef JOUNCE_SCALARS_H
 #define JOUNCE_SCALARS_H
 
+/* Each operation is a statement and is rounded on its own, as in ISO C. By default gcc would fuse them all the same. */
+#if defined(__GNUC__) && !defined(__clang__) && defined(__FP_FAST_FMA)
+#pragma GCC optimize("fp-contract=off")
+#endif
+
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -22,8 +27,11 @@ typedef union {
 #define WHOLE(address) (((Slot *)(void *)(address))->whole)
 #define load_address(address) ((Address)(uintptr_t)WHOLE(address))
 
-#ifdef __clang__ /* which finds vectors in straight code, and none in so short a loop */
+/* clang finds vectors in straight code and none in so short a loop. With gcc it is the other way round. */
+#if defined(__clang__)
 #define IN_BOTH_LANES _Pragma("clang loop unroll(full)") for (int lane = 0; lane < 2; lane++)
+#elif defined(__GNUC__) && __GNUC__ >= 8
+#define IN_BOTH_LANES _Pragma("GCC unroll 1") for (int lane = 0; lane < 2; lane++)
 #else
 #define IN_BOTH_LANES for (int lane = 0; lane < 2; lane++)
 #endif
