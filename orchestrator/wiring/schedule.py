@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from fmu_components.core.errors import InputError
 from fmu_components.network import program as op
 from fmu_components.network.stepping import TIME
 from orchestrator.master.fmu import InstanceVariable
-from orchestrator.master.groups import ValueReference, in_calling_order
+from orchestrator.master.groups import LARGEST_EXACT, ValueReference, in_calling_order
 from orchestrator.master.plan import Recorded, Schedule, ScheduledInstance, SignalInfo
 from orchestrator.wiring.connections import Wiring, start_of
 from orchestrator.wiring.expressions import Clock, TableLookup, Term, Tree, linear_form, signals_in
@@ -19,15 +20,31 @@ def _to_transfer(variables: list[InstanceVariable], needed: list[InstanceVariabl
     return sorted(whole, key=lambda each: in_calling_order(each.reference, each.is_fixed))
 
 
+def _held_value(element: InstanceVariable, instance: Instance) -> float:
+    value = instance.values.get(element.local_name, element.start_value)
+    if isinstance(value, int) and abs(value) > LARGEST_EXACT:
+        cause = (
+            f"{element.name} is beyond 2^53, which a signal cannot hold exactly, and the rest of its array is driven"
+        )
+        raise InputError(cause, instance.where, subject=element.name)
+    return start_of(element, instance)
+
+
 def _feeds(instance: Instance, wiring: Wiring) -> dict[InstanceVariable, Tree]:
     """An array is set whole, so the elements that nothing drives are held at their start values."""
     variables = list(instance.variables.values())
-    driven = {each.reference: each for each in variables if each in wiring.feeds}
-    feeds: dict[ValueReference, tuple[InstanceVariable, Tree]] = {}
+    driven: dict[ValueReference, InstanceVariable] = {}
+    for target in filter(wiring.feeds.__contains__, variables):
+        first = driven.setdefault(target.reference.without_sign(), target)
+        if first is not target and not wiring.problems:  # an event or a live link has named the other
+            cause = f"{first.name} and {target.name} are aliases of one input, and both are driven; use one name"
+            raise InputError(cause, instance.where, subject=target.name)
+    targets: dict[ValueReference, InstanceVariable] = {}
     for variable in _to_transfer(variables, list(driven.values())):
-        target = driven.get(variable.reference, variable)
-        feeds[target.reference] = target, wiring.feeds[target] if target in wiring.feeds else start_of(target, instance)
-    return dict(feeds.values())
+        targets.setdefault(variable.reference, driven.get(variable.reference, variable))
+    return {
+        each: wiring.feeds[each] if each in wiring.feeds else _held_value(each, instance) for each in targets.values()
+    }
 
 
 class Bus:

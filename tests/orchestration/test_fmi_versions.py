@@ -131,6 +131,12 @@ def test_one_element_of_an_input_is_driven_through_an_alias_and_the_other_keeps_
             simulation["a.u[2]"] = 0.0
 
 
+def test_an_event_cannot_drive_a_connected_input_under_another_name(tmp_path):
+    event = "events: {e: {when: time > 0.05, set: {'a.u[1]': 0}}}"
+    with pytest.raises(InputError, match="are aliases of one input, and both are driven"):
+        three(tmp_path, "connect: {'push[1]': 'a.x[1]'}", event)
+
+
 def test_whole_arrays_connect_with_their_units(tmp_path):
     more = (
         "  b: {fmu: a.fmu, connect: {u: a.x, cube: a.cube_out}, outputs: [der(x)], parameters: {A: 0, B: [1, 0, 0, 1]}}"
