@@ -28,6 +28,13 @@ typedef struct {
     int64_t version, type, is_negated, reference_count, value_count;
 } ForeignGroup;
 
+/* For the rarer cases, so that a call with doubles, and a step of FMI 2.0, save no registers for them. */
+#ifdef __GNUC__
+#define FOREIGN_APART static __attribute__((noinline, unused))
+#else
+#define FOREIGN_APART static inline
+#endif
+
 #define FOREIGN_EXACT 9007199254740992 /* 2^53, up to which a double holds every whole number */
 
 /* Sets or gets values that have the FMU's own type. */
@@ -40,28 +47,39 @@ static inline int foreign_transfer(ForeignFunction function, void *instance, con
     return ((Arrays *)function)(instance, references, count, values, (size_t)group->value_count);
 }
 
-/* The nearest whole number from `least` to `most`. */
+static inline double foreign_within(double value, double least, double most) {
+    if (value > most) return most;
+    return value >= least ? value : least;
+}
+
+/* The nearest whole number from `least` to `most`. It calls no function of libm, which would take longer than the rest. */
 static inline double foreign_whole(double value, double least, double most) {
-    const double below = floor(value), nearest = value - below < 0.5 ? below : below + 1.0;
-    return fmin(fmax(nearest, least), most);
+    value = foreign_within(value, least, most);
+    if (fabs(value) >= FOREIGN_EXACT) return value;
+    const double cut = (double)(int64_t)value, rest = value - cut;
+    if (rest >= 0.5) return cut + 1.0;
+    return rest < -0.5 ? cut - 1.0 : cut;
 }
 
 static inline void foreign_put(const ForeignGroup *group, void *cells, int64_t index, double value) {
     if (group->type == FOREIGN_BOOLEAN) {
-        const bool is_true = (foreign_whole(value, -1.0, 1.0) != 0.0) != (group->is_negated != 0);
+        const bool is_true = (value >= 0.5 || value < -0.5) != (group->is_negated != 0);
         if (group->version == 2) ((int32_t *)cells)[index] = is_true;
         else ((uint8_t *)cells)[index] = is_true;
         return;
     }
     if (group->is_negated) value = -value;
+    if (group->type == FOREIGN_INTEGER) {
+        ((int32_t *)cells)[index] = (int32_t)foreign_whole(value, INT32_MIN, INT32_MAX);
+        return;
+    }
     switch (group->type) {
     case FOREIGN_REAL: ((double *)cells)[index] = value; break;
-    case FOREIGN_FLOAT32: ((float *)cells)[index] = (float)fmin(fmax(value, -FLT_MAX), FLT_MAX); break;
+    case FOREIGN_FLOAT32: ((float *)cells)[index] = (float)foreign_within(value, -FLT_MAX, FLT_MAX); break;
     case FOREIGN_INT8: ((int8_t *)cells)[index] = (int8_t)foreign_whole(value, INT8_MIN, INT8_MAX); break;
     case FOREIGN_UINT8: ((uint8_t *)cells)[index] = (uint8_t)foreign_whole(value, 0.0, UINT8_MAX); break;
     case FOREIGN_INT16: ((int16_t *)cells)[index] = (int16_t)foreign_whole(value, INT16_MIN, INT16_MAX); break;
     case FOREIGN_UINT16: ((uint16_t *)cells)[index] = (uint16_t)foreign_whole(value, 0.0, UINT16_MAX); break;
-    case FOREIGN_INTEGER: ((int32_t *)cells)[index] = (int32_t)foreign_whole(value, INT32_MIN, INT32_MAX); break;
     case FOREIGN_UINT32: ((uint32_t *)cells)[index] = (uint32_t)foreign_whole(value, 0.0, UINT32_MAX); break;
     /* The largest numbers of these two are no doubles. */
     case FOREIGN_INT64:
@@ -74,13 +92,13 @@ static inline void foreign_put(const ForeignGroup *group, void *cells, int64_t i
 }
 
 static inline double foreign_number(int64_t type, const void *cells, int64_t index) {
+    if (type == FOREIGN_INTEGER) return ((const int32_t *)cells)[index];
     switch (type) {
     case FOREIGN_FLOAT32: return ((const float *)cells)[index];
     case FOREIGN_INT8: return ((const int8_t *)cells)[index];
     case FOREIGN_UINT8: return ((const uint8_t *)cells)[index];
     case FOREIGN_INT16: return ((const int16_t *)cells)[index];
     case FOREIGN_UINT16: return ((const uint16_t *)cells)[index];
-    case FOREIGN_INTEGER: return ((const int32_t *)cells)[index];
     case FOREIGN_UINT32: return ((const uint32_t *)cells)[index];
     case FOREIGN_INT64: {
         const int64_t whole = ((const int64_t *)cells)[index];
@@ -103,14 +121,27 @@ static inline double foreign_take(const ForeignGroup *group, const void *cells, 
     return group->is_negated ? 0.0 - value : value;
 }
 
+FOREIGN_APART int foreign_set_converted(ForeignFunction function, void *instance, const ForeignGroup *group,
+                                        const uint32_t *references, const double *values, void *cells) {
+    for (int64_t index = 0; index < group->value_count; index++) foreign_put(group, cells, index, values[index]);
+    return foreign_transfer(function, instance, group, references, cells);
+}
+
+FOREIGN_APART int foreign_get_converted(ForeignFunction function, void *instance, const ForeignGroup *group,
+                                        const uint32_t *references, double *values, void *cells) {
+    const int status = foreign_transfer(function, instance, group, references, cells);
+    if (status > FOREIGN_WARNING) return status;
+    for (int64_t index = 0; index < group->value_count; index++) values[index] = foreign_take(group, cells, index);
+    return status;
+}
+
 /* `function` is the setter of the group's type, and `cells` has room for a double for each value.
  * An integer takes the nearest number that its type holds, and a Boolean is true if that is not 0. */
 static inline int foreign_set(ForeignFunction function, void *instance, const ForeignGroup *group,
                               const uint32_t *references, const double *values, void *cells) {
     if (group->type == FOREIGN_REAL && !group->is_negated)
         return foreign_transfer(function, instance, group, references, (void *)values);
-    for (int64_t index = 0; index < group->value_count; index++) foreign_put(group, cells, index, values[index]);
-    return foreign_transfer(function, instance, group, references, cells);
+    return foreign_set_converted(function, instance, group, references, values, cells);
 }
 
 /* Likewise with the getter. An integer beyond 2^53 becomes NaN, so that it is never taken for its neighbour. */
@@ -118,10 +149,7 @@ static inline int foreign_get(ForeignFunction function, void *instance, const Fo
                               const uint32_t *references, double *values, void *cells) {
     if (group->type == FOREIGN_REAL && !group->is_negated)
         return foreign_transfer(function, instance, group, references, values);
-    const int status = foreign_transfer(function, instance, group, references, cells);
-    if (status > FOREIGN_WARNING) return status;
-    for (int64_t index = 0; index < group->value_count; index++) values[index] = foreign_take(group, cells, index);
-    return status;
+    return foreign_get_converted(function, instance, group, references, values, cells);
 }
 
 typedef struct {
@@ -131,7 +159,7 @@ typedef struct {
 } ForeignStepper;
 
 /* FMI 2.0 asks for the end by discarding a step. An FMU that does not say how far it came stays at `time`. */
-static inline int foreign_meet_discard(const ForeignStepper *fmu, void *instance, double time, double step,
+FOREIGN_APART int foreign_meet_discard(const ForeignStepper *fmu, void *instance, double time, double step,
                                        double *end) {
     enum { LAST_SUCCESSFUL_TIME = 2, TERMINATED = 3 };
     int terminated = 0;
@@ -144,7 +172,7 @@ static inline int foreign_meet_discard(const ForeignStepper *fmu, void *instance
 }
 
 /* For an instance without event mode. One that returns early, although it was not allowed to, goes on from there. */
-static inline int foreign_step_3(const ForeignStepper *fmu, void *instance, double time, double step, double *end) {
+FOREIGN_APART int foreign_step_3(const ForeignStepper *fmu, void *instance, double time, double step, double *end) {
     typedef int DoStep(void *, double, double, bool, bool *, bool *, bool *, double *);
     enum { MOST_RETURNS = 1000 };
     const double goal = time + step, rounding = 1e-9 * step;

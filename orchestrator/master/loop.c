@@ -35,10 +35,10 @@ int64_t call_with_array(int64_t function, int64_t instance, double *values, int6
     return CALL(fmi2GetDerivativesTYPE, values, (size_t)count);
 }
 
-int64_t call_do_step(const int64_t *stepper, int64_t instance, double time, double step, double *end) {
-    const ForeignStepper fmu = {stepper[0], (ForeignFunction)stepper[1], (ForeignFunction)stepper[2],
-                                (ForeignFunction)stepper[3]};
-    return foreign_step(&fmu, (void *)instance, time, step, end);
+_Static_assert(sizeof(ForeignStepper) == 4 * sizeof(int64_t), "it lies in the slots of a Stepper");
+
+int64_t call_do_step(const ForeignStepper *stepper, int64_t instance, double time, double step, double *end) {
+    return foreign_step(stepper, (void *)instance, time, step, end);
 }
 
 int64_t call_set(int64_t function, int64_t instance, const ForeignGroup *group, const uint32_t *references,
