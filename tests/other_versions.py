@@ -59,11 +59,12 @@ def _write(path, xml, source, binary):
 
 
 def fmi_3(path, variables=SYSTEM, interfaces=MODEL_EXCHANGE + CO_SIMULATION, folder=fmpy.platform_tuple):
+    image = '<BinaryType name="Image" mimeType="image/png"/>'  # FMPy alone cannot read it
     structure = '<ContinuousStateDerivative valueReference="115"/><EventIndicator valueReference="127"/>'
     xml = f"""<fmiModelDescription fmiVersion="3.0" modelName="three" instantiationToken="three">{interfaces}
         <UnitDefinitions><Unit name="m"><BaseUnit m="1"/></Unit><Unit name="mm"><BaseUnit m="1" factor="0.001"/></Unit>
         </UnitDefinitions><TypeDefinitions><Float64Type name="Length" unit="mm"/><ClockType name="Tick"/>
-        <BinaryType name="Image" mimeType="image/png"/>
+        {image if "Image" in variables else ""}
         <EnumerationType name="Mode"><Item name="comfort" value="1"/><Item name="sport" value="5"/></EnumerationType>
         </TypeDefinitions><ModelVariables><!-- a comment -->
         <Float64 name="time" valueReference="0" causality="independent"/>{variables}</ModelVariables>
