@@ -28,7 +28,6 @@ class Brake(Struct):
     temperature: float = Output(0.0, "K", "Mean temperature of the disc")
     inlet_opening: float = State(1.0, "1", "Opening of the inlet valve, unless it is stuck")
     outlet_opening: float = State(0.0, "1", "Opening of the outlet valve, unless it is stuck")
-    has_valve_commands: bool
 
 
 class Disc(Struct):
@@ -57,10 +56,7 @@ def is_by_wire(wheel: Brake) -> bool:
 
 @kernel
 def valve_commands(wheel: Brake) -> tuple[float, float]:
-    """By wire, valves that have only ever been given 0 are taken to be unwired, and stay at rest."""
-    inlet, outlet = clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
-    wheel.has_valve_commands = wheel.has_valve_commands or inlet + outlet > 0.0
-    return (inlet, outlet) if wheel.has_valve_commands or not is_by_wire(wheel) else (1.0, 0.0)
+    return clamp(wheel.valves.inlet, 0.0, 1.0), clamp(wheel.valves.outlet, 0.0, 1.0)
 
 
 @kernel

@@ -11,7 +11,7 @@ from fmu_components.core.layout import Block, Variable, pack, variables
 from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.native import Library, component_library, fmi_files
 from fmu_components.export.terminals import Terminal, terminals_of
-from fmu_components.export.unconnected import Fallback
+from fmu_components.export.unconnected import Fallback, described
 
 
 @dataclass(frozen=True)
@@ -54,7 +54,7 @@ class Blueprint:
 
     @cached_property
     def guid(self) -> str:
-        names = " ".join(variable.name for variable in self.variables)
+        names = " ".join(variable.name for variable in self.variables) + described(self.fallbacks)
         return f"{{{uuid.UUID(digest(self.library.key, self.model.data, self.start.data, names))}}}"
 
     @property

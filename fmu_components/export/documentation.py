@@ -18,8 +18,9 @@ _CALLS = (
     "A value that the importer sets overrides the start value. Every error is logged with its cause."
 )
 _UNCONNECTED = (
-    "An input that has only ever been 0 is taken to be unconnected. Where 0 would do harm, as at an inlet valve, it "
-    "then acts as if nothing were there, and one warning is logged. To mean a 0 from the start, give 1e-9."
+    "An input that has only ever been 0, or its start value, is taken to be unconnected. Where that would do harm, as "
+    "at an inlet valve, it acts as if nothing were there, or is reported if nothing can take its place. One warning is "
+    "logged. To mean such a value from the start, add 1e-9."
 )
 _SECTIONS = {"input": "Inputs", "output": "Outputs", "parameter": "Parameters"}
 

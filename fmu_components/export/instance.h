@@ -209,10 +209,11 @@ static void warn_once(Instance *self, const Fallback *fallback) {
     if (!fallback || self->state->has_warned) return;
     char message[MESSAGE_BYTES];
     self->state->has_warned = 1;
-    snprintf(message, sizeof message,
-             "%s has only ever been 0, so it and other such inputs are taken to be unconnected, and act as if "
-             "nothing were there. To mean a 0 from the start, give 1e-9",
-             self->resource.texts + self->resource.variables[fallback->variable].name);
+    const char *name = self->resource.texts + self->resource.variables[fallback->variable].name;
+    const char *outcome = "so it and other such inputs are taken to be unconnected, and act as if nothing were there";
+    if (fallback->only_warns) outcome = "although an answer is due, so it seems to be unconnected. Nothing takes its place";
+    snprintf(message, sizeof message, "%s has only ever been %g, %s. To mean that value from the start, add 1e-9", name,
+             fallback->idle, outcome);
     report(self, WARNING, message);
 }
 

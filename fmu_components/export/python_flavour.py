@@ -80,6 +80,7 @@ def python_fmu(blueprint: Blueprint, platforms: list[Platform] | None = None, *,
         "guid": blueprint.guid,
         "names": [variable.name for variable in blueprint.variables],
         "failures": blueprint.failures,
+        "fallbacks": [each._asdict() | {"input": each.input.slot} for each in blueprint.fallbacks],
         "max_step": blueprint.max_step if math.isfinite(blueprint.max_step) else None,
     }
     files = {

@@ -7,6 +7,7 @@ discarded.
 import importlib
 import json
 import math
+import struct
 import sys
 import traceback
 import zlib
@@ -24,8 +25,10 @@ from fmu_components.core.declaration import fields
 from fmu_components.core.errors import suggestion
 from fmu_components.core.layout import Variable, pack, unpack, variables
 from fmu_components.core.scripts import SCRIPTS, load_script
+from fmu_components.export.python_fallbacks import Fallbacks, Rule
 
 _INSTANTIATED, _INITIALIZING, _STEPPING = range(3)
+_SINGLE_PRECISION = 2.0**-23
 
 
 def _read(variable: Variable) -> float:
@@ -44,6 +47,12 @@ def _with(value: Any, index: int, number: float) -> Any:
     part, inner = divmod(index, np.size(value[0]) if isinstance(value[0], tuple) else 1)
     kind: Any = type(value)
     return kind(*value[:part], _with(value[part], inner, number), *value[part + 1 :])
+
+
+def _write(variable: Variable, value: float) -> None:
+    assert variable.home
+    owner, field, index = variable.home
+    setattr(owner, field, _with(getattr(owner, field), index, value))
 
 
 class _Refusal(Exception):
@@ -83,18 +92,27 @@ class ComponentSlave(_Guarded):
             raise _Refusal(f"the model's files in {folder} are truncated or damaged")
         self._facts = json.loads(facts)
         self._data = unpack(data_type(self.component_type), np.frombuffer(model))
-        self._restore(start + bytes([_INSTANTIATED, False]))
+        rules = [Rule(**each) for each in self._facts["fallbacks"]]
+        self._fallbacks = Fallbacks(
+            rules, lambda slot: _read(self._at_slot[slot]), lambda slot, value: _write(self._at_slot[slot], value)
+        )
+        self._tail = struct.Struct(f"<B??d{len(rules)}d")
+        """Of a state: the mode, `_is_current`, `_has_warned`, the time, and the fallbacks' times."""
+        self._restore(start + self._tail.pack(_INSTANTIATED, False, False, 0.0, *self._fallbacks.times))
 
     def _restore(self, state: bytes) -> None:
-        block = np.frombuffer(state[:-2])
+        packed, tail = state[: -self._tail.size], state[-self._tail.size :]
+        block = np.frombuffer(packed)
         component = unpack(self.component_type, block)
-        if pack(component).tobytes() != state[:-2]:
+        if pack(component).tobytes() != packed:
             raise _Refusal("the state is damaged: its sizes or offsets do not fit")
         self._component = component
         self._variables = variables(self._component, block)
+        self._at_slot = {variable.slot: variable for variable in self._variables}
         owners = {self._component, *(variable.home[0] for variable in self._variables if variable.home)}
         self._watched = owners if self.component_type.__module__ in SCRIPTS else set()
-        self._mode, self._is_current, self._failure = state[-2], bool(state[-1]), ""
+        self._mode, self._is_current, self._has_warned, self._time, *self._fallbacks.times = self._tail.unpack(tail)
+        self._failure = ""
 
     def _call(self, method: Callable[..., int], *arguments: float) -> None:
         if not self._failure and (status := method(self._data, *arguments)):
@@ -108,12 +126,27 @@ class ComponentSlave(_Guarded):
     def _initialize_if_stale(self) -> None:
         if self._mode == _INITIALIZING and not self._is_current:
             self._is_current = True
-            self._call(self._component.initialize)
+            with self._fallbacks.in_place(0.0):
+                self._call(self._component.initialize)
+
+    def _warn_once(self) -> None:
+        if self._has_warned or not (rule := self._fallbacks.due()):
+            return
+        self._has_warned = True
+        name = self._facts["names"][self._variables.index(self._at_slot[rule.input])]
+        outcome = "so it and other such inputs are taken to be unconnected, and act as if nothing were there"
+        if rule.only_warns:
+            outcome = "although an answer is due, so it seems to be unconnected. Nothing takes its place"
+        message = f"{name} has only ever been {rule.idle:g}, {outcome}. To mean that value from the start, add 1e-9"
+        self.log(message.replace("%", "%%"), Fmi2Status.warning)
 
     def _variable(self, reference: int) -> Variable:
         if not 0 <= reference < len(self._variables):
             raise _Refusal(f"no variable has value reference {reference}")
         return self._variables[reference]
+
+    def setup_experiment(self, start_time: float, *_: float | None) -> None:
+        self._time = start_time
 
     def enter_initialization_mode(self) -> None:
         self._mode = _INITIALIZING
@@ -129,9 +162,14 @@ class ComponentSlave(_Guarded):
                 raise _Refusal("fmi2DoStep may not be called before fmi2ExitInitializationMode")
             if not 0.0 < step_size < math.inf:
                 raise _Refusal(f"cannot take a communication step of {step_size:g} s")
+            if not abs(current_time - self._time) <= 2.0 * _SINGLE_PRECISION * abs(self._time) + 0.01 * step_size:
+                raise _Refusal(f"a step cannot begin at {current_time:.9g} s, since the FMU is at {self._time:.9g} s")
             parts = substeps(step_size, self._facts["max_step"] or math.inf)
-            for _ in range(parts):
-                self._call(self._component.step, step_size / parts)
+            with self._fallbacks.in_place(step_size):
+                for _ in range(parts):
+                    self._call(self._component.step, step_size / parts)
+            self._time = current_time + step_size
+            self._warn_once()
         return self._survived()
 
     def get_real(self, vrs: list[int]) -> list[float]:
@@ -139,7 +177,8 @@ class ComponentSlave(_Guarded):
             self._initialize_if_stale()
             wanted = [self._variable(reference) for reference in vrs]
             if any(variable.state for variable in wanted):
-                copy = unpack(self.component_type, pack(self._component))
+                with self._fallbacks.in_place(0.0):
+                    copy = unpack(self.component_type, pack(self._component))
                 self._call(copy.derive)
                 block = pack(copy)
                 return [float(block[variable.slot]) if variable.state else _read(variable) for variable in wanted]
@@ -159,16 +198,15 @@ class ComponentSlave(_Guarded):
                 least, most = variable.accepted
                 if not least <= value <= most:
                     raise _Refusal(f"{name} cannot be {value:g}")
-                assert variable.home
-                owner, field, index = variable.home
-                setattr(owner, field, _with(getattr(owner, field), index, value))
+                _write(variable, value)
 
     def _checksum(self, state: bytes) -> bytes:
         return zlib.crc32(self._facts["guid"].encode() + state).to_bytes(4, "little")
 
     def _get_fmu_state(self) -> bytes:
         """All fields, where pythonfmu would save only the variables."""
-        state = pack(self._component).tobytes() + bytes([self._mode, self._is_current])
+        tail = self._tail.pack(self._mode, self._is_current, self._has_warned, self._time, *self._fallbacks.times)
+        state = pack(self._component).tobytes() + tail
         return self._checksum(state) + state
 
     def _set_fmu_state(self, state: bytes) -> None:

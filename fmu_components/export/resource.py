@@ -15,7 +15,7 @@ _MAGIC = b"JOUNCE\r\n"
 _CHECKED_HEADER = struct.Struct("<32s40sd6Q")  # binary key, GUID, longest step, the length of each section
 _VARIABLE = struct.Struct("<ddIIQ")  # minimum, maximum, slot, role, name
 _FAILURE = struct.Struct("<qQ")  # status, text
-_FALLBACK = struct.Struct("<3d7I4x")  # value, threshold, window, variable, input, group, waits, target, source, gate
+_FALLBACK = struct.Struct("<4d8I")  # as in unconnected.h
 _NO_SLOT = 2**32 - 1
 _FIXED, _TUNABLE, _INPUT, _CALCULATED, _DERIVED = range(5)
 
@@ -32,7 +32,9 @@ def _fallbacks(blueprint: Blueprint) -> bytes:
     for each in blueprint.fallbacks:
         slots = (_NO_SLOT if slot is None else slot for slot in (each.target, each.source, each.gate))
         watched = references[each.input.name], each.input.slot, groups.index(each.group), each.waits
-        rows.append(_FALLBACK.pack(each.value, each.threshold, each.window, *watched, *slots))
+        rows.append(
+            _FALLBACK.pack(each.value, each.threshold, each.window, each.idle, *watched, *slots, each.only_warns)
+        )
     return b"".join(rows)
 
 

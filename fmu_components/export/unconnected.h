@@ -1,21 +1,22 @@
-/* Fallbacks for inputs that have only ever been 0. unconnected.py tells what they mean. */
+/* Fallbacks for inputs that nobody wired. unconnected.py tells what they mean, and python_fallbacks.py does the same. */
 #include <math.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define NO_SLOT UINT32_MAX
 #define ENDED (-1.0)
-#define GRACE 0.05 /* in s: how long a fallback waits, or acts before it is reported */
+#define WAITED_OUT INFINITY
+#define GRACE 0.05 /* in s: how long a fallback acts before it is reported */
 
 typedef struct {
-    double value, threshold, window;
-    uint32_t variable, input, group, waits, target, source, gate, unused;
+    double value, threshold, window, idle;
+    uint32_t variable, input, group, waits, target, source, gate, only_warns;
 } Fallback;
 
 typedef struct {
     const Fallback *rules;
     size_t count;
-    double *times;    /* in the state: how long each has waited or acted, or ENDED */
+    double *times;    /* in the state: how long each has waited or acted, or ENDED, or WAITED_OUT */
     double *replaced; /* what their targets held */
 } Fallbacks;
 
@@ -24,31 +25,42 @@ static void set_group(const Fallbacks *f, uint32_t group, double time) {
         if (f->rules[i].group == group) f->times[i] = time;
 }
 
-static int acts(const Fallbacks *f, size_t i) {
-    return f->rules[i].target != NO_SLOT && f->times[i] >= (f->rules[i].waits ? GRACE : 0.0);
+static int has_begun(const Fallbacks *f, size_t i) {
+    return f->rules[i].waits ? f->times[i] == WAITED_OUT : f->times[i] != ENDED;
 }
 
-/* Ends the fallbacks of inputs that are not 0, and puts the others in place for a step of this length. */
+/* The coming step does not count yet, so however long the steps are, an answer may be one of them late. */
+static void wait_for_answer(const Fallbacks *f, size_t i, const double *slots, double step) {
+    const Fallback *rule = f->rules + i;
+    const int is_asked =
+        rule->gate == NO_SLOT ? rule->only_warns != 0 : fabs(slots[rule->gate] - rule->idle) > rule->threshold;
+    if (is_asked && f->times[i] >= rule->window)
+        set_group(f, rule->group, WAITED_OUT);
+    else if (is_asked)
+        f->times[i] += step;
+    else if (!rule->only_warns)
+        f->times[i] = 0.0;
+}
+
+/* Ends the fallbacks of inputs that are not idle, and puts the others in place for a step of this length. */
 static void begin_fallbacks(const Fallbacks *f, double *slots, double step) {
     for (size_t i = 0; i < f->count; i++) {
         const Fallback *rule = f->rules + i;
         if (f->times[i] == ENDED) continue;
-        if (slots[rule->input] != 0.0) {
+        if (slots[rule->input] != rule->idle) {
             if (rule->waits || f->times[i] <= rule->window) set_group(f, rule->group, ENDED);
             f->times[i] = ENDED;
-        } else if (f->times[i] < GRACE) {
-            const int counts = !rule->waits || (rule->gate != NO_SLOT && fabs(slots[rule->gate]) > rule->threshold);
-            f->times[i] = counts ? f->times[i] + step : 0.0;
+        } else if (!rule->waits) {
+            if (f->times[i] < GRACE) f->times[i] += step;
+        } else if (f->times[i] != WAITED_OUT) {
+            wait_for_answer(f, i, slots, step);
         }
     }
-    for (size_t i = 0; i < f->count; i++)
-        if (f->rules[i].waits && f->times[i] >= GRACE && f->times[i] < INFINITY)
-            set_group(f, f->rules[i].group, INFINITY);
     for (size_t i = 0; i < f->count; i++) {
         const Fallback *rule = f->rules + i;
-        if (!acts(f, i)) continue;
+        if (rule->target == NO_SLOT || !has_begun(f, i)) continue;
         f->replaced[i] = slots[rule->target];
-        slots[rule->target] = rule->source == NO_SLOT ? rule->value : slots[rule->source];
+        slots[rule->target] = rule->source == NO_SLOT ? rule->value : rule->value * slots[rule->source];
     }
 }
 
@@ -56,9 +68,10 @@ static void begin_fallbacks(const Fallbacks *f, double *slots, double step) {
 static const Fallback *end_fallbacks(const Fallbacks *f, double *slots) {
     const Fallback *due = NULL;
     for (size_t i = f->count; i--;) {
-        if (!acts(f, i)) continue;
-        slots[f->rules[i].target] = f->replaced[i];
-        if (f->times[i] >= GRACE) due = f->rules + i;
+        const Fallback *rule = f->rules + i;
+        if (!has_begun(f, i) || (rule->target == NO_SLOT && !rule->only_warns)) continue;
+        if (rule->target != NO_SLOT) slots[rule->target] = f->replaced[i];
+        if (f->times[i] >= GRACE) due = rule;
     }
     return due;
 }

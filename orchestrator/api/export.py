@@ -28,7 +28,7 @@ from orchestrator.exporting.continuous import (
 )
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.refusals import Request
-from orchestrator.exporting.ssp import ssp_members
+from orchestrator.exporting.ssp import open_inputs, ssp_members
 from orchestrator.exporting.whole import plain_name, whole_blueprint
 from orchestrator.master.compiling import compile_missing
 from orchestrator.results.saving import replacing
@@ -120,7 +120,10 @@ def _as_ssp(system: System, kept: Cut, platforms: list[Platform], kind: FmuKind)
     members, step = ssp_members(system, kept, platforms, kind, announce)
     variables = (each for instance in kept.instances for each in instance.variables.values())
     rows = [(each.name, each.causality, each.unit_name) for each in variables if each.causality in _CAUSALITIES]
-    return members, step, [*rows], [f"Components: {', '.join(instance.name for instance in kept.instances)}"]
+    lines = [f"Components: {', '.join(instance.name for instance in kept.instances)}"]
+    if unconnected := open_inputs(kept):
+        lines.append(f"Unconnected until you wire them: {_groups(unconnected)}")
+    return members, step, [*rows], lines
 
 
 def export(

@@ -1,6 +1,6 @@
 """From a scenario's parts to FMUs: packed, and opened in a folder."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +12,7 @@ from fmu_components.export.native import Library, component_library
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
-from fmu_components.export.unconnected import of_component
+from fmu_components.export.unconnected import Fallback, of_component
 from orchestrator.composition.components import NotImportedFile, PreparedInstance
 from orchestrator.master.fmu import Fmu
 from orchestrator.scenario.loading import Scenario
@@ -54,17 +54,20 @@ def fmu_members(
     *,
     portable: bool,
     alone: bool = False,
+    fallbacks: Sequence[Fallback] = (),
     kind: FmuKind = DEFAULT_KIND,
 ) -> dict[str, bytes]:
-    """The content of the FMU of a part that is not an .fmu file already. If `alone`, its wiring is unknown."""
+    """The content of the FMU of a part that is not an .fmu file already.
+
+    If it is `alone`, its wiring is unknown and every input has its fallback. Otherwise it has these `fallbacks`.
+    """
     assert not isinstance(part.source, NotImportedFile)
     if not isinstance(part.source, Prepared):
         with naming_on_interrupt(part.name):
             return pythonfmu_class_fmu(part.source, platforms, portable=portable)
     blueprint = blueprint_of(part.source).as_kind(kind)
     blueprint = blueprint.with_starts(starts) if starts else blueprint
-    if alone:
-        blueprint = replace(blueprint, fallbacks=of_component(blueprint.variables))
+    blueprint = replace(blueprint, fallbacks=of_component(blueprint.variables) if alone else list(fallbacks))
     return (
         native_fmu(blueprint, platforms, documented=portable)
         if is_native(part, scenario)

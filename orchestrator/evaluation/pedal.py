@@ -15,7 +15,7 @@ _CLEAR = 0.01
 """By this a press rises above the rest."""
 _NOISY = 1.0
 """In peaks a second."""
-_FULL_FORCE = 500.0
+FULL_FORCE = 500.0
 """In N. A force counts as its share of this."""
 
 
@@ -40,7 +40,7 @@ def _rest(travel: Series, step: float) -> Series:
 
 def _travel(signals: Signals, name: str) -> Series:
     if name == "driver.pedal" and "driver.pedal_force" in signals:
-        return np.maximum(signals[name], signals["driver.pedal_force"] / _FULL_FORCE)
+        return np.maximum(signals[name], signals["driver.pedal_force"] / FULL_FORCE)
     return signals[name]
 
 

@@ -57,16 +57,27 @@ def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> 
     return Cut([system.parts[index] for index in kept], instances, wiring)
 
 
-def outside_signals(cut: Cut, bus: Bus) -> list[InstanceVariable]:
-    """Each starts at the start value of the input it feeds."""
+def outside_starts(cut: Cut) -> dict[InstanceVariable, float]:
+    """The signals that the outside must supply. Each starts at the start value of the input that it feeds."""
     inside = {each for instance in cut.instances for each in instance.variables.values()}
     inside |= {*cut.wiring.watched, *cut.wiring.triggers}
     instances = {instance.name: instance for instance in cut.instances}
-    found = dict.fromkeys(each for tree in cut.wiring.trees() for each in signals_in(tree) if each not in inside)
+    starts = {each: 0.0 for tree in cut.wiring.trees() for each in signals_in(tree) if each not in inside}
     for target, tree in cut.wiring.feeds.items():
         for signal in (each for each in signals_in(tree) if each not in inside):
+            start = start_of(target, instances[target.instance])
             if (form := linear_form(tree)) and form[1]:
                 _, factor, offset = form
-                start = start_of(target, instances[target.instance])
-                bus.schedule.start[bus.index_of(signal)] = (start - offset) / factor
-    return list(found)
+                starts[signal] = (start - offset) / factor
+            elif signal.local_name == target.local_name and signal.unit == target.unit:  # shaped by a formula
+                starts[signal] = start
+    return starts
+
+
+def outside_signals(cut: Cut, bus: Bus) -> list[InstanceVariable]:
+    """They get their start values on the bus."""
+    starts = outside_starts(cut)
+    for signal, start in starts.items():
+        if start:
+            bus.schedule.start[bus.index_of(signal)] = start
+    return list(starts)

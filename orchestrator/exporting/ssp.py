@@ -4,22 +4,27 @@ import io
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from lxml import etree
 
+from fmu_components.core import layout
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
+from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.description import TOOL
 from fmu_components.export.kind import FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import native_fmu, write_archive
 from fmu_components.export.platforms import Platform
+from fmu_components.export.unconnected import Fallback, described, of_component, start_values
 from fmu_components.reading.options import option
+from orchestrator.composition.components import PreparedInstance
 from orchestrator.composition.fmus import fmu_members, is_native
 from orchestrator.composition.system import System
-from orchestrator.exporting.cutting import Cut
+from orchestrator.exporting.cutting import Cut, outside_starts
 from orchestrator.exporting.formulas import formulas_blueprint
 from orchestrator.exporting.ssp_types import bound_parameters, connector_name, indices_of, shape_of, ssp_type
 from orchestrator.master.compiling import with_compiled_binaries
@@ -154,6 +159,28 @@ def _structure(system: System, cut: Cut, sources: dict[str, str], wires: list[Wi
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
 
 
+def _fallbacks(part: PreparedInstance, instance: Instance, wired: set[str]) -> list[Fallback]:
+    """For the inputs of a Jounce component that the SSP leaves unconnected, with the start values that it binds."""
+    if not isinstance(part.source, Prepared):
+        return []
+    declared = layout.variables(part.source.component, layout.pack(part.source.component))
+    started = [replace(each, start=float(instance.values.get(each.name, each.start))) for each in declared]
+    return of_component(started, {each.name for each in started if f"{instance.name}.{each.name}" in wired})
+
+
+def _with_open_inputs(formulas: Blueprint, signals: list[InstanceVariable], cut: Cut) -> Blueprint:
+    """A formula's input from a component that is left out starts as it would in one FMU, and keeps that value."""
+    starts = outside_starts(cut)
+    formulas = formulas.with_starts({f"u[{number}]": starts.get(each, 0.0) for number, each in enumerate(signals, 1)})
+    return replace(formulas, fallbacks=list(start_values(formulas.variables)))
+
+
+def open_inputs(cut: Cut) -> list[str]:
+    """Those that a component which is left out would feed."""
+    outside = outside_starts(cut).keys()
+    return [target.name for target, tree in cut.wiring.feeds.items() if not outside.isdisjoint(signals_in(tree))]
+
+
 def ssp_members(
     system: System, cut: Cut, platforms: list[Platform], kind: FmuKind, announce: Callable[[str], None]
 ) -> tuple[dict[str, bytes], float]:
@@ -165,10 +192,10 @@ def ssp_members(
     step, kept = _communication_step(system, cut), [instance.name for instance in cut.instances]
     forms = {target: linear_form(tree) for target, tree in cut.wiring.feeds.items()}
     wires = [(form[0], target, *form[1:]) for target, form in forms.items() if form and form[0].instance in kept]
-    members, sources, files = {}, dict[str, str](), dict[tuple[int, bool], str]()
+    members, sources, files = {}, dict[str, str](), dict[tuple[int, bool, str], str]()
     if formulas := {target: cut.wiring.feeds[target] for target, form in forms.items() if not form}:
         blueprint, signals = formulas_blueprint(formulas, step, system.plan.start_time)
-        blueprint = blueprint.as_kind(kind)
+        blueprint = _with_open_inputs(blueprint, signals, cut).as_kind(kind)
         build_missing([blueprint.library], platforms, announce)
         members[sources.setdefault(_FORMULAS, "resources/formulas.fmu")] = _zipped(native_fmu(blueprint, platforms))
         for number, signal in enumerate(signals, 1):
@@ -180,15 +207,17 @@ def ssp_members(
             wires.append((giver, target, 1.0, 0.0))
     if len({_name(name) for name in (*kept, *sources)}) < len(kept) + len(sources):
         raise InputError(f"two components would have one name; in an SSP a dot becomes _, and '{_FORMULAS}' is taken")
+    wired = {target.name for _, target, _, _ in wires}
     for part, instance in zip(cut.parts, cut.instances):
-        if (key := (id(part.source), is_native(part, system.scenario))) not in files:
+        fallbacks = _fallbacks(part, instance, wired)
+        if (key := (id(part.source), is_native(part, system.scenario), described(fallbacks))) not in files:
             stem = re.sub(r"\W", "_", part.prefix + part.kind, flags=re.ASCII)
             files[key] = f"resources/{stem}{len(files) if f'resources/{stem}.fmu' in members else ''}.fmu"
             if isinstance(part.source, Path):
                 members[files[key]] = with_compiled_binaries(instance.fmu)
             else:
                 members[files[key]] = _zipped(
-                    fmu_members(part, system.scenario, platforms, {}, portable=True, kind=kind)
+                    fmu_members(part, system.scenario, platforms, {}, portable=True, fallbacks=fallbacks, kind=kind)
                 )
         sources[part.name] = files[key]
     return {"SystemStructure.ssd": _structure(system, cut, sources, wires, step, kind.fmi), **members}, step

@@ -146,9 +146,3 @@ def test_by_wire_the_pressure_builds_as_the_orifice_allows_and_ends_at_the_comma
     assert brakes["wheel.a.pressure"] < 5e5
     brakes.step(300, pedal=1, **{f"wheel.a.{command}_command": -5.0})
     assert brakes["wheel.a.brake_capacity"] == 0
-
-
-def test_by_wire_valves_that_an_importer_leaves_at_0_do_not_take_the_brake_away(rig):
-    brakes = rig(PREPARED, wheel__a__pressure_command_connected=1)
-    brakes.step(300, wheel__a__valves__inlet=0, wheel__a__pressure_command=40e5)
-    assert brakes["wheel.a.pressure"] == pytest.approx(40e5)

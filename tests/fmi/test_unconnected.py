@@ -1,5 +1,8 @@
 """Exports under an importer that writes 0 to unconnected inputs, or keeps bad time. The oracle is `jounce run`."""
 
+import zipfile
+from pathlib import Path
+
 import fmpy
 import numpy as np
 import pytest
@@ -9,11 +12,17 @@ from rigs import CORNERS, NO_ABS, export, simulate
 import orchestrator
 
 WARNING = "taken to be unconnected"
+SILENT = "seems to be unconnected"
 CAR = {"vehicle": "table_car"}
 
 
 def zeros(path):
     return {each.name: 0.0 for each in fmpy.read_model_description(path).modelVariables if each.causality == "input"}
+
+
+def from_ssp(path, name):
+    with zipfile.ZipFile(path) as archive:
+        return Path(archive.extract(f"resources/{name}.fmu", path.parent))
 
 
 def exported(folder, overrides, *options):
@@ -115,7 +124,118 @@ def test_with_the_runs_own_commands_it_repeats_the_run(overrides, left_out, rig,
         rounding = 1e-7 if left_out == "esc" else 0.0  # the drive torque settles through it at the start
         assert abs(fmu["chassis.speed"] - run["chassis.speed"]) <= rounding
         assert run["chassis.speed"] < 26.0
+    assert "unconnected" not in capfd.readouterr().out
+
+
+def test_an_esc_that_is_left_at_its_start_values_lets_the_abs_through(rig, tmp_path, capfd):
+    coasting = CAR | {"driver.hold_speed": "none"}  # so that only the valves can tell
+    fmu = rig(exported(tmp_path, coasting | {"components.esc": "standard"}, "--without", "esc"))
+    fmu.step(2500)
+    assert fmu["chassis.speed"] == pytest.approx(simulate(coasting, "abs_dry")["chassis.speed"][2500], abs=0.6)
+    assert fmu["tire.fl.slip_ratio"] > -0.3
+    assert capfd.readouterr().out.count(WARNING) == 1
+
+
+def test_an_esc_whose_first_answer_is_a_hold_one_long_step_late_is_wired(rig, tmp_path, capfd):
+    changes = CAR | {"driver.hold_speed": "none", "components.esc": "standard"}
+    fmu = rig(exported(tmp_path, changes, "--without", "esc"))
+    inlets = [f"wheel.{corner}.valves.inlet" for corner in CORNERS]
+    while all(fmu[f"abs.{name}"] == 1.0 for name in inlets):
+        fmu.step()
+    fmu.step(dt=0.1)
+    fmu.step(100, **{f"esc.{name}": 0.0 for name in inlets})
+    held = fmu["brakes.wheel.fl.pressure"]
+    fmu.step(200)
+    assert fmu["brakes.wheel.fl.pressure"] == pytest.approx(held)
+    assert held > 100e5
     assert WARNING not in capfd.readouterr().out
+
+
+def test_without_its_booster_a_force_on_the_pedal_brakes(rig, tmp_path, capfd):
+    fmu = rig(exported(tmp_path, CAR | {"driver.pedal": [], "driver.pedal_force": 125}, "--without", "booster"))
+    fmu.step(1000)
+    assert fmu["brakes.master_pressure"] == pytest.approx(125 / 500 * 160e5, rel=1e-3)
+    assert capfd.readouterr().out.count(WARNING) == 1
+
+
+@pytest.mark.parametrize(
+    ("overrides", "options", "wired", "silent"),
+    [
+        ({}, ("--without", "brakes"), {"brakes.wheel.fl.brake_capacity": 500.0}, "brakes.wheel.fr.brake_capacity"),
+        ({}, ("--without", "sensors"), {}, "sensors.wheel.fl.sensed_speed"),
+        ({}, ("--without", "tire.rr"), {}, "tire.rr.load.force.z"),
+        ({"components.powertrain": "electric"}, ("--without", "powertrain"), {}, "powertrain.wheel.rl.drive_torque"),
+        (
+            {"components.esc": "standard", "driver.hold_speed": 30, "driver.pedal": 0},
+            ("--without", "esc"),
+            {"esc.wheel.fl.valves.inlet": 0.9},
+            "esc.wheel.fl.drive_torque",
+        ),
+        (
+            NO_ABS,
+            ("--expose", "brakes.wheel.*.torque_command"),
+            {"brakes.wheel.fl.torque_command": 500.0},
+            "brakes.wheel.fr.torque_command",
+        ),
+    ],
+    ids=["brakes", "sensors", "tire", "powertrain", "part_of_an_esc", "part_of_the_commands"],
+)
+def test_silence_that_nothing_can_replace_is_reported(overrides, options, wired, silent, rig, tmp_path, capfd):
+    fmu = rig(exported(tmp_path, CAR | overrides, *options), **wired)
+    fmu.step(1500)
+    printed = capfd.readouterr().out
+    assert (printed.count("unconnected"), printed.count(SILENT)) == (1, 1)
+    assert f"{silent} has only ever been 0" in printed
+
+
+def test_brakes_that_are_left_out_are_not_missed_while_nobody_brakes(rig, tmp_path, capfd):
+    rig(exported(tmp_path, CAR | {"driver.pedal": 0}, "--without", "brakes")).step(1500)
+    assert "unconnected" not in capfd.readouterr().out
+
+
+def test_an_inlet_behind_a_formula_is_open(rig, tmp_path):
+    worn = {"inputs": {"brakes.wheel.*.valves.inlet": {"multiply": "1 - 0.1 * sin(time / (1 s))"}}}
+    orchestrator.export("abs_dry", CAR | worn, out=tmp_path / "plant.fmu", without="abs")
+    orchestrator.export("abs_dry", CAR | worn, out=tmp_path / "plant.ssp", without="abs")
+    fmu = rig(tmp_path / "plant.fmu", **zeros(tmp_path / "plant.fmu"))
+    fmu.step(1500)
+    assert fmu["brakes.wheel.fl.pressure"] > 150e5
+    formulas = from_ssp(tmp_path / "plant.ssp", "formulas")
+    fmu = rig(formulas, **zeros(formulas))
+    fmu.step(10)
+    assert fmu["y[1]"] == pytest.approx(1.0, abs=0.01)
+
+
+@pytest.mark.parametrize(("without", "pressure"), [("abs", 80e5), ("body", 0.0)])
+def test_in_an_ssp_only_the_valves_that_it_leaves_open_have_fallbacks(without, pressure, rig, tmp_path):
+    exporting = orchestrator.export("abs_braking", out=tmp_path / "plant.ssp", without=without)
+    brakes = from_ssp(exporting.path, "brakes")
+    fmu = rig(brakes, **zeros(brakes))
+    fmu.step(100)
+    fmu.step(1000, pedal=0.5)
+    assert fmu["wheel.rr.pressure"] == pytest.approx(pressure, abs=1e4)
+    assert ("brakes" in str(exporting).partition("Unconnected until you wire them:")[2]) == (without == "abs")
+
+
+def test_air_brakes_that_are_told_of_no_load_brake_fully(rig, tmp_path, capfd):
+    orchestrator.export("truck_abs_braking", out=tmp_path / "truck.ssp", without="chassis")
+    path = from_ssp(tmp_path / "truck.ssp", "brakes")
+    loads = [name for name in zeros(path) if name.endswith("vertical_load")]
+
+    def least_pressure(load):
+        fmu = rig(path, **dict.fromkeys(loads, load), **{f"{name}_connected": 1 for name in loads})
+        fmu.step(300, dt=0.01, pedal=0.5)
+        return min(fmu[name.replace("vertical_load", "pressure")] for name in loads)
+
+    assert least_pressure(0.0) == pytest.approx(least_pressure(1e5), rel=1e-3)
+    assert least_pressure(1.0) < 0.7 * least_pressure(1e5)
+    assert capfd.readouterr().out.count(WARNING) == 1
+
+
+def test_by_wire_valves_that_an_importer_leaves_at_0_do_not_take_the_brake_away(dist, rig):
+    fmu = rig(dist / "brakes.fmu", **zeros(dist / "brakes.fmu"), wheel__fl__pressure_command_connected=1)
+    fmu.step(300, wheel__fl__pressure_command=40e5)
+    assert fmu["wheel.fl.pressure"] == pytest.approx(40e5)
 
 
 def test_the_brakes_alone_brake_with_their_valves_unconnected(dist, rig, capfd):
