@@ -53,13 +53,26 @@ class PathPoint(NamedTuple):
 
 
 @kernel
+def _bend(values: list[float], index: int) -> float:
+    """The second difference, which is 0 at the ends."""
+    return values[index - 1] - 2.0 * values[index] + values[index + 1] if 0 < index < len(values) - 1 else 0.0
+
+
+@kernel
+def _between(values: list[float], index: int, share: float) -> float:
+    """By the cubic through four corners, since a driver who aimed at the polygon would steer for each of them."""
+    t = clamp(share, 0.0, 1.0)
+    bulge = t * (t - 1.0) / 6.0 * ((2.0 - t) * _bend(values, index) + (1.0 + t) * _bend(values, index + 1))
+    return values[index] + share * (values[index + 1] - values[index]) + bulge
+
+
+@kernel
 def _on_line(line: CentreLine, station: float) -> Vec3:
     if len(line.x) < 2:
         return Vec3(station, 0.0, 0.0)
     sides = (station - line.first) / line.spacing
     index = int(clamp(sides, 0.0, len(line.x) - 2.0)) if math.isfinite(sides) else 0
-    corner = Vec3(line.x[index], line.y[index], 0.0)
-    return corner + float(sides - index) * (Vec3(line.x[index + 1], line.y[index + 1], 0.0) - corner)
+    return Vec3(_between(line.x, index, sides - index), _between(line.y, index, sides - index), 0.0)
 
 
 @kernel
@@ -73,9 +86,7 @@ def _on_path(path: ReferencePath, station: float) -> Vec3:
 @kernel
 def path_at(path: ReferencePath, station: float) -> PathPoint:
     """The curvature is that of the circle through three points."""
-    spacing = path.shape.line.spacing
-    span = math.ceil(SPAN / spacing) * spacing  # whole sides, so that the polygon's corners do not show
-    behind, here, ahead = _on_path(path, station - span), _on_path(path, station), _on_path(path, station + span)
+    behind, here, ahead = _on_path(path, station - SPAN), _on_path(path, station), _on_path(path, station + SPAN)
     arriving, leaving, chord = here - behind, ahead - here, ahead - behind
     curvature = 2.0 * cross(arriving, leaving).z / max(norm(arriving) * norm(leaving) * norm(chord), 1e-9)
     return PathPoint(here.x, here.y, math.atan2(chord.y, chord.x), curvature)

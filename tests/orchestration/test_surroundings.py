@@ -73,7 +73,7 @@ def test_a_shifted_circle_has_its_closed_form(seed):
     station = random.uniform(0.5, 19.0) * abs(radius)  # three laps
     angle, point = station / radius, path_at(path, station)
     assert (point.x, point.y) == pytest.approx(
-        ((radius - shift) * math.sin(angle), radius - (radius - shift) * math.cos(angle)), abs=2e-5 * abs(radius)
+        ((radius - shift) * math.sin(angle), radius - (radius - shift) * math.cos(angle)), abs=1e-6
     )
     assert point.curvature == pytest.approx(1 / (radius - shift), rel=1e-4)
     arm = radius - shift - aside
