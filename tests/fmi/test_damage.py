@@ -140,7 +140,7 @@ def steps(state=None):
         fmu.exitInitializationMode()
         if state is not None:
             fmu.setFMUstate(fmu.deSerializeFMUstate(state, ctypes.c_void_p()))
-        fmu.doStep(0.0, 0.001)
+        fmu.doStep(0.0 if state is None else 0.001, 0.001)
     except Exception:
         return None
     return fmu
