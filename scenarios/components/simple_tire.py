@@ -51,6 +51,10 @@ class SimpleTire(Component):
     def step(self, m: Struct, dt: float) -> int:
         return touch_road(self)
 
+    @kernel
+    def derive(self, m: Struct) -> int:  # for linearizing and for model exchange
+        return touch_road(self)
+
 
 @kernel
 def touch_road(tire: SimpleTire) -> int:
