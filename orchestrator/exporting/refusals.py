@@ -62,5 +62,5 @@ class Request:
                 return  # they may give the missing binaries
             interface = offered.modelExchange if is_exchange else offered.coSimulation
             for platform in self.platforms:
-                if cause := fmu.missing_binary(interface.modelIdentifier, platform):
-                    raise slot.error(f"{cause}. Name those with {option('platforms')}, or {_leave_out(part)}", "fmu")
+                if missing := fmu.missing_binary(interface.modelIdentifier, platform):
+                    raise slot.error(f"{missing}. Name those with {option('platforms')}, or {_leave_out(part)}", "fmu")

@@ -120,7 +120,7 @@ def _files_of(fmu: Fmu, platforms: Sequence[Platform]) -> dict[str, bytes]:
 
 
 def inside_of(instances: list[Instance], platforms: Sequence[Platform]) -> Inside:
-    resources = {}
+    resources: dict[str, bytes] = {}
     for fmu, folder in folders_of(instances).items():
         resources |= {f"{folder}/{name}": content for name, content in _files_of(fmu, platforms).items()}
     interfaces = [each.interface for each in instances]

@@ -111,10 +111,16 @@ def formats():
     yield "formats", [f"udp={magic}" for magic in re.findall(r'"(JNC\d)"', packet)]
 
 
+def shipped_names():
+    """Users' files refer to them."""
+    for kind, name, _ in orchestrator.list().rows:
+        yield f"shipped {kind}", [name]
+
+
 def surface():
     seen, found = set(), {}
     files = [each for kind, models in KINDS.items() for model in models for each in keys(model, kind, seen)]
-    for heading, names in (*python_names(), *commands(), *files, *variables(), *formats()):
+    for heading, names in (*python_names(), *commands(), *files, *variables(), *formats(), *shipped_names()):
         found.setdefault(heading, {}).update(dict.fromkeys(name.replace(" ", "") for name in names))
     return "".join(f"{heading}: {' '.join(names)}\n" for heading, names in found.items() if names)
 
