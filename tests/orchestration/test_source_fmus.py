@@ -5,6 +5,7 @@ import logging
 import uuid
 import zipfile
 
+import fmpy
 import numpy as np
 import pytest
 from rigs import DATA
@@ -137,6 +138,12 @@ def test_an_exported_ssp_holds_the_compiled_binary(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.ssp") as ssp, zipfile.ZipFile(io.BytesIO(ssp.read("resources/a.fmu"))) as fmu:
         assert {"sources/all.c", f"binaries/{host().folder}/stranger{host().suffix}"} <= set(fmu.namelist())
     assert np.all(orchestrator.run(tmp_path / "a.ssp")["a.force"] == -6)
+
+
+def test_an_exported_fmu_holds_the_compiled_binary(tmp_path):
+    path = source_fmu(tmp_path, *LAYOUTS["all.c"])
+    orchestrator.export(path, out=tmp_path / "whole.fmu")
+    assert fmpy.simulate_fmu(str(tmp_path / "whole.fmu"), stop_time=0.002, output=["a.force"])["a.force"][-1] == -6
 
 
 @pytest.mark.tools
