@@ -12,6 +12,7 @@ from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.native import Library, component_library, fmi_files
 from fmu_components.export.terminals import Terminal, terminals_of
 from fmu_components.export.unconnected import Fallback, described
+from fmu_components.reading.units import Unit
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,10 @@ class Blueprint:
     terminals: list[Terminal] = field(default_factory=list)
     kind: FmuKind = DEFAULT_KIND
     inside: Inside = field(default_factory=Inside)
+    units: dict[str, Unit | None] = field(default_factory=dict)
+    """What other tools' FMUs mean by the names of their units. None if they do not say."""
+    differences: frozenset[str] = frozenset()
+    """The variables that are a `relativeQuantity`."""
     dependencies: dict[str, list[str]] = field(default_factory=dict)
     """For model exchange: the states and inputs of each output, derivative and event indicator."""
     nominals: dict[str, float] = field(default_factory=dict)

@@ -8,7 +8,7 @@ from fmu_components.core.layout import Variable
 from fmu_components.export.blueprint import Blueprint
 from fmu_components.export.c_source.folder import compiled_files
 from fmu_components.export.kind import MODEL_EXCHANGE
-from fmu_components.reading.units import parse_unit
+from fmu_components.reading.units import Unit, parse_unit
 
 TOOL = "Jounce"
 TOLERANCE = 1e-5
@@ -31,7 +31,7 @@ def _attributes(variable: Variable, reference: int) -> dict[str, str]:
 
 def _type_attributes(variable: Variable, numbers: dict[str, int]) -> dict[str, str]:
     declared = variable.declared
-    attributes = {"unit": declared.unit}
+    attributes = {"unit": declared.unit} if declared.unit else {}
     if variable.state:
         attributes["derivative"] = str(numbers[variable.state])
     if variable.causality in ("parameter", "input"):
@@ -155,15 +155,23 @@ def _add_event_indicators(root: etree._Element, blueprint: Blueprint) -> None:
     _list_unknowns(root.findall("ModelStructure")[0], "EventIndicator", "valueReference", indicators, references)
 
 
-def _define_unit(parent: etree._Element, name: str) -> None:
-    unit = parse_unit(name)
+def _mark_differences(root: etree._Element, blueprint: Blueprint) -> None:
+    for element in root.iterfind("ModelVariables/*"):
+        if element.attrib["name"] in blueprint.differences:
+            (element[0] if blueprint.kind.fmi == 2 else element).set("relativeQuantity", "true")
+
+
+def _define_unit(parent: etree._Element, name: str, unit: Unit | None) -> None:
+    element = etree.SubElement(parent, "Unit", name=name)
+    if unit is None:
+        return
     scale = {
         key: repr(value)
         for key, value, plain in (("factor", unit.factor, 1), ("offset", unit.offset, 0))
         if value != plain
     }
     exponents = {base: str(power) for base, power in unit.exponents.items()}
-    etree.SubElement(etree.SubElement(parent, "Unit", name=name), "BaseUnit", exponents | scale)
+    etree.SubElement(element, "BaseUnit", exponents | scale)
 
 
 def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
@@ -176,8 +184,8 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     )
     _add_interface(root, blueprint, needs_python=needs_python, gives_derivatives=gives_derivatives)
     units = etree.SubElement(root, "UnitDefinitions")
-    for unit in sorted({"s", *(variable.declared.unit for variable in variables)}):
-        _define_unit(units, unit)
+    for name in sorted({"s", *(variable.declared.unit for variable in variables)} - {""}):
+        _define_unit(units, name, blueprint.units[name] if name in blueprint.units else parse_unit(name))
     categories = etree.SubElement(root, "LogCategories")
     for category in (
         "logStatusError",
@@ -189,6 +197,7 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     )
     add_variables = _add_variables_2 if is_fmi_2 else _add_variables_3
     add_variables(root, variables, _unknowns(blueprint, gives_derivatives=gives_derivatives))
+    _mark_differences(root, blueprint)
     if blueprint.kind.interface == MODEL_EXCHANGE:
         etree.SubElement(categories, "Category", name="logStatusDiscard")
         experiment.set("tolerance", repr(TOLERANCE))

@@ -29,6 +29,7 @@ from fmu_components.network.stepping import BusState, ScheduleEntry
 from fmu_components.reading.units import parse_unit
 from orchestrator.composition.system import System
 from orchestrator.exporting.cutting import Cut, outside_signals
+from orchestrator.exporting.foreign_variables import as_stated
 from orchestrator.exporting.suppliers import FAILURES, folders_of, inside_of, supplier_of
 from orchestrator.exporting.unconnected import fallbacks_of
 from orchestrator.master.fmu import InstanceVariable
@@ -156,8 +157,8 @@ class _Members:
         self.data.suppliers.append(data)
         self._add(instance.name, member, FAILURES)
         for slot, (each, start) in enumerate(zip(offered, data.parameter_starts)):
-            unit, limits = _known_unit(each.unit_name or "1"), (each.minimum, each.maximum)
-            declared = Declared(start, unit, each.description, "parameter", *limits, each.is_tunable)
+            limits = each.minimum, each.maximum
+            declared = Declared(start, each.unit_name, each.description, "parameter", *limits, each.is_tunable)
             self._offer(each.name, slot, start, declared)
 
 
@@ -209,6 +210,9 @@ def whole_blueprint(system: System, cut: Cut, identifier: str, platforms: Sequen
     for index, (name, start, declared) in enumerate(members.parameters):
         variables.append(Variable(plain_name(name), first + index, "parameter", start, declared))
     names = [*(signal.name for _, signal, _ in signals), *(name for name, _, _ in members.parameters)]
+    origins = [*(bus.schedule.bus[bus_index].name for bus_index, _, _ in signals), *names[len(signals) :]]
+    stated = as_stated(variables, names, origins, system)
+    variables = stated.variables
     named = dict(zip(names, variables))
     if len({variable.name for variable in variables}) < len(variables):
         raise InputError("two components' names differ only in characters that an FMU's variables cannot have")
@@ -229,4 +233,6 @@ def whole_blueprint(system: System, cut: Cut, identifier: str, platforms: Sequen
         fallbacks_of(cut, inputs, named),
         list(terminals_among(system, variables)),
         inside=inside_of(suppliers, platforms),
+        units=stated.units,
+        differences=stated.differences,
     )

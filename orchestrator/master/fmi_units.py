@@ -57,7 +57,8 @@ def as_difference(unit: Unit) -> Unit:
     return unit._replace(offset=0.0, is_difference=True)
 
 
-def _as_defined(unit: Unit) -> Unit:
+def as_defined(unit: Unit) -> Unit:
+    """With the angle that its name lacks."""
     if not unit.angle:
         return unit
     exponents = unit.exponents | {"rad": unit.exponents.get("rad", 0) + 1}
@@ -69,5 +70,5 @@ def comparable(source: Unit, target: Unit) -> tuple[Unit, Unit] | None:
     if source.is_difference or target.is_difference:
         source, target = as_difference(source), as_difference(target)
     if source.exponents != target.exponents or (source.angle and target.angle):
-        source, target = _as_defined(source), _as_defined(target)
+        source, target = as_defined(source), as_defined(target)
     return (source, target) if source.exponents == target.exponents else None

@@ -14,6 +14,7 @@ from strangers import QUIET, STRANGE_TIRE, STRANGE_UNITS, scenario_file, strange
 import orchestrator
 from orchestrator import InputError
 from orchestrator.exporting.whole import plain_name
+from orchestrator.master.fmu import Fmu
 
 
 def exported(path, overrides=None, **options):
@@ -201,3 +202,31 @@ def test_any_name_becomes_a_structured_one(tmp_path):
     stranger(tmp_path / "a.fmu", "relay", names=names)
     variables = fmpy.read_model_description(exported(scenario(tmp_path, f"connect: {QUIET}"))).modelVariables
     assert {"a.bus.x1st_signal[2,3]", "a.der_x__a_", "a.x.x.x", "a.x_k"} <= {each.name for each in variables}
+
+
+def test_names_in_another_script_stay_apart_and_can_be_told(tmp_path):
+    stranger(tmp_path / "a.fmu", "relay", names={"y": "速度", "steps": "圧力", "now": "x__"})
+    fmu = exported(scenario(tmp_path, more="inputs: {a.u: 3}"))
+    names = {each.description: each.name for each in fmpy.read_model_description(fmu).modelVariables}
+    trace = fmpy.simulate_fmu(fmu)
+    assert (trace[names["速度"]][-1], trace[names["圧力"]][-1], trace["a.x__"][-1]) == pytest.approx((3, 100, 0.1))
+
+
+@pytest.mark.parametrize("fmi", [2, 3])
+def test_units_mean_what_the_supplier_says(tmp_path, fmi):
+    units = {"y": "g", "steps": "degF", "now": "clicks", "gain": "degC", "last_step": "Hz", "end_at": "s"}
+
+    def edit(xml):
+        own_second = '<Unit name="s"><BaseUnit A="1" factor="2"/></Unit></UnitDefinitions>'
+        return xml.replace('unit="degC"', 'unit="degC" relativeQuantity="true"').replace(
+            "</UnitDefinitions>", own_second
+        )
+
+    stranger(tmp_path / "a.fmu", "relay", units, edit=edit)
+    fmu = exported(scenario(tmp_path, f"connect: {QUIET}"), fmi=fmi)
+    given, passed_on = (Fmu(file, tmp_path / file.stem) for file in (tmp_path / "a.fmu", fmu))
+    inner, outer = given.variables("a"), passed_on.variables("whole")
+    for name in *units, "letters":
+        assert outer[f"a.{name}"].unit == inner[name].unit
+    assert (outer["a.y"].in_si(1.0), outer["a.gain"].in_si(10.0)) == pytest.approx((9.81, 10.0), rel=1e-3)
+    assert [outer[f"a.{name}"].unit_name for name in ("now", "letters", "end_at")] == ["clicks", "", "s_2"]
