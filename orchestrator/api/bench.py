@@ -7,6 +7,7 @@ from orchestrator.api.table import Verdict
 from orchestrator.arguments import Names, announce, listed
 from orchestrator.benchmarks import (
     arithmetic,
+    c_sources,
     comparison,
     master,
     model_exchange,
@@ -37,6 +38,7 @@ BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
         arithmetic.arithmetic,
         master.master,
         model_exchange.model_exchange,
+        c_sources.c_sources,
         simulation.simulation,
         realtime.realtime,
         sweep.sweep,

@@ -124,6 +124,20 @@ def test_the_first_64_bit_processor_meets_no_illegal_instruction(plant, tmp_path
     assert old.trace(29, 0.1) == pytest.approx(Host(plant, tmp_path / "new").trace(29, 0.1), rel=1e-6, abs=1e-6)
 
 
+def test_the_binary_for_64_bit_arm_gives_the_numbers_of_x86_64(cross_plant, tmp_path):
+    """A locked-wheel stop."""
+    libraries = Path(
+        subprocess.check_output([program("aarch64-linux-gnu-gcc"), "-print-file-name=libc.so.6"], text=True)
+    )
+    arm = Host(
+        cross_plant, tmp_path / "arm", "aarch64-linux", [program("qemu-aarch64"), "-L", libraries.resolve().parents[1]]
+    )
+    ours, theirs = arm.trace(65, 0.1), Host(cross_plant, tmp_path / "x86").trace(65, 0.1)
+    assert ours[0, 1] > 27 > 1 > ours[-1, 1]
+    print(np.abs(ours - theirs).max(axis=0) / np.abs(theirs).max(axis=0))
+    assert np.abs(ours - theirs).max(axis=0) / np.abs(theirs).max(axis=0) == pytest.approx(0, abs=1e-6)
+
+
 @pytest.mark.parametrize(("cycles", "growth"), [(700, 1), pytest.param(5000, 8, marks=pytest.mark.long)])
 def test_cycles_of_load_run_and_unload_leave_memory_and_files_flat(tmp_path, cycles, growth):
     """Of the whole vehicle. The smooth road keeps its data, and so each cycle, short.

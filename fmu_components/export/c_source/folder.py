@@ -29,7 +29,7 @@ STACK = 32_000
 _HERE = Path(__file__).parent
 _DATA = "model_words"
 """As model_file.h declares them."""
-_OWN_INCLUDE = re.compile(r'^#include "(?!fmi\dFunctions)(\w+)\.([ch])"', re.MULTILINE)
+_OWN_INCLUDE = re.compile(r'^#include "(?!fmi\dFunctions)(\w+\.h)"', re.MULTILINE)
 _SHARED_FUNCTION = re.compile(r"^(?!static )\w[\w *]*[ *](?!fmi\d)(\w+)\([^;{]*\) \{", re.MULTILINE)
 
 
@@ -69,20 +69,15 @@ def compiled_files(blueprint: Blueprint) -> list[str]:
 
 
 def _included(text: str) -> dict[str, str]:
-    """The files that it includes, directly or not. Each is named as a header, so that none is compiled on its own."""
+    """The headers that it includes, directly or not."""
     found: dict[str, str] = {}
     waiting = _OWN_INCLUDE.findall(text)
-    for stem, suffix in waiting:
-        if f"{stem}.h" not in found:
-            candidates = (folder / f"{stem}.{suffix}" for folder in (_HERE, *HEADER_FOLDERS))
-            content = next(file for file in candidates if file.exists()).read_text(encoding="utf-8")
-            found[f"{stem}.h"] = _including_headers(content)
-            waiting += _OWN_INCLUDE.findall(content)
+    for name in waiting:
+        if name not in found:
+            file = next(folder / name for folder in (_HERE, *HEADER_FOLDERS) if (folder / name).exists())
+            found[name] = file.read_text(encoding="utf-8")
+            waiting += _OWN_INCLUDE.findall(found[name])
     return found
-
-
-def _including_headers(text: str) -> str:
-    return _OWN_INCLUDE.sub(r'#include "\1.h"', text)
 
 
 def _configuration(blueprint: Blueprint, hand_written: list[str]) -> str:
@@ -163,10 +158,8 @@ def source_members(blueprint: Blueprint) -> dict[str, bytes]:
     configuration = f"{blueprint.identifier}_configuration.h"
     files = {configuration: _configuration(blueprint, hand_written)}
     for name, text in zip(compiled_files(blueprint), (*hand_written, *kernels, data), strict=True):
-        included = _included(text)
-        has_fmi = any(f'"fmi{blueprint.kind.fmi}Functions.h"' in each for each in (text, *included.values()))
-        ending = _plain_names(blueprint) if has_fmi else ""
-        files |= {name: f'#include "{configuration}"\n\n{_including_headers(text)}{ending}', **included}
+        ending = _plain_names(blueprint) if f'"fmi{blueprint.kind.fmi}Functions.h"' in text else ""
+        files |= {name: f'#include "{configuration}"\n\n{text}{ending}', **_included(text)}
     members = {f"sources/{name}": text.encode() for name, text in files.items()}
     if blueprint.kind.fmi == 3:
         members["sources/buildDescription.xml"] = _build_description(blueprint)

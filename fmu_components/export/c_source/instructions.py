@@ -247,7 +247,7 @@ class Body:
             (a,), (b,) = map(self.read, call.operands)
             expressions = scalars.arithmetic(name[1:4], a, b), scalars.overflows(name[:4], a, b)
             return list(map(self._assign, expressions, call.type.parts))
-        if not (call.type.is_scalar or call.type.kind == "vector"):
+        if not call.operands or not (call.type.is_scalar or call.type.kind == "vector"):
             raise UntranslatableError(f"the intrinsic llvm.{name}")
         kind = call.type.scalar_types[0]
         return self._by_lane(call, lambda *operands: scalars.mathematical(name, kind, *operands))
