@@ -71,7 +71,7 @@ class OrdinaryPython(Component):
         whole, real = MIXED[n % 3]
         self.tables = GAINS[n % 5] * GEARS[i % 6] + (x, y, unit)[n % 3] + FLAGS[n % 3] + whole * real + (j in GEARS)
         self.arrays = CURVE[n % len(CURVE)] + CURVE[-1 - n % 3] + GRID[n % 3, j % 4] + CURVE[n % 30 :].sum()
-        self.arrays += float(SINGLES[n % 3] * SINGLES[j % 3]) + int(BYTES[n % 4])
+        self.arrays += np.float64(SINGLES[n % 3] * SINGLES[j % 3]) + int(BYTES[n % 4])
         total = 0
         for k in range(n):
             total += k * k

@@ -134,8 +134,7 @@ def test_the_binary_for_64_bit_arm_gives_the_numbers_of_x86_64(cross_plant, tmp_
     )
     ours, theirs = arm.trace(65, 0.1), Host(cross_plant, tmp_path / "x86").trace(65, 0.1)
     assert ours[0, 1] > 27 > 1 > ours[-1, 1]
-    print(np.abs(ours - theirs).max(axis=0) / np.abs(theirs).max(axis=0))
-    assert np.abs(ours - theirs).max(axis=0) / np.abs(theirs).max(axis=0) == pytest.approx(0, abs=1e-6)
+    assert np.abs(ours - theirs).max(axis=0) / np.abs(theirs).max(axis=0) == pytest.approx(0, abs=1e-9)
 
 
 @pytest.mark.parametrize(("cycles", "growth"), [(700, 1), pytest.param(5000, 8, marks=pytest.mark.long)])

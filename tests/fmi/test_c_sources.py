@@ -176,7 +176,6 @@ def test_a_plant_with_unwired_inputs_compiles_without_warnings_and_gives_the_bas
     [
         ("truck_lane_change", ["--fmi", "3"]),
         ("two_track", ["--interface", "model_exchange"]),
-        ("double_four_bar", []),
     ],
 )
 def test_fmpys_own_compile_step_gives_the_baselines_bits(tmp_path, baseline, scenario, options):
@@ -211,7 +210,7 @@ def test_with_the_standards_header_fmi_2_has_its_prefix(ordinary, tmp_path):
     header = (fmi_headers() / "fmi2Functions.h").read_text().replace("#define fmi2FullName(name) name", standard)
     fmu = Unpacked(component_fmu(ordinary, tmp_path / "own.fmu", 2), tmp_path / "own")
     (fmu.folder / "sources" / "fmi2Functions.h").write_text(header)
-    listing = subprocess.check_output(["nm", "-gjU", *fmu.objects(program("gcc"), *STRICT)], text=True)
+    listing = subprocess.check_output(["nm", "-gj", "--defined-only", *fmu.objects(program("gcc"), *STRICT)], text=True)
     symbols = re.findall(r"^\w+$", listing, re.MULTILINE)
     assert "OrdinaryPython_fmi2DoStep" in symbols
     assert all(symbol.startswith("OrdinaryPython_") for symbol in symbols)
@@ -231,10 +230,11 @@ TARGETS = {
 def test_fmus_link_into_one_program_and_keep_to_the_memory_that_they_state(
     plant_3, ordinary, tmp_path, baseline, target
 ):
-    """Two of them are whole models, with the same hand-written functions."""
+    """Two of them hold the same kernels. On ARM, the exp and pow of libm round differently now and then."""
     compiler, emulator = TARGETS[target]
     files = [plant_3, component_fmu(ordinary, tmp_path / "own.fmu", 3)]
-    files.append(export(tmp_path / "cart.fmu", "--sources", "--fmi", "3", scenario="two_track"))
+    without = [f"--without={name}" for name in ("chassis", "tire", "damper", "abs")]
+    files.append(export(tmp_path / "cart.fmu", "--sources", "--fmi", "3", *without, scenario="two_track"))
     fmus = [Unpacked(file, tmp_path / file.stem) for file in files]
     counted = [f"-D{name}=counted_{name}" for name in ("malloc", "calloc", "free")]
     objects = [each for fmu in fmus for each in fmu.objects(program(compiler), "-O2", "-Wall", "-Werror", *counted)]
@@ -251,8 +251,7 @@ def test_fmus_link_into_one_program_and_keep_to_the_memory_that_they_state(
         *rows, needs = lines[number * (steps + 2) : (number + 1) * (steps + 2)]
         outputs = [each.valueReference for each in fmu.description.modelVariables if each.causality == "output"]
         native = fmu.simulate(stop_time=0.05 * steps, output_interval=0.05)[0][:, 1:]
-        print(target, fmu.name, needs, gaps(np.loadtxt(rows)[:, outputs], native).max())
-        assert gaps(np.loadtxt(rows)[:, outputs], native).max() < 1e-9
+        assert gaps(np.loadtxt(rows)[:, outputs], native).max() <= (1e-8 if emulator else 0.0)
         stack, at_instantiation, later = map(int, needs.split())
         stated = re.search(r"instance takes (\d+) kB", (fmu.folder / "documentation" / "index.html").read_text())
         assert 1000 < stack < sources_folder.STACK

@@ -110,10 +110,11 @@ def _defined_functions(kind: FmuKind) -> list[str]:
 
 def _plain_names(blueprint: Blueprint) -> str:
     fmi = blueprint.kind.fmi
-    conditions = ["HAS_OWN_PREFIX", f"fmi{fmi}Paste", "__ELF__", "__PIC__"]
+    conditions = [f"defined({macro})" for macro in ("HAS_OWN_PREFIX", f"fmi{fmi}Paste", "__ELF__", "__PIC__")]
+    conditions += [f"!defined({macro})" for macro in ("__PIE__", f"FMI{fmi}_OVERRIDE_FUNCTION_PREFIX")]
     lines = [
         "/* Where this may become a shared library, importers also find the functions without their prefix. */",
-        f"#if {' && '.join(f'defined({each})' for each in conditions)} && !defined(FMI{fmi}_OVERRIDE_FUNCTION_PREFIX)",
+        f"#if {' && '.join(conditions)}",
     ]
     for name in _defined_functions(blueprint.kind):
         lines += [f"#undef {name}", f"#pragma weak {name} = {blueprint.identifier}_{name}"]
