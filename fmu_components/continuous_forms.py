@@ -3,6 +3,7 @@
 Names are regular expressions over the component's own variables. The tests compare the dependencies with differences.
 """
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.continuous import continuous_chassis
 from fmu_components.chassis.variables import ChassisData
 from fmu_components.core.component import Component, Prepared
+from fmu_components.core.layout import Variable
 from fmu_components.core.table import Knot
 from fmu_components.damper.component import Damper
 from fmu_components.damper_network.component import DamperNetwork
@@ -27,6 +29,7 @@ from fmu_components.two_track.continuous import continuous_two_track
 from fmu_components.two_track.variables import TwoTrackData
 
 ALL, NONE = ".*", "(?!)"
+_NOMINALS = {"m": 0.1, "rad": 0.1, "1": 0.1, "N": 1000.0, "N.m": 100.0, "N/s": 1e5}
 
 
 class Dependence(NamedTuple):
@@ -74,8 +77,9 @@ _VEHICLE = (
     _motion(r"unit\.\w+\.((position|velocity)\..|speed|(roll|pitch|yaw)(_rate)?|articulation)", _MOVING),
     _motion(r"damper\..*\.stroke\..*", _MOVING, r"attachment\..*\.motion\..*"),
     _motion(r"steering\.rack", _POSE, r"attachment\..*\.motion\.deflection\.."),
-    Dependence(r"steering\.angle", r"steering\.free.*\.angle", "steering_angle"),
-    Dependence(r"steering\..*", rf"{_MOVING}|steering\..*", r"steering_angle|attachment\..*\.motion\.deflection\.."),
+    Dependence(r"steering\.angle", r"steering\.free.*\.angle|vehicle\.hand_wheel\.angle"),
+    Dependence(r"der\(vehicle\.hand_wheel\.angle\)", r"vehicle\.hand_wheel\.angle", "steering_angle"),
+    Dependence(r"steering\..*", rf"{_MOVING}|steering\..*|vehicle\.hand_wheel\.angle", r"attachment\..*\.motion\.deflection\.."),
     Dependence(r"(unit\.\w+\.)?aero\..*", _MOVING, r".*aero\.wind\.."),
     Dependence(r"wheel\.(\w+)\.vertical_load", NONE, r"(wheel|inner)\.\1\.load\.force\.z"),
     Dependence(r"der\(vehicle\.(position\..|path\.length)\)", r"vehicle\.(velocity|attitude)\.."),
@@ -83,6 +87,7 @@ _VEHICLE = (
     Dependence(r"der\(vehicle\.wheel\.(\w+)\.angle\)", r"wheel\.\1\.spin"),
     Dependence(r"der\(vehicle\.steering_friction\..*", rf"{_MOVING}|vehicle\.steering_friction\..*", r"attachment\..*"),
     Dependence(r"der\((steering\.free.*)\.angle\)", r"\1\.rate"),
+    Dependence(r"der\(steering\.free.*", ALL, r"steering_torque|attachment\..*\.motion\.deflection\.."),
 )
 _RELATIVE = (
     Dependence(r"der\((relative\..*)\.shift\.(.)\)", r"\1\.velocity\.\2"),
@@ -93,6 +98,7 @@ _TWO_TRACK = (
     *_VEHICLE,
     Dependence(r"der\((.*)\.travel\)", r"\1\.rate"),
     Dependence(r"der\((.*\.(?:fore_aft|sideways))\.force\)", r"\1\.rate"),
+    Dependence(ALL, ALL, r"(?!steering_).*"),
 )
 _MECHANISM = (
     *_RELATIVE,
@@ -137,9 +143,9 @@ def _chassis_dependences(m: ChassisData) -> tuple[Dependence, ...]:
     return (
         *_VEHICLE,
         *_RELATIVE,
-        Dependence(r"seat_acceleration\..", ALL, rf"(?!{apart}).*"),
-        Dependence(r"wheel\..*|der\((wheel|relative\.body)\..*", ALL, r"(?!seat_elastic_acceleration).*"),
-        Dependence(ALL, ALL, rf"(?!seat_elastic_acceleration|{apart}).*"),
+        Dependence(r"seat_acceleration\..", ALL, rf"(?!steering_|{apart}).*"),
+        Dependence(r"wheel\..*|der\((wheel|relative\.body)\..*", ALL, r"(?!steering_|seat_elastic).*"),
+        Dependence(ALL, ALL, rf"(?!steering_|seat_elastic|{apart}).*"),
     )
 
 
@@ -150,6 +156,13 @@ def _time_tables(m: object) -> tuple[list[Knot], ...]:
         loads = (each.law.table for each in (*m.forces, *m.torques))
         return *loads, *(each.law.table for each in (*m.translations, *m.rotations))
     return ()
+
+
+def nominal_of(state: Variable) -> float:
+    """Of a built-in component. A small error in a body's position is a large force in its joints."""
+    if re.fullmatch(r"relative\..*\.(shift|orientation)\..", state.name):
+        return 0.01
+    return _NOMINALS.get(state.declared.unit, 1.0)
 
 
 def _subclassed(

@@ -75,7 +75,7 @@ class ContinuousChassis(Chassis):
     @kernel
     def derive(self, m: ChassisData) -> int:
         mechanism, body, rack = self.mechanism, self.mechanism.bodies[m.body], self.steering.rack
-        place_hand_wheel(m.steering, self)
+        place_hand_wheel(self.vehicle, m.steering, self)
         read_steering(m, self)
         derive_steering(self.vehicle, m.steering, self, _rack_rate(m, self))
         for air, spring in zip(self.air, self.air_spring):

@@ -59,7 +59,7 @@ class ContinuousTwoTrack(TwoTrack):
 
     @kernel
     def derive(self, m: TwoTrackData) -> int:
-        place_hand_wheel(m.steering, self)
+        place_hand_wheel(self.vehicle, m.steering, self)
         read_steering(m, self)
         rack_rate = 0.0
         for data, axle in zip(m.axles, self.axle):

@@ -20,6 +20,8 @@ from fmu_components.vehicle.variables import VehicleVariables
 
 BRAKE_PASSES = 8
 """The most solves. Nearly always one is enough."""
+_STEERING_LAG = 6e-4
+"""In s. Some importers change an input in stairs, and each stair would strike a stiff steering column."""
 
 
 class VehicleStates(Struct):
@@ -33,6 +35,8 @@ class VehicleStates(Struct):
     angular_acceleration: Vec3 = Derivative("angular_velocity", "rad/s2")
     path: Length
     wheel: list[Angle]
+    hand_wheel: Angle
+    """The input `steering_angle`, lagged."""
     steering_friction: Share
 
 
@@ -44,7 +48,7 @@ def vehicle_states(d: VehicleVariables) -> VehicleStates:
 def start_vehicle(states: VehicleStates, d: VehicleVariables) -> None:
     states.position, states.attitude = d.position, Vec3(d.roll, d.pitch, d.yaw)
     states.velocity, states.angular_velocity = d.velocity, Vec3(d.roll_rate, d.pitch_rate, d.yaw_rate)
-    states.steering_friction.share = d.steering.grip
+    states.hand_wheel.angle, states.steering_friction.share = d.steering_angle, d.steering.grip
 
 
 @kernel
@@ -75,11 +79,12 @@ def derive_vehicle(states: VehicleStates, d: VehicleVariables, body: Body) -> No
 
 
 @kernel
-def place_hand_wheel(m: SteeringData, d: VehicleVariables) -> None:
+def place_hand_wheel(states: VehicleStates, m: SteeringData, d: VehicleVariables) -> None:
+    states.hand_wheel.angle_rate = (d.steering_angle - states.hand_wheel.angle) / _STEERING_LAG
     for wheel in d.steering.free:
         d.steering.angle = wheel.angle
     if len(d.steering.free) == 0:
-        turn_hand_wheel(m, d.steering, d.steering_angle, 0.0, max(d.time, 1e-12), 0.0)
+        turn_hand_wheel(m, d.steering, states.hand_wheel.angle, 0.0, max(d.time, 1e-12), 0.0)
 
 
 @kernel

@@ -15,7 +15,7 @@ from fmu_components.assembly.continuous import (
     StatePlace,
     WatchedInput,
 )
-from fmu_components.continuous_forms import ContinuousForm
+from fmu_components.continuous_forms import ContinuousForm, nominal_of
 from fmu_components.core.declaration import Declared
 from fmu_components.core.layout import Block, Variable, items_at, offsets, pack, variables
 from fmu_components.export.blueprint import Blueprint
@@ -26,8 +26,6 @@ from fmu_components.network.stepping import TIME, BusState, Network
 from orchestrator.exporting.feedthrough import Feedthrough, Known, Member, operands_of
 from orchestrator.exporting.whole import plain_name
 
-_NOMINALS = {"m": 0.1, "rad": 0.1, "1": 0.1, "N": 1000.0, "N.m": 100.0, "N/s": 1e5}
-"""Of the built-in components' states, by unit. That of any other is 1."""
 _OFFSET = 3.0
 """In nominal values. Solvers perturb a state in proportion to its size, and near 0 by less than the rounding."""
 _INDICATOR = "inputs_at_rest"
@@ -107,7 +105,7 @@ def _event_times(network: Network, bus: list[float], members: list[Member]) -> l
 def _with_states(component: ContinuousAssembly, data: ContinuousData, members: list[Member]) -> None:
     for number, member in enumerate(members):
         for state, rate in member.states:
-            nominal = _NOMINALS.get(state.declared.unit, 1.0) if member.form.is_built_in else 1.0
+            nominal = nominal_of(state) if member.form.is_built_in else 1.0
             offset = _OFFSET * nominal if member.form.is_built_in else 0.0
             data.places.append(StatePlace(member=number, slot=state.slot, rate_slot=rate.slot, offset=offset))
             component.states.append(state.start + offset)
