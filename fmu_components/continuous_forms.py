@@ -79,7 +79,9 @@ _VEHICLE = (
     _motion(r"steering\.rack", _POSE, r"attachment\..*\.motion\.deflection\.."),
     Dependence(r"steering\.angle", r"steering\.free.*\.angle|vehicle\.hand_wheel\.angle"),
     Dependence(r"der\(vehicle\.hand_wheel\.angle\)", r"vehicle\.hand_wheel\.angle", "steering_angle"),
-    Dependence(r"steering\..*", rf"{_MOVING}|steering\..*|vehicle\.hand_wheel\.angle", r"attachment\..*\.motion\.deflection\.."),
+    Dependence(
+        r"steering\..*", rf"{_MOVING}|steering\..*|vehicle\.hand_wheel\.angle", r"attachment\..*\.motion\.deflection\.."
+    ),
     Dependence(r"(unit\.\w+\.)?aero\..*", _MOVING, r".*aero\.wind\.."),
     Dependence(r"wheel\.(\w+)\.vertical_load", NONE, r"(wheel|inner)\.\1\.load\.force\.z"),
     Dependence(r"der\(vehicle\.(position\..|path\.length)\)", r"vehicle\.(velocity|attitude)\.."),

@@ -23,6 +23,8 @@ from fmu_components.tire.slips import held_share
 from fmu_components.tire.variables import TireData, TireVariables
 
 _PASSES = 5
+_SLOPE_LAG = 1e-4
+"""In s. The slope changes within a millisecond at an edge."""
 _PACE = math.tau / 1.0
 """In rad/m."""
 
@@ -184,7 +186,7 @@ def _derive_contact(states: TireStates, d: TireVariables, m: TireData, belt_spee
         pace.wave_rate = 0.1 * _PACE * d.speed * math.cos(_PACE * d.station)
     for cams in states.cams:
         cams.patch_load_rate = patch_renewal(d, m.coefficients, LAG) * (d.force.z - cams.patch_load) / LAG
-        cams.slope_angle_rate = (math.atan(d.road_slope) - cams.slope_angle) / LAG
+        cams.slope_angle_rate = (math.atan(d.road_slope) - cams.slope_angle) / _SLOPE_LAG
         d.pitching = cam_share(m.cams, d.station) * cams.slope_angle_rate
         move_foot(m.cams, d.samples, d.deflection, d.road_slope)
         follow(cams.foot, d.samples.foot)

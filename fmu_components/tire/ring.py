@@ -148,6 +148,9 @@ class RingTire(TireVariables, Component):
         for _ in range(4):  # the road's forces depend a little on each other
             load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
         derive_ring(self, c, rim)
+        load, arm = self.load, self.contact.arm  # at the point of the start, where the chassis holds its tangents
+        load.arm, load.moment = arm, load.moment - cross(arm, load.force)
+        load.velocity += cross(rim.turning, arm)
         return OK
 
 
@@ -159,9 +162,6 @@ def derive_ring(d: RingTire, c: Coefficients, rim: Rim) -> None:
     for state in d.longitudinal, d.lateral:
         state.slip_rate = (state.velocity - abs(d.speed) * state.slip) / state.length
     _publish(d, c, rim, 0.0)
-    load, arm = d.load, d.contact.arm  # at the point of the start, where the chassis holds its tangents
-    load.arm, load.moment = arm, load.moment - cross(arm, load.force)
-    load.velocity += cross(rim.turning, arm)
 
 
 @kernel

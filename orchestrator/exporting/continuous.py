@@ -84,9 +84,9 @@ def plant_blueprint(
             sampled.append(part.name)
     kept = _without_events(cut(system, [*without, *sampled], expose))
     kept = replace(kept, parts=[replace(part, source=forms[part.name].prepared) for part in kept.parts])
-    notes = [f"model exchange leaves out what is sampled: {', '.join(sampled)}"] if sampled else []
+    notes = [f"left out, since each is sampled or has no `derive` kernel: {', '.join(sampled)}"] if sampled else []
     if system.wiring.triggers:
-        notes.append("model exchange leaves out the scenario's events")
+        notes.append("the scenario's events are sampled, and are left out")
     remarks = [
         f"It holds {', '.join(forms)}, as differential equations. Tables count time from the start.",
         "The starting equilibrium is found in initialization mode, and follows from the parameters and the inputs.",
