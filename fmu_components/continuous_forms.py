@@ -94,6 +94,8 @@ _VEHICLE = (
 _RELATIVE = (
     Dependence(r"der\((relative\..*)\.shift\.(.)\)", r"\1\.velocity\.\2"),
     Dependence(r"der\((relative\..*)\.orientation\..\)", r"\1\.(orientation|angular_velocity)\.."),
+    Dependence("largest_flex", _POSE),
+    Dependence(r"probe\..*\.((displacement|force|moment)\..|bending_moment)|mode\..*", r".*\.amplitude"),
     *_MODE,
 )
 _TWO_TRACK = (

@@ -1,6 +1,7 @@
 """FMUs for model exchange: what they declare, how they answer a solver, and what is refused."""
 
 import math
+import re
 from ctypes import POINTER, c_double
 
 import fmpy
@@ -155,7 +156,7 @@ def test_no_position_or_speed_depends_on_an_input(plant, multibody):
         outputs = {each.variable.name: each.dependencies for each in fmpy.read_model_description(path).outputs}
         direct = {name for name, knowns in outputs.items() if any(each.causality == "input" for each in knowns)}
         assert "chassis.wheel.fl.brake_torque" in direct
-        assert all(any(word in name for word in ("acceleration", "specific_force", "brake_torque")) for name in direct)
+        assert not [name for name in direct if not re.search("acceleration|specific_force|brake_torque", name)]
         assert [each.name for each in outputs["chassis.wheel.fl.hub.spin"]] == ["shifted.chassis.wheel.fl.spin"]
 
 
@@ -218,7 +219,7 @@ def test_a_short_pulse_in_a_table_is_not_stepped_over(tmp_path):
     text = """
     gravity: [0, 0, 0]
     bodies: {block: {mass: 2, centre: [0, 0, 0], inertia: [1, 1, 1]}}
-    forces: {push: {body: block, direction: [1, 0, 0], table: [[0, 0], [6.1, 0], [6.101, 1000], [6.102, 0]]}}
+    forces: {push: {body: block, direction: [1, 0, 0], value: [[0, 0], [6.1, 0], [6.101, 1000], [6.102, 0]]}}
     sensors: {block: {body: block}}
     """
     result = fmpy.simulate_fmu(exchange(tmp_path / "block.fmu", mechanism_file(tmp_path, text, duration=10.0)))
@@ -256,10 +257,11 @@ def test_components_are_built_alone_and_an_own_one_keeps_its_states(tmp_path):
 
 def test_jounce_runs_its_own_plant(plant, tmp_path):
     """Oracle: the scenario's own run. Both hold the steering over each millisecond."""
-    ramp = {"table": [[0.1, 0], [0.2, 0.4]]}
+    ramp = [[0.1, 0], [0.2, 0.4]]
+    inputs = {"plant.brakes.*": 0, "plant.driver.*torque": 0, "plant.driver.steering_angle": ramp}
     system = {"duration": 1, "step": 0.001, "components": {"plant": {"fmu": str(plant)}}}
-    imported = orchestrator.run(system | {"inputs": {"plant.driver.steering_angle": ramp["table"]}}, out=tmp_path / "a")
-    coasting = {"duration": 1, "driver.steering": ramp["table"], "driver.hold_speed": "none"}
+    imported = orchestrator.run(system | {"inputs": inputs}, out=tmp_path / "a")
+    coasting = {"duration": 1, "driver.steering": ramp, "driver.hold_speed": "none"}
     own = orchestrator.run("two_track", coasting, out=tmp_path / "b")["chassis.yaw_rate"]
     assert np.abs(imported["plant.chassis.yaw_rate"] - own).max() < 0.01 * own.max()
 

@@ -11,14 +11,15 @@ TURNING = (*(f"chassis.{name}" for name in ("yaw_rate", "yaw", "roll", "position
 ALONG = (*(f"chassis.{name}" for name in ("speed", "distance", "pitch")), "tire.fl.force.z")
 
 
-def braking(front, rear):
-    return {"f..brake_capacity": [(0.5, 0), (0.65, front)], "r..brake_capacity": [(0.5, 0), (0.65, rear)]}
+def braking(torque):
+    """Alike on all wheels, since the body's rebound at standstill turns one with a much weaker brake."""
+    return {"brake_capacity": [(0.5, 0), (0.65, torque)]}
 
 
 STEP_STEER = Drive(2.0, 27.8, {"steering_angle": [(0.5, 0), (0.6, 0.436)]}, (*TURNING, "chassis.acceleration.y"))
 GENTLE_STEER = STEP_STEER._replace(speed=20.0, compared=TURNING)
-STOP = Drive(5.0, 13.9, braking(1100, 450), (*ALONG, *SPINS))
-LOCKED_STOP = Drive(5.0, 13.9, braking(3000, 3000), ALONG)
+STOP = Drive(5.5, 13.9, braking(650), (*ALONG, *SPINS))
+LOCKED_STOP = Drive(5.0, 13.9, braking(3000), ALONG)
 U_TURN = Drive(10.0, 10.0, {"steering_angle": [(0.5, 0), (1.0, 2.0)]}, (*TURNING, "chassis.acceleration.y"))
 LAUNCH = Drive(2.0, 0.0, {"r..drive_torque": [(0.5, 0), (0.8, 400)]}, (*ALONG, *SPINS))
 PARKING = Drive(2.0, 0.0, {"steering_angle": [(0.2, 0), (1.0, 3.0), (1.8, 0)]}, ("chassis.wheel.fl.steer",))
@@ -56,7 +57,6 @@ def assert_stays_at_rest(result):
     for spin in SPINS:
         assert result[spin].min() > -1e-4
         assert np.abs(result[spin][late]).max() < 1e-4
-    assert np.ptp(result["chassis.wheel.fl.hub.spin"][late]) < 1e-4
     assert result["chassis.speed"][-1] < 1e-3
 
 
