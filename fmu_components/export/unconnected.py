@@ -68,19 +68,23 @@ def by_pedal(command: Variable, flag: Variable, master: Variable, full_pressure:
     yield warning(command, flag.name.rpartition(".")[0], master, threshold)
 
 
-def _without_load_sensing(inputs: list[Variable], named: Mapping[str, Variable]) -> Iterator[Fallback]:
+def without_load_sensing(load: Variable, flag: Variable, braking: Variable) -> Fallback:
     """Air brakes that are told of no load at all would brake as if the vehicle were empty."""
+    return Fallback(load, f"wheel loads of {braking.name}", flag.slot, waits=True, gate=braking.slot)
+
+
+def _wheel_loads(inputs: list[Variable], named: Mapping[str, Variable]) -> Iterator[Fallback]:
     for load in (each for each in inputs if each.name.endswith(".vertical_load")):
         flag = named.get(f"{load.name}_connected")
         if flag and flag.start and "pedal" in named:
-            yield Fallback(load, "wheel loads", flag.slot, waits=True, gate=named["pedal"].slot)
+            yield without_load_sensing(load, flag, named["pedal"])
 
 
 def of_component(variables: list[Variable], wired: Container[str] = ()) -> list[Fallback]:
     """For all inputs but those that are known to be `wired`."""
     named = {each.name: each for each in variables}
     inputs = [each for each in variables if each.causality == "input" and each.name not in wired]
-    fallbacks = [*start_values(inputs), *_without_load_sensing(inputs, named)]
+    fallbacks = [*start_values(inputs), *_wheel_loads(inputs, named)]
     if {"master_pressure", "full_pressure"} <= named.keys():
         for command in (each for each in inputs if each.name.endswith(COMMANDS)):
             flag = named.get(f"{command.name}_connected")

@@ -17,6 +17,7 @@ from fmu_components.export.unconnected import (
     by_pedal,
     start_values,
     warning,
+    without_load_sensing,
 )
 from orchestrator.evaluation.pedal import FULL_FORCE
 from orchestrator.exporting.cutting import Cut
@@ -131,8 +132,18 @@ def _commands(cut: Cut, inputs: list[InstanceVariable], named: Mapping[str, Vari
                 yield from by_pedal(named[signals[0].name], *(named[name] for name in needed))
 
 
+def _wheel_loads(cut: Cut, inputs: list[InstanceVariable], named: Mapping[str, Variable]) -> Iterator[Fallback]:
+    for target, tree in cut.wiring.feeds.items():
+        needed = (f"{target.name}_connected", f"{target.instance}.master_pressure")
+        if target.name.endswith(".vertical_load") and all(name in named for name in needed):
+            signals = list(signals_in(tree))
+            if len(signals) == 1 and signals[0] in inputs:
+                yield without_load_sensing(named[signals[0].name], *(named[name] for name in needed))
+
+
 def fallbacks_of(cut: Cut, inputs: list[InstanceVariable], named: Mapping[str, Variable]) -> list[Fallback]:
     """`named` has the FMU's variables by their names in the scenario. Of two with one target the later holds."""
     starts = start_values(named[each.name] for each in inputs)
     bridges = [*_in_series(cut, inputs, named), *_boosters(inputs, named)]
-    return [*starts, *bridges, *_commands(cut, inputs, named), *_needed(cut, inputs, named)]
+    brakes = [*_commands(cut, inputs, named), *_wheel_loads(cut, inputs, named)]
+    return [*starts, *bridges, *brakes, *_needed(cut, inputs, named)]

@@ -66,6 +66,15 @@ def _no_stop(result: Result, system: System) -> Iterator[str]:
         yield "the vehicle was still moving when `duration` ran out"
 
 
+def _start_in_the_air(result: Result, system: System) -> Iterator[str]:
+    tire_parts = (part for part in system.parts if part.kind == "tire" and part.prefix == system.scenario.prefix)
+    names = {f"chassis.wheel.{corner}.vertical_load" for corner in corners(result.signals)} & result.signals.keys()
+    first_loads = [load for name in names for load in result[name][:1]]
+    if any(part.built_in_interface for part in tire_parts) and first_loads and not any(first_loads):
+        cause = "your tire gave neither a force nor a stiffness at the height of the wheel centres; check its radius"
+        yield f"the vehicle started in the air, since {cause}"
+
+
 def run_notes(result: Result, system: System) -> Iterator[str]:
     yield from _of_one(result, system)
     yield from inputs_out_of_range(result, system)
@@ -75,6 +84,7 @@ def run_notes(result: Result, system: System) -> Iterator[str]:
 
 
 def _of_one(result: Result, system: System) -> Iterator[str]:
+    yield from _start_in_the_air(result, system)
     yield from _control_loss(result, system)
     yield from _events(result, system)
     yield from _past_the_road_file(result, system)

@@ -7,6 +7,7 @@ that gives only `load.force` works too, but may need a shorter step.
 """
 
 import math
+from typing import ClassVar
 
 from fmu_components import (
     Component,
@@ -33,7 +34,11 @@ class Ground(Struct):
 class SimpleTire(Component):
     """Tire with saturating friction."""
 
+    failures: ClassVar[dict[int, str]] = {
+        1: "its `radius` is over 25 % from the vehicle's `rolling_radius`; set it and `stiffness`"
+    }
     radius: float = Parameter(0.313, "m", "Free radius", above=0.0)
+    rolling_radius: float = Parameter(0.306, "m", "The vehicle's, which the scenario sets", above=0.0)
     stiffness: float = Parameter(2e5, "N/m", "Vertical stiffness", above=0.0)
     slip_stiffness: float = Parameter(15.0, "1", "Force per load and slip, at small slip", above=0.0)
     hub: HubMotion = InputPort()
@@ -45,7 +50,14 @@ class SimpleTire(Component):
 
     @kernel
     def initialize(self, m: Struct) -> int:
-        return touch_road(self)
+        if abs(self.radius / self.rolling_radius - 1.0) > 0.25:
+            return 1
+        touch_road(self)
+        gap = length(self.load.arm) - self.radius
+        if gap > 0.0:  # the chassis finds its equilibrium on the tangents, so it gets those of the first touch
+            self.load.position = self.hub.position - gap * self.ground.normal
+            self.load.stiffness = tangent(self.ground.normal, self.stiffness, 0.0)
+        return 0
 
     @kernel
     def step(self, m: Struct, dt: float) -> int:

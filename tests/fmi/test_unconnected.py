@@ -232,6 +232,20 @@ def test_air_brakes_that_are_told_of_no_load_brake_fully(rig, tmp_path, capfd):
     assert capfd.readouterr().out.count(WARNING) == 1
 
 
+def test_a_whole_truck_whose_loads_nobody_wires_brakes_fully_too(rig, tmp_path, capfd):
+    overrides = NO_ABS | {"vehicle": "truck", "driver.pedal": [[0.05, 0], [0.1, 0.5]]}
+    path = orchestrator.export("abs_dry", overrides, out=tmp_path / "a.fmu", expose="brakes.*.vertical_load").path
+
+    def least_pressure(load):
+        fmu = rig(path, **dict.fromkeys(zeros(path), load))
+        fmu.step(150, dt=0.01)
+        return min(fmu[name.replace("vertical_load", "pressure")] for name in zeros(path))
+
+    assert least_pressure(0.0) == pytest.approx(least_pressure(1e5), rel=1e-3)
+    assert least_pressure(1.0) < 0.7 * least_pressure(1e5)
+    assert capfd.readouterr().out.count(WARNING) == 1
+
+
 def test_by_wire_valves_that_an_importer_leaves_at_0_do_not_take_the_brake_away(dist, rig):
     fmu = rig(dist / "brakes.fmu", **zeros(dist / "brakes.fmu"), wheel__fl__pressure_command_connected=1)
     fmu.step(300, wheel__fl__pressure_command=40e5)

@@ -235,3 +235,19 @@ def test_the_python_flavour_reads_the_same():
     python = simulate(changes | {"components.driver.flavour": "python", "components.scanner.flavour": "python"})
     for name in "driver.steering_angle", "scanner.height", "scanner.offset":
         assert python[name] == pytest.approx(simulate(changes)[name], abs=1e-9)
+
+
+def test_a_car_starts_in_equilibrium_on_a_tire_that_is_too_small_to_reach_the_road():
+    small = CRUISE | TIRE | {"components.tire.parameters.radius": 0.28, "duration": 0.2}
+    run = simulate(small)
+    load, height = run["chassis.wheel.fl.vertical_load"], run["chassis.wheel.fl.hub.position.z"]
+    assert height[0] == pytest.approx(0.28 - load[0] / 2e5, abs=1e-6)
+    assert np.ptp(load) < 0.02 * load[0]
+    assert not any("in the air" in note for note in run.summary["notes"])
+    bare = simulate(small | {"components.tire.connect": {"load.stiffness.*": "none"}})
+    assert any("started in the air" in note for note in bare.summary["notes"])
+
+
+def test_the_template_of_a_cars_tire_does_not_pass_for_a_trucks():
+    with pytest.raises(orchestrator.SimulationError, match="over 25 % from the vehicle's `rolling_radius`"):
+        orchestrator.run("truck_abs_braking", TIRE)
