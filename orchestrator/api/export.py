@@ -10,7 +10,7 @@ from typing import Any
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, Location, unknown_name
 from fmu_components.export.blueprint import Blueprint
-from fmu_components.export.c_source.folder import refuse_large_data
+from fmu_components.export.c_source.folder import refuse_as_sources
 from fmu_components.export.kind import CO_SIMULATION, INTERFACES, MODEL_EXCHANGE, FmuKind
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import is_our_archive, native_fmu, write_archive
@@ -103,7 +103,7 @@ def _ready_binaries(kept: Cut, platforms: list[Platform]) -> None:
 
 
 def _as_fmu(blueprint: Blueprint, platforms: list[Platform]) -> _Content:
-    refuse_large_data(blueprint)
+    refuse_as_sources(blueprint)
     build_missing([blueprint.library], platforms, announce)
     variables = [each for each in blueprint.variables if each.causality in _CAUSALITIES]
     names = {causality: [each.name for each in variables if each.causality == causality] for causality in _CAUSALITIES}
@@ -193,7 +193,7 @@ def _continuous_components(scenario: Scenario, folder: Path, platforms: list[Pla
         blueprints, left_out = component_blueprints(system)
     blueprints = [each.as_kind(kind) for each in blueprints]
     for blueprint in blueprints:
-        refuse_large_data(blueprint)
+        refuse_as_sources(blueprint)
     build_missing([each.library for each in blueprints], platforms, announce)
     for blueprint in blueprints:
         path = folder / f"{blueprint.identifier}.fmu"

@@ -20,7 +20,7 @@ def _compile(command: str, folder: Path, library: Path) -> float:
     """Returns the seconds that it took."""
     sources = sorted(folder.glob("sources/*.c"))
     began = time.perf_counter()
-    arguments = ["-shared", "-fPIC", f"-I{fmi_headers()}", *sources, "-lm", "-o", library]
+    arguments = ["-shared", "-fPIC", f"-I{fmi_headers()}", *map(str, sources), "-lm", "-o", str(library)]
     done = subprocess.run([*command.split(), *arguments], capture_output=True, text=True, check=False)
     if done.returncode:
         raise JounceError(f"{command} failed: {done.stderr.strip()}")

@@ -59,6 +59,8 @@ class OrdinaryPython(Component):
     @kernel
     def step(self, m: Struct, dt: float) -> int:
         x, y = self.x, self.y
+        if y == 0.0:
+            raise ValueError("y is 0")
         i, j = int(100.0 * x), int(7.0 * y) | 1
         n, unit = abs(i), x / (1.0 + abs(x))
         quotient, rest = divmod(i, j)

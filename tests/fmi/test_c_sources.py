@@ -156,6 +156,12 @@ def test_what_sources_cannot_hold_is_refused_with_the_way_out(tmp_path, monkeypa
     assert not list(tmp_path.iterdir())
 
 
+def test_an_identifier_that_is_no_name_in_c_is_refused(ordinary, tmp_path, monkeypatch):
+    monkeypatch.setattr(ordinary, "identifier", "my-abs")
+    with pytest.raises(InputError, match=r"'my-abs' begins the names of the C functions.*ASCII letters"):
+        component_fmu(ordinary, tmp_path / "own.fmu", 2)
+
+
 @pytest.mark.tools
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
 def test_a_plant_with_unwired_inputs_compiles_without_warnings_and_gives_the_baselines_bits(

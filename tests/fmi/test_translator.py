@@ -149,7 +149,7 @@ def test_each_operation_gives_llvms_bits_without_undefined_behaviour():
         ("%r = call i64 @llvm.readcyclecounter()", "the intrinsic llvm.readcyclecounter"),
         ("%r = call i64 %a_at()", "a call through a pointer"),
         ("%p = alloca i64, i64 %a\n%r = load i64, ptr %p", "an array whose length is not known"),
-        ("%r = load i64, ptr inttoptr (i64 4096 to ptr)", "an address in the compiler's own memory"),
+        ("%r = load i64, ptr inttoptr (i64 4096 to ptr)", "a global array that is not contiguous"),
     ],
 )
 def test_what_has_no_translation_is_named(body, cause):

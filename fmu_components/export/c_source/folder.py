@@ -130,9 +130,16 @@ def _build_description(blueprint: Blueprint) -> bytes:
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))
 
 
-def refuse_large_data(blueprint: Blueprint) -> None:
+def refuse_as_sources(blueprint: Blueprint) -> None:
+    """If it is to have sources, and cannot."""
+    if not blueprint.kind.sources:
+        return
+    if not (blueprint.identifier.isidentifier() and blueprint.identifier.isascii()):
+        cause = f"'{blueprint.identifier}' begins the names of the C functions, and is no name in C"
+        way_out = "give the component an `identifier` of ASCII letters, digits and underscores"
+        raise InputError(f"{cause}; {way_out}", Location(blueprint.library.kernels.module))
     size = blueprint.model.nbytes + blueprint.start.nbytes
-    if blueprint.kind.sources and size > MOST_DATA:
+    if size > MOST_DATA:
         cause = f"C sources can hold {MOST_DATA / 1e6:g} MB of model data, and {blueprint.identifier} has"
         way_out = "take a shorter or coarser road, or export binaries alone"
         raise InputError(f"{cause} {size / 1e6:.1f} MB; {way_out}", at_option("sources"))
@@ -151,7 +158,7 @@ def needs(blueprint: Blueprint) -> str:
 
 
 def source_members(blueprint: Blueprint) -> dict[str, bytes]:
-    refuse_large_data(blueprint)
+    refuse_as_sources(blueprint)
     hand_written = [file.read_text(encoding="utf-8") for file in _hand_written(blueprint.library)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         kernels = list(pool.map(_translated, _all_kernels(blueprint.library)))

@@ -117,8 +117,8 @@ class _Line:
             return Value(kind, "items", items=tuple(self.listed(self.typed_value, ")")) * kind.length)
         if token == "getelementptr":
             return self._address()
-        if token in _VALUE_WORDS and token != "true":
-            raise UntranslatableError("an address in the compiler's own memory, as a very large global array has")
+        if token in _VALUE_WORDS and token != "true":  # numba leaves it in the memory of its own process
+            raise UntranslatableError("a global array that is not contiguous or is larger than 1 MB")
         return Value(kind, "number", number=_number(token, kind))
 
     def _address(self) -> Value:
