@@ -49,6 +49,10 @@ def cut(system: System, without: Iterable[str], exposed: Iterable[str] = ()) -> 
         if not (fitting := matches(pattern, inputs)):
             raise unknown_name(f"there is no input '{pattern}'", pattern, inputs, at_option("expose"))
         opened += [inputs[name] for name, _ in fitting]
+    by_name = {instance.name: instance for instance in instances}
+    for target in opened:
+        if isinstance(held := feeds.get(target), float):
+            by_name[target.instance].values[target.local_name] = held
     feeds |= {target: replace(target, causality="output") for target in opened}
     overridden = [target for target in system.wiring.overridden if target not in opened]
     overwritten = {each: tree for each, tree in system.wiring.overwritten.items() if each.instance not in gone}

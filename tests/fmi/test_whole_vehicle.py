@@ -13,6 +13,7 @@ from fmpy.validation import validate_fmu
 from rigs import CORNERS, NO_ABS, ROOT, export, jounce, simulate
 from strangers import QUIET, program, scenario_file, stranger
 
+import orchestrator
 from orchestrator.scenario.loading import load_scenario
 from orchestrator.suspension.rig import open_rig
 
@@ -159,6 +160,13 @@ def test_a_failure_names_the_component_inside(tmp_path, rig, capfd):
     with pytest.raises(Exception, match="status 3"):
         fmu.step(chassis__body__body__external__force__z=1e15)
     assert "chassis: the motion diverged" in capfd.readouterr().out
+
+
+def test_an_exposed_input_starts_at_the_constant_that_the_scenario_gives_it(tmp_path, rig):
+    changes, name = {"inputs": {"tire.fl.ground.friction": 0.4}}, "tire.fl.ground.friction"
+    fmu = rig(orchestrator.export("two_track", changes, out=tmp_path / "wet.fmu", expose=name).path)
+    fmu.step()
+    assert (fmu[name], fmu["tire.fl.road_friction"]) == (0.4, pytest.approx(0.4 * fmu["tire.fr.road_friction"]))
 
 
 def test_an_exposed_pressure_command_brakes_by_wire(tmp_path, rig):
