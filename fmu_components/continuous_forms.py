@@ -23,6 +23,7 @@ from fmu_components.mechanism.variables import MechanismFmuData
 from fmu_components.tire.component import Tire
 from fmu_components.tire.contact_point import ContactPoint
 from fmu_components.tire.continuous import continuous_tire
+from fmu_components.tire.continuous_contact import continuous_contact_point
 from fmu_components.tire.ring import RingTire
 from fmu_components.two_track.component import TwoTrack
 from fmu_components.two_track.continuous import continuous_two_track
@@ -134,8 +135,9 @@ _TIRE = (
     Dependence(r"der\(states\.ground\.length\)", r"states\.ground\.length", r"ground\.height"),
 )
 _CONTACT_POINT = (
-    Dependence(r"ground\..*", NONE, r"hub\.(position|orientation)\.."),
-    Dependence(r"load\.arm\..", NONE, r"hub\.(position|orientation)\..|loaded_radius"),
+    Dependence(r"der\(.*", ALL, r"hub\..*"),
+    Dependence(r"ground\..*", r"road\.station.*", r"hub\.(position|orientation)\.."),
+    Dependence(r"load\.arm\..", r"road\.station.*", r"hub\.(position|orientation)\..|loaded_radius"),
 )
 
 
@@ -188,7 +190,9 @@ def continuous_form(prepared: Prepared) -> ContinuousForm | None:
         return _subclassed(prepared, continuous_mechanism, _MECHANISM)
     if kind in (Tire, RingTire):
         return _subclassed(prepared, continuous_tire, _TIRE)
-    as_they_are = {FlexibleBody: _BODY, Damper: _DAMPER, DamperNetwork: _DAMPER_NETWORK, ContactPoint: _CONTACT_POINT}
+    if kind is ContactPoint:
+        return _subclassed(prepared, continuous_contact_point, _CONTACT_POINT)
+    as_they_are = {FlexibleBody: _BODY, Damper: _DAMPER, DamperNetwork: _DAMPER_NETWORK}
     if kind in as_they_are:
         return ContinuousForm(prepared, as_they_are[kind])
     if kind.derive is Component.derive or kind.__module__.startswith("fmu_components."):

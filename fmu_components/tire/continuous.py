@@ -12,6 +12,7 @@ from fmu_components.core.continuous import LAG, Length, Share, follow
 from fmu_components.core.declaration import Derivative, State, Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, dot
+from fmu_components.road.continuous import RoadStates, derive_road, road_states
 from fmu_components.tire.component import Tire, predict_load
 from fmu_components.tire.contact import AT_WALL, ground_tilt, patch_renewal, rim_ahead, sense_road
 from fmu_components.tire.enveloping import cam_share, move_foot
@@ -25,8 +26,6 @@ from fmu_components.tire.variables import TireData, TireVariables
 _PASSES = 5
 _SLOPE_LAG = 1e-4
 """In s. The slope changes within a millisecond at an edge."""
-_PACE = math.tau / 1.0
-"""In rad/m."""
 
 
 class CamStates(Struct):
@@ -35,13 +34,6 @@ class CamStates(Struct):
     patch_load_rate: float = Derivative("patch_load", "N/s")
     slope_angle_rate: float = Derivative("slope_angle", "rad/s")
     foot: Length
-
-
-class Pace(Struct):
-    """A solver that need not follow this takes such long steps in steady running that it misses an obstacle."""
-
-    wave: float = State(0.0, "1", "A sine of the distance, which serves only to keep the solver's steps short")
-    wave_rate: float = Derivative("wave", "1/s")
 
 
 class Heap(Struct):
@@ -54,11 +46,10 @@ class TireStates(Struct):
     prerolling: Share
     ground: Length
     """`ground.height`, lagged."""
-    station: list[Length]
-    """One if the road has bends, else none. Likewise the others, for cams, a loose surface and local features."""
+    road: RoadStates
     cams: list[CamStates]
+    """One if the tire has cams, else none. Likewise the next, for a loose surface."""
     heap: list[Heap]
-    pace: list[Pace]
 
 
 class ContinuousTire(Tire):
@@ -133,10 +124,9 @@ def continuous_tire(prepared: Prepared) -> ContinuousTire | ContinuousRingTire:
     assert isinstance(m, TireData)
     is_loose = any(each.grip.wedge > 0.0 for each in (m.road, *m.road.patches))
     states = TireStates(
-        station=[Length()] if len(m.road.line.x) else [],
+        road=road_states(m.road),
         cams=[CamStates()] if m.cams.stretches else [],
         heap=[Heap()] if is_loose else [],
-        pace=[Pace()] if m.road.obstacles or m.road.patches or m.road.grids else [],
     )
     return (ContinuousRingTire if isinstance(d, RingTire) else ContinuousTire)(**vars(d), states=states)
 
@@ -144,7 +134,7 @@ def continuous_tire(prepared: Prepared) -> ContinuousTire | ContinuousRingTire:
 @kernel
 def _start(states: TireStates, d: TireVariables) -> None:
     states.prerolling.share, states.ground.length = d.prerolling, d.ground.height
-    for station in states.station:
+    for station in states.road.station:
         station.length = d.station
     for cams in states.cams:
         cams.patch_load, cams.slope_angle = d.force.z, math.atan(d.road_slope)
@@ -154,7 +144,7 @@ def _start(states: TireStates, d: TireVariables) -> None:
 def _take_states(states: TireStates, d: TireVariables) -> None:
     follow(states.ground, d.ground.height)
     d.ground_rate = states.ground.length_rate + dot(ground_tilt(d), d.hub.velocity)
-    for station in states.station:
+    for station in states.road.station:
         d.station = station.length
     for cams in states.cams:
         d.samples.foot = cams.foot.length
@@ -180,10 +170,7 @@ def _derive_contact(states: TireStates, d: TireVariables, m: TireData, belt_spee
     d.twist, d.prerolling = twist, prerolling
     twist_patch(d, 0.0)
     resist_rolling(d, m, d.rolling_speed, belt_speed, 0.0)
-    for station in states.station:
-        follow(station, d.station)
-    for pace in states.pace:
-        pace.wave_rate = 0.1 * _PACE * d.speed * math.cos(_PACE * d.station)
+    derive_road(states.road, d.station, d.speed)
     for cams in states.cams:
         cams.patch_load_rate = patch_renewal(d, m.coefficients, LAG) * (d.force.z - cams.patch_load) / LAG
         cams.slope_angle_rate = (math.atan(d.road_slope) - cams.slope_angle) / _SLOPE_LAG

@@ -23,6 +23,7 @@ from orchestrator.scenario.slots import OwnSlot
 from orchestrator.wiring.expressions import signals_in
 
 _PLANT = ("chassis", "tire", "damper", "body", "mechanism")
+_MANY_STATES = 1500
 _REMARKS = [
     "It needs a solver for stiff systems, such as CVode or ode15s.",
     "The states whose names begin with `shifted` are offset by the value in their descriptions, so that a solver's "
@@ -72,7 +73,7 @@ def _without_events(kept: Cut) -> Cut:
 def plant_blueprint(
     system: System, without: list[str], expose: list[str], identifier: str
 ) -> tuple[Blueprint, list[str]]:
-    """Also returns notes on what was left out unasked."""
+    """Also returns notes, such as on what was left out unasked."""
     gone = named_in([part.name for part in system.parts], without)
     by_source: dict[int, ContinuousForm | None] = {}
     forms, sampled = {}, []
@@ -87,6 +88,10 @@ def plant_blueprint(
     notes = [f"left out, since each is sampled or has no `derive` kernel: {', '.join(sampled)}"] if sampled else []
     if system.wiring.triggers:
         notes.append("the scenario's events are sampled, and are left out")
+    blueprint = continuous_blueprint(whole_blueprint(system, kept, identifier, []), forms)
+    if len(blueprint.nominals) > _MANY_STATES:
+        way_out = "`components.chassis.parts: rigid` and the two-track chassis have far fewer"
+        notes.append(f"a solver will be very slow, since its time grows with the cube of the states; {way_out}")
     remarks = [
         f"It holds {', '.join(forms)}, as differential equations. Tables count time from the start.",
         "The starting equilibrium is found in initialization mode, and follows from the parameters and the inputs.",
@@ -94,7 +99,7 @@ def plant_blueprint(
         *notes,
         *system.notes,
     ]
-    return replace(continuous_blueprint(whole_blueprint(system, kept, identifier, []), forms), remarks=remarks), notes
+    return replace(blueprint, remarks=remarks), notes
 
 
 def _assembly_of_one(own: Blueprint) -> Blueprint:

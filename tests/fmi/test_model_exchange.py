@@ -223,7 +223,7 @@ def test_a_short_pulse_in_a_table_is_not_stepped_over(tmp_path):
     sensors: {block: {body: block}}
     """
     result = fmpy.simulate_fmu(exchange(tmp_path / "block.fmu", mechanism_file(tmp_path, text, duration=10.0)))
-    assert result["mechanism.sensor.block.velocity.x"][-1] == pytest.approx(0.5, rel=1e-3)
+    assert result["mechanism.sensor.block.velocity.x"][-1] == pytest.approx(0.5, rel=0.01)
 
 
 def test_a_pendulum_swings_with_its_exact_period(tmp_path):

@@ -93,6 +93,18 @@ def test_a_turn_through_more_than_half_a_circle_agrees_with_co_simulation(tmp_pa
 
 
 @tools
+@pytest.mark.parametrize("tire", [{}, {"python": "simple_tire"}])
+def test_a_tire_finds_an_obstacle_far_along_a_road(tmp_path, tire):
+    """After 15 s of steady running, in which a solver's steps would have grown to many metres."""
+    bump = {"at": 300, "length": 1, "height": 0.03, "shape": "round"}
+    road = {"centre_line": [[0, 0], [200, 0], [400, 0], [450, 5]], "cleats": [bump]}
+    pair = exported(tmp_path, "two_track", {"road": road, "components.tire": tire})
+    errors, result = compared(pair, Drive(17.0, 20.0, {}, ("chassis.wheel.fl.travel",)))
+    assert_agrees(errors)
+    assert np.ptp(result["chassis.wheel.fl.travel"]) > 0.02
+
+
+@tools
 def test_brakes_hold_on_a_hill_without_creep(tmp_path):
     plant = exported(tmp_path, "two_track", {"road.grade": "20 %"}).exchange
     result = in_fmpy(plant, Drive(60.0, 0.0, {"brake_capacity": [(0, 1000)]}, ()), ["chassis.position.x"])
