@@ -122,7 +122,7 @@ class ContinuousRingTire(RingTire):
 def continuous_tire(prepared: Prepared) -> ContinuousTire | ContinuousRingTire:
     d, m = prepared.component, prepared.data
     assert isinstance(m, TireData)
-    is_loose = any(each.grip.wedge > 0.0 for each in (m.road, *m.road.patches))
+    is_loose = m.road.grip.wedge > 0.0 or any(patch.grip.wedge > 0.0 for patch in m.road.patches)
     states = TireStates(
         road=road_states(m.road),
         cams=[CamStates()] if m.cams.stretches else [],
