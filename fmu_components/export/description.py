@@ -11,8 +11,8 @@ from fmu_components.export.kind import MODEL_EXCHANGE
 from fmu_components.reading.units import Unit, parse_unit
 
 TOOL = "Jounce"
-TOLERANCE = 1e-5
-"""Relative, for the solver of a model-exchange FMU."""
+TOLERANCE = 1e-6
+"""Relative, for the solver of a model-exchange FMU. With a looser one, stiff joints put noise into accelerations."""
 Unknowns = dict[str, list[str] | None]
 """Variables, each with those that it depends on. None stands for all."""
 

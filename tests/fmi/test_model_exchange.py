@@ -2,12 +2,14 @@
 
 import math
 import re
+import shutil
 from ctypes import POINTER, c_double
 
 import fmpy
 import numpy as np
 import pytest
 import scipy.special
+from fmpy.build import build_platform_binary
 from fmpy.fmi1 import FMICallException
 from fmpy.validation import validate_fmu
 from rigs import G, build_fmus, jounce, mechanism_file, written
@@ -212,6 +214,20 @@ def test_fmi_3_gives_the_bits_of_fmi_2(plant, tmp_path):
     two, three = (fmpy.simulate_fmu(path, stop_time=0.5, input=steering) for path in (plant, third))
     assert two["chassis.yaw_rate"][-1] > 0.05
     assert two.tobytes() == three.tobytes()
+
+
+@tools
+@pytest.mark.parametrize("fmi", [2, 3])
+def test_the_c_sources_give_what_the_binary_gives(tmp_path, fmi):
+    path = exchange(tmp_path / "plant.fmu", "two_track", fmi=fmi, sources=True)
+    native = fmpy.simulate_fmu(path, stop_time=1.0, start_values={"driver.steering_angle": 0.4})
+    folder = fmpy.extract(path, tmp_path / "fmu")
+    for name in "binaries", "resources":
+        shutil.rmtree(tmp_path / "fmu" / name)
+    build_platform_binary(tmp_path / "fmu")
+    compiled = fmpy.simulate_fmu(folder, stop_time=1.0, start_values={"driver.steering_angle": 0.4})
+    assert native["chassis.yaw_rate"][-1] > 0.1
+    assert compiled["chassis.yaw_rate"] == pytest.approx(native["chassis.yaw_rate"], abs=1e-5)
 
 
 def test_a_short_pulse_in_a_table_is_not_stepped_over(tmp_path):
