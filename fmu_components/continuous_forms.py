@@ -79,7 +79,8 @@ _VEHICLE = (
     _motion(r"damper\..*\.stroke\..*", _MOVING, r"attachment\..*\.motion\..*"),
     _motion(r"steering\.rack", _POSE, r"attachment\..*\.motion\.deflection\.."),
     Dependence(r"steering\.angle", r"steering\.free.*\.angle|vehicle\.hand_wheel\.angle"),
-    Dependence(r"der\(vehicle\.hand_wheel\.angle\)", r"vehicle\.hand_wheel\.angle", "steering_angle"),
+    Dependence(r"der\(vehicle\.hand_wheel\.angle\)", r"vehicle\.(hand_wheel|steering_input)\.angle"),
+    Dependence(r"der\(vehicle\.steering_input\.angle\)", r"vehicle\.steering_input\.angle", "steering_angle"),
     Dependence(
         r"steering\..*", rf"{_MOVING}|steering\..*|vehicle\.hand_wheel\.angle", r"attachment\..*\.motion\.deflection\.."
     ),
@@ -168,6 +169,8 @@ def nominal_of(state: Variable) -> float:
     """Of a built-in component. A small error in a body's position is a large force in its joints."""
     if re.fullmatch(r"relative\..*\.(shift|orientation)\..", state.name):
         return 0.01
+    if state.name == "vehicle.steering_input.angle":  # it takes the stairs of an importer's input
+        return 10.0
     return _NOMINALS.get(state.declared.unit, 1.0)
 
 

@@ -20,7 +20,7 @@ from fmu_components.vehicle.variables import VehicleVariables
 
 BRAKE_PASSES = 8
 """The most solves. Nearly always one is enough."""
-_STEERING_LAG = 6e-4
+_STEERING_LAG = 3e-4
 """In s. Some importers change an input in stairs, and each stair would strike a stiff steering column."""
 
 
@@ -35,8 +35,9 @@ class VehicleStates(Struct):
     angular_acceleration: Vec3 = Derivative("angular_velocity", "rad/s2")
     path: Length
     wheel: list[Angle]
+    steering_input: Angle
     hand_wheel: Angle
-    """The input `steering_angle`, lagged."""
+    """The input `steering_angle` after one lag, and after two."""
     steering_friction: Share
 
 
@@ -48,7 +49,8 @@ def vehicle_states(d: VehicleVariables) -> VehicleStates:
 def start_vehicle(states: VehicleStates, d: VehicleVariables) -> None:
     states.position, states.attitude = d.position, Vec3(d.roll, d.pitch, d.yaw)
     states.velocity, states.angular_velocity = d.velocity, Vec3(d.roll_rate, d.pitch_rate, d.yaw_rate)
-    states.hand_wheel.angle, states.steering_friction.share = d.steering_angle, d.steering.grip
+    states.steering_input.angle = states.hand_wheel.angle = d.steering_angle
+    states.steering_friction.share = d.steering.grip
 
 
 @kernel
@@ -80,7 +82,8 @@ def derive_vehicle(states: VehicleStates, d: VehicleVariables, body: Body) -> No
 
 @kernel
 def place_hand_wheel(states: VehicleStates, m: SteeringData, d: VehicleVariables) -> None:
-    states.hand_wheel.angle_rate = (d.steering_angle - states.hand_wheel.angle) / _STEERING_LAG
+    states.steering_input.angle_rate = (d.steering_angle - states.steering_input.angle) / _STEERING_LAG
+    states.hand_wheel.angle_rate = (states.steering_input.angle - states.hand_wheel.angle) / _STEERING_LAG
     for wheel in d.steering.free:
         d.steering.angle = wheel.angle
     if len(d.steering.free) == 0:

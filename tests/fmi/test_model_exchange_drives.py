@@ -18,6 +18,7 @@ def braking(torque):
 
 STEP_STEER = Drive(2.0, 27.8, {"steering_angle": [(0.5, 0), (0.6, 0.436)]}, (*TURNING, "chassis.acceleration.y"))
 GENTLE_STEER = STEP_STEER._replace(speed=20.0, compared=TURNING)
+BY_TORQUE = GENTLE_STEER._replace(inputs={"steering_torque": [(0.5, 0), (1.0, 3.0)]})
 STOP = Drive(5.5, 13.9, braking(650), (*ALONG, *SPINS))
 LOCKED_STOP = Drive(5.0, 13.9, braking(3000), ALONG)
 U_TURN = Drive(10.0, 10.0, {"steering_angle": [(0.5, 0), (1.0, 2.0)]}, (*TURNING, "chassis.acceleration.y"))
@@ -122,9 +123,20 @@ def test_brakes_hold_on_a_hill_without_creep(tmp_path):
         ("abs_cleat", TWO_TRACK, [COASTING]),
         ("truck_abs_braking", {}, [GENTLE_STEER]),
         ("iltis", {}, [GENTLE_STEER]),
+        ("two_track", {"components.chassis.steering_input": "torque"}, [BY_TORQUE]),
         ("step_steer", {"components.body.model": "in_chassis"}, [GENTLE_STEER._replace(duration=1.0)]),
     ],
-    ids=["ring", "network", "rough", "gravel", "cleat", "semitrailer", "own tires", "modes in the chassis"],
+    ids=[
+        "ring",
+        "network",
+        "rough",
+        "gravel",
+        "cleat",
+        "semitrailer",
+        "own tires",
+        "steered by torque",
+        "modes in the chassis",
+    ],
 )
 def test_other_models_and_roads_agree_with_co_simulation(tmp_path, scenario, overrides, drives):
     pair = exported(tmp_path, scenario, overrides)
