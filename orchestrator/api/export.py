@@ -25,6 +25,7 @@ from orchestrator.exporting.continuous import (
     component_blueprints,
     plant_blueprint,
     refuse_all_stepped,
+    with_damped_joints,
 )
 from orchestrator.exporting.cutting import Cut, cut
 from orchestrator.exporting.refusals import Request
@@ -159,6 +160,8 @@ def export(
     if loaded.spec.flavour == "python" and suffix == ".fmu":
         cause = "one FMU of a whole system is always native; export an .ssp, or use build_fmus.py"
         raise InputError(cause, at_option("flavour"))
+    if kind.interface == MODEL_EXCHANGE:
+        loaded = with_damped_joints(loaded)
     identifier = plain_name(re.sub(r"[.\[\]]", "_", path.stem))
     request = Request(loaded, kind, targets, without, is_one_fmu=suffix == ".fmu")
     with temporary_system(loaded, to_run=False, check=request.refuse) as system:
@@ -213,7 +216,7 @@ def export_components(
     platforms, written = _platforms(platform_names), set[str]()
     loaded = load_scenario(scenario, assignments)
     if kind.interface == MODEL_EXCHANGE:
-        yield from _continuous_components(loaded, folder, platforms, kind)
+        yield from _continuous_components(with_damped_joints(loaded), folder, platforms, kind)
         return
     with temporary_system(loaded, to_run=False, check=partial(refuse_python_as, kind, scenario=loaded)) as system:
         build_missing(libraries(system.parts, system.scenario, kind), platforms, announce)

@@ -19,16 +19,31 @@ from orchestrator.exporting.cutting import Cut, cut, named_in
 from orchestrator.exporting.equations import continuous_blueprint
 from orchestrator.exporting.whole import assembly_library, whole_blueprint
 from orchestrator.scenario.loading import Scenario
+from orchestrator.scenario.schema import MechanismScenario
 from orchestrator.scenario.slots import OwnSlot
 from orchestrator.wiring.expressions import signals_in
 
 _PLANT = ("chassis", "tire", "damper", "body", "mechanism")
 _MANY_STATES = 1500
+_LONGEST_JOINT_DAMPING = 1e-3
+"""In s."""
 _REMARKS = [
     "It needs a solver for stiff systems, such as CVode or ode15s.",
     "The states whose names begin with `shifted` are offset by the value in their descriptions, so that a solver's "
     "differences do not vanish in rounding. Read the outputs instead.",
 ]
+
+
+def with_damped_joints(scenario: Scenario) -> Scenario:
+    """Generalized-alpha damps what rings in a mechanism's joints within a step. Here the joints must do that."""
+    spec = scenario.spec
+    if not isinstance(spec, MechanismScenario) or "joint_damping_time" in spec.mechanism.solver.model_fields_set:
+        return scenario
+    solver = spec.mechanism.solver
+    damping_time = max(solver.joint_damping_time, min(spec.step, _LONGEST_JOINT_DAMPING))
+    solver = solver.model_copy(update={"joint_damping_time": damping_time})
+    mechanism = spec.mechanism.model_copy(update={"solver": solver})
+    return replace(scenario, spec=spec.model_copy(update={"mechanism": mechanism}))
 
 
 def form_of(part: PreparedInstance, scenario: Scenario) -> ContinuousForm | None:

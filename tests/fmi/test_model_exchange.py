@@ -4,6 +4,7 @@ import math
 import re
 import shutil
 from ctypes import POINTER, c_double
+from pathlib import Path
 
 import fmpy
 import numpy as np
@@ -252,6 +253,15 @@ def test_a_pendulum_swings_with_its_exact_period(tmp_path):
     result = fmpy.simulate_fmu(exchange(tmp_path / "bob.fmu", mechanism_file(tmp_path, text)), stop_time=3 * quarter)
     angles = np.interp(quarter * np.arange(1, 4), result["time"], result["mechanism.joint.pivot.angle"])
     assert angles == pytest.approx([0.5 * math.pi, math.pi, 0.5 * math.pi], abs=1e-3)
+
+
+def test_a_closed_loop_of_stiff_joints_runs_under_cvodes_defaults(tmp_path):
+    """Oracle: the slider-crank's path in minimal coordinates. With the joints of co-simulation CVode gives up."""
+    reference = Path(__file__).parents[2] / "scenarios" / "mechanisms" / "references" / "slider_crank.csv"
+    times, exact, _ = np.loadtxt(reference, delimiter=",", skiprows=2, max_rows=41, unpack=True)
+    slider = "mechanism.sensor.slider.position.x"
+    result = fmpy.simulate_fmu(exchange(tmp_path / "crank.fmu", "slider_crank"), stop_time=2.0, output=[slider])
+    assert np.interp(times, result["time"], result[slider]) == pytest.approx(exact, abs=0.01 * exact.max())
 
 
 def test_components_are_built_alone_and_an_own_one_keeps_its_states(tmp_path):
