@@ -46,7 +46,7 @@ class Component(Struct):
 
 
 def substeps(step: float, max_step: float) -> int:
-    """Into how many equal parts a communication step is cut. fmi2.c does the same."""
+    """Into how many equal parts a communication step is cut. instance.h does the same."""
     return math.ceil(step / max_step - 1e-6) if step > max_step else 1
 
 

@@ -124,7 +124,7 @@ class Struct:
 def fields(owner: type) -> dict[str, Any]:
     """The names and types of a struct's or named tuple's fields, in storage order."""
     hints = typing.get_type_hints(owner)
-    return {name: kind for name, kind in hints.items() if typing.get_origin(kind) is not typing.ClassVar}
+    return {name: kind for name, kind in hints.items() if typing.ClassVar not in (kind, typing.get_origin(kind))}
 
 
 @cache

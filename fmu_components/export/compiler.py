@@ -89,6 +89,13 @@ def _refuse_foreign_symbols(module: Any, names: str) -> None:
             raise BuildError(f"{names} needs '{item.name}', which is not in the C runtime")
 
 
+def _refuse_addresses(module: Any, names: str) -> None:
+    """numba leaves such an array in this process's memory, and compiles its address into the kernel."""
+    if any(item.name.startswith("numba.dynamic.globals") for item in module.global_variables):
+        cause = "a global array that is larger than 1 MB or not contiguous"
+        raise InputError(f"{names} reads {cause}; copy a small one with numpy.ascontiguousarray, and split a large one")
+
+
 def _replace_method(owner: type, name: str, replacement: Callable[..., Any]) -> None:
     if name not in vars(owner):
         raise BuildError(f"numba {numba.__version__} has no {owner.__name__}.{name}, which Jounce's build replaces")
@@ -112,6 +119,7 @@ def lower_kernels(source: str, entries: dict[str, str]) -> bytes:
         module.link_in(other)
     _keep_only(module, list(entries))
     _refuse_foreign_symbols(module, " or ".join(entries.values()))
+    _refuse_addresses(module, " or ".join(entries.values()))
     return bytes(module.as_bitcode())
 
 

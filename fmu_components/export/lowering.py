@@ -1,7 +1,8 @@
 """Teaches numba the declarations: structs, lists, vector operators, kernels and external functions.
 
 A struct is one pointer and a list is a pointer with a count, so compiled kernels have no reference counts and cannot
-allocate. Only the build process imports this module.
+allocate. No multiplication is fused with an addition, so that every processor and the C sources round alike.
+Only the build process imports this module.
 """
 
 import operator
@@ -24,7 +25,6 @@ from fmu_components.export.widening import INDICES, NUMBERS, Lanes, apart, has_l
 
 JIT_OPTIONS = {
     "error_model": "numpy",
-    "fastmath": {"contract"},
     "_nrt": False,
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,

@@ -63,7 +63,7 @@ def _operation(instruction: str) -> Any:
     def typed(_: Any, left: Any, right: Any) -> Any:
         def generate(_: Any, builder: Any, __: Any, args: Any) -> Any:
             pairs = zip(*(_vectors(builder, each, len(right)) for each in args))
-            return _tuple(builder, [getattr(builder, instruction)(*pair, flags=["contract"]) for pair in pairs])
+            return _tuple(builder, [getattr(builder, instruction)(*pair) for pair in pairs])
 
         return right(left if isinstance(left, types.BaseTuple) else types.float64, right), generate
 

@@ -115,7 +115,7 @@ def define(function: Any, count: int, generate: Callable[..., Any], result: Any 
 
 
 def _instruction(name: str) -> Any:
-    return lambda _, builder, *vectors: getattr(builder, name)(*vectors, flags=["contract"])
+    return lambda _, builder, *vectors: getattr(builder, name)(*vectors)
 
 
 def _comparison(symbol: str) -> Any:

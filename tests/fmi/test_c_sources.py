@@ -77,12 +77,6 @@ def gaps(ours, theirs):
     return np.abs(ours - theirs).max(axis=0) / np.maximum(np.abs(theirs).max(axis=0), 1e-300)
 
 
-@pytest.fixture
-def baseline(monkeypatch):
-    """Binaries that are loaded from now on fuse no multiplication with an addition."""
-    monkeypatch.setenv("JOUNCE_BASELINE", "1")
-
-
 @pytest.fixture(scope="module")
 def plant_2(tmp_path_factory):
     return export(tmp_path_factory.mktemp("sources") / "plant.fmu", "--without", "abs", "--sources")
@@ -164,9 +158,7 @@ def test_an_identifier_that_is_no_name_in_c_is_refused(ordinary, tmp_path, monke
 
 @pytest.mark.tools
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_a_plant_with_unwired_inputs_compiles_without_warnings_and_gives_the_baselines_bits(
-    plant_2, tmp_path, baseline, compiler
-):
+def test_a_plant_with_unwired_inputs_compiles_without_warnings_and_gives_the_binarys_bits(plant_2, tmp_path, compiler):
     native, built = Unpacked(plant_2, tmp_path / "native"), Unpacked(plant_2, tmp_path / "built")
     built.build(compiler, *STRICT)
     zeros = {each.name: 0.0 for each in built.description.modelVariables if each.causality == "input"}
@@ -184,7 +176,7 @@ def test_a_plant_with_unwired_inputs_compiles_without_warnings_and_gives_the_bas
         ("two_track", ["--interface", "model_exchange"]),
     ],
 )
-def test_fmpys_own_compile_step_gives_the_baselines_bits(tmp_path, baseline, scenario, options):
+def test_fmpys_own_compile_step_gives_the_binarys_bits(tmp_path, scenario, options):
     program("cmake")
     fmu = export(tmp_path / "model.fmu", "--sources", *options, scenario=scenario)
     native, built = Unpacked(fmu, tmp_path / "native"), Unpacked(fmu, tmp_path / "built")
@@ -196,7 +188,7 @@ def test_fmpys_own_compile_step_gives_the_baselines_bits(tmp_path, baseline, sce
 
 
 @pytest.mark.tools
-def test_each_component_alone_gives_the_baselines_bits(tmp_path, baseline):
+def test_each_component_alone_gives_the_binarys_bits(tmp_path):
     done = build_fmus("two_track", "--sources", "--out", tmp_path / "dist")
     assert done.returncode == 0, done.stderr
     fmus = sorted((tmp_path / "dist").iterdir())
@@ -233,9 +225,7 @@ TARGETS = {
 
 @pytest.mark.tools
 @pytest.mark.parametrize("target", TARGETS)
-def test_fmus_link_into_one_program_and_keep_to_the_memory_that_they_state(
-    plant_3, ordinary, tmp_path, baseline, target
-):
+def test_fmus_link_into_one_program_and_keep_to_the_memory_that_they_state(plant_3, ordinary, tmp_path, target):
     """Two of them hold the same kernels. On ARM, the exp and pow of libm round differently now and then."""
     compiler, emulator = TARGETS[target]
     files = [plant_3, component_fmu(ordinary, tmp_path / "own.fmu", 3)]

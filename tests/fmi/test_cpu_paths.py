@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from rigs import NO_ABS, jounce, simulate
+from rigs import jounce, simulate
 
 import orchestrator
 from fmu_components.export.elementary import STAND_INS
@@ -29,14 +29,10 @@ def test_they_pass_a_nan_on(function):
     assert math.isnan(STAND_INS[function](*[math.nan] * (2 if function is math.atan2 else 1)))
 
 
-def test_the_baseline_path_gives_the_same_stop_to_rounding(tmp_path, monkeypatch):
+def test_the_baseline_path_gives_the_same_stop_bit_for_bit(tmp_path, monkeypatch):
     monkeypatch.setenv("JOUNCE_BASELINE", "1")
-    done = jounce("run", "abs_braking", "--set", "components.abs.model=none", "--out", tmp_path / "run")
+    done = jounce("run", "abs_braking", "--out", tmp_path / "run")
     monkeypatch.delenv("JOUNCE_BASELINE")
     assert done.returncode == 0, done.stderr
-    baseline, usual = orchestrator.load(tmp_path / "run")["chassis.speed"], simulate(NO_ABS)["chassis.speed"]
-    assert baseline[:5000] == pytest.approx(usual[:5000], abs=1e-6)
-
-    features = np._core._multiarray_umath.__cpu_features__
-    has_fma = features.get("AVX2", False) and features.get("FMA3", False)
-    assert np.array_equal(baseline[:5000], usual[:5000]) != has_fma
+    baseline, usual = orchestrator.load(tmp_path / "run"), simulate()
+    assert [name for name in usual.signals if not np.array_equal(baseline[name], usual[name])] == []

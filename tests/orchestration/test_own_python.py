@@ -29,6 +29,7 @@ class Limiter(Fmi2Slave):
         self.allowed = min(self.asked, settings.LIMIT)
         {end}
 """
+STRIDED = 'y: float = Output(0.0, "1", "")\n    import numpy\n    globals()["TABLE"] = numpy.ones(9)[::2]'
 LIMITER = """
     extends: abs_braking
     duration: 3
@@ -131,8 +132,9 @@ def test_in_the_python_flavour_it_may_use_any_python(tmp_path):
         ({"body": "if dt > 0.0: return"}, r"Mine\.step must end with `return 0`"),
         ({"arguments": "self, dt"}, r"Mine\.step must take \(self, m, dt\)"),
         ({"field": "pass\nclass Other(Component):\n    pass"}, "defines Mine, Other; name one under `class`"),
+        ({"body": "self.y = TABLE[int(dt)]", "field": STRIDED}, "not contiguous"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_mistake_in_a_component_is_one_clear_error(tmp_path, mistake, message):
     component(tmp_path, **mistake)
