@@ -3,6 +3,7 @@ import gc
 import os
 import subprocess
 import sys
+from ctypes import byref
 from functools import partial
 from pathlib import Path
 
@@ -12,6 +13,8 @@ import pytest
 import shortcuts
 from browsing import FLAGS, Visit
 from filelock import FileLock
+from fmpy import fmi2
+from fmpy.logging import addLoggerProxy
 from hypothesis import settings
 from rigs import ROOT, Rig, export
 from strangers import program
@@ -47,6 +50,9 @@ def pytest_collection_finish():
     gc.freeze()
 
 
+PRINT_LOG = fmi2.fmi2CallbackLoggerTYPE(fmi2.printLogMessage)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def quick_helpers():
     """FMPy's grammar of names gets a faster parser, which accepts no more than its own, and runs step in forks.
@@ -70,6 +76,13 @@ def fmu_cache(tmp_path_factory):
         patch.setitem(build_system.__kwdefaults__, "opener", fmu_cache.open)
         patch.setattr("orchestrator.studies.fmu_cache._KEPT", 80)
         yield fmu_cache
+
+
+@pytest.fixture(autouse=True)
+def default_fmpy_logger():
+    """FMPy has one logger of FMI 2.0 for the whole process, and goes on calling a test's own after that is gone."""
+    yield
+    addLoggerProxy(byref(fmi2.fmi2CallbackFunctions(logger=PRINT_LOG)))
 
 
 @pytest.fixture(autouse=True)

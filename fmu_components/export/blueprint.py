@@ -52,6 +52,8 @@ class Blueprint:
     nominals: dict[str, float] = field(default_factory=dict)
     """Likewise, of each state."""
     event_indicators: list[str] = field(default_factory=list)
+    tolerance: float = 1e-6
+    """Relative, for the solver. With a looser one, stiff joints put noise into accelerations."""
 
     @cached_property
     def model(self) -> Block:

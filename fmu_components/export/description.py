@@ -11,8 +11,6 @@ from fmu_components.export.kind import MODEL_EXCHANGE
 from fmu_components.reading.units import Unit, parse_unit
 
 TOOL = "Jounce"
-TOLERANCE = 1e-6
-"""Relative, for the solver of a model-exchange FMU. With a looser one, stiff joints put noise into accelerations."""
 Unknowns = dict[str, list[str] | None]
 """Variables, each with those that it depends on. None stands for all."""
 
@@ -200,7 +198,7 @@ def model_description(blueprint: Blueprint, *, needs_python: bool) -> bytes:
     _mark_differences(root, blueprint)
     if blueprint.kind.interface == MODEL_EXCHANGE:
         etree.SubElement(categories, "Category", name="logStatusDiscard")
-        experiment.set("tolerance", repr(TOLERANCE))
+        experiment.set("tolerance", repr(blueprint.tolerance))
         _add_nominals(root, blueprint)
         _add_event_indicators(root, blueprint)
     return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", pretty_print=True))

@@ -25,6 +25,8 @@ from orchestrator.wiring.expressions import signals_in
 
 _PLANT = ("chassis", "tire", "damper", "body", "mechanism")
 _MANY_STATES = 1500
+_MECHANISM_TOLERANCE = 1e-8
+"""A mechanism may lack the friction that lets a solver's errors fade."""
 _LONGEST_JOINT_DAMPING = 1e-3
 """In s."""
 _REMARKS = [
@@ -85,6 +87,11 @@ def _without_events(kept: Cut) -> Cut:
     return replace(kept, wiring=replace(wiring, watched=watched, triggers={}, stops=[]))
 
 
+def _with_tolerance(blueprint: Blueprint, system: System) -> Blueprint:
+    is_mechanism = isinstance(system.scenario.spec, MechanismScenario)
+    return replace(blueprint, tolerance=_MECHANISM_TOLERANCE) if is_mechanism else blueprint
+
+
 def plant_blueprint(
     system: System, without: list[str], expose: list[str], identifier: str
 ) -> tuple[Blueprint, list[str]]:
@@ -114,7 +121,7 @@ def plant_blueprint(
         *notes,
         *system.notes,
     ]
-    return replace(blueprint, remarks=remarks), notes
+    return replace(_with_tolerance(blueprint, system), remarks=remarks), notes
 
 
 def _assembly_of_one(own: Blueprint) -> Blueprint:
@@ -169,7 +176,9 @@ def component_blueprints(system: System) -> tuple[list[Blueprint], list[str]]:
             continue
         if form := form_of(part, system.scenario):
             starts = {name: float(value) for name, value in instance.values.items()}
-            blueprints[instance.identifier] = _component_blueprint(form, instance.identifier, starts)
+            blueprints[instance.identifier] = _with_tolerance(
+                _component_blueprint(form, instance.identifier, starts), system
+            )
         else:
             left_out.append(part.kind)
     return list(blueprints.values()), list(dict.fromkeys(left_out))

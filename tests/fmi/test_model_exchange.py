@@ -258,10 +258,10 @@ def test_a_pendulum_swings_with_its_exact_period(tmp_path):
 def test_a_closed_loop_of_stiff_joints_runs_under_cvodes_defaults(tmp_path):
     """Oracle: the slider-crank's path in minimal coordinates. With the joints of co-simulation CVode gives up."""
     reference = Path(__file__).parents[2] / "scenarios" / "mechanisms" / "references" / "slider_crank.csv"
-    times, exact, _ = np.loadtxt(reference, delimiter=",", skiprows=2, max_rows=41, unpack=True)
+    times, exact, _ = np.loadtxt(reference, delimiter=",", skiprows=2, max_rows=101, unpack=True)
     slider = "mechanism.sensor.slider.position.x"
-    result = fmpy.simulate_fmu(exchange(tmp_path / "crank.fmu", "slider_crank"), stop_time=2.0, output=[slider])
-    assert np.interp(times, result["time"], result[slider]) == pytest.approx(exact, abs=0.01 * exact.max())
+    result = fmpy.simulate_fmu(exchange(tmp_path / "crank.fmu", "slider_crank"), stop_time=5.0, output=[slider])
+    assert np.interp(times, result["time"], result[slider]) == pytest.approx(exact, abs=0.002 * exact.max())
 
 
 def test_components_are_built_alone_and_an_own_one_keeps_its_states(tmp_path):
