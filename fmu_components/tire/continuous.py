@@ -18,7 +18,7 @@ from fmu_components.tire.contact import AT_WALL, ground_tilt, patch_renewal, rim
 from fmu_components.tire.enveloping import cam_share, move_foot
 from fmu_components.tire.loose import build_wedge
 from fmu_components.tire.parking import twist_patch
-from fmu_components.tire.ring import RingTire, derive_ring, load_belt, set_sidewall
+from fmu_components.tire.ring import RingTire, load_belt, publish_on_rim, set_sidewall, turn_rate_of
 from fmu_components.tire.rolling import resist_rolling
 from fmu_components.tire.slips import held_share
 from fmu_components.tire.variables import TireData, TireVariables
@@ -75,10 +75,7 @@ class ContinuousTire(Tire):
             along_x, along_y = predict_load(self, m, 0.0)
             self.longitudinal.velocity, self.lateral.velocity = along_x, along_y
             _derive_contact(self.states, self, m, self.rolling_speed)
-        held = held_share(self, m.coefficients, self.longitudinal.slip, self.lateral.slip)
-        for state in self.longitudinal, self.lateral:
-            relaxing = (state.velocity - abs(self.speed) * held * state.slip) / state.length
-            state.slip_rate = relaxing - (1.0 - held) * state.slip / LAG
+        _derive_slips(self, held_share(self, m.coefficients, self.longitudinal.slip, self.lateral.slip))
         return AT_WALL if self.is_at_wall else OK
 
 
@@ -113,9 +110,11 @@ class ContinuousRingTire(RingTire):
             load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
             belt_spin = dot(belt.momentum, rim.axle) / c.BELT_IYY
             _derive_contact(self.states, self, m, belt_spin * self.contact.effective_radius)
-        derive_ring(self, c, rim)
-        self.longitudinal.slip_rate -= (1.0 - held) * kappa / LAG
-        self.lateral.slip_rate -= (1.0 - held) * lateral / LAG
+        belt.offset_rate = belt.velocity - rim.velocity
+        belt.turn_rate = turn_rate_of(c, rim, belt.turn, belt.momentum)
+        self.longitudinal.slip, self.lateral.slip = kappa, lateral
+        _derive_slips(self, held)
+        publish_on_rim(self, c, rim, 0.0)
         return AT_WALL if self.is_at_wall else OK
 
 
@@ -157,6 +156,14 @@ def _load_patch(states: TireStates, d: TireVariables) -> None:
     """Without a step ahead, the cams take their distance from the last vertical force."""
     for cams in states.cams:
         d.force = Vec3(d.force.x, d.force.y, cams.patch_load)
+
+
+@kernel
+def _derive_slips(d: TireVariables, held: float) -> None:
+    """What lies beyond the share that the tire can hold fades."""
+    for state in d.longitudinal, d.lateral:
+        relaxing = (state.velocity - abs(d.speed) * held * state.slip) / state.length
+        state.slip_rate = relaxing - (1.0 - held) * state.slip / LAG
 
 
 @kernel

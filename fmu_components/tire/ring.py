@@ -131,7 +131,7 @@ class RingTire(TireVariables, Component):
             middle = _extrapolated(rim, acceleration, spinning_up, (part - 0.5) * dt / count)
             reached = _extrapolated(rim, acceleration, spinning_up, part * dt / count)
             _substep(self, m, middle, reached, _between(before, self.plane, part / count), dt / count)
-        _publish(self, c, end, dt)
+        publish_on_rim(self, c, end, dt)
         tangent = to_mat3(self.load.damping) @ (end.velocity - rim.velocity)
         self.load.anticipated, self.load.anticipated_moment = (
             self.load.force + tangent - force,
@@ -147,21 +147,14 @@ class RingTire(TireVariables, Component):
         sense_road(self, m, rim, 0.0)
         for _ in range(4):  # the road's forces depend a little on each other
             load_belt(self, m, rim, self.plane, belt.velocity, belt.momentum)
-        derive_ring(self, c, rim)
+        belt.offset_rate, belt.turn_rate = belt.velocity - rim.velocity, turn_rate_of(c, rim, belt.turn, belt.momentum)
+        for state in self.longitudinal, self.lateral:
+            state.slip_rate = (state.velocity - abs(self.speed) * state.slip) / state.length
+        publish_on_rim(self, c, rim, 0.0)
         load, arm = self.load, self.contact.arm  # at the point of the start, where the chassis holds its tangents
         load.arm, load.moment = arm, load.moment - cross(arm, load.force)
         load.velocity += cross(rim.turning, arm)
         return OK
-
-
-@kernel
-def derive_ring(d: RingTire, c: Coefficients, rim: Rim) -> None:
-    """The other rates and the load on the rim, once the belt is loaded."""
-    belt = d.belt
-    belt.offset_rate, belt.turn_rate = belt.velocity - rim.velocity, _turn_rate(c, rim, belt.turn, belt.momentum)
-    for state in d.longitudinal, d.lateral:
-        state.slip_rate = (state.velocity - abs(d.speed) * state.slip) / state.length
-    _publish(d, c, rim, 0.0)
 
 
 @kernel
@@ -250,7 +243,7 @@ def _belt_axis(turn: Vec3, rim: Rim) -> Vec3:
 
 
 @kernel
-def _turn_rate(c: Coefficients, rim: Rim, turn: Vec3, momentum: Vec3) -> Vec3:
+def turn_rate_of(c: Coefficients, rim: Rim, turn: Vec3, momentum: Vec3) -> Vec3:
     axis = _belt_axis(turn, rim)
     return _times(Rates(1.0 / c.BELT_IXX, 1.0 / c.BELT_IYY), axis, momentum) - rim.turning - cross(turn, rim.turning)
 
@@ -260,7 +253,7 @@ def _sidewall_load(d: RingTire, c: Coefficients, rim: Rim, velocity: Vec3, momen
     """On the rim."""
     belt, wall = d.belt, d.wall
     sliding = velocity - rim.velocity - cross(rim.turning, belt.offset)
-    twisting = _turn_rate(c, rim, belt.turn, momentum) - cross(rim.turning, belt.turn)
+    twisting = turn_rate_of(c, rim, belt.turn, momentum) - cross(rim.turning, belt.turn)
     force = _times(wall.stiffness, rim.axle, belt.offset) + _times(wall.damping, rim.axle, sliding)
     return force, _times(wall.angular_stiffness, rim.axle, belt.turn) + _times(wall.angular_damping, rim.axle, twisting)
 
@@ -269,7 +262,7 @@ def _sidewall_load(d: RingTire, c: Coefficients, rim: Rim, velocity: Vec3, momen
 def _belt_slip_velocities(
     d: RingTire, c: Coefficients, rim: Rim, velocity: Vec3, momentum: Vec3
 ) -> tuple[float, float]:
-    along_x, along_y = slip_velocities(d, velocity, rim.turning + _turn_rate(c, rim, d.belt.turn, momentum))
+    along_x, along_y = slip_velocities(d, velocity, rim.turning + turn_rate_of(c, rim, d.belt.turn, momentum))
     return along_x, along_y - d.speed * d.belt.yaw
 
 
@@ -307,9 +300,9 @@ def _substep(d: RingTire, m: TireData, middle: Rim, end: Rim, plane: Plane, h: f
     belt.momentum += 0.5 * h * belt.moment
     belt.offset += h * (belt.velocity - middle.velocity)
     turn = belt.turn
-    belt.turn = turn + 0.5 * h * _turn_rate(c, middle, turn, belt.momentum)
+    belt.turn = turn + 0.5 * h * turn_rate_of(c, middle, turn, belt.momentum)
     along_x, along_y = _belt_slip_velocities(d, c, middle, belt.velocity, belt.momentum)
-    belt.turn = turn + h * _turn_rate(c, middle, belt.turn, belt.momentum)
+    belt.turn = turn + h * turn_rate_of(c, middle, belt.turn, belt.momentum)
     for state, velocity in (d.longitudinal, along_x), (d.lateral, along_y):
         decay, early, late = weights(state.length, abs(d.speed), h)
         state.slip = decay * state.slip + (early + late) * velocity
@@ -339,7 +332,7 @@ def _catch_up(d: RingTire, c: Coefficients, rim: Rim) -> None:
 
 
 @kernel
-def _publish(d: RingTire, c: Coefficients, rim: Rim, dt: float) -> None:
+def publish_on_rim(d: RingTire, c: Coefficients, rim: Rim, dt: float) -> None:
     """At the wheel centre. A change of the rim's velocity at the end of the step moves it by half a step's worth."""
     load, wall = d.load, d.wall
     load.force, load.moment = _sidewall_load(d, c, rim, d.belt.velocity, d.belt.momentum)
