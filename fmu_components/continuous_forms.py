@@ -30,7 +30,12 @@ from fmu_components.two_track.continuous import continuous_two_track
 from fmu_components.two_track.variables import TwoTrackData
 
 ALL, NONE = ".*", "(?!)"
-_NOMINALS = {"m": 0.1, "rad": 0.1, "1": 0.1, "N": 1000.0, "N.m": 100.0, "N/s": 1e5}
+_NOMINALS_BY_NAME = {
+    r"relative\..*\.(shift|orientation)\..": 0.01,  # a small error is a large force in a joint
+    r"vehicle\.steering_input\.angle|.*\.slope_angle": 10.0,  # short lags, which need not resolve each kink
+    r".*\.patch_load": 1e5,
+}
+_NOMINALS_BY_UNIT = {"m": 0.1, "rad": 0.1, "1": 0.1, "N": 1000.0, "N.m": 100.0, "N/s": 1e5}
 
 
 class Dependence(NamedTuple):
@@ -166,12 +171,11 @@ def _time_tables(m: object) -> tuple[list[Knot], ...]:
 
 
 def nominal_of(state: Variable) -> float:
-    """Of a built-in component. A small error in a body's position is a large force in its joints."""
-    if re.fullmatch(r"relative\..*\.(shift|orientation)\..", state.name):
-        return 0.01
-    if state.name == "vehicle.steering_input.angle":  # it takes the stairs of an importer's input
-        return 10.0
-    return _NOMINALS.get(state.declared.unit, 1.0)
+    """Of a built-in component."""
+    for pattern, nominal in _NOMINALS_BY_NAME.items():
+        if re.fullmatch(pattern, state.name):
+            return nominal
+    return _NOMINALS_BY_UNIT.get(state.declared.unit, 1.0)
 
 
 def _subclassed(

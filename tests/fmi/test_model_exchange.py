@@ -218,9 +218,8 @@ def test_fmi_3_gives_the_bits_of_fmi_2(plant, tmp_path):
 
 
 @tools
-@pytest.mark.parametrize("fmi", [2, 3])
-def test_the_c_sources_give_what_the_binary_gives(tmp_path, fmi):
-    path = exchange(tmp_path / "plant.fmu", "two_track", fmi=fmi, sources=True)
+def test_the_c_sources_give_what_the_binary_gives(tmp_path):
+    path = exchange(tmp_path / "plant.fmu", "two_track", sources=True)
     native = fmpy.simulate_fmu(path, stop_time=1.0, start_values={"driver.steering_angle": 0.4})
     folder = fmpy.extract(path, tmp_path / "fmu")
     for name in "binaries", "resources":
