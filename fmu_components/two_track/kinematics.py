@@ -16,6 +16,8 @@ from fmu_components.core.vectors import (
     combine,
     compose,
     cross,
+    dot,
+    norm,
     rotation,
     unit,
 )
@@ -156,5 +158,10 @@ def deflecting_load(m: TwoTrackData, d: TwoTrackVariables, index: int) -> tuple[
     carrier, radius = d.mechanism.bodies[data.carrier], m.rolling_radius
     tire = wheel_force(data, rotor.load, carrier, rotor.spin)
     weight = combine(carrier.mass * (m.mechanism.gravity - linear(carrier.acceleration)), R)
-    force, (about_x, _, about_z) = combine(tire, R) + weight, combine(rotor.load.moment, R)
+    moment = rotor.load.moment
+    if norm(rotor.load.arm) < 0.5 * radius:  # given at the wheel centre, as by a ring, and not at the road
+        axle, vertical = carrier.R @ data.axis, R @ Z_AXIS
+        up = unit(vertical - dot(vertical, axle) * axle)
+        moment += cross(rotor.load.arm + radius * up, tire)
+    force, (about_x, _, about_z) = combine(tire, R) + weight, combine(moment, R)
     return force, Vec3(about_x - radius * weight.y, radius * force.x - rotor.brake, about_z)

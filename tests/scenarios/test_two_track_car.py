@@ -87,3 +87,9 @@ def test_past_its_limit_the_car_stays_finite(change, signal, least):
 def test_the_fmu_is_valid(tmp_path):
     chassis = prepare_parts(load_scenario("two_track", ["vehicle=table_car"]))[-1].source
     assert validate_fmu(str(write_fmu(chassis, tmp_path / "chassis.fmu"))) == []
+
+
+def test_a_tire_that_acts_at_the_wheel_centre_deflects_the_links_as_one_at_the_road():
+    """Oracle: the same car on transient tires, whose steady forces are the ring's."""
+    ring = simulate({"components.tire.dynamics": "rigid_ring"}, "two_track")
+    assert ring["chassis.yaw_rate"][-1] == pytest.approx(simulate({}, "two_track")["chassis.yaw_rate"][-1], rel=0.01)
