@@ -29,6 +29,7 @@ def without_fast_modes(model: LinearModel, max_frequency: float) -> LinearModel:
     The new states are the slow parts of those old states that best span the kept modes, so they keep their names.
     """
     inverse, B = shifted_solve(model.A, np.eye(len(model.A))), shifted_solve(model.A, model.B)
+    inverse, (scales, _) = scipy.linalg.matrix_balance(inverse, permute=False, separate=True)  # Schur's form does not
     limit = math.tau * max_frequency
     T, Q, count = scipy.linalg.schur(
         inverse, sort=lambda re, im: abs(1 + SHIFT * complex(re, im)) <= limit * math.hypot(re, im)
@@ -39,13 +40,13 @@ def without_fast_modes(model: LinearModel, max_frequency: float) -> LinearModel:
     X = np.zeros_like(T[slow, fast])
     if count:
         X = scipy.linalg.solve_sylvester(T[slow, slow], -T[fast, fast], -T[slow, fast])  # uncouples slow from fast
-    B, C, uninverted = Q.T @ B, model.C @ Q, np.linalg.inv(T[slow, slow])
+    B, C, uninverted = Q.T @ (B / scales[:, None]), model.C * scales @ Q, np.linalg.inv(T[slow, slow])
     A_slow, B_slow = SHIFT * np.eye(count) + uninverted, uninverted @ (B[slow] - X @ B[fast])
     static = np.linalg.solve(np.eye(len(T) - count) + SHIFT * T[fast, fast], B[fast])
     D = model.D - (C[:, slow] @ X + C[:, fast]) @ static
 
-    span = Q[:, slow]
-    chosen = np.sort(scipy.linalg.qr(span.T, pivoting=True, mode="r")[1][:count] if count else [])
+    span = scales[:, None] * Q[:, slow]
+    chosen = np.sort(scipy.linalg.qr(np.linalg.qr(span).Q.T, pivoting=True, mode="r")[1][:count] if count else [])
     chosen = chosen.astype(int)
     to_named = span[chosen]
     from_named = np.linalg.inv(to_named)

@@ -246,7 +246,7 @@ def test_the_linear_model_has_named_matrices_and_is_that_of_its_file():
     assert (list(gains.index), list(gains.columns)) == (model.outputs, model.inputs)
     modes = model.to_pandas().query("frequency > 0.5")
     assert len(modes) > 3
-    assert all(np.abs(np.linalg.eigvals(model.A) / value - 1).min() < 1e-4 for value in modes.eigenvalue)
+    assert all(np.abs(np.linalg.eigvals(model.A) / value - 1).min() < 1e-8 for value in modes.eigenvalue)
 
 
 def test_a_vehicle_dictionary_replaces_the_whole_vehicle_and_its_tables_run():
