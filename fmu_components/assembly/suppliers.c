@@ -14,7 +14,7 @@ typedef struct {
 } List;
 
 #define ITEMS(Type, list) ((const Type *)((const int64_t *)&(list) + (list).distance))
-#define TEXT(list) ITEMS(char, list)
+#define TEXT_OF(list) ITEMS(char, list)
 
 enum { CONFIGURING, INSTANTIATED, INITIALIZING, STARTED };
 enum { READING_OUTPUTS, INITIALIZATION_ITERATION, STEPPING };
@@ -71,12 +71,12 @@ struct Suppliers {
 
 typedef int Plain(void *);
 
-static _Thread_local Supplier *called; /* FMI 1.0 hands no environment back to the logger */
+static _Thread_local Supplier *called; /* of FMI 1.0, which hands no environment back to the logger */
 
 /* A # is doubled, or the importer would take what follows for a variable of the FMU around. */
 static void pass_on(const Supplier *self, int status, const char *text) {
     char message[2048];
-    size_t length = (size_t)snprintf(message, sizeof message / 2, "%.500s: ", TEXT(self->data->name));
+    size_t length = (size_t)snprintf(message, sizeof message / 2, "%.500s: ", TEXT_OF(self->data->name));
     for (; *text && length < sizeof message - 2; text++) {
         if (*text == '#') message[length++] = '#';
         message[length++] = *text;
@@ -96,20 +96,38 @@ static int fail(const Supplier *self, const char *format, ...) {
 }
 
 static void log_text(void *environment, int status, const char *category, const char *text) {
-    if (called && text && status >= FOREIGN_WARNING) pass_on(called, status, text);
+    if (environment && text && status >= FOREIGN_WARNING) pass_on(environment, status, text);
+}
+
+static void log_with(void *environment, int status, const char *format, va_list arguments) {
+    if (!format || status < FOREIGN_WARNING) return;
+    char text[1024];
+    vsnprintf(text, sizeof text, format, arguments);
+    log_text(environment, status, NULL, text);
 }
 
 static void log_format(void *environment, const char *name, int status, const char *category, const char *format, ...) {
-    if (!format || status < FOREIGN_WARNING) return;
-    char text[1024];
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
+    log_with(environment, status, format, arguments);
     va_end(arguments);
-    log_text(environment, status, category, text);
 }
 
-static Supplier *calling(Suppliers *all, int64_t number) { return called = all->each + number; }
+static void log_for_slave(void *instance, const char *name, int status, const char *category, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    log_with(called, status, format, arguments);
+    va_end(arguments);
+}
+
+/* Not inlined, since merely finding a thread's own variable takes memory that outlasts this library. */
+__attribute__((noinline)) static void note_call(Supplier *self) { called = self; }
+
+static Supplier *calling(Suppliers *all, int64_t number) {
+    Supplier *self = all->each + number;
+    if (self->data && self->data->version == 1) note_call(self);
+    return self;
+}
 
 static ForeignFunction symbol(const Supplier *self, const char *name) {
     const ForeignFunction found = (ForeignFunction)find_symbol(self->binary, name);
@@ -120,7 +138,7 @@ static ForeignFunction symbol(const Supplier *self, const char *name) {
 /* By a name such as "DoStep". */
 static ForeignFunction function(const Supplier *self, const char *name) {
     char full[1024];
-    if (self->data->version == 1) snprintf(full, sizeof full, "%s_fmi%s", TEXT(self->data->identifier), name);
+    if (self->data->version == 1) snprintf(full, sizeof full, "%s_fmi%s", TEXT_OF(self->data->identifier), name);
     else snprintf(full, sizeof full, "fmi%d%s", (int)self->data->version, name);
     return symbol(self, full);
 }
@@ -143,15 +161,15 @@ static int set_start_values(const Supplier *self, int mode) {
     for (int64_t left = self->data->start_values.count; left; left--, value++) {
         if (value->mode != mode) continue;
         const ForeignGroup group = {self->data->version, 0, 0, 1, value->count};
-        const ForeignFunction setter = symbol(self, TEXT(value->function));
+        const ForeignFunction setter = symbol(self, TEXT_OF(value->function));
         const uint32_t reference = (uint32_t)value->reference;
-        const char **texts = malloc(value->count * sizeof *texts), *text = TEXT(value->values);
+        const char **texts = malloc(value->count * sizeof *texts), *text = TEXT_OF(value->values);
         for (int64_t i = 0; texts && value->is_text && i < value->count; i++, text += strlen(text) + 1) texts[i] = text;
-        void *values = value->is_text ? (void *)texts : (void *)TEXT(value->values);
+        void *values = value->is_text ? (void *)texts : (void *)TEXT_OF(value->values);
         int status = FOREIGN_ERROR;
         if (setter && texts) status = foreign_transfer(setter, self->instance, &group, &reference, values);
         free(texts);
-        if (checked(self, TEXT(value->function), status)) return FOREIGN_ERROR;
+        if (checked(self, TEXT_OF(value->function), status)) return FOREIGN_ERROR;
     }
     return 0;
 }
@@ -170,11 +188,11 @@ static void *new_instance(Supplier *self) {
     typedef void *Instantiate3(const char *, const char *, const char *, bool, bool, bool, bool, const uint32_t *, size_t,
                                void *, void (*)(void *, int, const char *, const char *), void *);
     const char *const names[] = {"InstantiateSlave", "Instantiate", "InstantiateCoSimulation"};
-    const char *name = TEXT(self->data->name), *guid = TEXT(self->data->guid);
+    const char *name = TEXT_OF(self->data->name), *guid = TEXT_OF(self->data->guid);
     const ForeignFunction found = function(self, names[self->data->version - 1]);
     if (!found) return NULL;
     if (self->data->version == 1) {
-        const Callbacks1 callbacks = {(void *)log_format, (void *)calloc, (void *)free, NULL};
+        const Callbacks1 callbacks = {(void *)log_for_slave, (void *)calloc, (void *)free, NULL};
         return ((Instantiate1 *)found)(name, guid, self->location, "application/x-fmu-sharedlibrary", 0.0, 0, 0, callbacks, 1);
     }
     enum { CO_SIMULATION = 1 };
@@ -191,7 +209,7 @@ static void choose_log_categories(const Supplier *self) {
     const int64_t count = self->data->log_categories.count;
     if (self->data->version == 1 || !count || count > MOST) return;
     const char *names[MOST];
-    for (int64_t i = 0; i < count; i++) names[i] = TEXT(given[i]);
+    for (int64_t i = 0; i < count; i++) names[i] = TEXT_OF(given[i]);
     SetDebugLogging *set = (SetDebugLogging *)function(self, "SetDebugLogging");
     if (set) set(self->instance, 0, 0, NULL), set(self->instance, 1, (size_t)count, names);
 }
@@ -214,7 +232,7 @@ static int resolve(const Supplier *self, const List *calls, ForeignFunction *fun
     *value_count = 0;
     for (int64_t i = 0; i < calls->count; i++) {
         const Call *each = ITEMS(Call, *calls) + i;
-        if (!(functions[i] = symbol(self, TEXT(each->function)))) return FOREIGN_ERROR;
+        if (!(functions[i] = symbol(self, TEXT_OF(each->function)))) return FOREIGN_ERROR;
         *value_count += (size_t)each->group.value_count;
     }
     return 0;
@@ -223,8 +241,8 @@ static int resolve(const Supplier *self, const List *calls, ForeignFunction *fun
 static int load(Supplier *self, const char *resources) {
     const SupplierData *data = self->data;
     char folder[MAX_PATH_BYTES + 256], cause[1024];
-    snprintf(folder, sizeof folder - 16, "%s/%s", resources, TEXT(data->folder));
-    if (!(self->binary = load_binary(folder, TEXT(data->identifier), cause, sizeof cause)))
+    snprintf(folder, sizeof folder - 16, "%s/%s", resources, TEXT_OF(data->folder));
+    if (!(self->binary = load_binary(folder, TEXT_OF(data->identifier), cause, sizeof cause)))
         return fail(self, "its binary cannot be loaded: %s", cause);
     if (data->version > 1) strcat(folder, "/resources");
     self->location = data->version == 3 ? strdup(strcat(folder, separator)) : uri_of(folder);
@@ -271,7 +289,6 @@ void close_suppliers(Suppliers *all) {
         if (self->binary) close_binary(self->binary);
         free(self->location), free(self->setters), free(self->sent);
     }
-    called = NULL;
     free(all);
 }
 
@@ -289,7 +306,7 @@ static int send_parameters(const Supplier *self, const double *wanted) {
         if (wanted[i] == self->sent[i]) continue;
         const int status = foreign_set(self->parameter_setters[i], self->instance, &calls[i].group,
                                        ITEMS(uint32_t, calls[i].references), wanted + i, self->cells);
-        if (checked(self, TEXT(calls[i].function), status)) return FOREIGN_ERROR;
+        if (checked(self, TEXT_OF(calls[i].function), status)) return FOREIGN_ERROR;
         self->sent[i] = wanted[i];
     }
     return 0;
