@@ -11,10 +11,12 @@ from orchestrator.benchmarks import (
     comparison,
     master,
     model_exchange,
+    ratios,
     realtime,
     reduce,
     scaling,
     simulation,
+    starting,
     sweep,
     vehicles,
 )
@@ -24,6 +26,7 @@ from orchestrator.results.display import Grid
 BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
     each.__name__: each
     for each in (
+        ratios.ratios,
         vehicles.abs_braking,
         vehicles.abs_braking_full,
         vehicles.abs_braking_flexible,
@@ -39,15 +42,16 @@ BENCHES: dict[str, Callable[[], Iterable[Measurement]]] = {
         master.master,
         model_exchange.model_exchange,
         c_sources.c_sources,
+        starting.starting,
         simulation.simulation,
         realtime.realtime,
         sweep.sweep,
         scaling.long_run,
         reduce.reduce,
-        vehicles.first_build,
+        starting.first_build,
     )
 }
-GROUPS = {"peers": ["bushing_rig", "double_four_bar", "chrono_vehicle"]}
+GROUPS = {"peers": ["ratios", "bushing_rig", "double_four_bar", "chrono_vehicle"]}
 
 
 def _row(name: str, m: Measurement) -> tuple[str, ...]:

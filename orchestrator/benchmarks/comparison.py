@@ -98,12 +98,12 @@ def difference(signals: Any, sensors: list[str], result: dict[str, Any]) -> floa
     return float(100.0 * (np.linalg.norm(ours - theirs, axis=2).max(axis=1) / reach).max())
 
 
-def _step_times(name: str, results: list[dict[str, Any]], job: Job) -> Measurement:
+def peer_step_times(name: str, results: list[dict[str, Any]], job: Job) -> Measurement:
     samples = [1e6 * each["seconds"] * job["step"] / job["duration"] for each in results]
     return Measurement(f"mean step, {name} {results[0]['version']}", "µs", samples)
 
 
-def _own_step_times(runs: list[Run]) -> Measurement:
+def own_step_times(runs: list[Run]) -> Measurement:
     """At a step of 1 ms."""
     return Measurement("mean step, Jounce", "µs", [1e3 * run.timing["rti"] for run in runs])
 
@@ -136,10 +136,10 @@ def bushing_rig() -> Iterator[Measurement]:
             limit = 2.0 if step == steps[-1] else None
             yield Measurement(f"motion apart from {peer.name}'s at {1e3 * step:g} ms", "%", [apart], limit)
     runs, results = _in_turn("bushing_rig", job, peers)
-    yield (own := _own_step_times(runs))
-    yield from (theirs := [_step_times(peer.name, each, job) for peer, each in zip(peers, results)])
+    yield (own := own_step_times(runs))
+    yield from (theirs := [peer_step_times(peer.name, each, job) for peer, each in zip(peers, results)])
     if peers:
-        yield times_as_fast("the faster peer" if len(peers) > 1 else peers[0].name, own, theirs, 10.0)
+        yield times_as_fast("the faster peer" if len(peers) > 1 else peers[0].name, own, theirs, 26.0)
 
 
 def double_four_bar() -> Iterator[Measurement]:
@@ -165,6 +165,6 @@ def chrono_vehicle() -> Iterator[Measurement]:
     yield from missing
     if peers:
         runs, (results,) = _in_turn("abs_braking", job, peers)
-        yield (own := _own_step_times(runs))
-        yield (theirs := _step_times("Chrono::Vehicle", results, job))
+        yield (own := own_step_times(runs))
+        yield (theirs := peer_step_times("Chrono::Vehicle", results, job))
         yield times_as_fast("Chrono::Vehicle", own, [theirs], 15.0)

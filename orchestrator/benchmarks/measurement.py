@@ -66,6 +66,8 @@ class Run(NamedTuple):
     timing: dict[str, Any]
     model: dict[str, int]
     to_first_step: float
+    seconds: float
+    """Of the whole command."""
     peak_bytes: int
     report_bytes: int
 
@@ -89,9 +91,10 @@ def timed_run(
         began = time.time()
         with running("run", scenario, "--out", out, *options, **variables) as process:
             peak = max(resident_bytes(process, 0.01)) if watch_memory else 0
+        seconds = time.time() - began
         summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
         waited = datetime.fromisoformat(summary["first_step_at"]).timestamp() - began
-        return Run(summary["timing"], summary["model"], waited, peak, (out / "report.html").stat().st_size)
+        return Run(summary["timing"], summary["model"], waited, seconds, peak, (out / "report.html").stat().st_size)
 
 
 def microseconds(run: Run, kind: str) -> list[float]:
@@ -101,10 +104,12 @@ def microseconds(run: Run, kind: str) -> list[float]:
 
 def step_times(runs: list[Run], target: float) -> list[Measurement]:
     """The real-time index with its target, and the step with each kind of FMU's share in it."""
+    median = 1e6 * statistics.median(run.timing["step_median"] for run in runs)
+    longest_tail = round(max(3.0 * median, median + 50.0))
     measurements = [
         Measurement("real-time index", "", [run.timing["rti"] for run in runs], target),
         Measurement("median step", "µs", [1e6 * run.timing["step_median"] for run in runs]),
-        Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs]),
+        Measurement("99.9th percentile step", "µs", [1e6 * run.timing["step_p999"] for run in runs], longest_tail),
     ]
     for kind in dict.fromkeys(name.partition(".")[0] for name in runs[0].timing["components"]):
         times = [microseconds(run, kind) for run in runs]

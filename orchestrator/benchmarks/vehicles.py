@@ -10,41 +10,30 @@ def _warm_runs(scenario: str, *assignments: str) -> list[Run]:
 
 def abs_braking() -> list[Measurement]:
     runs, peak = _warm_runs("abs_braking"), timed_run("abs_braking", watch_memory=True).peak_bytes
-    return [
-        *step_times(runs, 0.04),
-        Measurement("command to first step", "s", [run.to_first_step for run in runs], 1.5),
-        Measurement("peak memory, all processes", "MB", [peak / 1e6], 500.0),
-    ]
+    return [*step_times(runs, 0.016), Measurement("peak memory, all processes", "MB", [peak / 1e6], 500.0)]
 
 
 def abs_braking_full() -> list[Measurement]:
-    runs = _warm_runs("abs_braking_full")
-    spread = [run.timing["step_p999"] / run.timing["step_median"] for run in runs]
-    return [*step_times(runs, 0.08), Measurement("99.9th percentile over median", "", spread, 3.0)]
+    return step_times(_warm_runs("abs_braking_full"), 0.035)
 
 
 def abs_braking_flexible() -> list[Measurement]:
     selected = [run.timing["rti"] for run in _warm_runs("abs_braking_selected")]
     return [
-        *step_times(_warm_runs("abs_braking_flexible"), 0.4),
-        Measurement("real-time index of abs_braking_selected", "", selected, 0.3),
+        *step_times(_warm_runs("abs_braking_flexible"), 0.08),
+        Measurement("real-time index of abs_braking_selected", "", selected, 0.08),
     ]
 
 
 def two_track() -> list[Measurement]:
     """Cornering, and then the ABS stop on its rough road."""
     stops = [run.timing["rti"] for run in _warm_runs("abs_braking", "components.chassis=two_track")]
-    return [*step_times(_warm_runs("two_track"), 0.005), Measurement("real-time index of abs_braking", "", stops)]
+    return [*step_times(_warm_runs("two_track"), 0.0035), Measurement("real-time index of abs_braking", "", stops)]
 
 
 def truck() -> list[Measurement]:
     """The laden combination on 22 tires."""
     return step_times(_warm_runs("truck_abs_braking"), 0.2)
-
-
-def first_build() -> list[Measurement]:
-    seconds = timed_run("abs_braking", cold=True).to_first_step
-    return [Measurement("command to first step, empty cache", "s", [seconds], 120.0)]
 
 
 _OPTIONS = {
