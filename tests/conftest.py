@@ -20,8 +20,8 @@ from rigs import ROOT, Rig, export
 from strangers import program
 from threadpoolctl import threadpool_limits
 
-from orchestrator.composition.system import build_system
-from orchestrator.studies.fmu_cache import FmuCache
+from orchestrator.composition.memo import RESULTS
+from orchestrator.composition.preparing import PREPARED
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -68,16 +68,6 @@ def quick_helpers():
         yield
 
 
-@pytest.fixture(scope="session")
-def fmu_cache(tmp_path_factory):
-    """Systems in this process share the FMUs of built-in components that have the same data, as a study's cases do."""
-    fmu_cache = FmuCache(tmp_path_factory.mktemp("fmu_cache"))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(build_system.__kwdefaults__, "opener", fmu_cache.open)
-        patch.setattr("orchestrator.studies.fmu_cache._KEPT", 80)
-        yield fmu_cache
-
-
 @pytest.fixture(autouse=True)
 def default_fmpy_logger():
     """FMPy has one logger of FMI 2.0 for the whole process, and goes on calling a test's own after that is gone."""
@@ -86,8 +76,14 @@ def default_fmpy_logger():
 
 
 @pytest.fixture(autouse=True)
-def tidy_fmu_cache(fmu_cache):
-    fmu_cache.tidy()
+def forget_what_was_patched(request):
+    """What a process remembers from run to run holds only while the code stays the same."""
+    kept = (RESULTS, PREPARED) if "monkeypatch" in request.fixturenames else ()
+    for each in kept:
+        each.clear()
+    yield
+    for each in kept:
+        each.clear()
 
 
 @pytest.fixture(scope="session")

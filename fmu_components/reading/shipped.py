@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fmu_components.core.errors import InputError, Location, suggestion
+from fmu_components.reading.consulted import consult
 
 _IN_WHEEL = Path(__file__).parents[1] / "shipped"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else Path(__file__).parents[2] / "scenarios"
@@ -27,12 +28,12 @@ class FileKind(NamedTuple):
         shipped = self.shipped()
         for name, path in shipped.items():
             if name.lower() == reference.lower():
-                return path
+                return consult(path)
         folder = where.source.parent if where and isinstance(where.source, Path) else Path()
         path = folder / reference.replace("\\", "/")
         try:
             if path.is_file():
-                return path
+                return consult(path)
         except (OSError, ValueError):
             pass
         hint = f"; of the shipped ones, {suggestion(Path(reference).stem, shipped)}" if shipped else ""

@@ -6,6 +6,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.consulted import consult
 from fmu_components.reading.known_formats import refuse_known_format
 
 MAX_LINES = 2_000_000
@@ -22,6 +23,7 @@ def refuse_large(size: int, max_bytes: int, where: Location) -> None:
 def read_bytes(path: Path, max_bytes: int, where: Location | None = None) -> bytes:
     """`where` is how an error names the file, if not by its path."""
     where = where or Location(path)
+    consult(path)
     try:
         refuse_large(size := path.stat().st_size, max_bytes, where)
         with path.open("rb") as file:

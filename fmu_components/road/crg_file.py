@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, unknown_name
+from fmu_components.reading.consulted import consult
 from fmu_components.reading.known_formats import refuse_known_format
 from fmu_components.reading.numbers import number_at
 from fmu_components.road import mending
@@ -116,7 +117,7 @@ def _text_rows(path: Path, body: bytes, first_line: int, width: int, columns: in
 def read_table(path: Path) -> tuple[CrgHeader, NDArray[np.floating]]:
     refuse_known_format(path)
     size = path.stat().st_size
-    with path.open("rb") as file:
+    with consult(path).open("rb") as file:
         head = file.read(_HEADER_BYTES)
     if not (mark := re.search(rb"(?m)^\$\$\$\$.*\n", head)):
         raise InputError("is not an OpenCRG file with data: it has no line of $$$$", Location(path), code="unreadable")

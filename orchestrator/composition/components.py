@@ -16,8 +16,9 @@ from fmu_components.registry import SLOTS, default_model
 from fmu_components.surroundings import ReferencePath, Road
 from fmu_components.tire.prepare import prepare_contact_point
 from fmu_components.vehicle.context import Labels, VehicleContext, with_labels
-from fmu_components.vehicle.model import Count, Model, Settings, SlotSpec, Stage
+from fmu_components.vehicle.model import Count, Settings, SlotSpec, Stage
 from orchestrator.composition.context import standing_on_road, vehicle_context, with_path
+from orchestrator.composition.preparing import Preparer
 from orchestrator.composition.surroundings import (
     GROUND_SIGNAL,
     PATH,
@@ -100,7 +101,6 @@ class _Sources:
         self._own: dict[tuple[Path | None, str | None], Source] = {}
         self._inputs: dict[tuple[Path | None, str | None], list[str]] = {}
         self._formulas = formulas_of(scenario)
-        self._built_in: dict[tuple[str, str], Prepared | None] = {}
 
     def own(self, slot: OwnSlot) -> Source:
         if slot.python and not self._reads_python and slot.python not in COMPONENT.shipped().values():
@@ -125,12 +125,6 @@ class _Sources:
         for key, source in self._own.items():
             if isinstance(source, Prepared) and data_taken(source):
                 self._own[key] = with_surroundings(source, context)
-
-    def built_in(self, model: Model, settings: Settings, context: VehicleContext) -> Prepared | None:
-        key = (model.slot, repr([value for name, value in settings if name not in SlotSpec.model_fields]))
-        if self._built_in.get(key) is None:
-            self._built_in[key] = model.prepare(settings, context)
-        return self._built_in[key]
 
 
 def _places(slot: str, scenario: Scenario, context: VehicleContext) -> Iterator[_Place]:
@@ -181,7 +175,9 @@ def _path_sensor(context: VehicleContext) -> PreparedInstance:
     return PreparedInstance(PATH, prepared, SlotSpec(), Stage.DRIVER, f"{PATH}.", ports=PATH_INPUTS, serves="driver")
 
 
-def _fill_slot(slot: str, scenario: Scenario, context: VehicleContext, sources: _Sources) -> Iterator[PreparedInstance]:
+def _fill_slot(
+    slot: str, scenario: Scenario, context: VehicleContext, sources: _Sources, preparer: Preparer
+) -> Iterator[PreparedInstance]:
     default, contact_point = default_model(slot), None
     for name, spec, scope, side in _places(slot, scenario, context):
         derived = _derived_parameters(context, side)
@@ -197,7 +193,7 @@ def _fill_slot(slot: str, scenario: Scenario, context: VehicleContext, sources: 
             continue
         assert isinstance(spec, Settings)
         model = SLOTS[slot][spec.model]
-        if prepared := sources.built_in(model, spec, context):
+        if prepared := preparer.prepared(model, spec):
             ranges, unconnected = model.ranges(spec, context), tuple(model.unconnected(context))
             yield PreparedInstance(name, prepared, spec, default.stage, scope, derived, None, ranges, unconnected)
 
@@ -235,7 +231,8 @@ def _vehicle_parts(scenario: Scenario, spec: VehicleScenario) -> list[PreparedIn
         if PATH not in map(str.lower, scenario.extras):
             parts.append(_path_sensor(context))
     sources.fill_in(context)
-    parts += [part for slot in SLOTS for part in _fill_slot(slot, scenario, context, sources)]
+    preparer = Preparer(context)
+    parts += [part for slot in SLOTS for part in _fill_slot(slot, scenario, context, sources, preparer)]
     return [*parts, *_extras(scenario, sources, _derived_parameters(context))]
 
 

@@ -30,6 +30,7 @@ from fmu_components.vehicle.options import ChassisSettings
 from orchestrator.arguments import announce
 from orchestrator.composition.handling import handling_of
 from orchestrator.composition.ideal_line import ideal_line
+from orchestrator.composition.memo import remembered
 from orchestrator.composition.replaying import replay_controls
 from orchestrator.scenario.flexible import body_spec
 from orchestrator.scenario.loading import Scenario
@@ -156,7 +157,7 @@ def vehicle_context(scenario: Scenario) -> VehicleContext:
     if isinstance(chassis_vehicle, VehicleSpec):
         body = body_spec(spec)
         body_in_chassis = body if body and slots.body.model == "in_chassis" else None
-        assembly = ChassisAssembly(chassis_vehicle, chassis_settings(spec), body_in_chassis)
+        assembly = remembered(ChassisAssembly, chassis_vehicle, chassis_settings(spec), body_in_chassis)
         body_ports = _body_ports(spec, assembly, body)
     else:
         assembly, body_in_chassis, body_ports = TwoTrackAssembly(chassis_vehicle), None, None
@@ -164,7 +165,7 @@ def vehicle_context(scenario: Scenario) -> VehicleContext:
 
     tires, tire_count = _built_in_tires(scenario), len(scenario.tires())
     files = list(dict.fromkeys(tire.file for tire in tires.values()))
-    radii = {path: tire_size(path).rolling_radius for path in files}
+    radii = {path: remembered(tire_size, path).rolling_radius for path in files}
     rolling_radius = vehicle.rolling_radius
     if len(tires) == tire_count:
         rolling_radius = _coded_radius(rolling_radius, sum(radii.values()) / len(radii))
@@ -184,7 +185,7 @@ def vehicle_context(scenario: Scenario) -> VehicleContext:
         wheel_centres=assembly.wheel_centres(),
         rolling_radius=rolling_radius,
         tire_sizes=_tire_sizes(spec, {name: radii[tire.file] for name, tire in tires.items()}, rolling_radius),
-        peak_slip=max((peak_slip(path, laden_mass * GRAVITY / tire_count) for path in files), default=None),
+        peak_slip=max((remembered(peak_slip, path, laden_mass * GRAVITY / tire_count) for path in files), default=None),
         belts=_belts(scenario),
         full_brake_torque=full_brake_torque(spec),
         handling=lambda: handling_of(chassis_vehicle, assembly, laden_mass, tires),

@@ -23,6 +23,7 @@ from fmu_components.tire.files import tire_size
 from fmu_components.vehicle.options import ChassisOptions, ChassisSettings
 from orchestrator.composition.components import PreparedInstance, prepare_parts
 from orchestrator.composition.fmi_parameters import check_parameters, declared_variables
+from orchestrator.composition.memo import remembered
 from orchestrator.composition.small_motions import SmallMotions
 from orchestrator.composition.steering_check import check_steering
 from orchestrator.scenario.loading import Scenario
@@ -249,7 +250,7 @@ class _EquilibriumCheck:
 def _tires(scenario: Scenario) -> list[StaticTire]:
     """By corner, or none unless all are known."""
     files = [getattr(scenario.slot("tire", corner), "file", "") for corner in scenario.corners()]
-    read = {file: tire_size(Path(file)) for file in dict.fromkeys(files) if file}
+    read = {file: remembered(tire_size, Path(file)) for file in dict.fromkeys(files) if file}
     counts = Counter(scenario.tires().values()).values()
     tires = [
         StaticTire(read[f].radius, count * read[f].rate, count * read[f].nominal_load)

@@ -14,6 +14,7 @@ from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.export.unconnected import Fallback, of_component
 from orchestrator.composition.components import NotImportedFile, PreparedInstance
+from orchestrator.composition.memo import Recent, fingerprint
 from orchestrator.master.fmu import Fmu
 from orchestrator.scenario.loading import Scenario
 from orchestrator.scenario.own import naming_on_interrupt
@@ -21,6 +22,10 @@ from orchestrator.scenario.slots import OwnSlot
 
 _built_in_library: Callable[[type, FmuKind], Library] = cache(component_library)
 """Only a user's sources can change while the process lives."""
+OPENED = Recent[tuple[dict[str, bytes], Fmu]](32_000_000)
+"""The members of built-in FMUs, by the fingerprint of their data. Sizes are in bytes."""
+_DESCRIBED = 10
+"""About how much more memory a description takes than its XML."""
 
 
 def is_native(part: PreparedInstance, scenario: Scenario) -> bool:
@@ -75,23 +80,50 @@ def fmu_members(
     )
 
 
-def open_fmu(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
-    """Unpacked into `folder`, and packed beside it first unless it is a file already."""
-    if not isinstance(path := part.source, Path):
-        members = fmu_members(part, scenario, [host()], {}, portable=False)
-        write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
+def _pack_and_open(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
+    members = fmu_members(part, scenario, [host()], {}, portable=False)
+    write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
     return Fmu(path, folder)
 
 
-Opener = Callable[[PreparedInstance, Scenario, Path], Fmu]
+def _write_members(members: dict[str, bytes], folder: Path) -> None:
+    for name, content in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
 
 
-def open_fmus(parts: list[PreparedInstance], scenario: Scenario, folder: Path, opener: Opener) -> Iterator[Fmu]:
+def _open_built_in(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
+    """It needs no archive. One with the same data as an earlier one is neither made nor described again."""
+    key = fingerprint(part.source)
+    if known := OPENED.get(key):
+        members, fmu = known
+        _write_members(members, folder)
+        return fmu.copy_in(folder)
+    members = fmu_members(part, scenario, [host()], {}, portable=False)
+    _write_members(members, folder)
+    fmu = Fmu(folder.with_suffix(".fmu"), folder, is_unpacked=True)
+    if key:
+        OPENED.put(
+            key, (members, fmu), _DESCRIBED * len(members["modelDescription.xml"]) + sum(map(len, members.values()))
+        )
+    return fmu
+
+
+def open_fmu(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
+    """Unpacked in `folder`."""
+    if isinstance(part.source, Path):
+        return Fmu(part.source, folder)
+    if is_native(part, scenario) and not isinstance(part.slot, OwnSlot):
+        return _open_built_in(part, scenario, folder)
+    return _pack_and_open(part, scenario, folder)
+
+
+def open_fmus(parts: list[PreparedInstance], scenario: Scenario, folder: Path) -> Iterator[Fmu]:
     """An FMU that allows one instance in a process is unpacked again for each."""
     opened: dict[tuple[int, bool], Fmu] = {}
     for number, part in enumerate(parts):
         fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
         interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
         if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
-            fmu = opened[key] = opener(part, scenario, own)
+            fmu = opened[key] = open_fmu(part, scenario, own)
         yield fmu

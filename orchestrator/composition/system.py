@@ -21,7 +21,7 @@ from orchestrator.arguments import announce
 from orchestrator.composition.brake_controls import refused_controls
 from orchestrator.composition.components import NotImportedFile, PreparedInstance
 from orchestrator.composition.equilibrium import checked_parts
-from orchestrator.composition.fmus import Opener, libraries, open_fmu, open_fmus
+from orchestrator.composition.fmus import libraries, open_fmus
 from orchestrator.composition.instances import make_instance
 from orchestrator.composition.live_wiring import LivePlanner, LiveWiring
 from orchestrator.composition.not_imported import NotImported
@@ -183,7 +183,6 @@ def build_system(
     to_run: bool = True,
     finished: bool = True,
     live: bool = False,
-    opener: Opener = open_fmu,
     check: Callable[[list[PreparedInstance]], None] = lambda _: None,
 ) -> System:
     """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
@@ -197,7 +196,7 @@ def build_system(
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
     check(parts)
     build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
-    fmus = list(open_fmus(parts, scenario, folder, opener))
+    fmus = list(open_fmus(parts, scenario, folder))
 
     problems: list[InputError] = []
     instances = _instances(scenario, parts, fmus, [host()] if to_run and finished else [], problems)

@@ -1,5 +1,6 @@
 """An .fmu file, unpacked and described."""
 
+import copy
 import math
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -122,14 +123,20 @@ def _shape(variable: Any, sizes: Sizes) -> tuple[int, ...]:
 
 
 class Fmu:
-    def __init__(self, path: Path, folder: Path) -> None:
+    def __init__(self, path: Path, folder: Path, *, is_unpacked: bool = False) -> None:
         self.path, self.where = path, Location(path)
-        self.folder = unpack_archive(path, folder)
+        self.folder = folder if is_unpacked else unpack_archive(path, folder)
         self._variables: dict[tuple[Any, ...], dict[str, InstanceVariable]] = {}
         self._read = self._describe()
         self.description, self.version = self._read.model, self._read.version
         self.left_out, self.initializes_once = self._read.left_out, self._read.initializes_once
         self.is_ours = self.description.generationTool == TOOL
+
+    def copy_in(self, folder: Path) -> "Fmu":
+        """For the same files in another folder. The two share their description."""
+        other = copy.copy(self)
+        other.folder = folder
+        return other
 
     def _describe(self) -> Description:
         if not (file := self.folder / "modelDescription.xml").is_file():

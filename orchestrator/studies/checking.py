@@ -1,16 +1,13 @@
 """Finding before any run the mistakes that only building a system shows, such as a misspelt or unbounded parameter."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 from fmu_components.reading.units import split_quantity
-from orchestrator.composition.system import build_system
+from orchestrator.composition.system import temporary_system
 from orchestrator.scenario.loading import load_case
 from orchestrator.scenario.unused.tally import Tally
 from orchestrator.studies.case import Case
-from orchestrator.studies.fmu_cache import FmuCache
 
 
 def _split(assignment: str) -> tuple[str, float | None]:
@@ -39,10 +36,6 @@ def _extremes(cases: Iterable[Case]) -> list[Case]:
 
 def check(cases: Iterable[Case]) -> None:
     """Raises InputError. It also compiles what the cache lacks."""
-    with tempfile.TemporaryDirectory(prefix="jounce-") as scratch:
-        fmu_cache = FmuCache(Path(scratch))
-        for case in _extremes(cases):
-            with tempfile.TemporaryDirectory(dir=scratch) as folder:
-                scenario = load_case(case.scenario, case.assignments, Tally())
-                build_system(scenario, Path(folder), opener=fmu_cache.open)
-            fmu_cache.tidy()
+    for case in _extremes(cases):
+        with temporary_system(load_case(case.scenario, case.assignments, Tally())):
+            pass

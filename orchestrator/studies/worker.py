@@ -26,7 +26,6 @@ from orchestrator.master.library import MASTER
 from orchestrator.master.parent import hide_input
 from orchestrator.master.ring import SharedRing
 from orchestrator.studies.case import CaseResult, Measure
-from orchestrator.studies.fmu_cache import FmuCache
 from orchestrator.studies.job import Job, lay_out, unpack
 from orchestrator.studies.measuring import measured, signals_of
 from orchestrator.studies.process import Done, Stepping
@@ -65,7 +64,7 @@ def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list
 
 class _Worker:
     def __init__(self, scratch: Path) -> None:
-        self._scratch, self._fmu_cache = scratch, FmuCache(scratch)
+        self._scratch = scratch
         self._answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what FMUs print must not reach the answers
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
@@ -106,7 +105,7 @@ class _Worker:
 
     def _run(self, job: Job, folder: Path) -> Done:
         scenario, measure, notes = unpack(job, self._files)
-        system = build_system(scenario, folder, opener=self._fmu_cache.open)
+        system = build_system(scenario, folder)
         plan = system.plan
         ring = SharedRing.create(folder / "ring", plan, _RING_BYTES)
         self._answer(
@@ -124,7 +123,6 @@ class _Worker:
             job, bundles = self._jobs.get()
             if folder:  # only now, because the parent may have looked at its ring
                 shutil.rmtree(folder, ignore_errors=True)
-            self._fmu_cache.tidy()
             self._files |= {name: lay_out(bundle, self._scratch / "inputs" / name) for name, bundle in bundles.items()}
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             self._answer(_guarded(lambda: self._run(job, folder)))  # noqa: B023
