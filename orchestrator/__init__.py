@@ -51,7 +51,9 @@ if TYPE_CHECKING:
     from orchestrator.runner import SimulationError as SimulationError
     from orchestrator.runner import run as run
     from orchestrator.stepping.making_env import environment as environment
+    from orchestrator.stepping.making_env import vector_environment as vector_environment
     from orchestrator.stepping.simulation import Simulation as Simulation
+    from orchestrator.stepping.vector_simulation import VectorSimulation as VectorSimulation
 
 # The imports above are the one list of the public names. Type checkers follow them, and `__getattr__` carries them out.
 _IMPORTS = (node for node in ast.walk(ast.parse(Path(__file__).read_bytes())) if isinstance(node, ast.ImportFrom))

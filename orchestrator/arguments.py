@@ -69,3 +69,8 @@ def whole_number(given: object, name: str, least: int, most: float = math.inf) -
         allowed = f"from {least}" if most == math.inf else f"from {least} to {most}"
         raise InputError(f"must be a whole number {allowed}, not {given!r}", at_option(name))
     return int(given)
+
+
+def core_count() -> int:
+    """Those that this process may use: the default number of workers or threads."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

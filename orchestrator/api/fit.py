@@ -5,14 +5,13 @@ from typing import Any
 
 from fmu_components.reading.document import Reference
 from orchestrator.api.table import Table
-from orchestrator.arguments import FileName, optional_path, whole_number
+from orchestrator.arguments import FileName, core_count, optional_path, whole_number
 from orchestrator.fitting.findings import Finding, findings, notes_on, summary_of
 from orchestrator.fitting.outputs import titled_grids, write_fit
 from orchestrator.fitting.schema import load_fit
 from orchestrator.fitting.session import carry_out
 from orchestrator.results.folder import claim, refuse_used
 from orchestrator.scenario.loading import Overrides, as_assignments
-from orchestrator.studies.local import core_count
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

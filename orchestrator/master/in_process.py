@@ -25,7 +25,7 @@ from orchestrator.master.plan import Outcome, Plan
 from orchestrator.master.ring import SharedRing
 
 TICK, STEPS_TO_PAUSE, STATUS = (offsets(Loop)[name] for name in ("tick", "steps_to_pause", "status"))
-_RING_BYTES = 500_000
+RING_BYTES = 500_000
 """Small enough to stay in the processor's cache."""
 
 
@@ -41,8 +41,8 @@ class MasterState(NamedTuple):
 class InProcessMaster(Master):
     """To step, set `slots[STEPS_TO_PAUSE]` to no more than the ring has room for, and call `resume`."""
 
-    def __init__(self, plan: Plan, library: Path) -> None:
-        super().__init__(plan, SharedRing.create(None, plan, _RING_BYTES), library)
+    def __init__(self, plan: Plan, library: Path, ring_bytes: int = RING_BYTES) -> None:
+        super().__init__(plan, SharedRing.create(None, plan, ring_bytes), library)
         self._first_counters = self.ring.counters.tolist()
         self._first_logs = [log.copy() for log in self._logs]
 
@@ -55,6 +55,10 @@ class InProcessMaster(Master):
         addresses = (ctypes.c_void_p(block.ctypes.data) for block in (self._block, self.ring.block))
         self.resume = partial(self._library["run_loop"], *addresses)  # without argtypes, whose checks take time
         self._start_paused()
+
+    def address_of(self, slot: int) -> int:
+        """Of a slot of the loop. It holds through a restart and a restore."""
+        return int(self._block.ctypes.data) + slot * self._block.itemsize
 
     def _start_paused(self) -> None:
         self._start()

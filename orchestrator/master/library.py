@@ -8,6 +8,6 @@ from orchestrator.master import loop
 MASTER = Library(
     "master",
     kernels_of(loop.__name__, "start", "begin", "run"),
-    (Path(__file__).with_name("loop.c"), Path(__file__).with_name("cvode.c")),
+    tuple(Path(__file__).with_name(name) for name in ("loop.c", "cvode.c", "many_loops.c")),
     windows_libraries=("ws2_32",),
 )

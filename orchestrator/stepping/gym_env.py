@@ -18,7 +18,7 @@ _LARGEST = float(np.finfo(np.float32).max)
 """The bound of an observation. Gymnasium advises against infinite ones."""
 
 
-def _action_ranges(simulation: Simulation, actions: Actions) -> dict[str, tuple[float, float]]:
+def action_ranges(simulation: Simulation, actions: Actions) -> dict[str, tuple[float, float]]:
     if not isinstance(actions, Mapping):
         actions = dict.fromkeys(listed(actions, "actions"))
     ranges = {}
@@ -38,6 +38,26 @@ def _action_ranges(simulation: Simulation, actions: Actions) -> dict[str, tuple[
     return ranges
 
 
+def action_in_si(action: object, least: NDArray[np.float64], most: NDArray[np.float64]) -> NDArray[np.float64]:
+    try:
+        scaled = np.asarray(action, np.float64)
+    except (TypeError, ValueError):
+        scaled = np.array(math.nan)
+    if scaled.shape != least.shape or not np.all(np.abs(scaled) <= 1.0):
+        size = " by ".join(map(str, least.shape))
+        raise InputError(f"an action is an array of {size} numbers from -1 to 1, not {action!r}")
+    share = 0.5 * (scaled + 1.0)
+    return np.asarray((1.0 - share) * least + share * most)
+
+
+def spaces(actions: int, observations: int) -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Box]:
+    """For so many of each."""
+    return (
+        gymnasium.spaces.Box(-1.0, 1.0, (actions,), np.float32),
+        gymnasium.spaces.Box(-_LARGEST, _LARGEST, (observations,), np.float64),
+    )
+
+
 class SimulationEnv(gymnasium.Env[NDArray[np.float64], NDArray[np.float32]]):
     """See `orchestrator.environment`."""
 
@@ -54,10 +74,9 @@ class SimulationEnv(gymnasium.Env[NDArray[np.float64], NDArray[np.float32]]):
         self.simulation, self._steps = simulation, steps
         self._reward, self._terminated, self._randomize = reward, terminated, randomize
         self._observations = tuple(listed(observations, "observations"))
-        ranges = _action_ranges(simulation, actions)
+        ranges = action_ranges(simulation, actions)
         self._actions, (self._least, self._most) = tuple(ranges), np.array(list(ranges.values())).T
-        self.action_space = gymnasium.spaces.Box(-1.0, 1.0, (len(ranges),), np.float32)
-        self.observation_space = gymnasium.spaces.Box(-_LARGEST, _LARGEST, self._observe().shape, np.float64)
+        self.action_space, self.observation_space = spaces(len(ranges), len(self._observe()))
         self._needs_reset = True
 
     def _observe(self) -> NDArray[np.float64]:
@@ -72,21 +91,11 @@ class SimulationEnv(gymnasium.Env[NDArray[np.float64], NDArray[np.float32]]):
         self._needs_reset = False
         return self._observe(), {"time": self.simulation.time}
 
-    def _in_si(self, action: object) -> NDArray[np.float64]:
-        try:
-            scaled = np.asarray(action, np.float64)
-        except (TypeError, ValueError):
-            scaled = np.array(math.nan)
-        if scaled.shape != self._least.shape or not np.all(np.abs(scaled) <= 1.0):
-            raise InputError(f"an action is an array of {len(self._least)} numbers from -1 to 1, not {action!r}")
-        share = 0.5 * (scaled + 1.0)
-        return np.asarray((1.0 - share) * self._least + share * self._most)
-
     def step(self, action: NDArray[np.float32]) -> tuple[NDArray[np.float64], float, bool, bool, dict[str, Any]]:
         simulation = self.simulation
         if self._needs_reset:
             raise InputError("call `reset` before the first step")
-        simulation[self._actions] = self._in_si(action)
+        simulation[self._actions] = action_in_si(action, self._least, self._most)
         simulation.step(self._steps)
         truncated = simulation.time >= simulation.end_time
         terminated = (simulation.finished and not truncated) or bool(self._terminated and self._terminated(simulation))

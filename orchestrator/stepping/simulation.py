@@ -15,7 +15,6 @@ from numpy.typing import ArrayLike, NDArray
 from fmu_components.core.errors import InputError, JounceError
 from fmu_components.reading.document import Reference
 from orchestrator.arguments import FileName, Names, listed, text_of, whole_number
-from orchestrator.composition.system import temporary_system
 from orchestrator.master.algorithm import FmuError
 from orchestrator.master.in_process import STATUS, STEPS_TO_PAUSE, TICK, InProcessMaster, MasterState
 from orchestrator.master.library import MASTER
@@ -23,13 +22,12 @@ from orchestrator.master.loaded import Values
 from orchestrator.master.shared import PAUSED
 from orchestrator.results.folder import claim, output_folder
 from orchestrator.results.result import Result
-from orchestrator.results.selection import selection_of
 from orchestrator.results.writer import RunWriter
 from orchestrator.runner import SimulationError, complete
-from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
+from orchestrator.scenario.loading import Overrides, as_assignments
 from orchestrator.stepping.history import History
-from orchestrator.stepping.opening import opened, refuse_live
-from orchestrator.stepping.variables import Target, Variables
+from orchestrator.stepping.opening import OpenSystem, open_system
+from orchestrator.stepping.variables import Target
 from orchestrator.wiring.connections import first_few
 from orchestrator.wiring.instance import look_up
 
@@ -53,11 +51,11 @@ class _Reading(NamedTuple):
     """The bus indices, factors and offsets, if all are on the bus."""
 
 
-def _key(names: Names) -> Key:
+def key_of(names: Names) -> Key:
     return names if isinstance(names, str) else tuple(listed(names, "names"))
 
 
-def _is_one_name(key: Key) -> bool:
+def is_one_name(key: Key) -> bool:
     return isinstance(key, str) and "*" not in key
 
 
@@ -78,17 +76,18 @@ class Simulation:
         expose: Names = (),
     ) -> None:
         without, expose = listed(without, "without"), listed(expose, "expose")
-        loaded = load_scenario(scenario, as_assignments(overrides))
-        refuse_live(loaded.spec.live)
         with contextlib.ExitStack() as stack:
-            self._system, given = opened(stack.enter_context(temporary_system(loaded)), without, expose)
-            self._selection, self._variables = selection_of(self._system), Variables(self._system, given)
-            self._master = InProcessMaster(self._system.plan, MASTER.path())
-            stack.callback(self._master.free)
-            with self._naming_failures():
-                self._master.initialize()
-            self._closer = weakref.finalize(self, stack.pop_all().close)
-        self._inputs = [signal.name for signal in given]
+            opened = stack.enter_context(open_system(scenario, as_assignments(overrides), without, expose))
+            self._load(opened, InProcessMaster(opened.system.plan, MASTER.path()), stack)
+
+    def _load(self, opened: OpenSystem, master: InProcessMaster, stack: contextlib.ExitStack) -> None:
+        """Once it has started, what is on the stack lasts until the simulation is closed."""
+        self._system, self._inputs, self._variables, self._selection = opened
+        self._master = master
+        stack.callback(master.free)
+        with self._naming_failures():
+            master.initialize()
+        self._closer = weakref.finalize(self, stack.pop_all().close)
         self._bus, self._slots, self._resume = self._master.bus.data, self._master.slots, self._master.resume
         self._on_bus = {
             name: (each.bus_index, each.factor, each.offset)
@@ -97,7 +96,8 @@ class Simulation:
         }
         self._readings: dict[Key, _Reading] = {}
         self._targets: dict[Key, list[Target]] = {}
-        kept = loaded.spec.record.kept(loaded.spec.duration)
+        spec = self._system.scenario.spec
+        kept = spec.record.kept(spec.duration)
         self._kept_rows = round(kept / self.step_size) + 1 if kept else math.inf
         self._identity, self._room = object(), 0
         self._history, self._failure, self._changed = History(), "", set[str]()
@@ -191,9 +191,9 @@ class Simulation:
         if type(names) is str and names in self._on_bus:
             bus_index, factor, offset = self._on_bus[names]
             return self._bus[bus_index] * factor + offset
-        key = _key(names)
+        key = key_of(names)
         reading = self._readings.get(key) or self._plan_reading(key)
-        if _is_one_name(key) and key in self:
+        if is_one_name(key) and key in self:
             return self._read(reading.names[0])
         if reading.on_bus:
             indices, factors, offsets = reading.on_bus
@@ -220,12 +220,16 @@ class Simulation:
 
     def __setitem__(self, names: str | Sequence[str], values: ArrayLike) -> None:
         """They hold until they are set again. One value serves for all the names."""
-        key = _key(names)
-        if key not in self._targets:
-            self._refuse_closed()
-            patterns = listed(key, "names")
-            self._targets[key] = [each for pattern in patterns for each in self._variables.settable(pattern)]
-        for target, value in _checked(self._targets[key], values):
+        key = key_of(names)
+        self._set(checked(self._targets.get(key) or self._plan_setting(key), values))
+
+    def _plan_setting(self, key: Key) -> list[Target]:
+        self._refuse_closed()
+        targets = [each for pattern in listed(key, "names") for each in self._variables.settable(pattern)]
+        return self._targets.setdefault(key, targets)
+
+    def _set(self, settings: list[tuple[Target, float]]) -> None:
+        for target, value in settings:
             if target.bus_index >= 0:
                 self._master.bus[target.bus_index] = value
             else:
@@ -305,7 +309,7 @@ class Simulation:
         settings = [
             setting
             for pattern, given in (parameters or {}).items()
-            for setting in _checked(self._variables.settable(text_of(pattern, "parameters"), at_start=True), given)
+            for setting in checked(self._variables.settable(text_of(pattern, "parameters"), at_start=True), given)
         ]
         before = self.save() if settings and not self._unable_to_save() else None
         try:
@@ -352,7 +356,7 @@ class Simulation:
         return complete(writer, outcome, self._system, self._selection, report=report)
 
 
-def _checked(targets: list[Target], given: object) -> list[tuple[Target, float]]:
+def checked(targets: list[Target], given: object) -> list[tuple[Target, float]]:
     """Each target with its value in its own unit, so that nothing is set unless all are right."""
     if isinstance(given, np.ndarray):
         given = given.tolist()

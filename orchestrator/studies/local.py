@@ -1,6 +1,5 @@
 """Running jobs on this machine's cores."""
 
-import os
 from collections.abc import Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from itertools import islice
@@ -8,10 +7,6 @@ from itertools import islice
 from orchestrator.studies.case import CaseResult
 from orchestrator.studies.job import InputBundle, Job
 from orchestrator.studies.process import Pool
-
-
-def core_count() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 class Local:

@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from orchestrator.arguments import core_count
 from orchestrator.studies.case import Case, CaseResult
 from orchestrator.studies.checking import check
 from orchestrator.studies.cluster import Cluster
 from orchestrator.studies.folder import LEDGER, refuse_foreign
 from orchestrator.studies.job import Packer
 from orchestrator.studies.ledger import Ledger
-from orchestrator.studies.local import Local, core_count
+from orchestrator.studies.local import Local
 from orchestrator.studies.progress import announce, counting
 
 TIMEOUT = 600.0
