@@ -12,7 +12,7 @@ import pytest
 
 from fmu_components.core.cache import cached, digest
 from fmu_components.export.c_source import translator
-from fmu_components.export.c_source.ir import UntranslatableError
+from fmu_components.export.llvm_ir.ir import UntranslatableError
 from fmu_components.export.platforms import host
 from fmu_components.export.tools import compile_c
 

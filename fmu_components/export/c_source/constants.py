@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Iterator
 
-from fmu_components.export.c_source.ir import UntranslatableError, Value
+from fmu_components.export.llvm_ir.ir import UntranslatableError, Value
 
 _WORDS_IN_A_LINE = 6
 

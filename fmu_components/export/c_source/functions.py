@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 
 from fmu_components.export.c_source.instructions import Body
-from fmu_components.export.c_source.ir import Function, Instruction
 from fmu_components.export.c_source.scalars import c_type
 from fmu_components.export.c_source.statements import NAME, Statement
+from fmu_components.export.llvm_ir.ir import Function, Instruction
 
 _ASSIGNED = re.compile(r"^(v\d+) = ")
 """The result of a call, which is made whether or not that is read."""

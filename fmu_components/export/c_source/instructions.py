@@ -4,7 +4,9 @@ import re
 from collections.abc import Callable, Iterator
 
 from fmu_components.export.c_source import scalars
-from fmu_components.export.c_source.ir import (
+from fmu_components.export.c_source.scalars import Scalar
+from fmu_components.export.c_source.statements import PairLoops, PairOperation, Statement
+from fmu_components.export.llvm_ir.ir import (
     DOUBLE,
     POINTER,
     Function,
@@ -14,8 +16,6 @@ from fmu_components.export.c_source.ir import (
     Value,
     element_offset,
 )
-from fmu_components.export.c_source.scalars import Scalar
-from fmu_components.export.c_source.statements import PairLoops, PairOperation, Statement
 
 _HINTS = ("lifetime.start", "lifetime.end", "assume", "experimental.noalias.scope.decl")
 _PAIRED = ("fadd", "fsub", "fmul", "fdiv", "fneg")
@@ -24,15 +24,6 @@ _TYPE_SUFFIXES = re.compile(r"(\.(v\d+)?[fip]\d+)+$")
 
 def _at(address: Scalar, offset: int) -> str:
     return f"{address} {'-' if offset < 0 else '+'} {abs(offset)}" if offset else address.text
-
-
-def _span(kind: Type, indices: list[int]) -> slice:
-    """Which of an aggregate's scalars belong to one of its parts."""
-    first = 0
-    for index in indices:
-        first += sum(len(item.scalar_types) for item in kind.items[:index])
-        kind = kind.items[index]
-    return slice(first, first + len(kind.scalar_types))
 
 
 def _is_paired(instruction: Instruction) -> bool:
@@ -152,12 +143,12 @@ class Body:
 
     def _extractvalue(self, instruction: Instruction) -> list[Scalar]:
         (whole,) = instruction.operands
-        return self.read(whole)[_span(whole.type, instruction.indices)]
+        return self.read(whole)[whole.type.span(instruction.indices)]
 
     def _insertvalue(self, instruction: Instruction) -> list[Scalar]:
         whole, part = instruction.operands
         changed = list(self.read(whole))
-        changed[_span(whole.type, instruction.indices)] = self.read(part)
+        changed[whole.type.span(instruction.indices)] = self.read(part)
         return changed
 
     def _extractelement(self, instruction: Instruction) -> list[Scalar]:

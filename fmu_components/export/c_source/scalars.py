@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from fmu_components.export.c_source.ir import Type, UntranslatableError
+from fmu_components.export.llvm_ir.ir import Type, UntranslatableError
 
 
 class Scalar(NamedTuple):

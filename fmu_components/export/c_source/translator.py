@@ -16,9 +16,9 @@ from fmu_components.core.errors import BAD_KERNEL
 from fmu_components.export.c_source.constants import constants_within, slot_array
 from fmu_components.export.c_source.functions import definition, prototype
 from fmu_components.export.c_source.instructions import external_type
-from fmu_components.export.c_source.ir import Function, Module, UntranslatableError
-from fmu_components.export.c_source.parsing import parse
 from fmu_components.export.c_source.scalars import c_type, is_mathematical
+from fmu_components.export.llvm_ir.ir import Function, Module, UntranslatableError
+from fmu_components.export.llvm_ir.parsing import parse
 
 _TRIPLE = "x86_64-unknown-linux-gnu"
 _MANY_ARGUMENTS = 6

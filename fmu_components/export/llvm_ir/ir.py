@@ -66,6 +66,14 @@ class Type(NamedTuple):
     def scalar_types(self) -> list["Type"]:
         return [kind for _, kind in self.scalars()]
 
+    def span(self, indices: list[int]) -> slice:
+        """Which of an aggregate's scalars belong to one of its parts."""
+        first, kind = 0, self
+        for index in indices:
+            first += sum(len(item.scalar_types) for item in kind.items[:index])
+            kind = kind.items[index]
+        return slice(first, first + len(kind.scalar_types))
+
 
 def _power_of_two(least: int) -> int:
     return 1 << (least - 1).bit_length()
@@ -108,6 +116,8 @@ class Instruction:
     element: Type = VOID
     """What an alloca holds, or what a getelementptr counts."""
     alignment: int = 0
+    is_invariant: bool = False
+    """Whether a load reads what never changes: the distance or the count of a list."""
 
 
 @dataclass

@@ -5,7 +5,7 @@ import struct
 from collections.abc import Callable
 from typing import TypeVar
 
-from fmu_components.export.c_source.ir import (
+from fmu_components.export.llvm_ir.ir import (
     DOUBLE,
     FLOAT,
     POINTER,
@@ -52,6 +52,9 @@ class _Line:
             return False
         self.take()
         return True
+
+    def holds(self, token: str) -> bool:
+        return token in self._tokens
 
     def expect(self, token: str) -> None:
         if not self.takes(token):
@@ -206,6 +209,7 @@ def _read_memory_access(line: _Line, access: Instruction) -> None:
         access.type = line.type()
         line.expect(",")
     access.operands = line.operands(1 if access.opcode == "load" else 2)
+    access.is_invariant = line.holds("!invariant.load")
     access.alignment = line.alignment()
 
 
