@@ -1,7 +1,7 @@
-"""Writes a function that runs in lanes. It takes the mask of the active lanes, which is never empty, as its first argument.
+"""Writes a function that runs in lanes. Its first argument is the mask of the active lanes, which is never empty.
 
-The blocks run in the order of their tree, and each only if a lane has come to it. A branch does not jump: it notes at its
-target who comes, and sets the target's phis. LLVM makes plain jumps again of the uniform ones.
+The blocks run in the order of their tree, and each only if a lane has come to it. A branch does not jump: it notes at
+its target who comes, and sets the target's phis. LLVM makes plain jumps again of the uniform ones.
 """
 
 from fmu_components.export.llvm_ir.ir import VOID, Instruction

@@ -1,7 +1,7 @@
 """Addresses, loads and stores in lanes.
 
-A pointer into interleaved memory is that of lane 0, and moves four slots for each slot of the scalar kernel. So a uniform
-one loads and stores a whole vector. Other accesses go lane by lane, with the idle lanes sent to a harmless place.
+A pointer into interleaved memory is that of lane 0, and moves four slots for each slot of the scalar kernel. So a
+uniform one loads and stores a whole vector. Other accesses go lane by lane, with idle lanes sent to a harmless place.
 A pointer that may point anywhere has its highest bit set in the lanes where it points into interleaved memory.
 """
 
