@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ from fmu_components.reading.document import Reference
 from orchestrator.arguments import FileName
 from orchestrator.composition.panel import Panel, Watcher
 from orchestrator.composition.system import System, build_system
+from orchestrator.evaluation.couplings import find_couplings
 from orchestrator.master.can_gateway import open_gateways
 from orchestrator.master.pacing import POLICIES, Pace
 from orchestrator.master.plan import Outcome, Plan, RealtimeOptions
 from orchestrator.master.ring import Batch
-from orchestrator.master.supervisor import Supervisor, deferred_interrupts
+from orchestrator.master.supervisor import deferred_interrupts
 from orchestrator.reports.report import write_report
 from orchestrator.results.folder import claim, output_folder, refuse_used
 from orchestrator.results.frames import frames_of
@@ -26,6 +28,8 @@ from orchestrator.results.selection import Selection, keep_only, selection_of
 from orchestrator.results.writer import RunWriter
 from orchestrator.scenario.live import RealtimeSpec
 from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
+from orchestrator.scenario.resolved import read_resolved
+from orchestrator.standby import Setup, station
 
 PROGRESS = logging.getLogger("orchestrator.progress")
 """Its records have the simulated time and the duration as their `args`."""
@@ -65,6 +69,17 @@ def complete(writer: RunWriter, outcome: Outcome, system: System, selection: Sel
     return keep_only(selection, result)
 
 
+def _set_up(reference: Reference, assignments: list[str], realtime: bool, folder: Path) -> Setup:
+    scenario = load_scenario(reference, assignments)
+    system = build_system(scenario, folder, live=True)
+    load_replay(system)
+    plan, selection = system.plan, selection_of(system)
+    plan.frames = frames_of(system.instances, plan.step, scenario.spec.duration)
+    if realtime or (system.live.is_real_time and not plan.live.is_replay):
+        _pace(plan, scenario.spec.realtime)
+    return Setup(system, selection, find_couplings(system))
+
+
 def execute(
     reference: Reference,
     assignments: Iterable[str],
@@ -77,14 +92,11 @@ def execute(
     """Run into `out`, or into a new folder under runs/. A failure or Ctrl-C is only the result's `status`."""
     if out:
         refuse_used(out)
-    with Supervisor() as supervisor, ExitStack() as stack:
-        scenario = load_scenario(reference, assignments)
-        system = build_system(scenario, supervisor.scratch, live=True)
-        load_replay(system)
-        plan, selection = system.plan, selection_of(system)
-        plan.frames = frames_of(system.instances, plan.step, scenario.spec.duration)
-        if realtime or (system.live.is_real_time and not plan.live.is_replay):
-            _pace(plan, scenario.spec.realtime)
+    with station() as own, ExitStack() as stack:
+        assignments = list(assignments)
+        set_up = partial(_set_up, reference, assignments, realtime)
+        setup, supervisor = own.setup((reference, assignments, realtime), set_up), own.supervisor
+        system, scenario, plan = setup.system, setup.system.scenario, setup.system.plan
         gateways = stack.enter_context(open_gateways(system.live.buses, plan))
         folder = claim(out or Path("runs", scenario.name), numbered=out is None)
 
@@ -100,13 +112,16 @@ def execute(
 
         try:
             with deferred_interrupts() as interrupted:
-                writer = RunWriter(folder, system)
+                writer = RunWriter(folder, system, setup.couplings, setup.resolved)
                 outcome = supervisor.run(plan, consume, interrupted, connect)
                 for gateway in gateways:
                     gateway.report(outcome)
                 if outcome.status == "interrupted" and plan.is_endless and not outcome.is_stuck:  # its only way to end
                     outcome.status, outcome.message = "completed", ""
-                return complete(writer, outcome, system, selection, report=report)
+                own.may_wait = outcome.status == "completed" and setup.leaves_no_trace and not watcher
+                if own.may_wait and own.may_repeat:
+                    setup.resolved = setup.resolved or read_resolved(folder)
+                return complete(writer, outcome, system, setup.selection, report=report)
         except OSError as error:
             kept = ". The signals so far are kept there." if (folder / "summary.json").exists() else ""
             raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}{kept}") from error

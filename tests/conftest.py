@@ -20,6 +20,7 @@ from rigs import ROOT, Rig, export
 from strangers import program
 from threadpoolctl import threadpool_limits
 
+from orchestrator import standby
 from orchestrator.composition.memo import RESULTS
 from orchestrator.composition.preparing import PREPARED
 
@@ -66,6 +67,7 @@ def quick_helpers():
             patch.setattr("orchestrator.master.supervisor.subprocess", forks.SUBPROCESS)
             patch.setattr("orchestrator.studies.process.subprocess", forks.SUBPROCESS)
         yield
+        standby.dismiss()
 
 
 @pytest.fixture(autouse=True)
@@ -78,12 +80,18 @@ def default_fmpy_logger():
 @pytest.fixture(autouse=True)
 def forget_what_was_patched(request):
     """What a process remembers from run to run holds only while the code stays the same."""
-    kept = (RESULTS, PREPARED) if "monkeypatch" in request.fixturenames else ()
-    for each in kept:
-        each.clear()
+    is_patched = "monkeypatch" in request.fixturenames
+    if is_patched:
+        _forget()
     yield
-    for each in kept:
-        each.clear()
+    if is_patched:
+        _forget()
+
+
+def _forget():
+    RESULTS.clear()
+    PREPARED.clear()
+    standby.dismiss()
 
 
 @pytest.fixture(scope="session")

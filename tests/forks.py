@@ -52,10 +52,13 @@ def _run_module(name, arguments, cwd, environment, streams, is_apart):
             stream.close()
     sys.stderr = os.fdopen(2, "w", 1, errors="backslashreplace", closefd=False)  # the server's may expect a file
     sys.argv = [name, *arguments]
-    if name.endswith(".py"):
-        runpy.run_path(name, run_name="__main__")
-    else:
-        runpy.run_module(name, run_name="__main__", alter_sys=True)
+    try:
+        if name.endswith(".py"):
+            runpy.run_path(name, run_name="__main__")
+        else:
+            runpy.run_module(name, run_name="__main__", alter_sys=True)
+    finally:  # a fork calls nothing of `atexit`, and waits for its children
+        sys.modules["orchestrator.standby"].dismiss()
 
 
 class Fork:

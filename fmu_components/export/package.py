@@ -35,6 +35,13 @@ def write_archive(file: Path | IO[bytes], members: dict[str, bytes], *, compress
             archive.writestr(member, content, zipfile.ZIP_DEFLATED if compress else zipfile.ZIP_STORED)
 
 
+def write_files(members: dict[str, bytes], folder: Path) -> None:
+    """As if their archive were unpacked there."""
+    for name, content in members.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
 def native_fmu(
     blueprint: Blueprint, platforms: list[Platform] | None = None, *, documented: bool = True
 ) -> dict[str, bytes]:

@@ -30,8 +30,11 @@ class Consulted:
         finally:
             _NOTING.reset(token)
 
+    def is_comparable(self) -> bool:
+        return None not in self.contents.values()
+
     def is_unchanged(self) -> bool:
-        return all(content is not None and content == _content(path) for path, content in self.contents.items())
+        return self.is_comparable() and all(content == _content(path) for path, content in self.contents.items())
 
 
 _NOTING: ContextVar[tuple[Consulted, ...]] = ContextVar("noting", default=())

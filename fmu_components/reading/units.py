@@ -59,6 +59,7 @@ def _in_si(symbol: str) -> tuple[float, dict[str, int]]:
         "mm": (1e-3, "m"),
         "km": (1e3, "m"),
         "kN": (1e3, "N"),
+        "kW": (1e3, "W"),
         "bar": (1e5, "Pa"),
         "GPa": (1e9, "Pa"),
         "deg": (math.pi / 180.0, "rad"),

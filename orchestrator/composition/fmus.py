@@ -9,7 +9,7 @@ from fmu_components.core.component import Prepared
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.native import Library, component_library
-from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.export.package import native_fmu, write_archive, write_files
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.export.unconnected import Fallback, of_component
@@ -86,21 +86,15 @@ def _pack_and_open(part: PreparedInstance, scenario: Scenario, folder: Path) -> 
     return Fmu(path, folder)
 
 
-def _write_members(members: dict[str, bytes], folder: Path) -> None:
-    for name, content in members.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-
-
 def _open_built_in(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
     """It needs no archive. One with the same data as an earlier one is neither made nor described again."""
     key = fingerprint(part.source)
     if known := OPENED.get(key):
         members, fmu = known
-        _write_members(members, folder)
+        write_files(members, folder)
         return fmu.copy_in(folder)
     members = fmu_members(part, scenario, [host()], {}, portable=False)
-    _write_members(members, folder)
+    write_files(members, folder)
     fmu = Fmu(folder.with_suffix(".fmu"), folder, is_unpacked=True)
     if key:
         OPENED.put(

@@ -31,6 +31,7 @@ from orchestrator.master.handle import InstanceHandle, Transfer
 from orchestrator.master.integrator import choose_solver
 from orchestrator.master.log import Logger
 from orchestrator.master.plan import ScheduledInstance
+from orchestrator.master.prototypes import FMU2Slave
 
 Values = dict[ValueReference, float | str]
 
@@ -244,7 +245,7 @@ class _Fmi2(LoadedInstance):
         self._callbacks.componentEnvironment = logger.environment
         self._callbacks.allocateMemory = fmi2.fmi2CallbackAllocateMemoryTYPE(calloc)
         self._callbacks.freeMemory = fmi2.fmi2CallbackFreeMemoryTYPE(free)
-        super().__init__(member, logger, fmi2.FMU2Slave if member.continuous is None else fmi2.FMU2Model)
+        super().__init__(member, logger, FMU2Slave if member.continuous is None else fmi2.FMU2Model)
 
     def _instantiate(self) -> None:
         self.fmu.instantiate(callbacks=self._callbacks, loggingOn=True)

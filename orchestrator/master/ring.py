@@ -14,6 +14,7 @@ from orchestrator.master.shared import Queue, Ring
 
 RING_BYTES, PACED_RING_BYTES = 16_000_000, 64_000_000
 _CHANGES = 200_000
+_FIRST_COUNTERS = [-(index == shared.ACTIVE) for index in shared.COUNTERS]
 
 
 class Batch(NamedTuple):
@@ -57,7 +58,7 @@ class SharedRing:
         width = len(plan.schedule.recorded) + len(TIMING_COLUMNS) + len(plan.schedule.members)
         capacity = max((size or (PACED_RING_BYTES if plan.pace.paced else RING_BYTES)) // (8 * width), 16)
         ring = Ring(
-            counters=[-(index == shared.ACTIVE) for index in shared.COUNTERS],
+            counters=_FIRST_COUNTERS,
             rows=_queue(min(capacity, plan.ticks + 1), width),
             frames=_queue(min(capacity, plan.ticks) // plan.frames.every + 2, len(plan.frames.signals)),
             changes=_queue(_CHANGES if plan.live.controls else 1, shared.CHANGE_WIDTH),
@@ -76,6 +77,9 @@ class SharedRing:
     def go_to(self, counters: list[int]) -> None:
         """Back to the counters of a moment at which all had been taken."""
         self.counters[:], self._frames_read = counters, counters[shared.FRAMES]
+
+    def rewind(self) -> None:
+        self.go_to(_FIRST_COUNTERS)
 
     def moment(self, start_time: float, step: float) -> str:
         """How far the run has come, for a message."""

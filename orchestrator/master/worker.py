@@ -1,50 +1,67 @@
 """The stepping process: loads the FMUs, finds their common start, and runs the compiled loop.
 
-It reads its scratch folder and then one job from standard input, both pickled. That input closes only if the parent was
-killed, and then it removes the folder and stops.
+It reads its scratch folder and then jobs from standard input, all pickled. That input closes only if the parent is
+gone, and then it removes the folder and stops.
 """
 
+import contextlib
 import ctypes
+import gc
 import os
 import pickle
+import queue
 import shutil
 import sys
 import threading
+import traceback
+from functools import lru_cache
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from orchestrator.master.algorithm import Master
+from orchestrator.master.job import Job, write_outcome
 from orchestrator.master.parent import hide_input
 from orchestrator.master.ring import SharedRing
 
+_mapped = lru_cache(maxsize=1)(SharedRing)
 
-def _exit_when_parent_does(scratch: Path) -> NoReturn:
-    while os.read(sys.stdin.fileno(), 1):
-        pass
-    shutil.rmtree(scratch, ignore_errors=True)
+
+def _listen(jobs: "queue.SimpleQueue[Job]") -> NoReturn:
+    scratch: Path | None = None
+    with contextlib.suppress(EOFError, pickle.UnpicklingError):
+        scratch = pickle.load(sys.stdin.buffer)
+        while True:
+            jobs.put(pickle.load(sys.stdin.buffer))
+    if scratch:
+        shutil.rmtree(scratch, ignore_errors=True)
     os._exit(1)
 
 
-def _receive() -> Any:
-    try:
-        return pickle.load(sys.stdin.buffer)
-    except (EOFError, pickle.UnpicklingError):
-        return None
-
-
-def main() -> None:
-    if not (scratch := _receive()):
-        return
-    plan, library, ring_path, outcome_path = _receive() or _exit_when_parent_does(scratch)
-    threading.Thread(target=_exit_when_parent_does, args=[scratch], daemon=True).start()
-    outcome = Master(plan, SharedRing(ring_path), library).carry_out()
-    with outcome_path.open("r+b") as file:
-        file.write(pickle.dumps(outcome))
+def _flush() -> None:
     sys.stdout.flush()
     ctypes.CDLL("ucrtbase" if sys.platform == "win32" else None).fflush(None)
-    os._exit(0)  # some FMUs crash when their library is unloaded
+
+
+def _serve() -> NoReturn:
+    jobs: queue.SimpleQueue[Job] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[jobs], daemon=True).start()
+    gc.freeze()
+    job = jobs.get()
+    plan = job.plan
+    while True:
+        plan = job.plan or plan
+        assert plan
+        outcome = Master(plan, _mapped(job.ring), job.library).carry_out()
+        _flush()
+        os.chdir(job.ring.anchor)  # Windows cannot delete a folder in which a process waits
+        write_outcome(job.outcome, outcome)
+        job = jobs.get()
 
 
 if __name__ == "__main__":
     hide_input()
-    main()
+    try:
+        _serve()
+    finally:
+        traceback.print_exc()
+        os._exit(1)  # some FMUs crash when their library is unloaded

@@ -4,6 +4,7 @@ import contextlib
 import io
 import itertools
 import mmap
+import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -29,6 +30,9 @@ _BLOCK_BYTES = 8_000_000
 _PAGE_BYTES = 64_000
 _LARGE_BYTES = 500_000_000
 _CHUNK_ROWS = 500
+_SHORT_BYTES = 24_000_000
+"""A table up to this size also stays in memory until it is finished."""
+_OPTIONS = {"use_dictionary": False, "write_statistics": False, "data_page_size": _PAGE_BYTES}
 
 
 def _batches(stream: Path, opener: Any) -> Iterator[Any]:
@@ -104,11 +108,11 @@ class _Sink(io.BufferedWriter):
 def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
     """Whole or not at all, and equal rows give equal bytes. A group is too large for memory, so it waits in a file."""
     rows = min(max(_BLOCK_BYTES // (8 * len(schema)), 1), _GROUP_ROWS)
-    blocks, options = _blocks(batches, len(schema), rows), {"use_dictionary": False, "write_statistics": False}
+    blocks = _blocks(batches, len(schema), rows)
     with (
         replacing(path) as scratch,
         _Sink(io.FileIO(scratch, "w")) as sink,
-        pq.ParquetWriter(sink, schema, data_page_size=_PAGE_BYTES, **options) as parquet,
+        pq.ParquetWriter(sink, schema, **_OPTIONS) as parquet,
     ):
         for first in blocks:
             with tempfile.TemporaryFile(dir=path.parent) as spool:
@@ -124,6 +128,21 @@ def write_parquet(path: Path, schema: Any, batches: Iterable[Any]) -> None:
     pa.default_memory_pool().release_unused()
 
 
+def _write_short(path: Path, table: Any) -> None:
+    """With no call back into Python, so that another thread can work meanwhile."""
+    try:
+        with (
+            replacing(path) as scratch,
+            pa.output_stream(str(scratch), compression=None, buffer_size=4 * _PAGE_BYTES) as sink,
+            pq.ParquetWriter(sink, table.schema, **_OPTIONS) as parquet,
+        ):
+            parquet.write_table(table, row_group_size=_GROUP_ROWS)
+    except OSError as error:
+        if error.errno:
+            error.strerror = os.strerror(error.errno)
+        raise
+
+
 class TableWriter:
     """Each column's unit and description are in its field metadata."""
 
@@ -136,6 +155,9 @@ class TableWriter:
         self._firsts = [0, 0]
         """The first rows of the earlier stream and of the present one."""
         self._pending: list[Block] = []
+        self._chunk_rows = max(_CHUNK_ROWS // every, 50)
+        self._chunks: list[Any] | None = [] if last is None else None
+        """All batches, while the table is short."""
         self._schema = pa.schema(
             [
                 pa.field(column.name, pa.float64(), metadata={"unit": column.unit, "description": column.description})
@@ -160,27 +182,46 @@ class TableWriter:
     def append(self, rows: Block) -> None:
         self._pending += [rows] if len(rows) else []
         self.count += len(rows)
-        if sum(map(len, self._pending)) >= max(_CHUNK_ROWS // self._every, 50):
-            self._flush()
+        if sum(map(len, self._pending)) < self._chunk_rows:
+            return
+        rows = np.concatenate(self._pending)
+        while len(rows) >= self._chunk_rows:  # of one length, so that equal rows give equal bytes
+            self._write(rows[: self._chunk_rows], self.count - len(rows))
+            rows = rows[self._chunk_rows :]
+        self._pending = [rows] if len(rows) else []
 
-    def _flush(self) -> None:
-        rows, self._pending = np.concatenate(self._pending), []
-        first = self.count - len(rows)
+    def _write(self, rows: Block, first: int) -> None:
         if self._kept and first - self._firsts[1] >= self._kept:
             self._close()
             self._path.with_suffix(STREAM).replace(self._path.with_suffix(_EARLIER))
             self._firsts = [self._firsts[1], first]
             self._open()
-        time = np.round(self._plan.start_time + np.arange(first, self.count) * self._every * self._plan.step, 12)
-        self._stream.write_batch(_as_batch(np.vstack([time, rows.T]).ravel(), self._schema))
+        columns = np.empty((len(self._schema), len(rows)))
+        numbers = np.arange(first, first + len(rows))
+        columns[0], columns[1:] = np.round(self._plan.start_time + numbers * self._every * self._plan.step, 12), rows.T
+        self._stream.write_batch(batch := _as_batch(columns.ravel(), self._schema))
         self._file.flush()
+        if self._chunks is not None and 8 * len(self._schema) * self.count <= _SHORT_BYTES:
+            self._chunks.append(batch)
+        else:
+            self._chunks = None
+
+    def close(self) -> Any:
+        """Ends the stream. Returns the table if it is short, or else None."""
+        if self._pending:
+            rows = np.concatenate(self._pending)
+            self._write(rows, self.count - len(rows))
+        self._close()
+        return pa.Table.from_batches(self._chunks) if self._chunks else None
 
     def finish(self) -> None:
-        if self._pending:
-            self._flush()
-        self._close()
-        surplus = self.count - self._firsts[0] - self._kept if self._kept else 0
-        write_parquet(self._path, self._schema, _skipping(_all_batches(self._path.with_suffix(STREAM)), surplus))
+        """Turns the closed stream into Parquet."""
+        if self._chunks:
+            _write_short(self._path, pa.Table.from_batches(self._chunks))
+            self._chunks = None
+        else:
+            surplus = self.count - self._firsts[0] - self._kept if self._kept else 0
+            write_parquet(self._path, self._schema, _skipping(_all_batches(self._path.with_suffix(STREAM)), surplus))
         for suffix in STREAM, _EARLIER:
             with contextlib.suppress(FileNotFoundError, PermissionError):  # on Windows, if somebody is reading it
                 self._path.with_suffix(suffix).unlink()

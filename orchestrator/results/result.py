@@ -30,13 +30,19 @@ _BATCH_VALUES = 1_000_000
 class ColumnStore(SliceableSignals):
     """Columns by name, each read when it is asked for."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, table: Any = None) -> None:
+        """`table` stands for a file that is still being written, until `turn_to_file`."""
         self._path, stream = path, path.with_suffix(STREAM)
         self._file: Any = None
-        self._unfinished = read_unfinished(stream) if stream.exists() and not path.exists() else None
+        if table is None and stream.exists() and not path.exists():
+            table = read_unfinished(stream)
+        self._unfinished = table
         self.schema = pq.read_schema(path) if self._unfinished is None else self._unfinished.schema
         self.units, self.descriptions = self._metadata(b"unit"), self._metadata(b"description")
         self._keys = self.units
+
+    def turn_to_file(self) -> None:
+        self._unfinished = None
 
     @contextmanager
     def held_open(self) -> Iterator[None]:
@@ -94,12 +100,12 @@ class ColumnStore(SliceableSignals):
 class Result:
     """`result["chassis.speed"]` is a signal, in SI, at the times `result["time"]`."""
 
-    def __init__(self, folder: Path, summary: dict[str, Any]) -> None:
+    def __init__(self, folder: Path, summary: dict[str, Any], _tables: tuple[Any, Any] = (None, None)) -> None:
         self.folder = folder
         self.summary = summary
         """What summary.json holds."""
-        self.signals = ColumnStore(folder.absolute() / "signals.parquet")
-        self.step_times = ColumnStore(folder.absolute() / "timing.parquet")
+        self.signals = ColumnStore(folder.absolute() / "signals.parquet", _tables[0])
+        self.step_times = ColumnStore(folder.absolute() / "timing.parquet", _tables[1])
         """Wall seconds of each macro step (`step`), and of each FMU within it."""
 
     def __getitem__(self, name: str) -> Series:

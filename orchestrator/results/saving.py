@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -62,7 +63,7 @@ def copy_new(sources: dict[Path, Path]) -> None:
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Gives a scratch file to fill, which then takes the place of `path`. Raises OSError."""
-    scratch = path.with_name(f".{os.getpid()}.part")
+    scratch = path.with_name(f".{os.getpid()}.{threading.get_native_id()}.part")
     try:
         yield scratch
         scratch.replace(path)

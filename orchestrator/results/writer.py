@@ -2,6 +2,7 @@
 
 import importlib.metadata
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,9 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.layout import Block
+from fmu_components.export.package import write_files
 from orchestrator.composition.system import System
-from orchestrator.evaluation.couplings import coupling_summary, find_couplings
+from orchestrator.evaluation.couplings import Coupling, coupling_summary, find_couplings
 from orchestrator.evaluation.diagrams import write_diagrams
 from orchestrator.evaluation.sections import assess
 from orchestrator.master.loop import TIMING_COLUMNS
@@ -29,10 +31,17 @@ from orchestrator.scenario.resolved import write_resolved
 class RunWriter:
     """The folder is readable from the start: until `finish`, its summary says that the run was interrupted."""
 
-    def __init__(self, folder: Path, system: System) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        system: System,
+        couplings: list[Coupling] | None = None,
+        resolved: dict[str, bytes] | None = None,
+    ) -> None:
+        """`couplings` and the `resolved` scenario may come from an earlier run of the system."""
         scenario, plan, schedule = system.scenario, system.plan, system.plan.schedule
         self._factors, self._offsets = np.array([each[2:] for each in schedule.recorded]).reshape(-1, 2).T
-        self._system, self.couplings = system, find_couplings(system)
+        self._system, self.couplings = system, couplings or find_couplings(system)
         self._folder, self._step, self._width = folder, plan.step, len(schedule.recorded)
         self._summary: dict[str, Any] = {
             "format_version": FORMAT_VERSION,
@@ -66,7 +75,10 @@ class RunWriter:
         names = system.live.names()
         self._journal = JournalWriter(folder / JOURNAL_FILE, names, plan.step) if system.live.is_used else None
         self._overruns, self._slowest = 0, 0.0
-        write_resolved(scenario, folder, JOURNAL_FILE if self._journal else None)
+        if resolved:
+            write_files(resolved, folder)
+        else:
+            write_resolved(scenario, folder, JOURNAL_FILE if self._journal else None)
         self._write_summary()
 
     @property
@@ -95,11 +107,19 @@ class RunWriter:
     def finish(self, outcome: Outcome) -> Result:
         if self._journal:
             self._journal.finish(max(self._signals.count - 1, 0))
-        for table in self._signals, self._timing, self._frames:
-            table.finish()
-        result = Result(self._folder, self._summary)
-        with result.signals.held_open():
-            self._summarize(result, outcome)
+        signals, timing, _ = (table.close() for table in (self._signals, self._timing, self._frames))
+        with ThreadPoolExecutor(1) as pool:
+            writing = pool.submit(self._signals.finish)
+            if signals is None:  # too long for memory, so the summary needs the file
+                writing.result()
+            self._timing.finish()
+            self._frames.finish()
+            result = Result(self._folder, self._summary, (signals, timing))
+            with result.signals.held_open():
+                self._summarize(result, outcome)
+            writing.result()
+        result.signals.turn_to_file()
+        result.step_times.turn_to_file()
         self._write_summary()
         return result
 

@@ -134,3 +134,9 @@ def write_resolved(scenario: Scenario, folder: Path, journal: str | None = None)
         key: input_override.model_dump(exclude_none=True) for key, input_override in scenario.spec.inputs.items()
     }
     writer.write("scenario.yaml", document)
+
+
+def read_resolved(folder: Path) -> dict[str, bytes]:
+    """The files that `write_resolved` has written there."""
+    paths = [folder / "scenario.yaml", *folder.glob("inputs/**/*"), *folder.glob("others/**/*")]
+    return {str(path.relative_to(folder)): path.read_bytes() for path in paths if path.is_file()}

@@ -47,10 +47,10 @@ def test_no_room_for_the_report_leaves_the_run_complete(tmp_path):
 
 
 def test_no_room_for_the_final_table_leaves_the_stream(tmp_path, monkeypatch):
-    def fill(*_):
+    def fill(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(recording._Sink, "write", fill)
+    monkeypatch.setattr(recording.pq.ParquetWriter, "write_table", fill)
     with pytest.raises(JounceError, match=r"No space left on device\. The signals so far are kept"):
         orchestrator.run("pendulum", {"duration": 0.1}, out=tmp_path)
     assert len(orchestrator.load(tmp_path)["time"]) == 101

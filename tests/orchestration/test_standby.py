@@ -1,0 +1,105 @@
+"""The stepping process that waits for the next run, and where the recording runs beside it."""
+
+import os
+import shutil
+import subprocess
+import sys
+import threading
+
+import psutil
+import pytest
+
+import orchestrator
+from orchestrator import standby
+from orchestrator.master.placement import keeping_away_from
+
+SHORT = {"duration": 0.7}
+on_two_cores = pytest.mark.skipif(
+    sys.platform != "linux" or len(os.sched_getaffinity(0)) < 2, reason="it needs Linux and two processors"
+)
+
+
+def waiting():
+    return standby._WAITING[os.getpid()].supervisor
+
+
+def files_of(result):
+    timed = "timing.parquet", "summary.json"
+    files = (path for path in result.folder.rglob("*") if path.is_file() and path.name not in timed)
+    return {path.relative_to(result.folder): path.read_bytes() for path in files}
+
+
+def test_a_repeated_run_is_neither_started_nor_built_again_and_gives_the_same_files(monkeypatch):
+    first, child = orchestrator.run("abs_braking", SHORT), waiting()._child
+    monkeypatch.setattr("orchestrator.runner.load_scenario", lambda *_: pytest.fail("it was loaded again"))
+    again = orchestrator.run("abs_braking", SHORT)
+    assert waiting()._child is child
+    assert files_of(again) == files_of(first)
+    assert again.summary["notes"] == first.summary["notes"]
+
+
+def test_an_edited_file_and_a_changed_dictionary_are_seen(tmp_path):
+    base = tmp_path / "base.yaml"
+    scenario, ends = {"extends": str(base)}, []
+    for duration in 0.01, 0.02:
+        base.write_text(f"format_version: 1\nextends: pendulum\nduration: {duration}\n")
+        os.utime(base, (0, 0))
+        ends.append(orchestrator.run(scenario)["time"][-1])
+    scenario["duration"] = 0.03
+    assert [*ends, orchestrator.run(scenario)["time"][-1]] == [0.01, 0.02, 0.03]
+
+
+@pytest.mark.parametrize("mishap", ["killed", "cleaned"])
+def test_what_befalls_the_waiting_process_does_not_reach_the_next_run(mishap):
+    first, supervisor = orchestrator.run("pendulum", SHORT), waiting()
+    if mishap == "killed":
+        supervisor._child.kill()
+        supervisor._child.wait()
+    else:
+        shutil.rmtree(next(supervisor.scratch.glob("*/*/binaries")))
+    assert files_of(orchestrator.run("pendulum", SHORT)) == files_of(first)
+    assert not supervisor.scratch.exists()
+
+
+def test_no_process_waits_after_a_paced_run():
+    orchestrator.run("pendulum", {"duration": 0.01})
+    child = waiting()._child
+    orchestrator.run("pendulum", {"duration": 0.01}, realtime=True)
+    assert child.poll() is not None
+    assert not standby._WAITING
+
+
+@pytest.mark.parametrize("ending", ["pass", "os._exit(0)"])
+def test_nothing_outlives_the_caller(tmp_path, ending):
+    script = f"import os, orchestrator; orchestrator.run('pendulum', {{'duration': 0.01}}); {ending}"
+    environment = os.environ | dict.fromkeys(("TMPDIR", "TEMP"), str(tmp_path))
+    # It returns once the stepping process, which shares the pipes, has gone too.
+    subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True, timeout=300)
+    assert not any(tmp_path.iterdir())
+
+
+@on_two_cores
+def test_the_recording_follows_the_stepping_process_away_and_gets_its_processors_back():
+    allowed, over = os.sched_getaffinity(0), threading.Event()
+    with psutil.Popen(["cat"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as other:
+        with keeping_away_from(other.pid) as move_away:
+            for processor in sorted(allowed)[:2]:
+                other.cpu_affinity([processor])
+                other.stdin.write(b".")
+                other.stdout.read(1)
+                move_away()
+                assert os.sched_getaffinity(0) == allowed - {processor}
+            (thread := threading.Thread(target=over.wait, daemon=True)).start()
+        assert os.sched_getaffinity(0) == os.sched_getaffinity(thread.native_id) == allowed
+    over.set()
+
+
+@on_two_cores
+def test_a_run_keeps_to_the_one_processor_that_it_is_allowed():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, only := {min(allowed)})
+    try:
+        assert orchestrator.run("pendulum", SHORT).status == "completed"
+        assert os.sched_getaffinity(0) == only
+    finally:
+        os.sched_setaffinity(0, allowed)
