@@ -18,8 +18,6 @@ import psutil
 from fmu_components.core.errors import JounceError
 
 REPEATS = 5
-_OWN_CORE = [f"realtime.cpu={max(os.sched_getaffinity(0))}"] if hasattr(os, "sched_getaffinity") else []
-"""Some virtual machines would else put the stepping process on one core with its parent, which writes the signals."""
 
 
 class Measurement(NamedTuple):
@@ -85,7 +83,7 @@ def written(document: dict[str, Any], **scripts: str) -> Iterator[Path]:
 def timed_run(
     scenario: str, *assignments: str, watch_memory: bool = False, cold: bool = False, paced: bool = False
 ) -> Run:
-    options = [f"--set={each}" for each in (*_OWN_CORE, *assignments)] + (["--realtime"] if paced else [])
+    options = [f"--set={each}" for each in assignments] + (["--realtime"] if paced else [])
     with tempfile.TemporaryDirectory(prefix="jounce-bench-") as scratch:
         out, variables = Path(scratch, "run"), {"JOUNCE_CACHE": str(Path(scratch, "cache"))} if cold else {}
         began = time.time()

@@ -10,7 +10,7 @@ class FMU2Slave(fmi2.FMU2Slave):  # type: ignore[misc]
 
     _prototypes: ClassVar[dict[str, tuple[Any, Any, Any]]] = {}
 
-    def _loadFunctions(self) -> None:  # noqa: N802
+    def _loadFunctions(self) -> None:
         if not self._prototypes:
             super()._loadFunctions()
             loaded = getattr(self, "_functions", {})
