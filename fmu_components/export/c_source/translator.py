@@ -18,7 +18,7 @@ from fmu_components.export.c_source.functions import definition, prototype
 from fmu_components.export.c_source.instructions import external_type
 from fmu_components.export.c_source.scalars import c_type, is_mathematical
 from fmu_components.export.llvm_ir.ir import Function, Module, UntranslatableError
-from fmu_components.export.llvm_ir.parsing import parse
+from fmu_components.export.llvm_ir.parsing import parse, python_name
 
 _TRIPLE = "x86_64-unknown-linux-gnu"
 _MANY_ARGUMENTS = 6
@@ -46,19 +46,10 @@ def optimised(bitcode: bytes) -> str:
     return str(module)
 
 
-def _python_name(symbol: str) -> str:
-    """The last part of a name that numba has mangled, in which each part follows its length."""
-    name, rest = "kernel", symbol.removeprefix("_ZN")
-    while length := re.match(r"\d+", rest):
-        end = length.end() + int(length[0])
-        name, rest = rest[length.end() : end], rest[end:]
-    return re.sub(r"\W", "", name, flags=re.ASCII).strip("_")
-
-
 def _c_names(module: Module) -> dict[str, str]:
     names = {name: f"constant_{number}" for number, name in enumerate(module.constants)}
     for number, (name, function) in enumerate(module.functions.items()):
-        plain = _python_name(name) if function.is_internal else name.rpartition("_")[2]
+        plain = python_name(name) if function.is_internal else name.rpartition("_")[2]
         names[name] = f"k{number}_{plain}" if function.blocks else name
     return names
 

@@ -331,3 +331,12 @@ def parse(text: str) -> Module:
         function.blocks = _blocks(body, function)
         module.functions[function.name] = function
     return module
+
+
+def python_name(symbol: str) -> str:
+    """The last part of a name that numba has mangled, in which each part follows its length."""
+    name, rest = "kernel", symbol.removeprefix("_ZN")
+    while length := re.match(r"\d+", rest):
+        end = length.end() + int(length[0])
+        name, rest = rest[length.end() : end], rest[end:]
+    return re.sub(r"\W", "", name, flags=re.ASCII).strip("_")

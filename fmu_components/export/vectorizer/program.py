@@ -6,7 +6,7 @@ A function is written once for each combination of shapes with which it is calle
 import re
 
 from fmu_components.export.llvm_ir.ir import POINTER, Instruction, UntranslatableError
-from fmu_components.export.llvm_ir.parsing import parse
+from fmu_components.export.llvm_ir.parsing import parse, python_name
 from fmu_components.export.vectorizer import LANES, RAISED
 from fmu_components.export.vectorizer.divergence import Divergence, Shape, joined
 from fmu_components.export.vectorizer.functions import definition
@@ -52,7 +52,8 @@ class _Program:
             if Shape.VARYING not in joined(*arguments):
                 return None
         if variant not in self._symbols:
-            symbol = self._symbols[variant] = f"lanes.{len(self._symbols)}.{re.sub(r'[^a-z_]', '', call.detail)[:48]}"
+            name = python_name(call.detail) if call.detail in self._bodies else call.detail
+            symbol = self._symbols[variant] = f"lanes.{len(self._symbols)}.{name}"
             if call.detail in self._bodies:
                 self.parts.append(definition(symbol, self._divergence(*variant), self))
             else:

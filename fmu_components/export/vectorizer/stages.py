@@ -15,15 +15,14 @@ from fmu_components.export.llvm_ir.ir import UntranslatableError
 from fmu_components.export.vectorizer.program import in_lanes
 
 _TRIPLE = "x86_64-unknown-linux-gnu"
-_INLINING_THRESHOLD = 500
-"""With everything inlined, a tire has ten times the code, most of it copies of the road's height."""
+_INLINING_THRESHOLD = 1000
+"""With everything inlined, a tire has several times the code, most of it copies of the road's height."""
 
 
 def _pass_builder(speed_level: int) -> Any:
     options = llvm.create_pipeline_tuning_options(speed_level=speed_level)
     options.slp_vectorization = options.loop_vectorization = options.loop_interleaving = False
     options.loop_unrolling = True
-    options.inlining_threshold = _INLINING_THRESHOLD
     return llvm.create_pass_builder(llvm.Target.from_triple(_TRIPLE).create_target_machine(), options)
 
 
@@ -32,6 +31,7 @@ def _optimised(bitcode: bytes, symbol: str) -> str:
     llvm.set_option("jounce", "-replexitval=never")  # the closed form of a loop's sum takes integers of 65 bits
     llvm.set_option("jounce", "-disable-loop-idiom-all")  # a loop must not become a memset of unknown length
     llvm.set_option("jounce", "-unroll-runtime=false")
+    llvm.set_option("jounce", f"-inline-threshold={_INLINING_THRESHOLD}")  # the pipeline's own option has no effect
     module = llvm.parse_bitcode(bitcode)
     module.triple = _TRIPLE
     module.data_layout = str(llvm.Target.from_triple(_TRIPLE).create_target_machine().target_data)
