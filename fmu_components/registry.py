@@ -27,6 +27,7 @@ MODELS: list[Model] = [
 SLOTS: dict[str, dict[str, Model]] = {
     model.slot: {each.name: each for each in MODELS if each.slot == model.slot} for model in MODELS
 }
+IN_LANES = {component for model in MODELS for component in model.in_lanes}
 
 
 def default_model(slot: str) -> Model:

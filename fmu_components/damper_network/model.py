@@ -23,6 +23,7 @@ MODELS = [
         stage=Stage.FORCES,
         count=Count.PER_DAMPER,
         component=DamperNetwork,
+        in_lanes=(DamperNetwork,),
         settings=NetworkSettings,
         prepare=lambda settings, _: prepare_network(settings.file),
         page="damper.md#the-network",

@@ -41,6 +41,12 @@ typedef struct {
 
 typedef void Logger(void);
 
+/* The value references of the last get or set, and their slots. A master passes the same ones at each step. */
+typedef struct {
+    size_t count, capacity;
+    uint32_t *references, *slots;
+} Recent;
+
 typedef struct {
     char *name;
     Logger *logger;
@@ -51,6 +57,7 @@ typedef struct {
     State *state;
     size_t state_bytes;
     double *copy; /* of the state's slots and times, for the derive kernel; then what the fallbacks replaced */
+    Recent gets, sets;
     int evaluated; /* for model_exchange.h: how much of the copy holds for the present state */
 } Instance;
 
@@ -137,7 +144,17 @@ static void free_instance(Instance *self) {
     release_model(self->resource.header);
     free(self->state);
     free(self->copy);
+    free(self->gets.references);
+    free(self->sets.references);
     free(self);
+}
+
+/* For as many references as there are variables of this role. Returns whether the memory sufficed. */
+static int make_room(Recent *recent, const Resource *r, uint32_t role) {
+    for (size_t i = 0; i < r->header->variable_count; i++) recent->capacity += r->variables[i].role == role;
+    recent->references = malloc((2 * recent->capacity + 1) * sizeof(uint32_t));
+    if (recent->references) recent->slots = recent->references + recent->capacity;
+    return recent->references != NULL;
 }
 
 static int load(Instance *self, const char *location, const char *guid) {
@@ -148,7 +165,8 @@ static int load(Instance *self, const char *location, const char *guid) {
     self->state_bytes = sizeof(State) + (h->state_slots + h->fallback_count) * sizeof(double);
     self->state = malloc(self->state_bytes);
     self->copy = malloc(self->state_bytes + h->fallback_count * sizeof(double));
-    if (!self->state || !self->copy) return refuse(self, "out of memory");
+    const int has_room = make_room(&self->gets, &self->resource, CALCULATED) && make_room(&self->sets, &self->resource, INPUT);
+    if (!self->state || !self->copy || !has_room) return refuse(self, "out of memory");
     self->fallbacks.rules = self->resource.fallbacks;
     self->fallbacks.count = h->fallback_count;
     self->fallbacks.times = self->state->slots + h->state_slots;
@@ -222,23 +240,28 @@ static int is_now(const Instance *self, double time, double step) {
     return fabs(time - self->state->time) <= 2.0 * FLT_EPSILON * fabs(self->state->time) + 0.01 * step;
 }
 
+/* How many of the kernel's steps make up a communication step. 0 if it cannot be taken. */
+static inline double parts_of(const Instance *self, double step) {
+    const double max_step = self->resource.header->max_step;
+    const double parts = step > max_step ? ceil(step / max_step - 1e-6) : 1.0;
+    return step > 0.0 && isfinite(step) && parts <= MAX_SUBSTEPS ? parts : 0.0;
+}
+
 static inline int do_step(Instance *self, double time, double step) {
     State *state = self->state;
-    const double max_step = self->resource.header->max_step;
-    double parts = step > max_step ? ceil(step / max_step - 1e-6) : 1.0;
-    if (!(step > 0.0 && isfinite(step) && parts <= MAX_SUBSTEPS))
-        return refuse(self, "cannot take a communication step of %g s", step);
+    const double parts = parts_of(self, step);
+    if (!parts) return refuse(self, "cannot take a communication step of %g s", step);
     if (!is_now(self, time, step))
         return refuse(self, "a step cannot begin at %.9g s, since the FMU is at %.9g s", time, state->time);
     int64_t status = 0;
     int has_failed = 0;
-    begin_fallbacks(&self->fallbacks, state->slots, step);
+    if (self->fallbacks.count) begin_fallbacks(&self->fallbacks, state->slots, step);
     for (int part = 0; part < parts && !has_failed; part++) {
         void *exception;
         status = -1;
         has_failed = KERNEL(KERNELS, step)(&status, &exception, state->slots, self->resource.model, step / parts) || status;
     }
-    warn_once(self, end_fallbacks(&self->fallbacks, state->slots));
+    if (self->fallbacks.count) warn_once(self, end_fallbacks(&self->fallbacks, state->slots));
     if (has_failed) return kernel_failed(self, status);
     state->time = time + step;
     return OK;
@@ -295,11 +318,36 @@ static int directional_derivative(Instance *self, const uint32_t unknown[], size
 
 /* ---- Variables: all are doubles ---- */
 
+static inline int is_recent(const Recent *recent, const uint32_t references[], size_t n) {
+    uint32_t difference = 0;
+    if (n != recent->count) return 0;
+    for (size_t i = 0; i < n; i++) difference |= references[i] ^ recent->references[i];
+    return !difference;
+}
+
+/* Only if all are variables of this role, which it returns. */
+static int remember(Recent *recent, const Resource *r, const uint32_t references[], size_t n, uint32_t role) {
+    if (n > recent->capacity) return 0;
+    for (size_t i = 0; i < n; i++)
+        if (references[i] >= r->header->variable_count || r->variables[references[i]].role != role) return 0;
+    for (size_t i = 0; i < n; i++) {
+        recent->references[i] = references[i];
+        recent->slots[i] = r->variables[references[i]].slot;
+    }
+    recent->count = n;
+    return 1;
+}
+
 static int get_values(Instance *self, const uint32_t references[], size_t n, double values[]) {
     if (initialize_if_stale(self) != OK) return REFUSED;
     const size_t count = self->resource.header->variable_count;
     const Variable *variables = self->resource.variables;
     const double *slots = self->state->slots;
+    if (is_recent(&self->gets, references, n) || remember(&self->gets, &self->resource, references, n, CALCULATED)) {
+        const uint32_t *from = self->gets.slots;
+        for (size_t i = 0; i < n; i++) values[i] = slots[from[i]];
+        return OK;
+    }
     int derived = 0;
     for (size_t i = 0; i < n; i++) {
         if (references[i] >= count) return known_references(self, references, n);
@@ -327,7 +375,12 @@ static int set_values(Instance *self, const uint32_t references[], size_t n, con
     double *slots = self->state->slots;
     self->state->stale = 1;
     self->evaluated = 0;
-    for (size_t i = 0; i < n; i++) {
+    size_t i = 0;
+    if (is_recent(&self->sets, references, n) || remember(&self->sets, &self->resource, references, n, INPUT)) {
+        const uint32_t *to = self->sets.slots;
+        for (; i < n && fabs(values[i]) <= DBL_MAX; i++) slots[to[i]] = values[i]; /* an input takes any finite value */
+    }
+    for (; i < n; i++) {
         if (references[i] >= count) return known_references(self, references, n);
         const Variable *v = variables + references[i];
         const double value = values[i];

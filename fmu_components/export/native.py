@@ -172,12 +172,14 @@ class Library:
                 macros[f"{name}_SHAPE"] = ",".join(map(str, _shape(kind)))
         return macros
 
+    def linked_files(self, target: Target) -> list[Path]:
+        """The C files and the kernels' object files, which are built now unless they are in the cache."""
+        objects = [each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus]
+        return [*self.c_files, *objects]
+
     def _link(self, target: Target, path: Path) -> None:
         macros = [f"-D{name}={value}" for name, value in self.macros.items()]
-        files = [
-            *self.c_files,
-            *(each.object_file(target, cpu) for each in (self.kernels, *self.members) for cpu in target.cpus),
-        ]
+        files = self.linked_files(target)
         flags = ["-shared", "-fvisibility=hidden", *(f"-I{folder}" for folder in HEADER_FOLDERS)]
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]

@@ -72,18 +72,25 @@ def is_withheld(entry: ScheduleEntry, stage: int) -> bool:
 
 
 @kernel
+def gather_inputs(m: Network, d: BusState, entry: ScheduleEntry) -> int:
+    """Into `d.inputs`. It gives the same again as long as the signals that it reads stay the same."""
+    bus, inputs = d.bus, d.inputs
+    if len(entry.program):
+        run_program(entry.program, m.tables, bus)
+        for source in entry.sources:
+            if not math.isfinite(bus[source]):
+                d.faulty_index = source
+                return NOT_FINITE
+    for position, source in enumerate(entry.sources):
+        inputs[position] = bus[source]
+    return OK
+
+
+@kernel
 def _visit(m: Network, d: BusState, index: int, stage: int, exchange: Any, owner: Any) -> int:
     entry = m.entries[index]
-    if stage != READING_OUTPUTS:
-        if len(entry.program):
-            run_program(entry.program, m.tables, d.bus)
-            for source in entry.sources:
-                if not math.isfinite(d.bus[source]):
-                    d.faulty_index = source
-                    return NOT_FINITE
-        bus, inputs = d.bus, d.inputs
-        for position, source in enumerate(entry.sources):
-            inputs[position] = bus[source]
+    if stage != READING_OUTPUTS and gather_inputs(m, d, entry) != OK:
+        return NOT_FINITE
     status: int = exchange(owner, index, entry, d, stage)
     if status != OK or is_withheld(entry, stage):
         return status

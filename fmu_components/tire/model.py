@@ -49,6 +49,7 @@ _FILE = Model(
     prepare=_prepare,
     page="tire.md",
     further_components={RingTire: "tire.md#the-rigid-ring", ContactPoint: "own-components.md#where-a-tire-acts"},
+    in_lanes=(Tire, RingTire),
     template=TEMPLATES / "simple_tire.py",
     plots=(
         Plot("Vehicle and wheel speeds", "km/h", 3.6, "tire.{}.rolling_speed", _SPEEDS, lead=1),

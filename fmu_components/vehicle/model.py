@@ -103,6 +103,8 @@ class Model:
     count: Count = Count.ONE
     further_components: Mapping[type[Component], str] = field(default_factory=dict)
     """That it may bring, each with its page."""
+    in_lanes: tuple[type[Component], ...] = ()
+    """Those of its components that are quicker if a run steps four instances at once, one in each SIMD lane."""
     template: Path | None = None
     """For `jounce new`."""
     template_scenario: str = "abs_braking"

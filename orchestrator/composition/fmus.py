@@ -8,11 +8,13 @@ from pathlib import Path
 from fmu_components.core.component import Prepared
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.kind import DEFAULT_KIND, FmuKind
+from fmu_components.export.lanes import lanes_library
 from fmu_components.export.native import Library, component_library
 from fmu_components.export.package import native_fmu, write_archive, write_files
 from fmu_components.export.platforms import Platform, host
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.export.unconnected import Fallback, of_component
+from fmu_components.registry import IN_LANES
 from orchestrator.composition.components import NotImportedFile, PreparedInstance
 from orchestrator.composition.memo import Recent, fingerprint
 from orchestrator.master.fmu import Fmu
@@ -22,6 +24,7 @@ from orchestrator.scenario.slots import OwnSlot
 
 _built_in_library: Callable[[type, FmuKind], Library] = cache(component_library)
 """Only a user's sources can change while the process lives."""
+_lanes_library: Callable[[type], Library] = cache(lanes_library)
 OPENED = Recent[tuple[dict[str, bytes], Fmu]](32_000_000)
 """The members of built-in FMUs, by the fingerprint of their data. Sizes are in bytes."""
 _DESCRIBED = 10
@@ -41,14 +44,20 @@ def refuse_python_as(kind: FmuKind, parts: list[PreparedInstance], scenario: Sce
             raise part.slot.error(f"{cause}; export that kind, or make it a compiled Jounce component")
 
 
-def libraries(parts: list[PreparedInstance], scenario: Scenario, kind: FmuKind = DEFAULT_KIND) -> list[Library]:
+def _library(part: PreparedInstance, kind: FmuKind, *, portable: bool) -> Library:
+    """Only Jounce's master steps instances in lanes, so an FMU for other tools is built without."""
+    assert isinstance(part.source, Prepared)
+    component = type(part.source.component)
+    if isinstance(part.slot, OwnSlot):
+        return component_library(component, kind)
+    return _lanes_library(component) if component in IN_LANES and not portable else _built_in_library(component, kind)
+
+
+def libraries(
+    parts: list[PreparedInstance], scenario: Scenario, kind: FmuKind = DEFAULT_KIND, *, portable: bool = True
+) -> list[Library]:
     """The slowest to build first."""
-    found = []
-    for part in reversed(parts):
-        if isinstance(part.source, Prepared) and is_native(part, scenario):
-            library_of = component_library if isinstance(part.slot, OwnSlot) else _built_in_library
-            found.append(library_of(type(part.source.component), kind))
-    return found
+    return [_library(part, kind, portable=portable) for part in reversed(parts) if is_native(part, scenario)]
 
 
 def fmu_members(
@@ -73,11 +82,10 @@ def fmu_members(
     blueprint = blueprint_of(part.source).as_kind(kind)
     blueprint = blueprint.with_starts(starts) if starts else blueprint
     blueprint = replace(blueprint, fallbacks=of_component(blueprint.variables) if alone else list(fallbacks))
-    return (
-        native_fmu(blueprint, platforms, documented=portable)
-        if is_native(part, scenario)
-        else python_fmu(blueprint, platforms, portable=portable)
-    )
+    if not is_native(part, scenario):
+        return python_fmu(blueprint, platforms, portable=portable)
+    blueprint = replace(blueprint, library=_library(part, kind, portable=portable))
+    return native_fmu(blueprint, platforms, documented=portable)
 
 
 def _pack_and_open(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:

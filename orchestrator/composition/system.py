@@ -195,7 +195,7 @@ def build_system(
     not_imported = NotImported([part for part in parts if isinstance(part.source, NotImportedFile)])
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
     check(parts)
-    build_missing([*libraries(parts, scenario), MASTER], [host()], announce)
+    build_missing([*libraries(parts, scenario, portable=False), MASTER], [host()], announce)
     fmus = list(open_fmus(parts, scenario, folder))
 
     problems: list[InputError] = []

@@ -20,6 +20,7 @@ from orchestrator.master import calls, loop, privileges, shared
 from orchestrator.master.cvode import sundials_addresses
 from orchestrator.master.handle import InstanceHandle
 from orchestrator.master.integrator import MAX_EVENTS, MAX_SOLVER_STEPS
+from orchestrator.master.lanes import LANES, lane_groups
 from orchestrator.master.live import Live
 from orchestrator.master.loaded import LoadedInstance, load
 from orchestrator.master.log import FmuLog, Logger
@@ -147,7 +148,20 @@ class Master:
                 self.loaded[-1].enter_initialization(plan.start_time)
                 shown = plan.frames.references[index] if plan.frames.references else []
                 state.handles.append(self.loaded[-1].for_loop(plan.start_time, shown, self._library))
+        self._assign_lanes(state)
         self._block = pack(state)
+
+    def _assign_lanes(self, state: loop.Loop) -> None:
+        state.lane_instances = [0] * LANES
+        for group in lane_groups(self.plan.schedule.members, self.plan.live.after):
+            first = self.loaded[group.start]
+            room = first.room_for_lanes()
+            if not room:
+                continue
+            state.lane_room = [0.0] * max(room, len(state.lane_room))
+            for lane, index in enumerate(group):
+                handle = state.handles[index]
+                handle.lane, handle.lane_count, handle.do_step_in_lanes = lane, len(group), first.lanes_address()
 
     def _start(self) -> None:
         schedule = self.plan.schedule

@@ -61,6 +61,14 @@ def call_do_step(stepper: Stepper, instance: int, time: float, step: float, end:
 
 
 @external
+def call_do_step_in_lanes(
+    function: int, instances: list[int], count: int, time: float, step: float, room: list[float]
+) -> int:
+    """jounceDoStepInLanes of export/lanes.c. It returns whether it has stepped them, and no status."""
+    return 0
+
+
+@external
 def call_set(
     function: int, instance: int, group: Group, references: bytes, values: list[float], first: int, cells: list[float]
 ) -> int:

@@ -41,7 +41,14 @@ class InstanceHandle(Struct):
     stepper: Stepper
     end: Real
     """The time that it had reached when it asked to end the simulation."""
-    seconds: float
+    cycles: int
+    """Of `clock_cycles`: what it has taken of this step."""
+    lane: int
+    lane_count: int = 1
+    """Of the consecutive instances that step at once: which it is, and how many they are."""
+    do_step_in_lanes: int
+    has_stepped: bool
+    """Whether it has taken this step with them."""
     last_inputs: list[float]
     initialize_slave: int
     """0 unless it is of FMI 1.0, as for the next three."""
@@ -84,6 +91,12 @@ def _step_co_simulation(handle: InstanceHandle, entry: ScheduleEntry, bus_state:
             start = bus_state.bus[TIME] + substep * entry.step
             status = call_do_step(handle.stepper, handle.instance, start, entry.step, handle.end)
     return status
+
+
+@kernel
+def set_inputs(handle: InstanceHandle, bus_state: BusState) -> int:
+    """For a step."""
+    return _set(handle, bus_state.inputs, False)
 
 
 @kernel
@@ -154,7 +167,9 @@ def _settle(handle: InstanceHandle, bus_state: BusState) -> int:
 @kernel
 def exchange(handle: InstanceHandle, entry: ScheduleEntry, bus_state: BusState, stage: int) -> int:
     if stage == STEPPING:
-        if handle.stepper.do_step:
+        if handle.has_stepped:
+            status = OK
+        elif handle.stepper.do_step:
             status = _step_co_simulation(handle, entry, bus_state)
         else:
             status = _step_model_exchange(handle, entry, bus_state)

@@ -159,6 +159,16 @@ class LoadedInstance(ABC):
     def restore_state(self, serialized: bytes) -> None:
         raise NotImplementedError("FMI 1.0 has no saved states")
 
+    def room_for_lanes(self) -> int:
+        """The doubles that it needs to step at once with other instances of its FMU. 0 if it cannot."""
+        if not (self.member.is_native and hasattr(self.fmu.dll, "jounceRoomForLanes")):
+            return 0
+        function = ctypes.CFUNCTYPE(_SIZE, _POINTER)(("jounceRoomForLanes", self.fmu.dll))
+        return int(function(self.fmu.component))
+
+    def lanes_address(self) -> int:
+        return ctypes.cast(self.fmu.dll.jounceDoStepInLanes, ctypes.c_void_p).value or 0
+
     def _transfers(self, verb: str, references: list[ValueReference]) -> list[Transfer]:
         groups = groups_of(references, self.member.version, self.member.fixed if verb == "Set" else ())
         return [Transfer(function=self._address(function_name(verb, group)), group=group) for group in groups]

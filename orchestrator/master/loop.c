@@ -41,6 +41,12 @@ int64_t call_do_step(const ForeignStepper *stepper, int64_t instance, double tim
     return foreign_step(stepper, (void *)instance, time, step, end);
 }
 
+int64_t call_do_step_in_lanes(int64_t function, void *const *instances, int64_t count, double time, double step,
+                              double *room) {
+    typedef fmi2Boolean DoStepInLanes(void *const *, size_t, double, double, double *);
+    return ((DoStepInLanes *)function)(instances, (size_t)count, time, step, room);
+}
+
 int64_t call_set(int64_t function, int64_t instance, const ForeignGroup *group, const uint32_t *references,
                  double *values, int64_t first, double *cells) {
     return foreign_set((ForeignFunction)function, (void *)instance, group, references, values + first, cells);
@@ -140,6 +146,12 @@ int64_t clock_ns(void) {
 }
 
 void sleep_ns(int64_t duration) { nanosleep(&(struct timespec){.tv_nsec = duration}, NULL); }
+#endif
+
+#ifdef __x86_64__
+int64_t clock_cycles(void) { return (int64_t)__builtin_ia32_rdtsc(); }
+#else
+int64_t clock_cycles(void) { return clock_ns(); }
 #endif
 
 /* ---- Packets, on sockets that do not block. udp.py declares and describes these. ---- */

@@ -11,15 +11,17 @@ from fmu_components.core.kernel import kernel
 from fmu_components.network.stepping import (
     READING_OUTPUTS,
     STEPPING,
+    TIME,
     BusState,
     Network,
     ScheduleEntry,
     advance,
+    gather_inputs,
     read_outputs,
     settle,
 )
-from orchestrator.master.calls import ENDED
-from orchestrator.master.handle import InstanceHandle, exchange, get_values, meet_first_event
+from orchestrator.master.calls import ENDED, WARNING, call_do_step_in_lanes
+from orchestrator.master.handle import InstanceHandle, exchange, get_values, meet_first_event, set_inputs
 from orchestrator.master.integrator import SAME_TIME
 from orchestrator.master.live import Live, serve
 from orchestrator.master.pacing import Pace, lateness, must_stop, wait
@@ -36,6 +38,7 @@ from orchestrator.master.shared import (
     STOP,
     WRITTEN,
     Ring,
+    clock_cycles,
     clock_ns,
     observe,
     publish,
@@ -77,6 +80,9 @@ class Loop(Struct):
     bounds: list[Bound]
     """Past any of these the run ends."""
     handles: list[InstanceHandle]
+    lane_instances: list[int]
+    lane_room: list[float]
+    """These two serve the instances that are stepping in lanes."""
     recorded: list[int]
     tick: int
     """The steps that are done."""
@@ -84,15 +90,19 @@ class Loop(Struct):
     """Negative to run to the end."""
     status: int = PAUSED
     """Any other means that the run is over."""
-    now: int
-    """When the last FMU returned."""
-    live_seconds: float
+    lap_start: int
+    """In cycles, as the next two: when the last FMU returned."""
+    step_cycles: int
+    live_cycles: int
 
 
 @kernel
-def _lap(loop: Loop) -> float:
-    before, loop.now = loop.now, clock_ns()
-    return 1e-9 * (loop.now - before)
+def _lap(loop: Loop) -> int:
+    now = clock_cycles()
+    cycles = max(now - loop.lap_start, 0)
+    loop.lap_start = now
+    loop.step_cycles += cycles
+    return cycles
 
 
 @kernel
@@ -101,7 +111,7 @@ def _serve_live(loop: Loop, ring: Ring) -> int:
         return OK
     publish(ring.counters, ACTIVE, -1)
     status = serve(loop.live, loop.bus_state.bus, ring, loop.tick, loop.network.step)
-    loop.live_seconds = _lap(loop)
+    loop.live_cycles = _lap(loop)
     return status
 
 
@@ -120,14 +130,46 @@ def _meet_end(loop: Loop, index: int) -> int:
 
 
 @kernel
+def _step_in_lanes(loop: Loop, ring: Ring, first: int) -> int:
+    """Sets and steps the instances that begin at `first`. If they decline, each then takes its step alone."""
+    network, bus_state, leader = loop.network, loop.bus_state, loop.handles[first]
+    for lane in range(leader.lane_count):
+        handle = loop.handles[first + lane]
+        publish(ring.counters, ACTIVE, first + lane)
+        status = gather_inputs(network, bus_state, network.entries[first + lane])
+        if status != OK:
+            return status
+        status = set_inputs(handle, bus_state)
+        if status > WARNING:
+            return status
+        loop.lane_instances[lane] = handle.instance
+    entry, count, time = network.entries[first], leader.lane_count, bus_state.bus[TIME]
+    has_stepped = call_do_step_in_lanes(
+        leader.do_step_in_lanes, loop.lane_instances, count, time, entry.step, loop.lane_room
+    )
+    for lane in range(count):
+        loop.handles[first + lane].has_stepped = has_stepped != 0
+    return OK if has_stepped else gather_inputs(network, bus_state, entry)
+
+
+@kernel
 def _timed_exchange(owner: tuple[Loop, Ring], index: int, entry: ScheduleEntry, bus_state: BusState, stage: int) -> int:
     loop, ring = owner
     handle = loop.handles[index]
+    if handle.lane_count > 1 and handle.lane == 0 and stage == STEPPING:
+        status = _step_in_lanes(loop, ring, index)
+        if status != OK:
+            return status
     publish(ring.counters, ACTIVE, index)
     status = exchange(handle, entry, bus_state, stage)
     if status == ENDED:
         status = _meet_end(loop, index)
-    handle.seconds = _lap(loop)
+    if handle.lane_count == 1:
+        handle.cycles = _lap(loop)
+    elif handle.lane == handle.lane_count - 1:
+        share = _lap(loop) // handle.lane_count
+        for lane in range(handle.lane_count):
+            loop.handles[index - lane].cycles = share
     return _serve_live(loop, ring) if index == loop.live.after and stage == STEPPING and status == OK else status
 
 
@@ -181,11 +223,23 @@ def _record_frame(loop: Loop, ring: Ring) -> None:
 def _record(loop: Loop, ring: Ring, row: int) -> int:
     """Returns the offset in the ring after the row's signals."""
     values, start = ring.rows.values, row % ring.rows.capacity * ring.rows.width
+    bus = loop.bus_state.bus
     for column, source in enumerate(loop.recorded):
-        values[start + column] = loop.bus_state.bus[source]
+        values[start + column] = bus[source]
     if ring.frames.width and row % loop.frame_every == 0:
         _record_frame(loop, ring)
     return start + len(loop.recorded)
+
+
+@kernel
+def _record_timing(loop: Loop, values: list[float], first: int, seconds: float, is_late: bool) -> None:
+    """The clock times the step, and each part gets its share by the cycles that it took."""
+    cycle = seconds / max(loop.step_cycles, 1)
+    values[first], values[first + 1] = seconds, 1.0 if is_late else 0.0
+    values[first + 2] = cycle * loop.live_cycles
+    for index, handle in enumerate(loop.handles):
+        values[first + len(TIMING_COLUMNS) + index] = cycle * handle.cycles
+        handle.cycles = 0
 
 
 @kernel
@@ -223,31 +277,30 @@ def _step(loop: Loop, ring: Ring) -> int:
 
 @kernel
 def _steps(loop: Loop, ring: Ring) -> int:
-    values, began = ring.rows.values, clock_ns()
+    began, loop.lap_start = clock_ns(), clock_cycles()
     if loop.tick == 0:
         loop.pace.origin = began
     while loop.tick < loop.ticks:
         if loop.steps_to_pause == 0:
             return PAUSED
         loop.steps_to_pause -= 1
-        tick, loop.now = loop.tick, began
+        tick, loop.step_cycles = loop.tick, 0
         status = _step(loop, ring)
         if status != OK:
             return status
         loop.tick += 1
         timing = _record(loop, ring, tick + 1)
-        for index, handle in enumerate(loop.handles):
-            values[timing + len(TIMING_COLUMNS) + index] = handle.seconds
-            handle.seconds = 0.0
 
+        _lap(loop)
         now = clock_ns()
         late = lateness(loop.pace, tick, loop.network.step, began, now)
-        values[timing], values[timing + 1] = 1e-9 * (now - began), 1.0 if late > 0 else 0.0
-        values[timing + 2] = loop.live_seconds
+        _record_timing(loop, ring.rows.values, timing, 1e-9 * (now - began), late > 0)
         publish(ring.counters, WRITTEN, tick + 2)
         if must_stop(loop.pace, late):
             return OVERRUN
         began = wait(loop.pace, now, late)
+        if loop.pace.paced:
+            loop.lap_start = clock_cycles()
         if observe(ring.counters, STOP):
             return INTERRUPTED
         if _has_come_to_rest(loop.rest, loop.bus_state.bus) or _is_stopped(loop):

@@ -48,5 +48,11 @@ def clock_ns() -> int:
 
 
 @external
+def clock_cycles() -> int:
+    """A counter that is quicker to read than the clock. Its rate is unknown, and between cores it may jump."""
+    return 0
+
+
+@external
 def sleep_ns(duration: int) -> None:
     """For less than a second."""

@@ -251,6 +251,25 @@ def test_a_wrong_call_is_an_error_with_a_logged_cause(dist, tmp_path, capfd, cal
     assert message in capfd.readouterr().out
 
 
+def test_a_repeated_set_or_get_follows_its_references_and_checks_its_values(dist, tmp_path, capfd):
+    """An FMU remembers the references of the last call. The oracle is a get of parameters too, which it does not."""
+    fmu, at = slave(dist, "tire", tmp_path)
+    fmu.instantiate()
+    fmu.enterInitializationMode()
+    x, y, z = (at[f"hub.velocity.{axis}"] for axis in "xyz")
+    for references, values in ([x, y], [1.0, 2.0]), ([x, y], [3.0, 4.0]), ([x, z], [5.0, 6.0]), ([y], [7.0]):
+        fmu.setReal(references, values)
+    assert fmu.getReal([x, y, z]) == [5.0, 7.0, 6.0]
+    force, slip, rolling = at["load.force.z"], at["slip_ratio"], at["rolling_speed"]
+    for references in [force, slip], [force, slip], [slip, force], [slip, rolling]:
+        assert fmu.getReal(references) == fmu.getReal([*references, at["friction"]])[:2]
+    fmu.setReal([x, y], [1.0, 2.0])
+    with pytest.raises(Exception, match="status 3"):
+        fmu.setReal([x, y], [1.0, np.inf])
+    fmu.freeInstance()
+    assert "hub.velocity.y cannot be inf" in capfd.readouterr().out
+
+
 def test_a_damaged_or_foreign_resource_is_refused(dist, tmp_path, capfd):
     fmu, _ = slave(dist, "damper", tmp_path / "damper")
     resource = tmp_path / "damper" / "resources" / "model.bin"

@@ -12,6 +12,7 @@ class Bench:
         self.on_nap = lambda: None
         for module in loop, pacing:
             monkeypatch.setattr(module, "clock_ns", self.clock)
+        monkeypatch.setattr(loop, "clock_cycles", lambda: 3 * self.now)
         monkeypatch.setattr(handle, "call_do_step", self.do_step)
         monkeypatch.setattr(handle, "call_set", self.transfer)
         monkeypatch.setattr(handle, "call_get", self.transfer)
@@ -55,6 +56,13 @@ def test_paced_steps_keep_to_absolute_deadlines_and_catch_up(monkeypatch):
     assert bench.starts == pytest.approx([0, 1, 3.5, 3.7, 4, 5], abs=0.02)
     assert bench.overruns == [0, 1, 1, 0, 0, 0]
     assert bench.seconds == pytest.approx([0.0002, 0.0025, 0.0002, 0.0002, 0.0002, 0.0002], abs=1e-5)
+
+
+def test_each_fmu_gets_its_share_of_the_step_without_the_wait(monkeypatch):
+    bench = Bench(monkeypatch, [0.1, 0.3, 0.2, 0.4, 0.1])
+    bench.run(3, paced=True, every=(2, 1))
+    shares = [bench.ring.rows.values[5 * row + column] for row in (1, 2, 3) for column in (3, 4)]
+    assert shares == pytest.approx([0.0001, 0.0003, 0.0, 0.0002, 0.0004, 0.0001], abs=2e-6)
 
 
 def test_unpaced_steps_do_not_wait_and_only_long_ones_are_overruns(monkeypatch):

@@ -148,10 +148,12 @@ def refuse_as_sources(blueprint: Blueprint) -> None:
 def needs(blueprint: Blueprint) -> str:
     """For the FMU's own documentation."""
     state = blueprint.start.nbytes + 8 * len(blueprint.fallbacks)
+    exchanged = [each for each in blueprint.variables if each.causality != "parameter" and not each.state]
+    instance = 2 * state + 8 * len(exchanged)
     return (
         "Its sources are C99 and need libm, a little-endian processor of 32 or 64 bits, and no file or thread. "
         f"They hold {len(resource_file(blueprint)) / 1e3:.0f} kB of constant data; the resources folder is only for "
-        f"the binaries. An instance takes {2 * state / 1e3 + 1:.0f} kB from malloc when it is instantiated. After that "
+        f"the binaries. An instance takes {instance / 1e3 + 1:.0f} kB from malloc when it is instantiated. After that "
         f"only a new saved state takes memory, {state / 1e3 + 0.5:.0f} kB each. Compiled with optimisation, Jounce's "
         f"own components take less than {STACK / 1e3:g} kB of stack. Do not compile them with -ffast-math."
     )
