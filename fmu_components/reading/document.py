@@ -17,7 +17,7 @@ import yaml
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.layers import DictionaryName, layers
-from fmu_components.reading.shipped import GIVEN_BY_PROPERTY_FILE, SHIPPED, FileKind
+from fmu_components.reading.shipped import GIVEN_BY_PROPERTY_FILE, FileKind
 from fmu_components.reading.text import read_text
 
 FORMAT_VERSION = 1
@@ -364,6 +364,8 @@ def content_of(origin: Origin, kind: FileKind) -> str:
 
 
 _parse_once = lru_cache(maxsize=64)(parse)
+_MOST_KEPT = 30_000
+"""Characters of a file that is parsed only once, since case after case reads it."""
 
 
 def _deep_copy(value: Any) -> Any:
@@ -381,8 +383,8 @@ def load(origin: Origin, kind: FileKind, chain: tuple[Path, ...] = ()) -> Mappin
     """A file or dictionary with all that it extends merged in."""
     content, where = content_of(origin, kind), location_of(origin, kind)
     layers().add(where.source, content)
-    is_shipped = isinstance(origin, Path) and origin.is_relative_to(SHIPPED)  # which case after case extends
-    document = _deep_copy(_parse_once(content, origin)) if is_shipped else parse(content, where.source)
+    is_kept = isinstance(origin, Path) and len(content) <= _MOST_KEPT
+    document = _deep_copy(_parse_once(content, origin)) if is_kept else parse(content, where.source)
     if not isinstance(document, Mapping):
         raise InputError(f"is not a {kind.noun} file: expected lines of `key: value`", where, code="unreadable")
     if document.spelling("extends") not in document:

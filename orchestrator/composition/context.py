@@ -8,9 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from fmu_components.chassis.prepare import ChassisAssembly
+from fmu_components.chassis.scopes import placed_units
 from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.vectors import Vec3
+from fmu_components.multibody.structures import Structure, structure_of
 from fmu_components.reading.document import extended, parse
 from fmu_components.reading.ranges import Range
 from fmu_components.reading.schema import validated
@@ -51,7 +53,6 @@ def chassis_settings(spec: VehicleScenario) -> ChassisSettings:
 
 
 def _chassis_vehicle(spec: VehicleScenario) -> VehicleSpec | TableVehicleSpec:
-    """Derived tables go through text, so that they are checked like those of `jounce tabulate`, with the same bits."""
     settings = chassis_settings(spec)
     if settings.model != "two_track":
         return spec.vehicle
@@ -59,17 +60,27 @@ def _chassis_vehicle(spec: VehicleScenario) -> VehicleSpec | TableVehicleSpec:
         raise spec.components.body.error("the two-track chassis has a rigid body, and no ports for a body FMU")
     if isinstance(spec.vehicle, TableVehicleSpec):
         return spec.vehicle
+    return remembered(_derived_vehicle, spec.vehicle, settings)
+
+
+def _derived_vehicle(vehicle: VehicleSpec, settings: ChassisSettings) -> TableVehicleSpec:
+    """Its tables go through text, so that they are checked like those of `jounce tabulate`, with the same bits."""
     from orchestrator.suspension.derived import derived_tables
 
-    text = as_yaml(derived_tables(spec.vehicle, settings, announce))
+    text = as_yaml(derived_tables(vehicle, settings, announce))
     return validated(TableVehicleSpec, extended(parse(text, "the tables derived from the vehicle"), VEHICLE))
+
+
+def _body_structure(vehicle: VehicleSpec, body: FlexibleSpec) -> Structure:
+    lead, *_ = placed_units(vehicle).values()
+    return structure_of(lead.scope, "body", vehicle.bodies["body"], body)
 
 
 def _body_ports(spec: VehicleScenario, assembly: ChassisAssembly, body: FlexibleSpec | None) -> BodyPorts | None:
     if isinstance(spec.components.body, OwnSlot):
         return BodyPorts(assembly.attachment_points, assembly.seat, None)
     if body and spec.components.body.model == "flexible":
-        return BodyPorts(assembly.attachment_points, assembly.seat, assembly.body_structure(body))
+        return BodyPorts(assembly.attachment_points, assembly.seat, remembered(_body_structure, spec.vehicle, body))
     return None
 
 

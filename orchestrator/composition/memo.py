@@ -1,11 +1,13 @@
 """Results that run after run of one process would work out again."""
 
+import copyreg
 import hashlib
 import pickle
 import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
+from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.reading.consulted import MAX_BYTES, Consulted, consult
 from fmu_components.reading.units import EXPRESSIONS
 
@@ -15,6 +17,7 @@ _Value = TypeVar("_Value")
 class _Hasher(pickle.Pickler):
     def __init__(self) -> None:
         self.total, self._size = hashlib.sha256(), 0
+        self.dispatch_table = {**copyreg.dispatch_table, VehicleSpec: _by_fingerprint}
         super().__init__(self, pickle.HIGHEST_PROTOCOL)
 
     def write(self, data: Any) -> None:
@@ -57,6 +60,20 @@ class Recent(Generic[_Value]):
     def clear(self) -> None:
         with self._lock:
             self._items.clear()
+
+
+VEHICLES = Recent[tuple[VehicleSpec, bytes]](4)
+"""By their identity, with their fingerprints. A vehicle never changes, and the cases of a study share theirs."""
+
+
+def _by_fingerprint(vehicle: VehicleSpec) -> tuple[type, tuple[bytes]]:
+    known = VEHICLES.get(id(vehicle))
+    if not known:
+        hasher = _Hasher()
+        hasher.dump(vehicle.__getstate__())
+        known = vehicle, hasher.total.digest()
+        VEHICLES.put(id(vehicle), known)
+    return bytes, (known[1],)
 
 
 Evaluated = dict[str, tuple[float, str] | None]

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, PlainSerializer, PlainValidator, model_validator
@@ -160,16 +161,27 @@ class DatasheetFile(VehicleFile, Datasheet):
         return super().read_apart() | {"payloads": dict[str, BodyPayloadSpec]}
 
 
-def _vehicle(value: Any) -> VehicleSpec | TableVehicleSpec:
+Vehicle = VehicleSpec | TableVehicleSpec
+
+
+def checked_vehicle(document: Mapping) -> Vehicle:
     """A vehicle of tables says so under `model`."""
-    if not isinstance(document := included(value, VehicleFile), Mapping):
-        raise ValueError("expected a vehicle file, or a section of `key: value`")
     if (key := document.spelling("model")) in document:
         if isinstance(model := document[key], str) and model.lower() != "two_track":
             cause = f"model: '{model}' is not known"
             raise unknown_name(cause, model, ("two_track", "datasheet"), document.places[key])
         return validated(TableVehicleSpec, document)
     return validated(VehicleSpec, document)
+
+
+VEHICLE_CHECK: ContextVar[Callable[[Mapping], Vehicle]] = ContextVar("vehicle_check", default=checked_vehicle)
+"""A study puts one in its place that remembers."""
+
+
+def _vehicle(value: Any) -> Vehicle:
+    if not isinstance(document := included(value, VehicleFile), Mapping):
+        raise ValueError("expected a vehicle file, or a section of `key: value`")
+    return VEHICLE_CHECK.get()(document)
 
 
 _AS_ITS_KIND = PlainSerializer(lambda vehicle: vehicle.model_dump(by_alias=True, warnings=False))

@@ -5,6 +5,7 @@ For each job it answers `Stepping` once the FMUs are ready, and then `Done`.
 """
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -17,49 +18,20 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from fmu_components.core.errors import InputError
-from fmu_components.core.layout import Block
 from orchestrator.composition.fmus import is_native
-from orchestrator.composition.system import System, build_system
-from orchestrator.master import shared
-from orchestrator.master.algorithm import Master
-from orchestrator.master.library import MASTER
+from orchestrator.composition.system import build_system
+from orchestrator.master.in_process import RING_BYTES
 from orchestrator.master.parent import hide_input
 from orchestrator.master.ring import SharedRing
-from orchestrator.studies.case import CaseResult, Measure
-from orchestrator.studies.job import Job, lay_out, unpack
-from orchestrator.studies.measuring import measured, signals_of
+from orchestrator.studies.case import CaseResult
+from orchestrator.studies.job import Job, Unpacker, lay_out
 from orchestrator.studies.process import Done, Stepping
+from orchestrator.studies.stepping import Stepper
 
-MAX_SIGNAL_BYTES = 2_000_000_000
-_RING_BYTES = 4_000_000
-_POLL = 0.01
+_YOUNG_OBJECTS = 50_000
+"""The garbage collector waits for so many, which is about what a case makes."""
 _LEAVE = "import os, shutil, sys; shutil.rmtree(sys.argv[1], True); os.killpg(0, 9)"
 """Run in place of this program, which is then no longer writing there. The process group holds any fork or compiler."""
-
-
-def _step(system: System, ring: SharedRing, measure: Measure | None, notes: list[str]) -> CaseResult:
-    plan, chunks, over = system.plan, list[Block](), threading.Event()
-
-    def drain() -> None:
-        size = 0
-        while not over.wait(_POLL):
-            if len(rows := ring.take().rows):
-                chunks.append(rows)
-                if (size := size + rows.nbytes) > MAX_SIGNAL_BYTES:
-                    ring.counters[shared.STOP] = 1
-
-    (drainer := threading.Thread(target=drain, daemon=True)).start()
-    outcome = Master(plan, ring, MASTER.path()).carry_out()
-    over.set()
-    drainer.join()
-    notes, when = [*notes, *system.notes, *outcome.notes], ring.moment(plan.start_time, plan.step)
-    if outcome.status == "interrupted":
-        cause = f"its signals passed the limit of {MAX_SIGNAL_BYTES / 1e9:g} GB {when}; shorten `duration`"
-        return CaseResult("failed", cause, notes=notes)
-    if outcome.status == "failed":
-        return CaseResult("failed", outcome.message, notes=notes)
-    metrics, run_notes = measured(signals_of(plan, [*chunks, ring.take().rows]), system, measure)
-    return CaseResult("completed", "", metrics, [*notes, *run_notes])
 
 
 class _Worker:
@@ -68,7 +40,7 @@ class _Worker:
         self._answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what FMUs print must not reach the answers
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._files: dict[str, Path] = {}
+        self._unpacker, self._stepper = Unpacker(), Stepper()
 
     def _answer(self, answer: Stepping | Done) -> None:
         with contextlib.suppress(OSError):  # the parent is gone, which `_listen` sees to
@@ -104,16 +76,16 @@ class _Worker:
         return done
 
     def _run(self, job: Job, folder: Path) -> Done:
-        scenario, measure, notes = unpack(job, self._files)
+        scenario, measure, notes = self._unpacker.unpack(job)
         system = build_system(scenario, folder)
         plan = system.plan
-        ring = SharedRing.create(folder / "ring", plan, _RING_BYTES)
+        ring = SharedRing.create(folder / "ring", plan, RING_BYTES)
         self._answer(
             Stepping(folder / "ring", [each.name for each in plan.schedule.members], plan.start_time, plan.step)
         )
         if not all(is_native(part, scenario) for part in system.parts):
-            return self._apart(lambda: _step(system, ring, measure, notes))
-        result = _step(system, ring, measure, notes)
+            return self._apart(lambda: self._stepper.run(system, ring, measure, notes))
+        result = self._stepper.run(system, ring, measure, notes)
         return Done(result, is_spent=result.status != "completed")  # a failure leaves its FMUs loaded
 
     def serve(self) -> NoReturn:
@@ -123,7 +95,8 @@ class _Worker:
             job, bundles = self._jobs.get()
             if folder:  # only now, because the parent may have looked at its ring
                 shutil.rmtree(folder, ignore_errors=True)
-            self._files |= {name: lay_out(bundle, self._scratch / "inputs" / name) for name, bundle in bundles.items()}
+            for name, bundle in bundles.items():
+                self._unpacker.files[name] = lay_out(bundle, self._scratch / "inputs" / name)
             folder = Path(tempfile.mkdtemp(dir=self._scratch))
             self._answer(_guarded(lambda: self._run(job, folder)))  # noqa: B023
 
@@ -139,4 +112,6 @@ def _guarded(run: Callable[[], Done]) -> Done:
 
 if __name__ == "__main__":
     hide_input()
+    gc.freeze()
+    gc.set_threshold(_YOUNG_OBJECTS)
     _Worker(Path(sys.argv[1])).serve()
