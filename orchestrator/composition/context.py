@@ -171,7 +171,7 @@ def vehicle_context(scenario: Scenario) -> VehicleContext:
         assembly = remembered(ChassisAssembly, chassis_vehicle, chassis_settings(spec), body_in_chassis)
         body_ports = _body_ports(spec, assembly, body)
     else:
-        assembly, body_in_chassis, body_ports = TwoTrackAssembly(chassis_vehicle), None, None
+        assembly, body_in_chassis, body_ports = remembered(TwoTrackAssembly, chassis_vehicle), None, None
     laden_mass = assembly.mass + _payload_mass(spec)
 
     tires, tire_count = _built_in_tires(scenario), len(scenario.tires())

@@ -1,7 +1,6 @@
 """Whether a vehicle can stand on level ground, and if not, why. It is judged before any FMU is built."""
 
 import math
-import pickle
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,7 +13,6 @@ from fmu_components.chassis.component import Chassis
 from fmu_components.chassis.prepare import ChassisAssembly
 from fmu_components.chassis.variables import ChassisData
 from fmu_components.chassis.vehicle import VehicleSpec
-from fmu_components.core.cache import digest
 from fmu_components.core.component import Prepared
 from fmu_components.core.constants import GRAVITY
 from fmu_components.core.errors import InputError
@@ -23,7 +21,7 @@ from fmu_components.tire.files import tire_size
 from fmu_components.vehicle.options import ChassisOptions, ChassisSettings
 from orchestrator.composition.components import PreparedInstance, prepare_parts
 from orchestrator.composition.fmi_parameters import check_parameters, declared_variables
-from orchestrator.composition.memo import remembered
+from orchestrator.composition.memo import fingerprint, lasting_fingerprint, remembered
 from orchestrator.composition.small_motions import SmallMotions
 from orchestrator.composition.steering_check import check_steering
 from orchestrator.scenario.loading import Scenario
@@ -36,7 +34,7 @@ _LOWEST_FREQUENCY = 0.55
 _OVERLOAD = 2.5
 """Of a tire's nominal load."""
 _FREEDOMS = {0: "move fore and aft", 1: "move sideways", 3: "change its camber", 4: "wind up", 5: "steer"}
-_SOUND: dict[str, tuple[float, Array]] = {}
+_SOUND: dict[tuple[bytes | None, ...], tuple[float, Array]] = {}
 """The weight and mass centre of each vehicle that passed without a note, since case after case has the same."""
 
 
@@ -267,11 +265,15 @@ def _may_be_held_up(scenario: Scenario) -> bool:
     return bool(scenario.extras) or overridden or any(isinstance(slot, OwnSlot) for slot in dampers)
 
 
+def _rigid_chassis(vehicle: VehicleSpec) -> Prepared:
+    return ChassisAssembly(vehicle, ChassisOptions(parts="rigid")).prepared(flexible=False)
+
+
 def check_equilibrium(
     scenario: Scenario, vehicle: VehicleSpec, prepared: Prepared | None = None, *, alone: bool = False
 ) -> EquilibriumReport:
     """Raises an InputError if the vehicle cannot stand. Unless it is `alone`, the user's components may excuse that."""
-    prepared = prepared or ChassisAssembly(vehicle, ChassisOptions(parts="rigid")).prepared(flexible=False)
+    prepared = prepared or remembered(_rigid_chassis, vehicle)
     chassis, data, notes = prepared.component, prepared.data, list[str]()
     assert isinstance(chassis, Chassis)
     assert isinstance(data, ChassisData)
@@ -280,7 +282,7 @@ def check_equilibrium(
     checked = check_parameters("chassis", slot, declared)
     values = {name: float(value) for name, value in checked.values.items()}
     tires = _tires(scenario)
-    key = digest(pickle.dumps((vehicle.model_dump(warnings=False), chassis, data, values, tires)))
+    key = lasting_fingerprint(prepared), fingerprint((vehicle, values, tires))
     if key in _SOUND:
         return EquilibriumReport(*_SOUND[key], values, checked.problems, notes)
     elements = [*(joint.ends for joint in data.mechanism.joints), *(line.ends for line in data.mechanism.lines)]
@@ -301,7 +303,7 @@ def check_equilibrium(
         else:
             ahead = check.centres[:, 0] - check.model.mass_centre[0]
             notes += check_steering(vehicle, check.steer_gains(), ahead)
-    if not notes:
+    if not notes and all(key):
         _SOUND[key] = check.weight, check.model.mass_centre
     return EquilibriumReport(check.weight, check.model.mass_centre, values, checked.problems, notes)
 

@@ -36,6 +36,11 @@ def is_native(part: PreparedInstance, scenario: Scenario) -> bool:
     return isinstance(part.source, Prepared) and (part.slot.flavour or scenario.spec.flavour) == "native"
 
 
+def is_built_in(part: PreparedInstance, scenario: Scenario) -> bool:
+    """Whether it is one of Jounce's own, and compiled."""
+    return is_native(part, scenario) and not isinstance(part.slot, OwnSlot)
+
+
 def refuse_python_as(kind: FmuKind, parts: list[PreparedInstance], scenario: Scenario) -> None:
     """What runs Python is packed by pythonfmu, which makes only the default kind."""
     for part in parts if kind != DEFAULT_KIND else ():
@@ -115,17 +120,22 @@ def open_fmu(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
     """Unpacked in `folder`."""
     if isinstance(part.source, Path):
         return Fmu(part.source, folder)
-    if is_native(part, scenario) and not isinstance(part.slot, OwnSlot):
+    if is_built_in(part, scenario):
         return _open_built_in(part, scenario, folder)
     return _pack_and_open(part, scenario, folder)
 
 
-def open_fmus(parts: list[PreparedInstance], scenario: Scenario, folder: Path) -> Iterator[Fmu]:
+Opener = Callable[[PreparedInstance, Scenario, Path], Fmu]
+
+
+def open_fmus(
+    parts: list[PreparedInstance], scenario: Scenario, folder: Path, opener: Opener = open_fmu
+) -> Iterator[Fmu]:
     """An FMU that allows one instance in a process is unpacked again for each."""
     opened: dict[tuple[int, bool], Fmu] = {}
     for number, part in enumerate(parts):
         fmu, own = opened.get(key := (id(part.source), is_native(part, scenario))), folder / str(number)
         interfaces = (fmu.description.coSimulation, fmu.description.modelExchange) if fmu else ()
         if not fmu or any(each and each.canBeInstantiatedOnlyOncePerProcess for each in interfaces):
-            fmu = opened[key] = open_fmu(part, scenario, own)
+            fmu = opened[key] = opener(part, scenario, own)
         yield fmu

@@ -8,16 +8,20 @@ from collections.abc import Callable, Hashable
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from fmu_components.chassis.vehicle import VehicleSpec
+from fmu_components.multibody.structures import Structure
 from fmu_components.reading.consulted import MAX_BYTES, Consulted, consult
 from fmu_components.reading.units import EXPRESSIONS
+from fmu_components.two_track.description import TableVehicleSpec
 
 _Value = TypeVar("_Value")
+_LARGE_AND_FROZEN = (VehicleSpec, TableVehicleSpec, Structure)
+"""Case after case of a study has the same objects of these."""
 
 
 class _Hasher(pickle.Pickler):
     def __init__(self) -> None:
         self.total, self._size = hashlib.sha256(), 0
-        self.dispatch_table = {**copyreg.dispatch_table, VehicleSpec: _by_fingerprint}
+        self.dispatch_table = {**copyreg.dispatch_table, **dict.fromkeys(_LARGE_AND_FROZEN, _by_fingerprint)}
         super().__init__(self, pickle.HIGHEST_PROTOCOL)
 
     def write(self, data: Any) -> None:
@@ -62,18 +66,23 @@ class Recent(Generic[_Value]):
             self._items.clear()
 
 
-VEHICLES = Recent[tuple[VehicleSpec, bytes]](4)
-"""By their identity, with their fingerprints. A vehicle never changes, and the cases of a study share theirs."""
+_UNCHANGING = Recent[tuple[object, bytes]](16)
+"""Objects by their identity, with their fingerprints."""
 
 
-def _by_fingerprint(vehicle: VehicleSpec) -> tuple[type, tuple[bytes]]:
-    known = VEHICLES.get(id(vehicle))
-    if not known:
-        hasher = _Hasher()
-        hasher.dump(vehicle.__getstate__())
-        known = vehicle, hasher.total.digest()
-        VEHICLES.put(id(vehicle), known)
-    return bytes, (known[1],)
+def lasting_fingerprint(value: object) -> bytes | None:
+    """Of an object that never changes, so it is worked out only once."""
+    if known := _UNCHANGING.get(id(value)):
+        return known[1]
+    if found := fingerprint(value.__reduce_ex__(pickle.HIGHEST_PROTOCOL)):
+        _UNCHANGING.put(id(value), (value, found))
+    return found
+
+
+def _by_fingerprint(value: object) -> tuple[type, tuple[bytes]]:
+    if not (found := lasting_fingerprint(value)):
+        raise pickle.PicklingError
+    return bytes, (found,)
 
 
 Evaluated = dict[str, tuple[float, str] | None]

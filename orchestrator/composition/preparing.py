@@ -1,6 +1,10 @@
 """Preparing a built-in model, or taking it from an earlier run of this process in which it was given the same."""
 
 import pickle
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any, NamedTuple, cast
 
 from fmu_components.core.component import Prepared
@@ -33,6 +37,18 @@ class _Variant(NamedTuple):
 
 
 PREPARED = Recent[list[_Variant]](32)
+_UNPICKLE: ContextVar[Callable[[bytes], Prepared]] = ContextVar("unpickle", default=pickle.loads)
+_unpickle_once = lru_cache(maxsize=16)(pickle.loads)
+
+
+@contextmanager
+def sharing() -> Iterator[None]:
+    """For callers who change nothing in a prepared model: they get the same object again, and not a copy."""
+    token = _UNPICKLE.set(_unpickle_once)
+    try:
+        yield
+    finally:
+        _UNPICKLE.reset(token)
 
 
 class Preparer:
@@ -56,7 +72,7 @@ class Preparer:
         key = model.slot, fingerprint((model.name, own, list(settings.parameters), sorted(settings.model_fields_set)))
         variants = PREPARED.get(key) or []
         if known := next(filter(self._fits, variants), None):
-            return cast("Prepared", pickle.loads(known.pickled.value))
+            return _UNPICKLE.get()(known.pickled.value)
         context = _Watched(self._context)
         made = noted(lambda: model.prepare(settings, cast("VehicleContext", context)))
         fields = {field: self._fingerprint(field) for field in context.fields_read}
@@ -65,7 +81,7 @@ class Preparer:
         if len(pickled := pickle.dumps(made.value)) > _MAX_BYTES:
             return made.value
         PREPARED.put(key, [_Variant(fields, Made(pickled, made.files, made.texts)), *variants][:_VARIANTS])
-        return cast("Prepared", pickle.loads(pickled))  # so that it has the fingerprint of later copies
+        return _UNPICKLE.get()(pickled)  # so that it has the fingerprint of later copies
 
     def prepared(self, model: Model, settings: Settings) -> Prepared | None:
         """A model that gives no FMU is asked each time, since it may refuse the slot's `parameters`."""

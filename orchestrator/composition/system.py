@@ -5,8 +5,9 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,11 +22,13 @@ from orchestrator.arguments import announce
 from orchestrator.composition.brake_controls import refused_controls
 from orchestrator.composition.components import NotImportedFile, PreparedInstance
 from orchestrator.composition.equilibrium import checked_parts
-from orchestrator.composition.fmus import libraries, open_fmus
+from orchestrator.composition.fmus import libraries, open_fmu, open_fmus
 from orchestrator.composition.instances import make_instance
 from orchestrator.composition.live_wiring import LivePlanner, LiveWiring
 from orchestrator.composition.not_imported import NotImported
 from orchestrator.composition.notes import system_notes, unused_parameters
+from orchestrator.composition.preparing import sharing
+from orchestrator.composition.reuse import Reuse
 from orchestrator.composition.unread_surroundings import refused_driving
 from orchestrator.master.fmu import Fmu
 from orchestrator.master.library import MASTER
@@ -183,25 +186,30 @@ def build_system(
     to_run: bool = True,
     finished: bool = True,
     live: bool = False,
+    reuse: Reuse | None = None,
     check: Callable[[list[PreparedInstance]], None] = lambda _: None,
 ) -> System:
     """Writes the FMUs into `folder`, compiling what the cache lacks. All problems of wiring are raised together.
 
     Unless the system is `to_run`, users' FMUs need no binary for this machine. Unless it is `finished`, its
     connections may have problems. Unless it is `live`, that section is left out. `check` may refuse the components
-    before they are compiled.
+    before they are compiled. `reuse` spares a system that is not `live` the work that it shares with the one before.
     """
-    parts, equilibrium_notes = _all_parts(scenario)
+    if reuse:
+        reuse.begin()
+    with sharing() if reuse else nullcontext():
+        parts, equilibrium_notes = _all_parts(scenario)
     not_imported = NotImported([part for part in parts if isinstance(part.source, NotImportedFile)])
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
     check(parts)
     build_missing([*libraries(parts, scenario, portable=False), MASTER], [host()], announce)
-    fmus = list(open_fmus(parts, scenario, folder))
+    fmus = list(open_fmus(parts, scenario, folder, reuse.open_fmu if reuse else open_fmu))
 
     problems: list[InputError] = []
     instances = _instances(scenario, parts, fmus, [host()] if to_run and finished else [], problems)
     with scenario.layers.reading():
-        wiring = _connect(scenario, instances, not_imported)
+        connected = partial(_connect, scenario, instances, not_imported)
+        wiring = reuse.wiring(scenario, instances, connected) if reuse else connected()
     refuse_long(wiring.trees(), scenario.spec.where())
     planner = LivePlanner(_links(scenario, not_imported) if live else LiveSpec(), instances, wiring, scenario.spec.step)
     with scenario.parameters.in_force():

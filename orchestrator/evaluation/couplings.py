@@ -85,9 +85,10 @@ def _chassis_couplings(system: System, prefix: str) -> Iterator[Coupling]:
     if not (chassis := instances.get(f"{prefix}chassis")):
         return
     reporters = [name.removesuffix(".energy.error") for name in chassis.variables if name.endswith(".energy.error")]
+    own_feeds = {each.local_name: tree for each, tree in system.wiring.feeds.items() if each.instance == chassis.name}
     for reporter in reporters:
         inputs = "attachment." if reporter == "flexing" else f"{reporter}.load."
-        feeds = [t for each, t in system.wiring.feeds.items() if each.name.startswith(f"{chassis.name}.{inputs}")]
+        feeds = (tree for name, tree in own_feeds.items() if name.startswith(inputs))
         suppliers = (signal.instance for tree in feeds for signal in signals_in(tree))
         if supplier := next((name for name in suppliers if name in instances), None):
             is_distinct = reporter == "flexing" or "." in supplier.removeprefix(prefix)

@@ -11,6 +11,7 @@ from orchestrator.evaluation.signals import Series, Signals
 LEAD = "lead"
 _SAME_AXLE = 0.1
 """In m."""
+_OF_A_WHEEL = re.compile(r"tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin")
 
 
 class RecordedAxle(NamedTuple):
@@ -66,7 +67,7 @@ def load_transfer(loads: Series) -> Series:
 
 
 def corners(signals: Signals) -> list[str]:
-    found = (re.fullmatch(r"(?:tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin)", name) for name in signals)
+    found = map(_OF_A_WHEEL.fullmatch, signals)
     names = dict.fromkeys(match[1] or match[2] for match in found if match)
     return [name for name in names if not (name.endswith(INNER) and name.removesuffix(INNER) in names)]
 

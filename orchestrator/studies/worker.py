@@ -19,6 +19,7 @@ from typing import Any, NoReturn
 
 from fmu_components.core.errors import InputError
 from orchestrator.composition.fmus import is_native
+from orchestrator.composition.reuse import Reuse
 from orchestrator.composition.system import build_system
 from orchestrator.master.in_process import RING_BYTES
 from orchestrator.master.parent import hide_input
@@ -41,6 +42,7 @@ class _Worker:
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # what FMUs print must not reach the answers
         self._jobs: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._unpacker, self._stepper = Unpacker(), Stepper()
+        self._reuse = Reuse(scratch / "fmus")
 
     def _answer(self, answer: Stepping | Done) -> None:
         with contextlib.suppress(OSError):  # the parent is gone, which `_listen` sees to
@@ -77,7 +79,7 @@ class _Worker:
 
     def _run(self, job: Job, folder: Path) -> Done:
         scenario, measure, notes = self._unpacker.unpack(job)
-        system = build_system(scenario, folder)
+        system = build_system(scenario, folder, reuse=self._reuse)
         plan = system.plan
         ring = SharedRing.create(folder / "ring", plan, RING_BYTES)
         self._answer(

@@ -82,7 +82,8 @@ class Parameters:
     def _is_expression(self, text: str) -> bool:
         if not (plain := _PLAIN.fullmatch(text)):
             return text in self or text.lower() == "pi" or bool(_OPERATOR.search(text))
-        unit = plain[1] or ""
+        if not (unit := plain[1]):
+            return False
         factors = re.findall(r"[*/]\s+(\w+)|\s[*/](\w+)|\*(\w+)", unit)
         return any("".join(name) in self for name in factors) or bool(
             _SPACED.search(re.sub(r"(\^|\*\*|\w)-?\d", "", unit))

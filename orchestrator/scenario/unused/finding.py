@@ -77,8 +77,7 @@ def _slot_files(slots: dict[str, SlotSpec]) -> Iterator[Mapping]:
 
 def _unreached_tables(spec: RunSpec) -> Iterator[Unused]:
     """Each has the place of its key, by which the cases of a study know it."""
-    of_vehicle = {id(each) for each in schemas_in(spec.vehicle)} if isinstance(spec, VehicleScenario) else set()
-    for owner in (each for each in schemas_in(spec) if id(each) not in of_vehicle):
+    for owner in schemas_in(spec.model_copy(update={"vehicle": None}) if isinstance(spec, VehicleScenario) else spec):
         for key, value in owner:
             if isinstance(value, Curve) and value.axis == TIME and (mistake := unreached(value, spec.span)):
                 yield mistake._replace(where=owner.written(key) or mistake.where)
