@@ -1,8 +1,10 @@
 """From the `road` section to the road's data."""
 
 import math
+from array import array
 from collections.abc import Iterator
 from itertools import accumulate
+from typing import Any
 
 import numpy as np
 
@@ -129,5 +131,6 @@ def build_road(spec: RoadSpec) -> tuple[Road, list[str]]:
         spacing, heights = iso8608.tracks(rough.letter, rough.seed, rough.track_width, rough.shortest_wave)
         road.roughness = Roughness(start=rough.start, fade=rough.fade, spacing=spacing, track_width=rough.track_width)
         road.roughness.is_sharp = iso8608.is_sharp(rough.letter, rough.shortest_wave)
-        road.roughness.left, road.roughness.right = heights.tolist()
+        tracks: list[Any] = [array("d", track.tobytes()) for track in heights]  # far quicker to copy than lists
+        road.roughness.left, road.roughness.right = tracks
     return road, notes

@@ -11,6 +11,7 @@ from orchestrator.evaluation.signals import Series, Signals
 LEAD = "lead"
 _SAME_AXLE = 0.1
 """In m."""
+_OF_A_TOWED_UNIT = re.compile(r"(chassis\.unit\.(\w+)\.)yaw")
 _OF_A_WHEEL = re.compile(r"tire\.(\w+)\.slip_ratio|chassis\.wheel\.(\w+)\.hub\.spin")
 
 
@@ -39,7 +40,7 @@ class RecordedAxle(NamedTuple):
 
 def units(signals: Signals) -> dict[str, str]:
     """What each unit's signals begin with, by its name, the lead first."""
-    towed = (re.fullmatch(r"(chassis\.unit\.(\w+)\.)yaw", name) for name in signals)
+    towed = map(_OF_A_TOWED_UNIT.fullmatch, signals)
     return {LEAD: "chassis."} | {match[2]: match[1] for match in towed if match}
 
 

@@ -55,6 +55,8 @@ class Car(Simulation):
     def _take_rows(self) -> None:
         if self._record:
             super()._take_rows()
+        else:
+            self._master.ring.take()
 
     def signals(self) -> dict[str, Series]:
         self._refuse_closed()

@@ -18,13 +18,16 @@ class Local:
     ) -> Iterator[tuple[str, CaseResult]]:
         """Each job's key and result, as they finish."""
         running: dict[Future[CaseResult], str] = {}
+        finished: list[tuple[str, Future[CaseResult]]] = []
         while True:
             for job in islice(jobs, self._workers - len(running)):
                 running[self._threads.submit(self._pool.run, job, bundles, timeout)] = job.key
+            for key, future in finished:  # only now, so that no worker waits for the ledger
+                yield key, future.result()
             if not running:
                 return
-            for future in wait(running, 1.0, FIRST_COMPLETED).done:  # on Windows, Ctrl-C cannot end an endless wait
-                yield running.pop(future), future.result()
+            done = wait(running, 1.0, FIRST_COMPLETED).done  # on Windows, Ctrl-C cannot end an endless wait
+            finished = [(running.pop(future), future) for future in done]
 
     def close(self) -> None:
         self._pool.close()
