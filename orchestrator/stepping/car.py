@@ -65,7 +65,8 @@ class Car(Simulation):
         self._take_rows()
         before, batches = self._history.last(self._kept_rows)
         rows, plan = np.concatenate([batch.rows for batch in batches]), self._master.plan
-        signals = {"time": np.round(plan.start_time + (before.rows + np.arange(len(rows))) * plan.step, 12)}
+        ticks = before.rows + np.arange(len(rows), dtype=np.float64)
+        signals: dict[str, Series] = {"time": np.round(plan.start_time + ticks * plan.step, 12)}
         for column, each in enumerate(plan.schedule.recorded):
             signals[each.signal.name] = rows[:, column] * each.factor + each.offset
         return signals

@@ -50,7 +50,7 @@ def action_in_si(action: object, least: NDArray[np.float64], most: NDArray[np.fl
     return np.asarray((1.0 - share) * least + share * most)
 
 
-def spaces(actions: int, observations: int) -> tuple[gymnasium.spaces.Box, gymnasium.spaces.Box]:
+def spaces(actions: int, observations: int) -> tuple[gymnasium.Space[Any], gymnasium.Space[Any]]:
     """For so many of each."""
     return (
         gymnasium.spaces.Box(-1.0, 1.0, (actions,), np.float32),

@@ -179,7 +179,8 @@ class VectorSimulation:
     @property
     def time(self) -> Series:
         """Of each car, in s."""
-        return np.rint((self._start_times + self._loops.ticks() * self.step_size) * 1e12) / 1e12
+        times: Series = self._start_times + self._loops.ticks() * self.step_size
+        return np.rint(times * 1e12) / 1e12
 
     @property
     def end_time(self) -> Series:
@@ -323,7 +324,7 @@ class VectorSimulation:
                     self._cars[index]._take_rows()
         finally:
             statuses = self._loops.statuses()
-            for index in np.flatnonzero((statuses != PAUSED) & ~self._finished):
+            for index in np.flatnonzero((statuses != PAUSED) & ~self._finished).tolist():
                 self._cars[index].note_end(int(statuses[index]))
                 self._look_at(index)
 
@@ -345,9 +346,9 @@ class VectorSimulation:
             for index, own, row in zip(indices, targets, _rows(given, len(indices), pattern, len(targets[0]))):
                 with _naming(index):
                     settings[index] += checked(own, row)
-        for index, own in settings.items():
+        for index, values in settings.items():
             try:
-                self._cars[index].restart(own)
+                self._cars[index].restart(values)
             finally:
                 self._look_at(index)
 

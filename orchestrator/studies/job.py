@@ -98,7 +98,7 @@ def _pickled(value: object, named: dict[Path, str], apart: dict[int, bytes]) -> 
         return (_vehicle, (apart[id(vehicle)],)) if id(vehicle) in apart else vehicle.__reduce_ex__(_PROTOCOL)
 
     pickler = pickle.Pickler(stream := io.BytesIO(), _PROTOCOL)
-    own = {type(Path()): of_path, VehicleSpec: of_vehicle, TableVehicleSpec: of_vehicle}
+    own: dict[type, Any] = {type(Path()): of_path, VehicleSpec: of_vehicle, TableVehicleSpec: of_vehicle}
     pickler.dispatch_table = {**copyreg.dispatch_table, **own}
     pickler.dump(value)
     return zlib.compress(stream.getvalue(), 1)
