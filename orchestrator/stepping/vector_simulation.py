@@ -320,7 +320,7 @@ class VectorSimulation:
     def _step_batch(self, steps: Integers) -> None:
         try:
             while (steps := self._loops.step(steps)).any():
-                for index in np.flatnonzero(steps):
+                for index in np.flatnonzero(steps).tolist():
                     self._cars[index]._take_rows()
         finally:
             statuses = self._loops.statuses()
