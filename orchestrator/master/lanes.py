@@ -6,7 +6,7 @@ from orchestrator.master.plan import ScheduledInstance
 
 LANES = 4
 _FEWEST = 3
-"""A step in lanes takes as long however many are in use, and two instances are quicker one after another."""
+"""A step in lanes takes as long however many are in use, and two instances gain nothing by it."""
 
 
 def _reads_from(member: ScheduledInstance, other: ScheduledInstance) -> bool:
