@@ -120,7 +120,8 @@ def dense_matrix(data, state, weights):
     matrix = np.zeros((size, size))
     for pivot in (each for level in data.levels for each in level):
         row = slice(6 * pivot.row, 6 * pivot.row + 6)
-        matrix[row, row] = state.system.blocks[pivot.row]
+        lower = np.tril(state.system.blocks[pivot.row])
+        matrix[row, row] = lower + np.tril(lower, -1).T
         for coupling in pivot.couplings:
             column = slice(6 * coupling.column, 6 * coupling.column + 6)
             matrix[row, column] = state.system.blocks[coupling.block]

@@ -202,7 +202,7 @@ class ChassisAssembly:
             unit_data.aero, unit.aero = aero
         data.seat_is_compliant = flexible and self.seat is not None
         self._chassis.body, self._chassis.spring = builder.motions(), builder.springs
-        data.mechanism, self._chassis.mechanism = builder.finish()
+        data.mechanism, self._chassis.mechanism = builder.finish([unit.hitch for unit in data.units])
         data.readings, self._chassis.probe, self._chassis.mode = builder.flexible_builder.readings()
         if self._seat_probe in builder.flexible_builder.probes:
             data.seat_probe = list(builder.flexible_builder.probes).index(self._seat_probe)

@@ -8,18 +8,21 @@ tells the chassis how each point will answer in the next.
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import InputPort, Output, OutputPort, Parameter, Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.modes import ModalState
 from fmu_components.core.ports import AttachmentLoad, AttachmentMotion
 from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, dot, outer, to_sym3
+from fmu_components.flexible_body.groups import POINTS, ZERO_GROUP, Group, group_of, total, vectors_of
 
 _FIRST_STEP = 0.001
 """The step for which the mobility is given until the real one is known."""
+_MODES_AT_ONCE = 4
 
 
 class BodyData(Struct):
     angular_frequencies: list[float]
-    shapes: list[list[Vec3]]
-    """For each attachment, its displacement in each mode."""
+    shapes: list[list[Group]]
+    """For each group of attachments, their displacements in each mode."""
     seat: list[Vec3]
     """The seat point's displacement in each mode. Empty if there is no seat."""
 
@@ -52,6 +55,9 @@ class FlexibleBody(Component):
     mode: list[BodyMode]
     attachment: list[Point]
     known_step: float
+    deflections: Group
+    free_velocities: Group
+    """The sums over the modes for the group at hand. In a local variable the compiler would take them apart."""
 
     @kernel
     def initialize(self, m: BodyData) -> int:
@@ -65,8 +71,8 @@ class FlexibleBody(Component):
         if abs(dt - self.known_step) > 1e-12 * dt:
             _set_mobility(self, m, dt)
         _gather_forces(self, m)
-        for mode, omega in zip(self.mode, m.angular_frequencies):
-            _advance(mode, omega, self.damping_ratio, dt)
+        for index in simd_range(len(self.mode)):
+            _advance(self.mode[index], m.angular_frequencies[index], self.damping_ratio, dt)
         _report(self, m)
         return OK
 
@@ -81,13 +87,19 @@ class FlexibleBody(Component):
 
 
 @kernel
+def _force(points: list[Point], index: int) -> Vec3:
+    return points[index].load.force - points[index].start_force if index < len(points) else ZERO
+
+
+@kernel
 def _gather_forces(d: FlexibleBody, m: BodyData) -> None:
     for mode in d.mode:
         mode.force = 0.0
-    for point, shapes in zip(d.attachment, m.shapes):
-        force = point.load.force - point.start_force
+    for number, shapes in enumerate(m.shapes):
+        points, n = d.attachment, POINTS * number
+        forces = group_of(_force(points, n), _force(points, n + 1), _force(points, n + 2), _force(points, n + 3))
         for mode, shape in zip(d.mode, shapes):
-            mode.force += dot(shape, force)
+            mode.force += total(shape * forces)
 
 
 @kernel
@@ -95,9 +107,10 @@ def _set_mobility(d: FlexibleBody, m: BodyData, dt: float) -> None:
     d.known_step = dt
     for mode, omega in zip(d.mode, m.angular_frequencies):
         mode.admittance = 1.0 / (1.0 + d.damping_ratio * omega * dt + 0.25 * (omega * dt) ** 2)
-    for point, shapes in zip(d.attachment, m.shapes):
+    for index, point in enumerate(d.attachment):
         mobility = ZERO_MATRIX
-        for mode, shape in zip(d.mode, shapes):
+        for mode, group in zip(d.mode, m.shapes[index // POINTS]):
+            shape = vectors_of(group)[index % POINTS]
             mobility += 0.25 * dt * mode.admittance * outer(shape, shape)
         point.motion.mobility = to_sym3(mobility)
 
@@ -121,16 +134,31 @@ def _advance(mode: BodyMode, omega: float, zeta: float, dt: float) -> None:
 
 
 @kernel
+def _add_modes(d: FlexibleBody, shapes: list[Group], first: int, count: int) -> None:
+    deflections, free_velocities = d.deflections, d.free_velocities
+    for offset in range(count):
+        mode, shape = d.mode[first + offset], shapes[first + offset]
+        deflections += mode.amplitude * shape
+        free_velocities += mode.free_rate * shape
+    d.deflections, d.free_velocities = deflections, free_velocities
+
+
+@kernel
 def _report(d: FlexibleBody, m: BodyData) -> None:
-    largest = 0.0
-    for point, shapes in zip(d.attachment, m.shapes):
-        deflection = free_velocity = ZERO
-        for mode, shape in zip(d.mode, shapes):
-            deflection += mode.amplitude * shape
-            free_velocity += mode.free_rate * shape
-        point.motion.deflection, point.motion.free_velocity = deflection, free_velocity
-        largest = max(largest, dot(deflection, deflection))
-    d.largest_deflection = largest**0.5
-    d.seat_elastic_acceleration = ZERO
+    points, largest = d.attachment, 0.0
+    for number, shapes in enumerate(m.shapes):
+        d.deflections = d.free_velocities = ZERO_GROUP
+        whole = len(shapes) - len(shapes) % _MODES_AT_ONCE
+        for first in range(0, whole, _MODES_AT_ONCE):
+            _add_modes(d, shapes, first, _MODES_AT_ONCE)
+        for first in range(whole, len(shapes)):
+            _add_modes(d, shapes, first, 1)
+        for place in range(POINTS):
+            if POINTS * number + place < len(points):
+                motion, deflection = points[POINTS * number + place].motion, vectors_of(d.deflections)[place]
+                motion.deflection, motion.free_velocity = deflection, vectors_of(d.free_velocities)[place]
+                largest = max(largest, dot(deflection, deflection))
+    seat = ZERO
     for mode, shape in zip(d.mode, m.seat):
-        d.seat_elastic_acceleration += mode.acceleration * shape
+        seat += mode.acceleration * shape
+    d.largest_deflection, d.seat_elastic_acceleration = largest**0.5, seat

@@ -3,6 +3,7 @@
 from fmu_components.core.component import Prepared
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, BodyMode, FlexibleBody, Point
+from fmu_components.flexible_body.groups import grouped
 from fmu_components.multibody.structures import Structure
 from fmu_components.structure.modes import chosen_modes
 from fmu_components.structure.source import LONGEST_BRACKET
@@ -32,7 +33,7 @@ def prepare_body(structure: Structure, points: dict[str, Vec3], seat: Vec3 | Non
     ]
     data = BodyData(
         angular_frequencies=modes.angular_frequencies.tolist(),
-        shapes=shapes[: len(points)],
+        shapes=grouped(shapes[: len(points)]),
         seat=shapes[-1] if seat else [],
     )
     count = len(modes.angular_frequencies)

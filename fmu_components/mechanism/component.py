@@ -101,7 +101,7 @@ def _find_accelerations(d: MechanismFmu, m: MechanismFmuData) -> None:
         predict_motion(mechanism, generalized_alpha(0.5, h))
         apply_loads(m, d, h)
         assemble(m.mechanism, mechanism, Weights(1.0, h, 0.5 * h * h))
-        solve_loads(m.mechanism, mechanism)
+        solve_loads(m.mechanism, mechanism, True)
         predict_motion(mechanism, generalized_alpha(0.5, -h))
         for body, change in zip(mechanism.bodies, mechanism.system.rhs):
             body.acceleration = body.filtered = body.acceleration + change

@@ -187,16 +187,41 @@ def less_combined(b: Vec6, a: Vec6, B: Mat6) -> Vec6:
 
 
 @kernel
+def less_outer(C: Mat6, a: Vec6, b: Vec6) -> Mat6:
+    """C - a bᵀ."""
+    return Mat6(C.x - a.x * b, C.y - a.y * b, C.z - a.z * b, C.u - a.u * b, C.v - a.v * b, C.w - a.w * b)
+
+
+@kernel
 def less_product(C: Mat6, A: Mat6, B: Mat6) -> Mat6:
-    """C - Aᵀ B."""
-    x, y, z, u, v, w = transpose6(A)
+    """C - Aᵀ B. It takes one row of B after another, so that C can stay in registers."""
+    C = less_outer(less_outer(less_outer(C, A.x, B.x), A.y, B.y), A.z, B.z)
+    return less_outer(less_outer(less_outer(C, A.u, B.u), A.v, B.v), A.w, B.w)
+
+
+@kernel
+def _first_four(new: Vec6, old: Vec6) -> Vec6:
+    return Vec6(new.x, new.y, new.z, new.u, old.v, old.w)
+
+
+@kernel
+def lower_part(new: Mat6, old: Mat6) -> Mat6:
+    """`old` with the lower triangle of `new`. The last two columns of the first four rows then need no arithmetic."""
+    x, y = _first_four(new.x, old.x), _first_four(new.y, old.y)
+    return Mat6(x, y, _first_four(new.z, old.z), _first_four(new.u, old.u), new.v, new.w)
+
+
+@kernel
+def mirrored_lower(A: Mat6) -> Mat6:
+    """The symmetric matrix with the lower triangle of A. In SIMD lanes, the upper one then needs no arithmetic."""
+    x, y, z, u, v, w = A
     return Mat6(
-        less_combined(C.x, x, B),
-        less_combined(C.y, y, B),
-        less_combined(C.z, z, B),
-        less_combined(C.u, u, B),
-        less_combined(C.v, v, B),
-        less_combined(C.w, w, B),
+        Vec6(x.x, y.x, z.x, u.x, v.x, w.x),
+        Vec6(y.x, y.y, z.y, u.y, v.y, w.y),
+        Vec6(z.x, z.y, z.z, u.z, v.z, w.z),
+        Vec6(u.x, u.y, u.z, u.u, v.u, w.u),
+        Vec6(v.x, v.y, v.z, v.u, v.v, w.v),
+        w,
     )
 
 
@@ -206,14 +231,19 @@ def block_diagonal(A: Mat3, B: Mat3) -> Mat6:
 
 
 @kernel
+def point_rows(Z: Mat3, lever: Vec3) -> tuple[Vec6, Vec6, Vec6]:
+    """Z J(lever), with J(r) = [1, -[r]x] as in `point_motion`."""
+    return at_lever(Z.x, lever), at_lever(Z.y, lever), at_lever(Z.z, lever)
+
+
+@kernel
+def block_of_rows(lever: Vec3, rows: tuple[Vec6, Vec6, Vec6], Z_turn: Mat3) -> Mat6:
+    """J(lever)ᵀ rows, plus `Z_turn` between the rotations."""
+    x, y, z = rows
+    return rows_at_lever(lever, Mat6(x, y, z, join(ZERO, Z_turn.x), join(ZERO, Z_turn.y), join(ZERO, Z_turn.z)))
+
+
+@kernel
 def point_block(left: Vec3, Z: Mat3, right: Vec3, Z_turn: Mat3) -> Mat6:
-    """J(left)ᵀ Z J(right) with J(r) = [1, -[r]x] as in `point_motion`, plus `Z_turn` between the rotations."""
-    x, y, z = at_lever(Z.x, right), at_lever(Z.y, right), at_lever(Z.z, right)
-    return Mat6(
-        x,
-        y,
-        z,
-        left.y * z - left.z * y + join(ZERO, Z_turn.x),
-        left.z * x - left.x * z + join(ZERO, Z_turn.y),
-        left.x * y - left.y * x + join(ZERO, Z_turn.z),
-    )
+    """J(left)ᵀ Z J(right), plus `Z_turn` between the rotations."""
+    return block_of_rows(left, point_rows(Z, right), Z_turn)

@@ -21,6 +21,8 @@ from fmu_components.core.vectors import (
     cross,
     product,
     rotation,
+    to_mat3,
+    to_sym3,
     transpose,
     turned,
 )
@@ -28,18 +30,20 @@ from fmu_components.multibody.blocks import Mat6, Vec6, angular, block_diagonal,
 
 
 class Body(Struct):
-    mass: float
-    inertia: Mat3
-    position: Vec3
+    """What the joints read lies together, in few lines of the processor's cache."""
+
     orientation: Quat = UNROTATED
     R: Mat3 = IDENTITY
     """R_WB, kept equal to the orientation."""
+    position: Vec3
     velocity: Vec6
     acceleration: Vec6
     filtered: Vec6
     """The scheme's own acceleration-like variable."""
     applied: Vec6
     """Force and moment at the mass centre, set by the owner of the mechanism."""
+    inertia: Mat3
+    mass: float
     settled_by: Vec6
     """The last step towards equilibrium."""
 
@@ -99,7 +103,7 @@ def correct_body(body: Body, scheme: Scheme, change: Vec6) -> None:
 
 @kernel
 def world_inertia(body: Body) -> Mat3:
-    return product(product(body.R, body.inertia), transpose(body.R))
+    return to_mat3(to_sym3(product(product(body.R, body.inertia), transpose(body.R))))
 
 
 @kernel
@@ -108,7 +112,9 @@ def newton_euler(body: Body, gravity: Vec3, mass_weight: float) -> tuple[Mat6, V
     inertia, w = world_inertia(body), angular(body.velocity)
     force = body.mass * (gravity - linear(body.acceleration))
     moment = cross(inertia @ w, w) - inertia @ angular(body.acceleration)
-    block = block_diagonal(mass_weight * body.mass * IDENTITY, mass_weight * inertia)
+    mass = mass_weight * body.mass
+    translation = Mat3(Vec3(mass, 0.0, 0.0), Vec3(0.0, mass, 0.0), Vec3(0.0, 0.0, mass))
+    block = block_diagonal(translation, mass_weight * inertia)
     return block, body.applied + join(force, moment)
 
 

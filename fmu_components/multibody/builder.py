@@ -66,6 +66,15 @@ def _axes(z: Vec3, x: Vec3 | None) -> Mat3:
     return Mat3(cross(y, z), y, z)
 
 
+def _batches(joints: list[JointData], chosen: Collection[int], by_turning: bool = False) -> list[list[int]]:
+    """The chosen joints, in groups that agree in `is_compliant` and, if asked, in `resists_turning`."""
+    alike: dict[tuple[bool, bool], list[int]] = {}
+    for index in sorted(chosen):
+        joint = joints[index]
+        alike.setdefault((joint.ends.is_compliant, by_turning and joint.resists_turning), []).append(index)
+    return [*alike.values()]
+
+
 class Builder:
     """Collects parts under their full names. `finish` fixes the elimination order."""
 
@@ -219,17 +228,22 @@ class Builder:
     def all_ends(self) -> list[Ends]:
         return [joint.ends for joint in self.data.joints] + [line.ends for line in self.data.lines]
 
-    def finish(self) -> tuple[MechanismData, Mechanism]:
+    def finish(self, read_joints: Collection[int] | None = None) -> tuple[MechanismData, Mechanism]:
+        """`read_joints` are the only elements whose loads the owner reads after a step. By default it reads all."""
         edges = [(ends.bodies.a, ends.bodies.b) for ends in self.all_ends()]
         pattern = Pattern(len(self.bodies), edges + self.flexible_builder.edges())
         self.flexible_builder.finish(pattern, self.constraint)
         for ends in self.all_ends():
             ends.bodies = pattern.pair(ends.bodies.a, ends.bodies.b)
         self.data.levels, self.state.system = pattern.levels, pattern.system()
-        alike: dict[tuple[bool, bool], list[int]] = {}
-        for index, joint in enumerate(self.data.joints):
-            alike.setdefault((joint.ends.is_compliant, joint.resists_turning), []).append(index)
-        self.data.joint_batches = [*alike.values()]
+        joints, lines = self.data.joints, self.data.lines
+        reads_all = read_joints is None
+        read = {index for index, joint in enumerate(joints) if reads_all or joint.ends.is_compliant}
+        read |= {*(read_joints or ()), *(friction.joint for friction in self.data.frictions)}
+        mounts = {rubber.joint for rubber in self.data.rubbers} | {fluid.joint for fluid in self.data.hydromounts}
+        self.data.joint_batches = _batches(joints, range(len(joints)), by_turning=True)
+        self.data.read_batches, self.data.mount_batches = _batches(joints, read), _batches(joints, mounts)
+        self.data.read_lines = [index for index, line in enumerate(lines) if reads_all or line.ends.is_compliant]
         return self.data, self.state
 
     def size(self, more_dof: int = 0) -> dict[str, int]:

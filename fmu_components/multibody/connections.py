@@ -13,7 +13,6 @@ from fmu_components.core.ports import LineLoad
 from fmu_components.core.table import Knot, integral, value_and_slope
 from fmu_components.core.vectors import (
     IDENTITY,
-    Z_AXIS,
     ZERO,
     ZERO_MATRIX,
     Mat3,
@@ -31,7 +30,16 @@ from fmu_components.core.vectors import (
     times,
     transpose,
 )
-from fmu_components.multibody.blocks import Vec6, angular, at_lever, join, point_block, point_motion
+from fmu_components.multibody.blocks import (
+    Mat6,
+    Vec6,
+    angular,
+    block_of_rows,
+    join,
+    lower_part,
+    point_motion,
+    point_rows,
+)
 from fmu_components.multibody.bodies import Body, Weights
 from fmu_components.multibody.sparse import GROUND, LinearSystem, Pair
 
@@ -91,6 +99,15 @@ class JointDrive(NamedTuple):
     rate: float
 
 
+class Mount(Struct):
+    """What a joint's rubber and fluid add to its force within a step: `force` + `stiffness` δ, along its axes."""
+
+    force: Vec3
+    stiffness: Vec3
+    deflection: Vec3
+    """δ at the end of the last step."""
+
+
 class Joint(Struct):
     angular_stiffness: Vec3
     slide_stiffness: float
@@ -102,6 +119,7 @@ class Joint(Struct):
     angle: float
     """The turn about z, counted on past a full turn."""
     load: Load
+    mount: Mount
 
 
 class LineData(Struct):
@@ -121,6 +139,11 @@ class LineElement(Struct):
     preload: float
     external: LineLoad
     load: Load
+
+
+@kernel
+def _plus_z(v: Vec3, z: float) -> Vec3:
+    return Vec3(v.x, v.y, v.z + z)
 
 
 @kernel
@@ -171,18 +194,18 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
     load = joint.load
     axes = product(data.axes, transpose(a.R))
     gap, rate, load.lever_a, load.lever_b = _relative_motion(data.ends, load.support, a, b)
-    deflection, speed = axes @ gap - joint.slide.value * Z_AXIS, axes @ rate - joint.slide.rate * Z_AXIS
+    deflection, speed = _plus_z(axes @ gap, -joint.slide.value), _plus_z(axes @ rate, -joint.slide.rate)
     relative = times(data.progression, deflection)
     hardening = times(relative, relative)
-    elastic = times(times(data.stiffness, _ONES + hardening) + joint.slide_stiffness * Z_AXIS, deflection)
-    tangent = times(data.stiffness, _ONES + 3.0 * hardening) + joint.slide_stiffness * Z_AXIS
+    elastic = times(_plus_z(times(data.stiffness, _ONES + hardening), joint.slide_stiffness), deflection)
+    tangent = _plus_z(times(data.stiffness, _ONES + 3.0 * hardening), joint.slide_stiffness)
     load.force = -combine(elastic + times(data.damping, speed), axes)
     load.Z = along(axes, weights.stiffness * tangent + weights.damping * data.damping)
     if data.resists_turning:
         (about_x, about_y, about_z), gradients = cardan_angles(axes, product(data.axes, transpose(b.R)))
         joint.angle = counted_on(about_z, joint.angle)
         angles = Vec3(about_x, about_y, joint.angle - joint.twist.value)
-        rates = gradients @ (angular(b.velocity) - angular(a.velocity)) - joint.twist.rate * Z_AXIS
+        rates = _plus_z(gradients @ (angular(b.velocity) - angular(a.velocity)), -joint.twist.rate)
         load.moment = -combine(times(joint.angular_stiffness, angles) + times(data.angular_damping, rates), gradients)
         load.Z_turn = along(
             gradients, weights.stiffness * joint.angular_stiffness + weights.damping * data.angular_damping
@@ -195,7 +218,8 @@ def evaluate_joint(data: JointData, joint: Joint, a: Body, b: Body, weights: Wei
 def joint_deflection(data: JointData, joint: Joint, a: Body, b: Body) -> tuple[Vec3, Mat3]:
     """Along the joint's axes, and as rows those axes in the world's."""
     axes = product(data.axes, transpose(a.R))
-    return axes @ _relative_motion(data.ends, joint.load.support, a, b)[0] - joint.slide.value * Z_AXIS, axes
+    gap = _relative_motion(data.ends, joint.load.support, a, b)[0]
+    return _plus_z(axes @ gap, -joint.slide.value), axes
 
 
 class JointMotion(NamedTuple):
@@ -214,7 +238,7 @@ def joint_motion(data: JointData, joint: Joint, a: Body, b: Body) -> JointMotion
     """The angle of a joint that does not resist turning is not followed, and reads zero."""
     gap, rate, _, _ = _relative_motion(data.ends, joint.load.support, a, b)
     axes = product(data.axes, transpose(a.R))
-    deflection = axes @ gap - joint.slide.value * Z_AXIS
+    deflection = _plus_z(axes @ gap, -joint.slide.value)
     relative = times(data.progression, deflection)
     energy = 0.5 * dot(times(data.stiffness, _ONES + 0.5 * times(relative, relative)), times(deflection, deflection))
     angle = turn_rate = 0.0 * energy  # a zero for the joint in each SIMD lane
@@ -268,20 +292,35 @@ def evaluate_line(data: LineData, line: LineElement, a: Body, b: Body, weights: 
 
 
 @kernel
+def _add_diagonal(blocks: list[Mat6], row: int, block: Mat6) -> None:
+    old = blocks[row]
+    blocks[row] = lower_part(old + block, old)
+
+
+@kernel
 def add_load(pair: Pair, load: Load, system: LinearSystem) -> None:
-    system.rhs[pair.a] -= at_lever(load.force, load.lever_a) + join(ZERO, load.moment)
-    system.rhs[pair.b] += at_lever(load.force, load.lever_b) + join(ZERO, load.moment)
+    force, moment = load.force, load.moment
+    on_a, on_b = join(force, cross(load.lever_a, force) + moment), join(force, cross(load.lever_b, force) + moment)
+    system.rhs[pair.a] -= on_a
+    system.rhs[pair.b] += on_b
     add_tangent(pair, load, system)
 
 
 @kernel
 def add_tangent(pair: Pair, load: Load, system: LinearSystem) -> None:
-    lever_a, lever_b, Z, Z_turn = load.lever_a, load.lever_b, load.Z, load.Z_turn
-    system.blocks[pair.b] += point_block(lever_b, Z, lever_b, Z_turn)
-    if pair.a != GROUND:
-        system.blocks[pair.a] += point_block(lever_a, Z, lever_a, Z_turn)
-        left, right = (lever_b, lever_a) if pair.flipped else (lever_a, lever_b)
-        system.blocks[pair.block] -= point_block(left, Z, right, Z_turn)
+    """Each block is finished before its target is read, since both would not fit into the registers."""
+    blocks, Z_turn, is_coupled = system.blocks, load.Z_turn, pair.a != GROUND
+    rows = point_rows(load.Z, load.lever_b)
+    _add_diagonal(blocks, pair.b, block_of_rows(load.lever_b, rows, Z_turn))
+    if is_coupled and not pair.flipped:
+        coupling = block_of_rows(load.lever_a, rows, Z_turn)
+        blocks[pair.block] -= coupling
+    if is_coupled:
+        rows = point_rows(load.Z, load.lever_a)
+        _add_diagonal(blocks, pair.a, block_of_rows(load.lever_a, rows, Z_turn))
+        if pair.flipped:
+            coupling = block_of_rows(load.lever_b, rows, Z_turn)
+            blocks[pair.block] -= coupling
 
 
 @kernel

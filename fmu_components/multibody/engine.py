@@ -17,8 +17,8 @@ from fmu_components.multibody.flexible import add_flexible, evaluate_flexible, s
 from fmu_components.multibody.guides import add_guide
 from fmu_components.multibody.modal import correct_mode, predict_mode
 from fmu_components.multibody.model import Mechanism, MechanismData
-from fmu_components.multibody.rotors import add_rotor, correct_rotor, predict_rotor
-from fmu_components.multibody.sparse import LinearSystem, clear, solve
+from fmu_components.multibody.rotors import add_rotors, correct_rotor, predict_rotor
+from fmu_components.multibody.sparse import LinearSystem, clear_couplings, solve
 from fmu_components.multibody.stateful import add_stateful, advance_stateful, predict_stateful
 
 DIVERGED, NO_EQUILIBRIUM = 100_000, 200_000
@@ -48,12 +48,18 @@ def evaluate_flexibles(m: MechanismData, d: Mechanism, weights: Weights) -> None
 
 
 @kernel
+def _start_system(m: MechanismData, d: Mechanism, weights: Weights) -> None:
+    """With the bodies' inertia and own loads alone."""
+    system = d.system
+    clear_couplings(system)
+    for index in simd_range(len(d.bodies)):
+        system.blocks[index], system.rhs[index] = newton_euler(d.bodies[index], m.gravity, weights.mass)
+
+
+@kernel
 def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    """Add to the system matrix, and set the unbalanced loads, once the elements and flexible bodies are evaluated."""
+    """Add to the system matrix and the unbalanced loads, once the elements and flexible bodies are evaluated."""
     system, bodies = d.system, d.bodies
-    for index, body in enumerate(bodies):
-        inertia, system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
-        system.blocks[index] += inertia
     for alike in m.joint_batches:
         if m.joints[alike[0]].ends.is_compliant and weights.stiffness > 0.0:
             for place in simd_range(len(alike)):
@@ -67,31 +73,31 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     for guide in m.guides:
         pair = m.joints[guide.joint].ends.bodies
         add_guide(guide, m.joints[guide.joint], d.joints[guide.joint], bodies[pair.a], bodies[pair.b], weights, system)
-    for rotor_data, rotor in zip(m.rotors, d.rotors):
-        add_rotor(rotor_data, rotor, bodies[rotor_data.carrier], weights, system)
+    add_rotors(m.rotors, d.rotors, bodies, weights, system)
     for flexible_data, flexible in zip(m.flexibles, d.flexibles):
         add_flexible(flexible_data, flexible, bodies[flexible_data.frame], system)
 
 
 @kernel
 def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    clear(d.system)
     evaluate_elements(m, d, weights)
     add_stateful(m, d, weights)
     evaluate_flexibles(m, d, weights)
+    _start_system(m, d, weights)
     add_elements(m, d, weights)
 
 
 @kernel
-def solve_loads(m: MechanismData, d: Mechanism) -> None:
-    """Solve the assembled system, and correct the elements' loads with the solution."""
+def solve_loads(m: MechanismData, d: Mechanism, of_all: bool) -> None:
+    """Solve the assembled system, and correct the loads of all elements with the solution, or those that are read."""
     solve(m.levels, d.system)
-    for alike in m.joint_batches:
+    for alike in m.joint_batches if of_all else m.read_batches:
         for place in simd_range(len(alike)):
             ends = m.joints[alike[place]].ends
             correct_load(ends, d.joints[alike[place]].load, d.bodies[ends.bodies.a], d.system.rhs)
-    for line_data, line in zip(m.lines, d.lines):
-        correct_load(line_data.ends, line.load, d.bodies[line_data.ends.bodies.a], d.system.rhs)
+    for place in range(len(m.lines) if of_all else len(m.read_lines)):
+        line = place if of_all else m.read_lines[place]
+        correct_load(m.lines[line].ends, d.lines[line].load, d.bodies[m.lines[line].ends.bodies.a], d.system.rhs)
     for data, flexible in zip(m.flexibles, d.flexibles):
         solve_modes(data, flexible, d.bodies[data.frame], d.system.rhs)
 
@@ -130,7 +136,7 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
     """The second half. Returns 0, or a `DIVERGED` status."""
     weights = step_weights(scheme)
     assemble(m, d, weights)
-    solve_loads(m, d)
+    solve_loads(m, d, False)
     for index in simd_range(len(d.bodies)):
         correct_body(d.bodies[index], scheme, d.system.rhs[index])
     for data, rotor in zip(m.rotors, d.rotors):
@@ -139,5 +145,10 @@ def correct(m: MechanismData, d: Mechanism, scheme: Scheme) -> int:
         for mode in flexible.modes:
             correct_mode(mode, scheme)
     advance_stateful(m, d)
+    squares = 0.0
+    for change in d.system.rhs:
+        squares += dot6(change, change)
+    if weights.stiffness * math.sqrt(squares) < LARGEST_CORRECTION:  # which spares the search for the largest
+        return 0
     size, body_index = largest_change(d.system)
     return 0 if weights.stiffness * size < LARGEST_CORRECTION else DIVERGED + body_index

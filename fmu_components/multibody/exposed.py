@@ -74,7 +74,7 @@ def derive_motion(m: MechanismData, d: Mechanism, motions: list[BodyMotion]) -> 
         for mode in flexible.modes:
             mode.acceleration = 0.0
     assemble(m, d, Weights(1.0, 0.0, 0.0))
-    solve_loads(m, d)
+    solve_loads(m, d, False)
     derive_stateful(m, d)
     for flexible in d.flexibles:
         for mode in flexible.modes:

@@ -51,11 +51,11 @@ def predict_hydromount(mount: Hydromount, dt: float) -> None:
 
 
 @kernel
-def hydromount_force(data: HydromountData, mount: Hydromount, deflection: float) -> tuple[float, float]:
-    """The force that resists the deflection, and its slope."""
-    flow_rate, slope = _flow_rate(data, mount, deflection)
+def hydromount_force(data: HydromountData, mount: Hydromount) -> tuple[float, float]:
+    """The force that resists a deflection is linear in it. Returns its value at none, and its slope."""
+    flow_rate, slope = _flow_rate(data, mount, 0.0)
     reach = mount.half_step * mount.half_step
-    return data.stiffness * (deflection - mount.fluid - reach * flow_rate), data.stiffness * (1.0 - reach * slope)
+    return -data.stiffness * (mount.fluid + reach * flow_rate), data.stiffness * (1.0 - reach * slope)
 
 
 @kernel

@@ -8,7 +8,7 @@ way, with a share of its whole force and a constant part, as in the model of Fan
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.table import value_and_slope
-from fmu_components.core.vectors import IDENTITY, X_AXIS, Mat3, Vec3, cross, norm, outer, product, transpose, unit
+from fmu_components.core.vectors import X_AXIS, Mat3, Vec3, cross, norm, outer, product, transpose, unit
 from fmu_components.multibody.bodies import Body, Weights
 from fmu_components.multibody.connections import LineData, LineElement, Load, span
 from fmu_components.multibody.dahl import Dahl, advance_grip, predicted_grip, release
@@ -30,6 +30,7 @@ class Friction(Struct):
     """Those of body b, as rows."""
     limit: float
     """The torque in steady sliding."""
+    predicted_turn: Vec3
 
 
 class BumperData(Struct):
@@ -62,10 +63,17 @@ def relax_friction(data: FrictionData, friction: Friction, load: Load, a: Body, 
 
 
 @kernel
-def add_friction(data: FrictionData, friction: Friction, load: Load, a: Body, b: Body, weights: Weights) -> None:
-    grip = predicted_grip(friction.dahl, _turn(data, friction, product(transpose(b.R), a.R)))
+def predict_friction(data: FrictionData, friction: Friction, a: Body, b: Body) -> None:
+    friction.predicted_turn = _turn(data, friction, product(transpose(b.R), a.R))
+
+
+@kernel
+def add_friction(data: FrictionData, friction: Friction, load: Load, a: Body, weights: Weights) -> None:
+    """Once its turn is predicted."""
+    grip = predicted_grip(friction.dahl, friction.predicted_turn)
     load.moment -= friction.limit * (a.R @ grip)
-    load.Z_turn += weights.stiffness * friction.limit * friction.dahl.slope / data.presliding * IDENTITY
+    tangent = weights.stiffness * friction.limit * friction.dahl.slope / data.presliding
+    load.Z_turn += Mat3(Vec3(tangent, 0.0, 0.0), Vec3(0.0, tangent, 0.0), Vec3(0.0, 0.0, tangent))
 
 
 @kernel

@@ -19,7 +19,12 @@ class MechanismData(Struct):
     joints: list[JointData]
     joint_batches: list[list[int]]
     """In groups that agree in their flags, and so can share SIMD lanes."""
+    read_batches: list[list[int]]
+    """Likewise the joints whose solved loads are read after a step. The others keep the predictor's."""
+    mount_batches: list[list[int]]
+    """Likewise those with rubber or fluid."""
     lines: list[LineData]
+    read_lines: list[int]
     rotors: list[RotorData]
     levels: list[list[Pivot]]
     rubbers: list[RubberData]

@@ -17,9 +17,20 @@ import math
 
 from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.ports import WheelLoad
 from fmu_components.core.vectors import ZERO, ZERO_MATRIX, Vec3, cross, dot, to_mat3
-from fmu_components.multibody.blocks import Vec6, angular, at_lever, dot6, join, outer6, point_block, point_motion
+from fmu_components.multibody.blocks import (
+    Mat6,
+    Vec6,
+    angular,
+    dot6,
+    join,
+    mirrored_lower,
+    outer6,
+    point_block,
+    point_motion,
+)
 from fmu_components.multibody.bodies import Body, Scheme, Weights, step_weights
 from fmu_components.multibody.sparse import LinearSystem
 
@@ -53,6 +64,8 @@ class Rotor(Struct):
     holding: float
     """The torque it last took to hold the rotor."""
     stuck: bool
+    freedom: float
+    """0 if it is stuck, else 1. Rotors in SIMD lanes may differ in this, but not in a flag."""
     damping: float
     """Of the brake as it closes in on sticking, else 0."""
     is_on_light: bool
@@ -63,6 +76,9 @@ class Rotor(Struct):
     """With `pivot` and `residual`, the rotor's row of the system."""
     pivot: float
     residual: float
+    block: Mat6
+    wrench: Vec6
+    """What it adds to its carrier's row."""
 
 
 @kernel
@@ -112,24 +128,46 @@ def predict_rotor(data: RotorData, rotor: Rotor, scheme: Scheme) -> None:
 
 
 @kernel
-def add_rotor(data: RotorData, rotor: Rotor, carrier: Body, weights: Weights, system: LinearSystem) -> None:
+def set_freedom(rotors: list[Rotor]) -> None:
+    for rotor in rotors:
+        rotor.freedom = 0.0 if rotor.stuck else 1.0
+
+
+@kernel
+def eliminate_rotor(data: RotorData, rotor: Rotor, carrier: Body, weights: Weights) -> tuple[Mat6, Vec6]:
+    """Sets its row, once its freedom is set. Returns what it adds to its carrier's block and load."""
     load, axis = rotor.load, carrier.R @ data.axis
     lever = carrier.R @ data.hub + load.arm
     force = wheel_force(data, load, carrier, rotor.spin)
+    residual = unbalanced_torque(data, rotor, carrier, force)
     inertial = data.inertia * (rotor.acceleration * axis + rotor.spin * cross(angular(carrier.velocity), axis))
+    wrench = join(force, cross(lever, force) + (load.moment + rotor.drive * axis - inertial))
     Z = weights.stiffness * to_mat3(load.stiffness) + weights.damping * to_mat3(load.damping)
-    system.rhs[data.carrier] += at_lever(force, lever) + join(ZERO, load.moment + rotor.drive * axis - inertial)
-    system.rhs[data.reaction] -= join(ZERO, rotor.drive * axis)
-    system.blocks[data.carrier] += point_block(lever, Z, lever, ZERO_MATRIX)
     tread = cross(axis, load.arm)
-    rotor.coupling = at_lever(Z @ tread, lever) + join(ZERO, data.inertia * axis)
-    rotor.pivot = data.inertia + dot(tread, Z @ tread) + weights.damping * rotor.damping
-    rotor.is_on_light = dot(data.axis, carrier.inertia @ data.axis) < _LIGHT * data.inertia
+    resistance = Z @ tread
+    coupling = join(resistance, cross(lever, resistance) + data.inertia * axis)
+    pivot = data.inertia + dot(tread, resistance) + weights.damping * rotor.damping
+    follows = rotor.freedom / pivot * coupling
     rotor.axis, rotor.carried = axis, dot(axis, angular(carrier.acceleration))
-    rotor.residual = unbalanced_torque(data, rotor, carrier, force)
-    if not rotor.stuck:
-        system.blocks[data.carrier] -= outer6(1.0 / rotor.pivot * rotor.coupling, rotor.coupling)
-        system.rhs[data.carrier] -= (rotor.residual + rotor.brake) / rotor.pivot * rotor.coupling
+    rotor.coupling, rotor.pivot, rotor.residual = coupling, pivot, residual
+    block = mirrored_lower(point_block(lever, Z, lever, ZERO_MATRIX) - outer6(follows, coupling))
+    return block, wrench - (residual + rotor.brake) * follows
+
+
+@kernel
+def add_rotors(
+    rotors_data: list[RotorData], rotors: list[Rotor], bodies: list[Body], weights: Weights, system: LinearSystem
+) -> None:
+    set_freedom(rotors)
+    for index in simd_range(len(rotors)):
+        data, rotor = rotors_data[index], rotors[index]
+        rotor.block, rotor.wrench = eliminate_rotor(data, rotor, bodies[data.carrier], weights)
+    for own_data, own in zip(rotors_data, rotors):
+        system.blocks[own_data.carrier] += own.block
+        system.rhs[own_data.carrier] += own.wrench
+        system.rhs[own_data.reaction] -= join(ZERO, own.drive * own.axis)
+        inertia = dot(own_data.axis, bodies[own_data.carrier].inertia @ own_data.axis)
+        own.is_on_light = inertia < _LIGHT * own_data.inertia
 
 
 @kernel

@@ -29,12 +29,17 @@ class Branch(Struct):
     creep_rate: Vec3 = Derivative("creep", "m/s")
     follows: float
     """Within a step, the share of the final deflection that is yet to be added to `creep`. Otherwise 0."""
+    left: float
+    mean: float
+    """Its `fading` over a step."""
 
 
 class Rubber(Struct):
     branch: list[Branch]
     deflection: Vec3
     """At the end of the last step."""
+    known_step: float
+    """For which the branches hold their fading."""
 
 
 @kernel
@@ -53,18 +58,22 @@ def relax_rubber(rubber: Rubber, deflection: Vec3) -> None:
 
 @kernel
 def predict_rubber(data: RubberData, rubber: Rubber, dt: float) -> None:
-    for branch_data, branch in zip(data.branches, rubber.branch):
-        left, mean = fading(branch_data.angular_frequency * dt)
-        branch.creep = mean * rubber.deflection - left * (rubber.deflection - branch.creep)
-        branch.follows = 1.0 - mean
+    if dt != rubber.known_step:
+        rubber.known_step = dt
+        for branch_data, branch in zip(data.branches, rubber.branch):
+            branch.left, branch.mean = fading(branch_data.angular_frequency * dt)
+    deflection = rubber.deflection
+    for branch in rubber.branch:
+        branch.creep = branch.mean * deflection - branch.left * (deflection - branch.creep)
+        branch.follows = 1.0 - branch.mean
 
 
 @kernel
-def rubber_force(data: RubberData, rubber: Rubber, deflection: Vec3) -> tuple[Vec3, Vec3]:
-    """The force that resists the deflection, and its slopes."""
+def rubber_force(data: RubberData, rubber: Rubber) -> tuple[Vec3, Vec3]:
+    """The force that resists a deflection is linear in it. Returns its value at none, and its slopes."""
     force = slope = ZERO
     for branch_data, branch in zip(data.branches, rubber.branch):
-        force += times(branch_data.stiffness, (1.0 - branch.follows) * deflection - branch.creep)
+        force -= times(branch_data.stiffness, branch.creep)
         slope += (1.0 - branch.follows) * branch_data.stiffness
     return force, slope
 

@@ -8,7 +8,7 @@ and the steps lead downhill.
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import IDENTITY, ZERO_MATRIX, Mat3, Vec3, along, dot, norm, outer, unit
 from fmu_components.multibody.blocks import Vec6, angular, block_diagonal, dot6, linear
-from fmu_components.multibody.bodies import Weights, displace
+from fmu_components.multibody.bodies import Weights, displace, newton_euler
 from fmu_components.multibody.connections import add_tangent, span
 from fmu_components.multibody.engine import (
     NO_EQUILIBRIUM,
@@ -77,6 +77,9 @@ def _assemble(m: MechanismData, d: Mechanism, pinned: int, first: bool) -> None:
     weights = Weights(d.settling_weight, 0.0, 1.0)
     evaluate_elements(m, d, weights)
     evaluate_flexibles(m, d, Weights(0.0, 0.0, 1.0))  # a mode needs no mass to hold it
+    for index, body in enumerate(d.bodies):
+        inertia, d.system.rhs[index] = newton_euler(body, m.gravity, weights.mass)
+        d.system.blocks[index] += inertia
     add_elements(m, d, weights)
     for index in range(len(d.bodies)):
         x, y, z, u, v, w = d.system.blocks[index]
@@ -106,7 +109,7 @@ def settle_once(m: MechanismData, d: Mechanism, pinned: int, iteration: int) -> 
     if iteration == 0:
         d.settling_weight = 10.0 * _LEAST_WEIGHT
     _assemble(m, d, pinned, iteration == 0)
-    solve_loads(m, d)
+    solve_loads(m, d, True)
     held = d.system.rhs[pinned]  # under a load that nothing balances, the pin would creep on with every step
     d.system.rhs[pinned] = Vec6(0.0, 0.0, held.z, held.u, held.v, 0.0)
     share, onward, before = _step_share(m, d), 0.0, 0.0

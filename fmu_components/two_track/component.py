@@ -4,6 +4,7 @@ from typing import ClassVar
 
 from fmu_components.core.component import OK, Component
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.vectors import ZERO, dot
 from fmu_components.multibody.blocks import ZERO6, dot6
 from fmu_components.multibody.bodies import (
@@ -116,8 +117,9 @@ def take_accelerations(m: TwoTrackData, d: TwoTrack) -> None:
     d.mechanism.bodies[BODY].acceleration = solution[BODY]
     for axle in d.axle:
         axle.acceleration = axle.change
-    for index, corner in enumerate(d.corner):
-        d.mechanism.bodies[FIRST_CARRIER + index].acceleration += solution[FIRST_CARRIER + index]
+    for index in simd_range(len(d.corner)):
+        corner, row = d.corner[index], m.mechanism.rotors[index].carrier
+        d.mechanism.bodies[row].acceleration += solution[row]
         force, moment = deflecting_load(m, d, index)
         corner.force_rate = 1.0 / m.compliance_lag * (force - corner.force)
         corner.moment_rate = 1.0 / m.compliance_lag * (moment - corner.moment)
@@ -155,13 +157,15 @@ def _correct(m: TwoTrackData, d: TwoTrack, scheme: Scheme) -> None:
         axle.filtered += scheme.gain * axle.change
         axle.velocity += weights.damping * axle.change
         axle.position += weights.stiffness * axle.change
-    share = scheme.dt / (m.compliance_lag + scheme.dt)
     for index, (corner, rotor) in enumerate(zip(d.corner, d.mechanism.rotors)):
-        shift, row = weights.stiffness * d.axle[index >> 1].change, FIRST_CARRIER + index
+        shift = weights.stiffness * d.axle[index >> 1].change
         corner.pose += spread(shift, corner.slopes)
         corner.extension += dot(shift, corner.stroke_slopes)
+        correct_rotor(rotor, scheme, solution[FIRST_CARRIER + index])
+    share = scheme.dt / (m.compliance_lag + scheme.dt)
+    for place in simd_range(len(d.corner)):
+        row, lagged = m.mechanism.rotors[place].carrier, d.corner[place]
         correct_body(bodies[row], scheme, solution[row])
-        correct_rotor(rotor, scheme, solution[row])
-        force, moment = deflecting_load(m, d, index)
-        corner.force += share * (force - corner.force)
-        corner.moment += share * (moment - corner.moment)
+        force, moment = deflecting_load(m, d, place)
+        lagged.force += share * (force - lagged.force)
+        lagged.moment += share * (moment - lagged.moment)

@@ -11,7 +11,7 @@ from fmu_components.two_track.component import TwoTrack, place_unaccelerated, ta
 from fmu_components.two_track.dynamics import assemble, solve
 from fmu_components.two_track.exchange import apply_inputs, read_steering, report, take_coordinates
 from fmu_components.two_track.variables import BODY, TwoTrackData, WheelMode
-from fmu_components.two_track.wheel_modes import move_wheel
+from fmu_components.two_track.wheel_modes import move_wheels
 from fmu_components.vehicle.continuous import (
     BRAKE_PASSES,
     VehicleStates,
@@ -52,8 +52,9 @@ class ContinuousTwoTrack(TwoTrack):
         take_coordinates(self)
         apply_inputs(m, self)
         place_unaccelerated(m, self)
-        for index, (data, holding) in enumerate(zip(m.corners, self.holding)):
-            move_wheel(m, self, index, _between(data.rolling, data.held, holding.share), 0.0)
+        for data, corner, holding in zip(m.corners, self.corner, self.holding):
+            corner.fore_aft_mode = _between(data.rolling, data.held, holding.share)
+        move_wheels(m, self, 0.0)
         report(m, self)
         return OK
 

@@ -11,6 +11,7 @@ eliminated into the body's block, so the work grows in proportion to the number 
 """
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.table import value_and_slope
 from fmu_components.core.vectors import (
     IDENTITY,
@@ -28,7 +29,6 @@ from fmu_components.core.vectors import (
     transpose,
 )
 from fmu_components.multibody.blocks import (
-    ZERO6,
     Mat6,
     Vec6,
     angular,
@@ -40,14 +40,15 @@ from fmu_components.multibody.blocks import (
     factorised,
     forward,
     join,
+    less_outer,
     linear,
-    outer6,
+    mirrored_lower,
     point_block,
     point_motion,
     rows_at_lever,
 )
 from fmu_components.multibody.bodies import Weights, acceleration_at, newton_euler
-from fmu_components.multibody.rotors import add_rotor
+from fmu_components.multibody.rotors import eliminate_rotor, set_freedom
 from fmu_components.two_track.kinematics import project, spread
 from fmu_components.two_track.variables import (
     BODY,
@@ -118,33 +119,45 @@ def _rack(
 
 
 @kernel
+def _reduce_carriers(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
+    """Sets each corner's share."""
+    set_freedom(d.mechanism.rotors)
+    for index in simd_range(len(d.corner)):
+        corner, rotor, rotor_data = d.corner[index], d.mechanism.rotors[index], m.mechanism.rotors[index]
+        carrier, share = d.mechanism.bodies[rotor_data.carrier], corner.share
+        of_rotor, rotor_load = eliminate_rotor(rotor_data, rotor, carrier, weights)
+        inertia, own_load = newton_euler(carrier, m.mechanism.gravity, weights.mass)
+        B, f, reaction = inertia + of_rotor, own_load + rotor_load, join(ZERO, rotor.drive * rotor.axis)
+        share.body_load = _moved(f, corner.lever) - reaction
+        share.axle_load = project(corner.motion, f - m.corners[index].carrier_reaction * reaction)
+        J, lever = corner.motion, corner.lever
+        left, right, rack = combine6(J.left, B), combine6(J.right, B), combine6(J.rack, B)
+        on_left, between = project(J, left), dot6(J.rack, right)
+        on_right, on_rack = Vec3(on_left.y, dot6(J.right, right), between), Vec3(on_left.z, between, dot6(J.rack, rack))
+        share.axle_block = Mat3(on_left, on_right, on_rack)
+        share.coupling = Columns(_moved(left, lever), _moved(right, lever), _moved(rack, lever))
+        share.body_block = mirrored_lower(_moved_block(B, lever))
+
+
+@kernel
 def _add_axle(m: TwoTrackData, d: TwoTrackVariables, number: int, weights: Weights) -> None:
     data, axle, system = m.axles[number], d.axle[number], d.mechanism.system
     (bar, bar_load), (rack, rack_force) = _bar(data, axle, weights), _rack(m, d, data, axle, weights)
-    A, load, C = bar + rack, bar_load + rack_force, Columns(ZERO6, ZERO6, ZERO6)
+    A, load = bar + rack, bar_load + rack_force
     for index in range(2 * number, 2 * number + 2):
-        corner, rotor, row = d.corner[index], d.mechanism.rotors[index], FIRST_CARRIER + index
-        carrier, J, lever = d.mechanism.bodies[row], corner.motion, corner.lever
-        system.blocks[row], system.rhs[row] = newton_euler(carrier, m.mechanism.gravity, weights.mass)
-        add_rotor(m.mechanism.rotors[index], rotor, carrier, weights, system)
-        rotor.is_on_light = False  # its path holds the carrier, however little inertia that has
-        B, f = system.blocks[row], system.rhs[row]
-        left, right = combine6(J.left, B), combine6(J.right, B)
-        tangent, force = _suspension(m.corners[index], corner, axle, weights)
-        on_left, on_right = project(J, left), project(J, right)
-        on_rack, rack_coupling = Vec3(on_left.z, on_right.z, 0.0), C.rack
-        if len(axle.steered):
-            steered = combine6(J.rack, B)
-            on_rack, rack_coupling = on_rack + dot6(J.rack, steered) * Z_AXIS, C.rack + _moved(steered, lever)
-        A += tangent + Mat3(on_left, on_right, on_rack)
-        load += force + project(J, f)
-        C = Columns(C.left + _moved(left, lever), C.right + _moved(right, lever), rack_coupling)
-        system.blocks[BODY] += _moved_block(B, lever)
-        system.rhs[BODY] += _moved(f, lever)
+        share = d.corner[index].share
+        tangent, force = _suspension(m.corners[index], d.corner[index], axle, weights)
+        A += tangent + share.axle_block
+        load += force + share.axle_load
+        system.blocks[BODY] += share.body_block
+        system.rhs[BODY] += share.body_load
+    one, other = d.corner[2 * number].share.coupling, d.corner[2 * number + 1].share.coupling
+    C = Columns(one.left + other.left, one.right + other.right, one.rack + other.rack)
     mobility = inverse(A)
     W = axle.follows = Columns(spread(mobility.x, C), spread(mobility.y, C), spread(mobility.z, C))
     axle.change = mobility @ load
-    system.blocks[BODY] -= outer6(C.left, W.left) + outer6(C.right, W.right) + outer6(C.rack, W.rack)
+    block = less_outer(system.blocks[BODY], C.left, W.left)
+    system.blocks[BODY] = less_outer(less_outer(block, C.right, W.right), C.rack, W.rack)
     system.rhs[BODY] -= spread(axle.change, C)
 
 
@@ -162,6 +175,7 @@ def assemble(m: TwoTrackData, d: TwoTrackVariables, weights: Weights) -> None:
             system.blocks[BODY] += point_block(lever, mass, lever, weights.mass * inertia)
             system.rhs[BODY] += join(ZERO, cross(inertia @ w, w) - inertia @ angular(body.acceleration))
             system.rhs[BODY] += at_lever(payload.mass * (gravity - acceleration), lever)
+    _reduce_carriers(m, d, weights)
     for number in range(len(m.axles)):
         _add_axle(m, d, number, weights)
 

@@ -4,6 +4,7 @@ The body keeps its x, y and heading. The steps are Newton's, on the stiffness al
 """
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.vectors import X_AXIS, ZERO, Vec3, norm
 from fmu_components.multibody.blocks import Vec6, join
 from fmu_components.multibody.bodies import Weights, displace
@@ -80,7 +81,7 @@ def find_equilibrium(m: TwoTrackData, d: TwoTrackVariables) -> int:
             return 0
         acceleration = balance_wheels(m.mechanism, d.mechanism, d, m.rolling_radius, direction)
         size = _settle_once(m, d, 1.0 if iteration < 50 else 0.2)  # whole steps can swing about a kink in a table
-        for index, corner in enumerate(d.corner):
-            corner.force, corner.moment = deflecting_load(m, d, index)
+        for index in simd_range(len(d.corner)):
+            d.corner[index].force, d.corner[index].moment = deflecting_load(m, d, index)
             settle_modes(m, d, index)
     return NO_EQUILIBRIUM

@@ -6,9 +6,8 @@ Compliance shifts and turns a carrier under its lagged loads. Its velocity is ad
 import math
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import all_lanes, simd_range, where
 from fmu_components.core.vectors import (
-    Y_AXIS,
-    Z_AXIS,
     Mat3,
     Quat,
     Vec3,
@@ -19,6 +18,7 @@ from fmu_components.core.vectors import (
     dot,
     norm,
     rotation,
+    transpose,
     unit,
 )
 from fmu_components.multibody.blocks import ZERO6, Vec6, angular, combine6, dot6, join, linear, point_motion
@@ -27,7 +27,6 @@ from fmu_components.multibody.rotors import wheel_force
 from fmu_components.two_track.surface import read
 from fmu_components.two_track.variables import (
     BODY,
-    FIRST_CARRIER,
     AxleState,
     Columns,
     Corner,
@@ -70,8 +69,8 @@ def _with_z(v: Vec6, z: float) -> Vec6:
 
 
 @kernel
-def _look_up(data: CornerData, corner: Corner, axle: AxleState) -> Vec6:
-    """Sets the pose without compliance and the damper's extension, with their slopes. Returns the pose's drift."""
+def _look_up(data: CornerData, corner: Corner, axle: AxleState) -> None:
+    """Sets the pose without compliance and the damper's extension, with their slopes."""
     (own, other, rack), (own_rate, other_rate, rack_rate), is_left = axle.position, axle.velocity, data.side > 0.0
     if not is_left:
         own, other, own_rate, other_rate = other, own, other_rate, own_rate
@@ -81,14 +80,13 @@ def _look_up(data: CornerData, corner: Corner, axle: AxleState) -> Vec6:
     if len(data.steered.points):
         added = read(data.steered, rack, own, rack_rate, own_rate)
         pose, drift, by_own, by_rack = pose + added.value, drift + added.drift, by_own + added.by_second, added.by_first
-    corner.pose, corner.extension = pose, path.value.z
+    corner.pose, corner.drift, corner.extension = pose, drift, path.value.z
     if is_left:
         corner.slopes = Columns(by_own, by_other, by_rack)
         corner.stroke_slopes = Vec3(path.by_first.z, path.by_second.z, 0.0)
     else:
         corner.slopes = Columns(by_other, by_own, by_rack)
         corner.stroke_slopes = Vec3(path.by_second.z, path.by_first.z, 0.0)
-    return drift
 
 
 @kernel
@@ -114,18 +112,15 @@ def _hub_orientation(body: Quat, angles: Vec3) -> Quat:
 
 
 @kernel
-def _place_carrier(
-    data: CornerData, corner: Corner, opposite: Corner, axle: AxleState, body: Body, carrier: Body
-) -> None:
-    drift = _look_up(data, corner, axle)
-    corner.pose += _deflection(data, corner, opposite)
+def _place_carrier(data: CornerData, corner: Corner, axle: AxleState, body: Body, carrier: Body) -> None:
     R, slopes = body.R, corner.slopes
     lever = corner.lever = R @ (data.design + linear(corner.pose))
     carrier.position = body.position + lever
-    carrier.orientation = _hub_orientation(body.orientation, angular(corner.pose))
-    carrier.R = rotation(carrier.orientation)
+    orientation = _hub_orientation(body.orientation, angular(corner.pose))
+    R_WH = rotation(orientation)
+    carrier.orientation, carrier.R = orientation, R_WH
 
-    up, spindle = R @ Z_AXIS, carrier.R @ Y_AXIS
+    up, spindle = transpose(R).z, transpose(R_WH).y
     hinges = Mat3(unit(cross(spindle, up)), spindle, up)
     corner.motion = Columns(
         _in_world(slopes.left, R, hinges), _in_world(slopes.right, R, hinges), _in_world(slopes.rack, R, hinges)
@@ -137,15 +132,19 @@ def _place_carrier(
     swept = cross(w, cross(w, lever) + 2.0 * linear(velocity))
     precession = cross(w + rates.w * up, angular(velocity)) + rates.u * rates.v * cross(hinges.x, spindle)
     carried = join(point_motion(body.acceleration, lever) + swept, angular(body.acceleration) + precession)
-    carrier.acceleration = carried + _in_world(spread(axle.acceleration, slopes) + drift, R, hinges)
+    carrier.acceleration = carried + _in_world(spread(axle.acceleration, slopes) + corner.drift, R, hinges)
 
 
 @kernel
 def place_carriers(m: TwoTrackData, d: TwoTrackVariables) -> None:
     bodies = d.mechanism.bodies
     for index, data in enumerate(m.corners):
-        corner, opposite, axle = d.corner[index], d.corner[index ^ 1], d.axle[index >> 1]
-        _place_carrier(data, corner, opposite, axle, bodies[BODY], bodies[FIRST_CARRIER + index])
+        corner = d.corner[index]
+        _look_up(data, corner, d.axle[data.axle])
+        corner.pose += _deflection(data, corner, d.corner[index ^ 1])
+    for place in simd_range(len(m.corners)):
+        carrier = bodies[m.mechanism.rotors[place].carrier]
+        _place_carrier(m.corners[place], d.corner[place], d.axle[m.corners[place].axle], bodies[BODY], carrier)
 
 
 @kernel
@@ -158,10 +157,10 @@ def deflecting_load(m: TwoTrackData, d: TwoTrackVariables, index: int) -> tuple[
     carrier, radius = d.mechanism.bodies[data.carrier], m.rolling_radius
     tire = wheel_force(data, rotor.load, carrier, rotor.spin)
     weight = combine(carrier.mass * (m.mechanism.gravity - linear(carrier.acceleration)), R)
-    moment = rotor.load.moment
-    if norm(rotor.load.arm) < 0.5 * radius:  # given at the wheel centre, as by a ring, and not at the road
-        axle, vertical = carrier.R @ data.axis, R @ Z_AXIS
+    moment, arm = rotor.load.moment, norm(rotor.load.arm)
+    if not all_lanes(arm > 0.5 * radius):  # given at the wheel centre, as by a ring, and not at the road
+        axle, vertical = carrier.R @ data.axis, transpose(R).z
         up = unit(vertical - dot(vertical, axle) * axle)
-        moment += cross(rotor.load.arm + radius * up, tire)
+        moment += where(arm < 0.5 * radius, 1.0, 0.0) * cross(rotor.load.arm + radius * up, tire)
     force, (about_x, _, about_z) = combine(tire, R) + weight, combine(moment, R)
     return force, Vec3(about_x - radius * weight.y, radius * force.x - rotor.brake, about_z)

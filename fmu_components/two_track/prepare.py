@@ -241,6 +241,8 @@ class TwoTrackAssembly:
         alignment = Vec6(0.0, 0.0, 0.0, -side * wheel.camber, 0.0, -side * wheel.toe)
         data = CornerData(
             side=side,
+            axle=len(self._data.axles),
+            carrier_reaction=0.0 if axle.drive_reaction == "body" else 1.0,
             design=centre - self._body.position,
             path=_surface((path.x, path.y, spec.damper, path.camber, path.dive, path.toe), _signs(side), alignment),
             compliance=_compliance(spec.compliance, side, side, radius),

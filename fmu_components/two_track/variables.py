@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fmu_components.core.declaration import Derivative, Parameter, State, Struct
 from fmu_components.core.ports import LineLoad
 from fmu_components.core.table import Knot
-from fmu_components.core.vectors import Vec3
+from fmu_components.core.vectors import Mat3, Vec3
 from fmu_components.multibody.blocks import Mat6, Vec6
 from fmu_components.multibody.exposed import BodyMotion
 from fmu_components.multibody.model import Mechanism, MechanismData
@@ -45,6 +45,9 @@ class WheelMode(NamedTuple):
 class CornerData(Struct):
     side: float
     """1 left, -1 right."""
+    axle: int
+    carrier_reaction: float
+    """The share of the drive torque's reaction that the carrier takes, and not the body: 1 or 0."""
     design: Vec3
     """The wheel centre from the body's mass centre."""
     path: SplineSurface
@@ -74,6 +77,16 @@ class ModeState(Struct):
     acceleration: float = Derivative("rate", "N/s2")
 
 
+class CarrierShare(Struct):
+    """What a carrier with its rotor adds to the equations of the body and of its axle."""
+
+    body_block: Mat6
+    body_load: Vec6
+    coupling: Columns
+    axle_block: Mat3
+    axle_load: Vec3
+
+
 class Corner(Struct):
     wheel_rate: float = Parameter(0.0, "N/m", "Rate of the spring at the wheel centre, at design height", minimum=0.0)
     preload: float = Parameter(0.0, "N", "Force of the spring at the wheel centre, at design height")
@@ -87,7 +100,11 @@ class Corner(Struct):
     moment_rate: Vec3 = Derivative("moment", "N.m/s")
     fore_aft: ModeState
     sideways: ModeState
+    fore_aft_mode: WheelMode
+    """The one that holds now."""
     pose: Vec6
+    drift: Vec6
+    """The pose's second derivative in time, if the coordinates keep their rates."""
     slopes: Columns
     """Of the pose."""
     motion: Columns
@@ -97,6 +114,7 @@ class Corner(Struct):
     extension: float
     stroke_slopes: Vec3
     damper: LineLoad
+    share: CarrierShare
 
 
 class RackState(Struct):

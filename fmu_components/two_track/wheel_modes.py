@@ -9,13 +9,13 @@ carries no momentum, so F acts on the vehicle unchanged. It is a mass on a sprin
 """
 
 from fmu_components.core.kernel import kernel
+from fmu_components.core.lanes import simd_range
 from fmu_components.core.vectors import X_AXIS, Y_AXIS, Z_AXIS, Mat3, Vec3, cross, dot, to_mat3
 from fmu_components.multibody.blocks import ZERO6, Vec6, angular, join, linear, point_motion
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.rotors import wheel_force
 from fmu_components.two_track.variables import (
     BODY,
-    FIRST_CARRIER,
     CornerData,
     ModeState,
     TwoTrackData,
@@ -84,24 +84,25 @@ def _moved(
     at_load = point_motion(shape, load.arm)
     lag = m.compliance_lag + mode.compliance * dot(at_load, to_mat3(load.damping) @ at_load) + dt
     unbalanced = _modal_force(d, index, shape, force) - state.force - lag * state.rate
-    state.acceleration = unbalanced / (mode.inertia + dt * lag)
-    state.rate += dt * state.acceleration
-    state.force += dt * state.rate
-    state.force_rate = state.rate
-    return mode.compliance * state.rate * shape
+    acceleration = unbalanced / (mode.inertia + dt * lag)
+    rate = state.rate + dt * acceleration
+    state.force += dt * rate
+    state.rate, state.force_rate, state.acceleration = rate, rate, acceleration
+    return mode.compliance * rate * shape
 
 
 @kernel
-def move_wheel(m: TwoTrackData, d: TwoTrackVariables, index: int, mode: WheelMode, dt: float) -> None:
-    """In this `mode` fore and aft, and sideways."""
-    corner, force = d.corner[index], _tire_force(m, d, index)
-    fore_aft = _moved(m, d, index, mode, corner.fore_aft, force, dt)
-    sideways = _moved(m, d, index, m.corners[index].sideways, corner.sideways, force, dt)
-    d.mechanism.bodies[FIRST_CARRIER + index].velocity += fore_aft + sideways
+def move_wheels(m: TwoTrackData, d: TwoTrackVariables, dt: float) -> None:
+    """Each in its `fore_aft_mode`, and sideways. Adds their velocities to the placed carriers."""
+    for index in simd_range(len(d.corner)):
+        corner, force = d.corner[index], _tire_force(m, d, index)
+        fore_aft = _moved(m, d, index, corner.fore_aft_mode, corner.fore_aft, force, dt)
+        sideways = _moved(m, d, index, m.corners[index].sideways, corner.sideways, force, dt)
+        d.mechanism.bodies[m.mechanism.rotors[index].carrier].velocity += fore_aft + sideways
 
 
 @kernel
 def move_modes(m: TwoTrackData, d: TwoTrackVariables, dt: float) -> None:
-    """Adds their velocities to the placed carriers."""
-    for index, data in enumerate(m.corners):
-        move_wheel(m, d, index, data.held if d.mechanism.rotors[index].stuck else data.rolling, dt)
+    for data, corner, rotor in zip(m.corners, d.corner, d.mechanism.rotors):
+        corner.fore_aft_mode = data.held if rotor.stuck else data.rolling
+    move_wheels(m, d, dt)

@@ -16,7 +16,8 @@ class CouplingEnergy(Struct):
     error: float = Output(0.0, "J", "Energy that this coupling has made up, estimated; negative if it lost some")
     exchanged: float = Output(0.0, "J", "Energy that has passed through it either way, without the starting load")
     start_force: float
-    has_started: bool
+    started: float
+    """1 once `start_force` is set."""
 
 
 class Wheel(Struct):

@@ -8,6 +8,7 @@ from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, BodyMode, FlexibleBody, Point
+from fmu_components.flexible_body.groups import grouped
 from fmu_components.flexible_body.prepare import prepare_body
 from fmu_components.reading.document import load, parse
 from fmu_components.reading.schema import validated
@@ -117,7 +118,7 @@ def test_the_frame_has_the_rigid_bodys_mass_properties(frame):
 
 
 def one_mode(rig):
-    data = BodyData(angular_frequencies=[200.0], shapes=[[Vec3(0.0, 0.0, 0.1)]])
+    data = BodyData(angular_frequencies=[200.0], shapes=grouped([[Vec3(0.0, 0.0, 0.1)]]))
     return rig(
         Prepared(FlexibleBody(mode=[BodyMode()], attachment=[Point("a")]), data), attachment__a__load__force__z=500
     )

@@ -10,6 +10,7 @@ from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError
 from fmu_components.core.vectors import Vec3
 from fmu_components.flexible_body.component import BodyData, BodyMode, FlexibleBody, Point
+from fmu_components.flexible_body.groups import POINTS, grouped, vectors_of
 from fmu_components.flexible_body.prepare import prepare_body
 from orchestrator.scenario.loading import load_scenario
 
@@ -51,7 +52,7 @@ def test_without_a_seat_it_is_that_of_the_mass_centre():
 @pytest.mark.parametrize("omega", [60.0, 150.0])
 def test_the_elastic_part_is_that_of_a_forced_oscillator(rig, omega):
     """Oracle: the steady response of one mode. The trapezoidal rule is good to 1 % here."""
-    data = BodyData(angular_frequencies=[200.0], shapes=[[Vec3(0.0, 0.0, 0.1)]], seat=[Vec3(0.0, 0.05, 0.0)])
+    data = BodyData(angular_frequencies=[200.0], shapes=grouped([[Vec3(0.0, 0.0, 0.1)]]), seat=[Vec3(0.0, 0.05, 0.0)])
     body = rig(Prepared(FlexibleBody(mode=[BodyMode()], attachment=[Point("a")]), data), damping_ratio=0.2)
     time, ours = 0.001 * np.arange(1, 400), []
     for force in np.sin(omega * time):
@@ -65,7 +66,9 @@ def test_the_elastic_part_is_that_of_a_forced_oscillator(rig, omega):
 def test_a_seat_at_an_attachment_moves_with_it_and_changes_no_mode():
     points = ChassisAssembly(SEDAN).attachment_points
     bare, seated = (prepare_body(STRUCTURE, points, seat).data for seat in (None, points["fl.top_mount"]))
-    assert np.array(seated.seat) == pytest.approx(np.array(seated.shapes[list(points).index("fl.top_mount")]), abs=1e-9)
+    group, place = divmod(list(points).index("fl.top_mount"), POINTS)
+    at_mount = [vectors_of(shape)[place] for shape in seated.shapes[group]]
+    assert np.array(seated.seat) == pytest.approx(np.array(at_mount), abs=1e-9)
     assert seated.angular_frequencies == pytest.approx(bare.angular_frequencies)
 
 
