@@ -34,9 +34,12 @@ from fmu_components.multibody.blocks import (
     Mat6,
     Vec6,
     angular,
+    at_lever,
     block_of_rows,
     join,
+    less_outer,
     lower_part,
+    outer6,
     point_motion,
     point_rows,
 )
@@ -138,6 +141,8 @@ class LineElement(Struct):
     stiffness: float
     preload: float
     external: LineLoad
+    direction: Vec3
+    """From end a to end b. The force and its tangent lie along it."""
     load: Load
 
 
@@ -286,7 +291,7 @@ def evaluate_line(data: LineData, line: LineElement, a: Body, b: Body, weights: 
     force -= external.stiffness * (extension - external.position) + external.damping * (rate - external.velocity)
     stiffness = line.stiffness + max(slope, 0.0) + external.stiffness
     damping = data.damping + max(damping_slope, 0.0) + external.damping
-    load.force, load.moment = force * direction, ZERO
+    line.direction, load.force, load.moment = direction, force * direction, ZERO
     load.Z = (weights.stiffness * stiffness + weights.damping * damping) * outer(direction, direction)
     load.Z_turn = ZERO_MATRIX
 
@@ -304,6 +309,22 @@ def add_load(pair: Pair, load: Load, system: LinearSystem) -> None:
     system.rhs[pair.a] -= on_a
     system.rhs[pair.b] += on_b
     add_tangent(pair, load, system)
+
+
+@kernel
+def add_line_load(pair: Pair, line: LineElement, system: LinearSystem) -> None:
+    """As `add_load`, but with less work, since a line's tangent is of rank one."""
+    load, blocks = line.load, system.blocks
+    force, tangent = dot(load.force, line.direction), load.Z.x.x + load.Z.y.y + load.Z.z.z
+    J_a, J_b = at_lever(line.direction, load.lever_a), at_lever(line.direction, load.lever_b)
+    system.rhs[pair.a] -= force * J_a
+    system.rhs[pair.b] += force * J_b
+    _add_diagonal(blocks, pair.a, outer6(J_a, tangent * J_a))
+    _add_diagonal(blocks, pair.b, outer6(J_b, tangent * J_b))
+    if pair.flipped:
+        blocks[pair.block] = less_outer(blocks[pair.block], J_b, tangent * J_a)
+    else:
+        blocks[pair.block] = less_outer(blocks[pair.block], J_a, tangent * J_b)
 
 
 @kernel

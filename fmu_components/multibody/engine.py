@@ -7,6 +7,7 @@ from fmu_components.core.lanes import simd_range
 from fmu_components.multibody.blocks import dot6
 from fmu_components.multibody.bodies import Scheme, Weights, correct_body, newton_euler, predict_body, step_weights
 from fmu_components.multibody.connections import (
+    add_line_load,
     add_load,
     correct_load,
     evaluate_joint,
@@ -69,7 +70,7 @@ def add_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
     for joint_data, joint in zip(m.joints, d.joints):
         add_load(joint_data.ends.bodies, joint.load, system)
     for line_data, line in zip(m.lines, d.lines):
-        add_load(line_data.ends.bodies, line.load, system)
+        add_line_load(line_data.ends.bodies, line, system)
     for guide in m.guides:
         pair = m.joints[guide.joint].ends.bodies
         add_guide(guide, m.joints[guide.joint], d.joints[guide.joint], bodies[pair.a], bodies[pair.b], weights, system)

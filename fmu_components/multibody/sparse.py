@@ -3,7 +3,8 @@
 No block is inverted: a stiff joint on a light body makes the inverse too inexact for the rest of the elimination.
 
 Block i is the diagonal block of row i. Of two blocks that mirror each other, only the one whose row is eliminated
-first is stored, and of a diagonal block only the lower triangle counts. Row 0 is the ground: it absorbs what is added to it, and its solution is zero.
+first is stored, and of a diagonal block only the lower triangle counts. Row 0 is the ground: it absorbs what is
+added to it, and its solution is zero.
 """
 
 from fmu_components.core.declaration import Struct
