@@ -114,10 +114,21 @@ def _rough_height(rough: Roughness, track: _Track, s: float) -> float:
 
 
 @kernel
+def _station(road_point: RoadPoint, ahead: float, left: float) -> float:
+    return road_point.s + road_point.stretch * (ahead * road_point.along - left * road_point.across)
+
+
+@kernel
+def _base_height(road: Road, track: _Track, s: float) -> float:
+    """Without grids, bankings and obstacles."""
+    return road.grade * s + _rough_height(road.roughness, track, s)
+
+
+@kernel
 def _height(road: Road, road_point: RoadPoint, track: _Track, ahead: float, left: float, shoulder: float) -> float:
-    s = road_point.s + road_point.stretch * (ahead * road_point.along - left * road_point.across)
+    s = _station(road_point, ahead, left)
     v = road_point.v + ahead * road_point.across + left * road_point.along
-    height = road.grade * s + _rough_height(road.roughness, track, s)
+    height = _base_height(road, track, s)
     for grid in road.grids:
         if grid.in_world:
             x, y = (
@@ -152,8 +163,14 @@ def sample_line(
 ) -> float:
     """Set `count` tread heights along the heading, from `first` ahead of the place. Returns the highest."""
     track, highest = _track_at(road.roughness, road_point), -math.inf
+    has_layers = len(road.grids) + len(road.bankings) + len(road.obstacles) > 0
     for index in range(count):
-        height = heights[index] = _height(road, road_point, track, first + index * increment, left, _SHOULDER)
+        ahead = first + index * increment
+        if has_layers:
+            height = _height(road, road_point, track, ahead, left, _SHOULDER)
+        else:  # the same, in a loop without calls
+            height = _base_height(road, track, _station(road_point, ahead, left))
+        heights[index] = height
         highest = max(highest, height)
     return highest
 

@@ -152,10 +152,7 @@ def rest_cam(cams: Cams, samples: CamSamples, profile: Profile, centre: float, o
         if lowest > own:
             own, touched = lowest, edge.height
     for start, end, way in (min(behind, profile.size - 1), -1, -1), (max(behind + 1, 0), profile.size, 1):
-        depth = 0.0
         for index in range(start, end, way):
-            if samples.heights[index] - depth <= own:  # the contour is no lower here than where it was last taken
-                continue
             depth = _depth(cams, profile.first + index * profile.spacing - centre)
             if depth >= profile.highest - own:
                 break
