@@ -30,6 +30,7 @@ class Awkward(Component):
     x: float = Input(0.0, "1", "Steers the branches")
     y: float = Input(0.0, "1", "Likewise")
     total: float = Output(0.0, "1", "Of all that was computed")
+    echo: float
     count: int
     is_odd: bool
     history: list[float]
@@ -39,6 +40,7 @@ class Awkward(Component):
     @kernel
     def step(self, m: AwkwardData, dt: float) -> int:
         whole = int(self.x)
+        self.echo = float(whole * 257) + float(abs(whole) * 129)  # too large for the quick conversions, at times
         if abs(whole) > 9:  # lanes that leave here would read far outside the lists
             return TOO_LARGE
         self.total = 0.5 * self.total + m.weights[abs(whole)] + _search(self, m) + _orbit(abs(whole) + 1, self.y)

@@ -55,7 +55,7 @@ def test_a_kernel_that_hands_its_state_to_c_is_refused_with_the_cause(awkward):
 @pytest.mark.parametrize(
     ("scenario", "settings"),
     [
-        ("two_track", ()),
+        ("abs_braking", ()),
         ("abs_cleat", ()),
         pytest.param("abs_braking_full", (), marks=pytest.mark.long),
         pytest.param("abs_rough", (), marks=pytest.mark.long),

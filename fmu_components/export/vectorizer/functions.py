@@ -84,9 +84,8 @@ class _Function:
         elif label in self._tree.certain:
             self._subtree(label)
         else:
-            after = self._writer.begin_if(self._has_arrivals(label))
-            self._subtree(label)
-            self._writer.continue_at(after)
+            with self._writer.only_if(self._has_arrivals(label)):
+                self._subtree(label)
 
     def _loop(self, header: str, mask: str) -> None:
         """It goes round until no lane has taken the branch back."""

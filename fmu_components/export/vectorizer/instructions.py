@@ -2,11 +2,21 @@
 
 from typing import Protocol
 
-from fmu_components.export.llvm_ir.ir import POINTER, VOID, Instruction, UntranslatableError, Value, element_offset
+from fmu_components.export.llvm_ir.ir import (
+    DOUBLE,
+    POINTER,
+    VOID,
+    Instruction,
+    UntranslatableError,
+    Value,
+    element_offset,
+)
+from fmu_components.export.vectorizer import LANES
 from fmu_components.export.vectorizer.divergence import ANYWHERE, Divergence, Shape, joined
 from fmu_components.export.vectorizer.memory import Address, Memory
-from fmu_components.export.vectorizer.writer import BIT, BITS, MASK, Writer, bare, constant, type_of, type_text
+from fmu_components.export.vectorizer.writer import BIT, BITS, MASK, NUMBERS, Writer, bare, constant, type_of, type_text
 
+_NARROW = f"<{LANES} x i32>"
 _DIVISIONS = ("sdiv", "udiv", "srem", "urem")
 _MAY_GIVE_POISON = ("fptosi", "fptoui", "shl", "lshr", "ashr")
 """From what an idle lane holds. LLVM would let that spread to the masks."""
@@ -76,6 +86,36 @@ class Instructions:
         if opcode in _MAY_GIVE_POISON and instruction.operands[-1].form == "local":
             result = writer.compute(type_of(result), f"freeze {result}")
         return self._held(result)
+
+    def _fptosi(self, cast: Instruction, shape: Shape) -> str:
+        """AVX2 converts only integers of 32 bits all at once, so those are tried first."""
+        if Shape.VARYING not in shape or (cast.operands[0].type, cast.type.bits) != (DOUBLE, 64):
+            return self._arithmetic(cast, shape)
+        writer, number = self._writer, self.read(cast.operands[0])
+        size = writer.compute(NUMBERS, f"call {NUMBERS} @llvm.fabs({number})")
+        is_large = writer.compute(BITS, f"fcmp uge {size}, splat (double {2.0**31})")
+        narrow = writer.compute(_NARROW, f"freeze {writer.cast('fptosi', number, _NARROW)}")
+        return self._unless_large(is_large, writer.cast("sext", narrow, MASK), cast, shape)
+
+    def _sitofp(self, cast: Instruction, shape: Shape) -> str:
+        """Added to the bits of 1.5 · 2^52, a small integer adds itself to that number."""
+        if Shape.VARYING not in shape or (cast.operands[0].type.bits, cast.type) != (64, DOUBLE):
+            return self._arithmetic(cast, shape)
+        writer, whole = self._writer, self.read(cast.operands[0])
+        least = writer.broadcast(f"i64 {0 if cast.opcode == 'uitofp' else -(2**50)}")
+        excess = writer.binary("lshr", writer.binary("sub", whole, least), writer.broadcast("i64 51"))
+        is_large = writer.compute(BITS, f"icmp sgt {excess}, zeroinitializer")
+        carrier = writer.broadcast(f"double {1.5 * 2.0**52}")
+        total = writer.cast("bitcast", writer.binary("add", whole, writer.cast("bitcast", carrier, MASK)), NUMBERS)
+        return self._unless_large(is_large, writer.binary("fsub", total, carrier), cast, shape)
+
+    _uitofp = _sitofp
+
+    def _unless_large(self, is_large: str, quick: str, cast: Instruction, shape: Shape) -> str:
+        writer = self._writer
+        with writer.replacing(quick, writer.has_any(writer.binary("and", self._mask, self._held(is_large)))) as result:
+            writer.store(self._arithmetic(cast, shape), result)
+        return writer.load(type_of(quick), result)
 
     def _fneg(self, instruction: Instruction, shape: Shape) -> str:
         operand = self.read(instruction.operands[0], shape)

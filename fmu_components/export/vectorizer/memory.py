@@ -1,7 +1,7 @@
 """Addresses, loads and stores in lanes.
 
 A pointer into interleaved memory is that of lane 0, and moves four slots for each slot of the scalar kernel. So a
-uniform one loads and stores a whole vector. Other accesses go lane by lane, with idle lanes sent to a harmless place.
+uniform one loads and stores a whole vector. Other accesses go lane by lane, and an idle lane repeats an active one's.
 A pointer that may point anywhere has its highest bit set in the lanes where it points into interleaved memory.
 """
 
@@ -10,22 +10,21 @@ from typing import NamedTuple
 from fmu_components.export.llvm_ir.ir import Type, UntranslatableError
 from fmu_components.export.vectorizer import LANES
 from fmu_components.export.vectorizer.divergence import ANYWHERE, Shape
-from fmu_components.export.vectorizer.writer import BIT, NO_LANES, Writer, integers, type_of, type_text
+from fmu_components.export.vectorizer.writer import BIT, MASK, NO_LANES, Writer, integers, is_vector, type_of, type_text
 
 _SLOT = 8
 _MARK = -(2**63)
-_ZEROS_SIZE = 2048
-ZEROS = f"@lanes.zeros = internal constant [{_ZEROS_SIZE} x i8] zeroinitializer"
-"""What idle lanes read."""
+_LANE_OFFSETS = range(0, LANES * _SLOT, _SLOT)
 
 
 class Address(NamedTuple):
-    """The fields of one struct share a base, which is then taken apart into its lanes only once."""
+    """A sum, in bytes of real memory. It is kept in parts so that accesses share what must be taken out of vectors."""
 
     base: str
     shape: Shape
     offset: int = 0
-    """In bytes of real memory."""
+    index: str = ""
+    """A vector, which only a uniform base has."""
 
 
 def _interleaved(offset: int) -> int:
@@ -36,14 +35,13 @@ def _interleaved(offset: int) -> int:
 class Memory:
     def __init__(self, writer: Writer) -> None:
         self._writer = writer
-        self._sink = writer.variable("i64")
-        """What idle lanes write to."""
 
     def allocate(self, size: int) -> str:
         return self._writer.variable(f"[{-(-size // _SLOT) * LANES} x i64]")
 
     def pointer(self, address: Address) -> str:
-        return self._writer.displaced(address.base, f"i64 {address.offset}") if address.offset else address.base
+        base = self._writer.displaced(address.base, f"i64 {address.offset}") if address.offset else address.base
+        return self._writer.displaced(base, address.index) if address.index else base
 
     def marked(self, pointer: str) -> str:
         """One into interleaved memory, as one that may point anywhere."""
@@ -51,53 +49,64 @@ class Memory:
 
     def moved(self, address: Address, offset: int, scaled: list[tuple[str, int]], shape: Shape) -> Address:
         """By the bytes of the scalar kernel: a constant, and indices of 64 bits with their steps."""
+        writer = self._writer
         if address.shape == ANYWHERE:
             ways = (Shape.INTERLEAVED, Shape.SHARED)
             either = [self.pointer(self.moved(address._replace(shape=way), offset, scaled, shape)) for way in ways]
-            return Address(self._writer.select(self._writer.bits(address.base), *either), shape)
+            return Address(writer.select(writer.bits(address.base), *either), shape)
         is_interleaved = Shape.INTERLEAVED in address.shape
-        base = address.base
-        for index, step in sorted(scaled, key=lambda term: term[0].startswith("<")):
+        base, varying = address.base, address.index
+        for index, step in scaled:
             factor = f"i64 {step * LANES if is_interleaved else step}"
-            factor = self._writer.broadcast(factor) if index.startswith("<") else factor
-            base = self._writer.displaced(base, self._writer.binary("mul", index, factor))
-        return Address(base, shape, address.offset + (_interleaved(offset) if is_interleaved else offset))
+            distance = writer.binary("mul", index, writer.broadcast(factor) if is_vector(index) else factor)
+            if is_vector(base) or not is_vector(distance):
+                base = writer.displaced(base, distance)
+            else:
+                varying = writer.binary("add", varying, distance) if varying else distance
+        return Address(base, shape, address.offset + (_interleaved(offset) if is_interleaved else offset), varying)
 
     def load(self, kind: Type, address: Address, mask: str) -> str:
         """A varying value."""
         writer = self._writer
-        if self._is_vector(kind, address):
+        if self._is_whole_vector(kind, address):
             return writer.load(type_text(kind, True), self.pointer(address))
-        if not 0 <= address.offset <= _ZEROS_SIZE - _SLOT:
-            address = Address(self.pointer(address), address.shape)
-        bases = writer.select(
-            mask, self._of_each_lane(address.base, address.shape), writer.broadcast("ptr @lanes.zeros")
-        )
-        places = [writer.displaced(base, f"i64 {address.offset}") for base in writer.apart(bases)]
-        loaded = writer.together([writer.load(type_text(kind), place) for place in places])
-        return writer.cast("sext", loaded, type_text(BIT, True)) if kind == BIT else loaded
+        loaded = writer.together([writer.load(type_text(kind), place) for place in self._places(address, mask)])
+        return writer.cast("sext", loaded, MASK) if kind == BIT else loaded
 
     def store(self, kind: Type, value: str, address: Address, mask: str) -> None:
-        writer, pointer = self._writer, self.pointer(address)
+        writer = self._writer
         if Shape.INTERLEAVED not in address.shape:
             raise UntranslatableError("a store into the model")
-        if self._is_vector(kind, address):
-            writer.store(writer.select(mask, value, writer.load(type_of(value), pointer)), pointer)
+        if self._is_whole_vector(kind, address):
+            pointer = self.pointer(address)
+            old = writer.load(type_of(value), pointer, is_volatile=True)  # or LLVM masks the store: slow on AMD's
+            writer.store(writer.select(mask, value, old), pointer)
             return
-        places = writer.select(mask, self._of_each_lane(pointer, address.shape), writer.broadcast(self._sink))
-        for scalar, place in zip(writer.apart(writer.bits(value) if kind == BIT else value), writer.apart(places)):
-            writer.store(scalar, place)
+        places = writer.of_active(self._real(address), mask)
+        for scalar, place in zip(writer.of_active(value, mask), places):
+            writer.store(writer.cast("trunc", scalar, "i1") if kind == BIT else scalar, place)
 
-    def _is_vector(self, kind: Type, address: Address) -> bool:
-        is_interleaved = Shape.INTERLEAVED in address.shape
-        if is_interleaved and address.offset % _SLOT + kind.size > _SLOT:
+    def _is_whole_vector(self, kind: Type, address: Address) -> bool:
+        if Shape.INTERLEAVED in address.shape and address.offset % _SLOT + kind.size > _SLOT:
             raise UntranslatableError("a number that lies across two slots")
         return address.shape == Shape.INTERLEAVED and kind.bits == 8 * _SLOT
 
-    def _of_each_lane(self, pointer: str, shape: Shape) -> str:
-        """The real addresses."""
-        writer, lanes = self._writer, range(0, LANES * _SLOT, _SLOT)
-        if shape == ANYWHERE:
-            unmarking = integers(_MARK + offset for offset in lanes)
-            return writer.displaced(pointer, writer.select(writer.bits(pointer), unmarking, NO_LANES))
-        return writer.displaced(pointer, integers(lanes)) if Shape.INTERLEAVED in shape else pointer
+    def _real(self, address: Address) -> str:
+        """Where each lane's own copy lies, of an address that may be in interleaved memory."""
+        writer, pointer = self._writer, self.pointer(address)
+        if address.shape != ANYWHERE:
+            return writer.displaced(pointer, integers(_LANE_OFFSETS))
+        unmarking = integers(_MARK + offset for offset in _LANE_OFFSETS)
+        return writer.displaced(pointer, writer.select(writer.bits(pointer), unmarking, NO_LANES))
+
+    def _places(self, address: Address, mask: str) -> list[str]:
+        """From which the lanes load."""
+        writer = self._writer
+        if address.shape == ANYWHERE:
+            return writer.of_active(self._real(address), mask)
+        if address.index:
+            starts = [writer.displaced(address.base, index) for index in writer.of_active(address.index, mask)]
+        else:
+            starts = writer.of_active(address.base, mask) if is_vector(address.base) else [address.base] * LANES
+        copies = _LANE_OFFSETS if Shape.INTERLEAVED in address.shape else [0] * LANES
+        return [writer.displaced(start, f"i64 {address.offset + copy}") for start, copy in zip(starts, copies)]

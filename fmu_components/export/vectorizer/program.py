@@ -10,9 +10,8 @@ from fmu_components.export.llvm_ir.parsing import parse, python_name
 from fmu_components.export.vectorizer import LANES, RAISED
 from fmu_components.export.vectorizer.divergence import Divergence, Shape, joined
 from fmu_components.export.vectorizer.functions import definition
-from fmu_components.export.vectorizer.memory import ZEROS
 from fmu_components.export.vectorizer.scalarizing import scalarized
-from fmu_components.export.vectorizer.writer import BITS, MASK, NO_LANES, Writer, bare, integers, type_text
+from fmu_components.export.vectorizer.writer import BITS, MASK, NO_LANES, Writer, integers, type_text
 
 _Variant = tuple[str, tuple[Shape, ...]]
 _STEP_ARGUMENTS = (Shape.INTERLEAVED, Shape.INTERLEAVED, Shape.INTERLEAVED, Shape.SHARED, Shape.UNIFORM)
@@ -26,7 +25,7 @@ class _Program:
         self._analysed: dict[_Variant, Divergence | None] = {}
         """None while the analysis is under way."""
         self._symbols: dict[_Variant, str] = {}
-        self.parts = [ZEROS, *re.findall(r"^@.*", text, re.MULTILINE)]
+        self.parts = re.findall(r"^@.*", text, re.MULTILINE)
         for function in functions.values():
             if not function.blocks:
                 parameters = ", ".join(type_text(each.type) for each in function.parameters)
@@ -67,14 +66,15 @@ class _Program:
         own_bits = writer.binary("and", writer.broadcast("i64 %active"), integers(1 << lane for lane in range(LANES)))
         mask = writer.cast("sext", writer.compute(BITS, f"icmp ne {own_bits}, zeroinitializer"), MASK)
         writer.store(NO_LANES, "ptr %status")
-        after = writer.begin_if(writer.has_any(mask))
-        kind = type_text(self._bodies[step].result, is_varying)
-        arguments = f"{mask}, ptr %status, {writer.variable(MASK)}, ptr %state, ptr %model, double %dt"
-        code = writer.run(kind, f"call fastcc {kind} @{inner}({arguments})")
-        has_raised = writer.compute(BITS, f"icmp ne {code if is_varying else writer.broadcast(code)}, zeroinitializer")
-        status = writer.select(has_raised, integers([RAISED] * LANES), writer.load(MASK, "ptr %status"))
-        writer.store(writer.select(mask, status, NO_LANES), "ptr %status")
-        writer.continue_at(after)
+        with writer.only_if(writer.has_any(mask)):
+            kind = type_text(self._bodies[step].result, is_varying)
+            arguments = f"{mask}, ptr %status, {writer.variable(MASK)}, ptr %state, ptr %model, double %dt"
+            code = writer.run(kind, f"call fastcc {kind} @{inner}({arguments})")
+            has_raised = writer.compute(
+                BITS, f"icmp ne {code if is_varying else writer.broadcast(code)}, zeroinitializer"
+            )
+            status = writer.select(has_raised, integers([RAISED] * LANES), writer.load(MASK, "ptr %status"))
+            writer.store(writer.select(mask, status, NO_LANES), "ptr %status")
         writer.do("ret void")
         head = f"hidden void @{step}_lanes(ptr %status, ptr %state, ptr %model, double %dt, i64 %active)"
         self.parts.append(writer.definition(head))
@@ -88,13 +88,12 @@ def _lane_by_lane(symbol: str, call: Instruction, shapes: tuple[Shape, ...]) -> 
         is_varying = Shape.VARYING in shape
         parameters.append(f"{type_text(operand.type, is_varying)} %a{number}")
         columns.append(writer.apart(parameters[-1]) if is_varying else [parameters[-1]] * LANES)
-    active = writer.cast("bitcast", writer.bits(parameters[0]), f"i{LANES}")
+    active = writer.as_number(parameters[0])
     results = [writer.variable(kind) for _ in range(LANES)]
     for lane, arguments in enumerate(zip(*columns)):
-        own_bit = writer.binary("and", active, f"i{LANES} {1 << lane}")
-        after = writer.begin_if(writer.compute("i1", f"icmp ne i{LANES} {bare(own_bit)}, 0"))
-        writer.store(writer.run(kind, f"call {kind} @{call.detail}({', '.join(arguments)})"), results[lane])
-        writer.continue_at(after)
+        own_bit = writer.binary("and", active, f"i64 {1 << lane}")
+        with writer.only_if(writer.compute("i1", f"icmp ne {own_bit}, 0")):
+            writer.store(writer.run(kind, f"call {kind} @{call.detail}({', '.join(arguments)})"), results[lane])
     writer.do(f"ret {writer.together([writer.load(kind, each) for each in results])}")
     return writer.definition(f"internal fastcc {type_text(call.type, True)} @{symbol}({', '.join(parameters)})")
 

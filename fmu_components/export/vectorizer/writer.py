@@ -1,15 +1,21 @@
 """Writes the text of one LLVM function. An operand is text too: a type, a space and a name or a constant."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from fmu_components.export.llvm_ir.ir import Type, Value, integer
 from fmu_components.export.vectorizer import LANES
 
 BIT = integer(1)
-BITS, MASK, POINTERS = (f"<{LANES} x {item}>" for item in ("i1", "i64", "ptr"))
+BITS, NUMBERS, POINTERS = (f"<{LANES} x {item}>" for item in ("i1", "double", "ptr"))
+MASK = f"<{LANES} x i64>"
 """A mask, like any varying truth value, has all bits of a lane set or none. That is how AVX2 compares and blends."""
 NO_LANES = f"{MASK} zeroinitializer"
+
+
+def is_vector(operand: str) -> bool:
+    return operand.startswith("<")
 
 
 def type_text(kind: Type, is_varying: bool = False) -> str:
@@ -20,7 +26,11 @@ def type_text(kind: Type, is_varying: bool = False) -> str:
 
 
 def type_of(operand: str) -> str:
-    return operand[: operand.index(">") + 1] if operand.startswith("<") else operand.partition(" ")[0]
+    return operand[: operand.index(">") + 1] if is_vector(operand) else operand.partition(" ")[0]
+
+
+def _item_type(vector: str) -> str:
+    return type_of(vector)[:-1].rpartition(" ")[2]
 
 
 def bare(operand: str) -> str:
@@ -81,12 +91,22 @@ class Writer:
         self.do(f"br label %{label}")
         self.begin(label)
 
-    def begin_if(self, condition: str) -> str:
-        """Returns the label at which to continue when the conditional part ends."""
+    @contextmanager
+    def only_if(self, condition: str, hint: str = "") -> Iterator[None]:
         inside, after = self.name(), self.name()
-        self.do(f"br {condition}, label %{inside}, label %{after}")
+        self.do(f"br {condition}, label %{inside}, label %{after}{hint}")
         self.begin(inside)
-        return after
+        yield
+        self.continue_at(after)
+
+    @contextmanager
+    def replacing(self, usual: str, rare_condition: str) -> Iterator[str]:
+        """Gives a variable that holds the usual value, and in the rare case runs what stores another there."""
+        variable, known = self.variable(type_of(usual)), self._known
+        self.store(usual, variable)
+        with self.only_if(rare_condition, ', !prof !{!"branch_weights", i32 1, i32 2000}'):
+            yield variable
+        self._known = known
 
     def variable(self, kind: str) -> str:
         """Its address. LLVM turns most into registers and phis."""
@@ -94,8 +114,8 @@ class Writer:
         self._variables.append(f"%{name} = alloca {kind}, align {8 * LANES}")
         return f"ptr %{name}"
 
-    def load(self, kind: str, address: str) -> str:
-        return self.run(kind, f"load {kind}, {address}, align 1")
+    def load(self, kind: str, address: str, *, is_volatile: bool = False) -> str:
+        return self.run(kind, f"load {'volatile ' if is_volatile else ''}{kind}, {address}, align 1")
 
     def store(self, value: str, address: str) -> None:
         self.do(f"store {value}, {address}, align 1")
@@ -114,9 +134,12 @@ class Writer:
     def bits(self, mask: str) -> str:
         return self.compute(BITS, f"icmp slt {mask}, zeroinitializer")
 
+    def as_number(self, mask: str) -> str:
+        """With a bit for each lane."""
+        return self.cast("zext", self.cast("bitcast", self.bits(mask), f"i{LANES}"), "i64")
+
     def has_any(self, mask: str) -> str:
-        packed = self.cast("bitcast", self.bits(mask), f"i{LANES}")
-        return self.compute("i1", f"icmp ne {packed}, 0")
+        return self.compute("i1", f"icmp ne {self.as_number(mask)}, 0")
 
     def broadcast(self, scalar: str) -> str:
         if type_of(scalar) == "i1":
@@ -128,8 +151,18 @@ class Writer:
         return self.compute(kind, f"shufflevector {first}, {kind} poison, <{LANES} x i32> zeroinitializer")
 
     def apart(self, vector: str) -> list[str]:
-        item = type_of(vector)[:-1].rpartition(" ")[2]
-        return [self.compute(item, f"extractelement {vector}, i64 {lane}") for lane in range(LANES)]
+        return [self.compute(_item_type(vector), f"extractelement {vector}, i64 {lane}") for lane in range(LANES)]
+
+    def of_active(self, vector: str, mask: str) -> list[str]:
+        """Its items, with the first active lane's in place of each idle one's. A full mask does not hold them up."""
+        key, active = f"{vector} in {mask}", self.as_number(mask)
+        if key not in self._known:
+            with self.replacing(vector, self.compute("i1", f"icmp ne {active}, {2**LANES - 1}")) as variable:
+                first = self.compute("i64", f"call i64 @llvm.cttz({active}, i1 true)")
+                stand_in = self.compute(_item_type(vector), f"extractelement {vector}, {first}")
+                self.store(self.select(mask, vector, self.broadcast(stand_in)), variable)
+            self._known[key] = self.load(type_of(vector), variable)
+        return self.apart(self._known[key])
 
     def together(self, scalars: list[str]) -> str:
         kind = f"<{LANES} x {type_of(scalars[0])}>"
@@ -140,5 +173,5 @@ class Writer:
 
     def displaced(self, address: str, offset: str) -> str:
         """By a number of bytes. Either may be a vector."""
-        kind = POINTERS if address.startswith("<") or offset.startswith("<") else "ptr"
+        kind = POINTERS if is_vector(address) or is_vector(offset) else "ptr"
         return self.compute(kind, f"getelementptr i8, {address}, {offset}")
