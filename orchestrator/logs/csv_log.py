@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from fmu_components.core.errors import InputError, Location, suggestion
@@ -60,6 +59,8 @@ def _own_time(title: str, following: str) -> bool:
 
 
 def _shows(column: Any, pattern: str) -> bool:
+    import pyarrow.compute as pc
+
     return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
 
 
@@ -157,6 +158,8 @@ class _CsvTable:
 
     def _numbers(self, place: int) -> Series:
         """NaN where there is no sample."""
+        import pyarrow.compute as pc  # slow to import, and every run imports this module
+
         column = self.columns[place]
         column = pc.if_else(pc.is_in(pc.utf8_lower(column), pa.array(_NO_SAMPLE)), None, column)
         comma = self.decimal_comma and not _shows(column, CLEAR_POINT)

@@ -2,10 +2,10 @@
 
 import html
 import math
+import re
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from pathlib import Path
-from string import Template
 from typing import Any
 
 import numpy as np
@@ -25,7 +25,8 @@ def thinned(values: Series, most: int = MAX_POINTS) -> Any:
     """The indices to draw: all, or each stretch's lowest and highest, so that no peak is lost."""
     if len(values) <= most:
         return np.arange(len(values))
-    return np.unique(extremes(values, math.ceil(2 * len(values) / most)))
+    indices = extremes(values, math.ceil(2 * len(values) / most))
+    return indices[np.diff(indices, prepend=-1) > 0]
 
 
 def _seven_digits(values: Series) -> Series:
@@ -84,17 +85,23 @@ def number_table(header: Sequence[str], rows: Sequence[Sequence[str]], labels: i
     return f"<table>{line(header, 'th')}{''.join(line(row, 'td') for row in rows)}</table>" if rows else ""
 
 
+def page_bytes(name: str, heading: str, tables: str, notes: Iterable[str], figures: Iterable[Figure]) -> bytes:
+    """In UTF-8, so that the megabytes of plotly and the figures are not decoded. `heading` and `tables` are HTML."""
+    drawn = to_json([each for each in figures if each["data"]])  # ten times as fast as `json`
+    parts = {
+        b"name": html.escape(name).encode(errors="replace"),
+        b"heading": heading.encode(errors="replace"),
+        b"tables": tables.encode(errors="replace"),
+        b"notes": "".join(f"<li>{html.escape(note)}</li>" for note in notes).encode(errors="replace"),
+        b"plotly": (files("plotly") / "package_data" / "plotly.min.js").read_bytes(),
+        b"figures": drawn.replace(b"<", b"\\u003c").replace(b"&quot;", b"&#34;"),  # plotly knows only the second
+        b"$": b"$",
+    }
+    return re.sub(rb"\$(\$|\w+)", lambda found: parts[found[1]], (files(__package__) / "report.html").read_bytes())
+
+
 def page(name: str, heading: str, tables: str, notes: Iterable[str], figures: Iterable[Figure]) -> str:
-    """`heading` and `tables` are HTML."""
-    drawn = to_json([each for each in figures if each["data"]]).decode()  # ten times as fast as `json`
-    return Template((files(__package__) / "report.html").read_text(encoding="utf-8")).substitute(
-        name=html.escape(name),
-        heading=heading,
-        tables=tables,
-        notes="".join(f"<li>{html.escape(note)}</li>" for note in notes),
-        plotly=(files("plotly") / "package_data" / "plotly.min.js").read_text(encoding="utf-8"),
-        figures=drawn.replace("<", "\\u003c").replace("&quot;", "&#34;"),  # plotly knows only the second
-    )
+    return page_bytes(name, heading, tables, notes, figures).decode()
 
 
 def save_page(content: str, path: Path) -> Path:

@@ -28,7 +28,7 @@ from orchestrator.reports.page import (
     columns,
     figure,
     number_table,
-    page,
+    page_bytes,
     spectrum,
     table,
     thinned,
@@ -258,5 +258,5 @@ def write_report(result: Result, couplings: list[Coupling], own_signals: list[st
     heading, tables = f"{html.escape(summary['description'])} {outcome}", tables + _coupling_table(summary["couplings"])
     estimates = estimates_grid(summary.get("estimates", ()))
     tables += number_table(estimates.header, estimates.rows, labels=len(estimates.header))
-    content = page(summary["scenario"], heading, tables, summary["notes"], figures)
+    content = page_bytes(summary["scenario"], heading, tables, summary["notes"], figures)
     replace_file(result.folder / "report.html", content)

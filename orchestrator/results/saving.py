@@ -72,10 +72,11 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
-def replace_file(path: Path, content: str, encoding: str = "utf-8") -> None:
+def replace_file(path: Path, content: str | bytes, encoding: str = "utf-8") -> None:
+    encoded = content.encode(encoding, "replace") if isinstance(content, str) else content
     try:
         with replacing(path) as scratch:
-            scratch.write_text(content, encoding=encoding, errors="replace", newline="")
+            scratch.write_bytes(encoded)
     except OSError as error:
         hint = "" if is_disk_full(error) else ". If a program has it open, close that."
         raise JounceError(f"cannot write {path}: {error.strerror}{hint}") from error
