@@ -15,9 +15,10 @@ FileName = str | os.PathLike[str]
 Names = str | Iterable[str]
 """One, or several."""
 
-announce = logging.getLogger("orchestrator").info
+LOGGER = logging.getLogger("orchestrator")
+announce = LOGGER.info
 """Says what a function is busy with."""
-warn = logging.getLogger("orchestrator").warning
+warn = LOGGER.warning
 """Says what Python shows even if logging is not set up."""
 
 

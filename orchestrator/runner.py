@@ -19,6 +19,8 @@ from orchestrator.master.pacing import POLICIES, Pace
 from orchestrator.master.plan import Outcome, Plan, RealtimeOptions
 from orchestrator.master.ring import Batch
 from orchestrator.master.supervisor import deferred_interrupts
+from orchestrator.readying.setups import KeptSetup, Setup
+from orchestrator.readying.standby import Station, station
 from orchestrator.reports.report import write_report
 from orchestrator.results.folder import claim, output_folder, refuse_used
 from orchestrator.results.frames import frames_of
@@ -28,8 +30,6 @@ from orchestrator.results.selection import Selection, keep_only, selection_of
 from orchestrator.results.writer import RunWriter
 from orchestrator.scenario.live import RealtimeSpec
 from orchestrator.scenario.loading import Overrides, as_assignments, load_scenario
-from orchestrator.scenario.resolved import read_resolved
-from orchestrator.standby import Setup, station
 
 PROGRESS = logging.getLogger("orchestrator.progress")
 """Its records have the simulated time and the duration as their `args`."""
@@ -66,6 +66,8 @@ def complete(writer: RunWriter, outcome: Outcome, system: System, selection: Sel
     if report:
         with result.signals.held_open():
             write_report(result, writer.couplings, system.own_signals())
+    result.signals.turn_to_file()
+    result.step_times.turn_to_file()
     return keep_only(selection, result)
 
 
@@ -78,6 +80,16 @@ def _set_up(reference: Reference, assignments: list[str], realtime: bool, folder
     if realtime or (system.live.is_real_time and not plan.live.is_replay):
         _pace(plan, scenario.spec.realtime)
     return Setup(system, selection, find_couplings(system))
+
+
+def _kept_setup(own: Station, reference: Reference, assignments: list[str], realtime: bool) -> KeptSetup:
+    """That of the station's last run, if it still serves. Users' code gets a process in which nothing has run."""
+    given = reference, assignments, realtime
+    if not (own.last and own.last.serves(given)):
+        own.last = KeptSetup(given, partial(_set_up, *given), own.supervisor.empty_folder(), uses_disk=own.uses_disk)
+    if not (own.is_new or own.last.setup.leaves_no_trace):
+        own.supervisor.renew()
+    return own.last
 
 
 def execute(
@@ -93,9 +105,8 @@ def execute(
     if out:
         refuse_used(out)
     with station() as own, ExitStack() as stack:
-        assignments = list(assignments)
-        set_up = partial(_set_up, reference, assignments, realtime)
-        setup, supervisor = own.setup((reference, assignments, realtime), set_up), own.supervisor
+        kept = _kept_setup(own, reference, list(assignments), realtime)
+        setup, supervisor = kept.setup, own.supervisor
         system, scenario, plan = setup.system, setup.system.scenario, setup.system.plan
         gateways = stack.enter_context(open_gateways(system.live.buses, plan))
         folder = claim(out or Path("runs", scenario.name), numbered=out is None)
@@ -119,12 +130,12 @@ def execute(
                 if outcome.status == "interrupted" and plan.is_endless and not outcome.is_stuck:  # its only way to end
                     outcome.status, outcome.message = "completed", ""
                 own.may_wait = outcome.status == "completed" and setup.leaves_no_trace and not watcher
-                if own.may_wait and own.may_repeat:
-                    setup.resolved = setup.resolved or read_resolved(folder)
+                if own.may_wait:
+                    kept.keep(folder)
                 return complete(writer, outcome, system, setup.selection, report=report)
         except OSError as error:
-            kept = ". The signals so far are kept there." if (folder / "summary.json").exists() else ""
-            raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}{kept}") from error
+            remark = ". The signals so far are kept there." if (folder / "summary.json").exists() else ""
+            raise JounceError(f"cannot write the run in {folder}: {error.strerror or error}{remark}") from error
 
 
 def run(

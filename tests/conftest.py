@@ -20,9 +20,9 @@ from rigs import ROOT, Rig, export
 from strangers import program
 from threadpoolctl import threadpool_limits
 
-from orchestrator import standby
 from orchestrator.composition.memo import RESULTS
 from orchestrator.composition.preparing import PREPARED
+from orchestrator.readying import standby
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

@@ -58,7 +58,7 @@ def _run_module(name, arguments, cwd, environment, streams, is_apart):
         else:
             runpy.run_module(name, run_name="__main__", alter_sys=True)
     finally:  # a fork calls nothing of `atexit`, and waits for its children
-        sys.modules["orchestrator.standby"].dismiss()
+        sys.modules["orchestrator.readying.standby"].dismiss()
 
 
 class Fork:

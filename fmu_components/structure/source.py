@@ -6,6 +6,7 @@ from pathlib import Path
 
 from fmu_components.core.cache import cached, digest, source_digest
 from fmu_components.core.errors import InputError, Location
+from fmu_components.reading.consulted import consult
 from fmu_components.reading.document import load
 from fmu_components.reading.schema import validated
 from fmu_components.reading.shipped import BODY
@@ -103,7 +104,7 @@ _LATEST: dict[str, FrameSource] = {}
 
 def read_source(path: Path) -> Source:
     if is_body_file(path):
-        return FileSource(load_body(path))
+        return FileSource(load_body(consult(path)))
     if path.suffix.lower() in (".inp", ".mtx", ".sti", ".op4", ".sid", ".sid_fem", ".bdf"):
         raise InputError("is a finite-element file; make a body file of it with `jounce reduce`", Location(path))
     spec = validated(FrameSpec, load(path, BODY))

@@ -8,7 +8,6 @@ import numpy as np
 
 from fmu_components.core.errors import InputError, Location
 from fmu_components.reading.archive import open_archive
-from fmu_components.reading.consulted import consult
 from fmu_components.structure.arrays import LARGEST_ENTRY, Array
 from fmu_components.structure.body import Mesh, Points, ReducedBody
 
@@ -92,7 +91,7 @@ def _array(archive: zipfile.ZipFile, name: str) -> Array:
 
 
 def load_body(path: Path) -> ReducedBody:
-    with open_archive(consult(path), MAX_BYTES) as archive:
+    with open_archive(path, MAX_BYTES) as archive:
         try:
             arrays = {name[:-4]: _array(archive, name) for name in archive.namelist() if name.endswith(".npy")}
             if (version := arrays["format_version"].item()) != FORMAT_VERSION:

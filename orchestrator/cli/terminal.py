@@ -90,6 +90,17 @@ def handling(logger: logging.Logger, level: int, handler: logging.Handler) -> It
         logger.propagate = True
 
 
+@contextmanager
+def without_garbage_collection() -> Iterator[None]:
+    """For imports, whose objects all stay."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def run_app(app: typer.Typer) -> None:
     """Exit with 2 for bad input and 1 for any other failure, with one message and no traceback."""
     # Looking for garbage among the imports, and for pydantic's plugins, would be a third of the time to start.

@@ -105,6 +105,7 @@ class RunWriter:
         return signals
 
     def finish(self, outcome: Outcome) -> Result:
+        """The result of a short run still has its tables in memory, until they `turn_to_file`."""
         if self._journal:
             self._journal.finish(max(self._signals.count - 1, 0))
         signals, timing, _ = (table.close() for table in (self._signals, self._timing, self._frames))
@@ -118,8 +119,6 @@ class RunWriter:
             with result.signals.held_open():
                 self._summarize(result, outcome)
             writing.result()
-        result.signals.turn_to_file()
-        result.step_times.turn_to_file()
         self._write_summary()
         return result
 

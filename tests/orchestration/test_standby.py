@@ -10,8 +10,9 @@ import psutil
 import pytest
 
 import orchestrator
-from orchestrator import standby
+from orchestrator import runner
 from orchestrator.master.placement import keeping_away_from
+from orchestrator.readying import setups, standby
 
 SHORT = {"duration": 0.7}
 on_two_cores = pytest.mark.skipif(
@@ -76,6 +77,29 @@ def test_nothing_outlives_the_caller(tmp_path, ending):
     # It returns once the stepping process, which shares the pipes, has gone too.
     subprocess.run([sys.executable, "-c", script], env=environment, capture_output=True, check=True, timeout=300)
     assert not any(tmp_path.iterdir())
+
+
+def test_the_command_takes_a_stored_setup_unless_that_is_damaged_or_an_input_has_changed(tmp_path, monkeypatch):
+    def command(duration):
+        scenario.write_text(f"format_version: 1\nextends: pendulum\nduration: {duration}\n")
+        standby.start_for_command()
+        result = orchestrator.run(scenario)
+        assert result["time"][-1] == duration
+        return files_of(result)
+
+    orchestrator.run("pendulum", SHORT)  # which compiles
+    scenario, loads, load = tmp_path / "own.yaml", [], runner.load_scenario
+    monkeypatch.setattr(setups, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(runner, "load_scenario", lambda *given: loads.append(given) or load(*given))
+    first = command(0.01)
+    assert (command(0.01), len(loads)) == (first, 1)
+    (stored,) = (tmp_path / "setups").iterdir()
+    stored.write_bytes(stored.read_bytes()[:-100])
+    assert (command(0.01), len(loads)) == (first, 2)
+    assert (command(0.02) != first, len(loads)) == (True, 3)
+    monkeypatch.setattr(sys, "version", "another")
+    command(0.02)
+    assert len(loads) == 4
 
 
 @on_two_cores

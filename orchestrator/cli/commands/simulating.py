@@ -17,6 +17,7 @@ from orchestrator.cli.options import (
     with_flavour,
 )
 from orchestrator.cli.output import exit_unless, print_display, print_json, print_notes, print_result
+from orchestrator.cli.terminal import without_garbage_collection
 
 RunFolderOption = Annotated[Path | None, typer.Option("--out", help="A new or empty folder. Default: runs/NAME.")]
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="On 127.0.0.1; 0 takes any free one.")]
@@ -34,8 +35,12 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Simulate a scenario, and write its signals and a report."""
-    from orchestrator.cli.run import conclude, run_with_progress
-    from orchestrator.results.formats import file_names
+    with without_garbage_collection():
+        from orchestrator.readying.standby import start_for_command
+
+        start_for_command()
+        from orchestrator.cli.run import conclude, run_with_progress
+        from orchestrator.results.formats import file_names
 
     exports = file_names(formats or [])
     result = run_with_progress(scenario, with_flavour(assignments, flavour), folder, realtime=realtime)
