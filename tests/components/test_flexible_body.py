@@ -132,6 +132,21 @@ def test_a_mode_answers_a_force_step_like_a_damped_oscillator(rig):
     assert body["attachment.a.motion.deflection.z"] == pytest.approx(0.1**2 * 1000 / 200**2 * shape, rel=1e-3)
 
 
+@pytest.mark.parametrize(("points", "modes"), [(3, 2), (4, 8), (5, 7)])
+def test_any_number_of_points_and_modes_settles_to_the_static_deflection(rig, points, modes):
+    random = np.random.default_rng(points)
+    shapes, omega = random.uniform(-0.1, 0.1, (points, modes, 3)), random.uniform(200, 400, modes)
+    forces, names = random.uniform(-1000, 1000, (points, 3)), "abcde"[:points]
+    data = BodyData(angular_frequencies=omega.tolist(), shapes=grouped([[Vec3(*v) for v in row] for row in shapes]))
+    body = FlexibleBody(mode=[BodyMode() for _ in omega], attachment=[Point(name) for name in names])
+    body = rig(Prepared(body, data), damping_ratio=0.7)
+    keys = [f"attachment__{name}__load__force__{axis}" for name in names for axis in "xyz"]
+    body.step(300, **dict(zip(keys, forces.ravel())))
+    deflections = [body[f"attachment.{name}.motion.deflection.{axis}"] for name in names for axis in "xyz"]
+    expected = np.einsum("pmi,qmj,qj,m->pi", shapes, shapes, forces, omega**-2)
+    assert deflections == pytest.approx(expected.ravel(), rel=1e-9)
+
+
 def test_the_port_predicts_the_next_deflection_exactly(rig):
     body = one_mode(rig)
     for force in np.random.default_rng(0).uniform(-2000, 2000, 20):
