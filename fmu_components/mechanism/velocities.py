@@ -11,6 +11,7 @@ from fmu_components.core.vectors import IDENTITY, ZERO, Vec3, unit
 from fmu_components.multibody.blocks import Vec6, at_lever, join
 from fmu_components.multibody.bodies import Body
 from fmu_components.multibody.connections import Ends, JointData
+from fmu_components.multibody.dense import columns_of
 from fmu_components.multibody.flexible import FlexibleData
 
 _PASSES = 20
@@ -54,7 +55,8 @@ def node_conditions(flexibles: list[FlexibleData], bodies: list[Body], names: li
     for flexible in flexibles:
         for node, (direction, axis) in product(flexible.nodes, enumerate((*IDENTITY, *IDENTITY))):
             terms = _between(Ends(bodies=node.on_frame), bodies, *((axis, ZERO) if direction < 3 else (ZERO, axis)))
-            modal = {first + index: -shape[direction] for index, shape in enumerate(node.shapes)}
+            shapes = columns_of(node.shapes, len(flexible.modes))
+            modal = {first + index: -shape[direction] for index, shape in enumerate(shapes)}
             yield Condition(terms, 0.0, f"the modes of '{names[flexible.frame]}'", modal)
         first += len(flexible.modes)
 

@@ -232,7 +232,7 @@ class Builder:
         """`read_joints` are the only elements whose loads the owner reads after a step. By default it reads all."""
         edges = [(ends.bodies.a, ends.bodies.b) for ends in self.all_ends()]
         pattern = Pattern(len(self.bodies), edges + self.flexible_builder.edges())
-        self.flexible_builder.finish(pattern, self.constraint)
+        self.flexible_builder.finish(pattern, edges, self.constraint)
         for ends in self.all_ends():
             ends.bodies = pattern.pair(ends.bodies.a, ends.bodies.b)
         self.data.levels, self.state.system = pattern.levels, pattern.system()

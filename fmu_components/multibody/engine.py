@@ -14,7 +14,7 @@ from fmu_components.multibody.connections import (
     evaluate_line,
     put_support_in_series,
 )
-from fmu_components.multibody.flexible import add_flexible, evaluate_flexible, solve_modes
+from fmu_components.multibody.flexible import add_flexible, evaluate_flexible, share_node, solve_modes
 from fmu_components.multibody.guides import add_guide
 from fmu_components.multibody.modal import correct_mode, predict_mode
 from fmu_components.multibody.model import Mechanism, MechanismData
@@ -44,8 +44,10 @@ def evaluate_elements(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 
 @kernel
 def evaluate_flexibles(m: MechanismData, d: Mechanism, weights: Weights) -> None:
-    for data, flexible in zip(m.flexibles, d.flexibles):
+    for index, (data, flexible) in enumerate(zip(m.flexibles, d.flexibles)):
         evaluate_flexible(data, flexible, d.bodies, weights)
+        if data.continues >= 0:
+            share_node(d.flexibles[index - 1].nodes[data.continues], flexible.nodes[0])
 
 
 @kernel
@@ -92,6 +94,8 @@ def assemble(m: MechanismData, d: Mechanism, weights: Weights) -> None:
 def solve_loads(m: MechanismData, d: Mechanism, of_all: bool) -> None:
     """Solve the assembled system, and correct the loads of all elements with the solution, or those that are read."""
     solve(m.levels, d.system)
+    for index in range(len(m.flexibles) - 1, -1, -1):
+        solve_modes(m.flexibles[index], d.flexibles[index], d.bodies[m.flexibles[index].frame], d.system.rhs)
     for alike in m.joint_batches if of_all else m.read_batches:
         for place in simd_range(len(alike)):
             ends = m.joints[alike[place]].ends
@@ -99,8 +103,6 @@ def solve_loads(m: MechanismData, d: Mechanism, of_all: bool) -> None:
     for place in range(len(m.lines) if of_all else len(m.read_lines)):
         line = place if of_all else m.read_lines[place]
         correct_load(m.lines[line].ends, d.lines[line].load, d.bodies[m.lines[line].ends.bodies.a], d.system.rhs)
-    for data, flexible in zip(m.flexibles, d.flexibles):
-        solve_modes(data, flexible, d.bodies[data.frame], d.system.rhs)
 
 
 @kernel

@@ -1,6 +1,7 @@
 """From the structure of a flexible body to the engine's frames, nodes, modes and probes."""
 
 import math
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations, pairwise
@@ -9,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from fmu_components.core.vectors import IDENTITY, Mat3, Vec3
-from fmu_components.multibody.blocks import Vec6
+from fmu_components.multibody.blocks import ZERO6, Vec6
 from fmu_components.multibody.bodies import Body
+from fmu_components.multibody.dense import in_fours
 from fmu_components.multibody.description import BushingSpec
 from fmu_components.multibody.flexible import Flexible, FlexibleData, Node, NodeData
-from fmu_components.multibody.modal import Mode, ModeData
+from fmu_components.multibody.modal import Mode, ModeData, moments_of
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.ordering import Pattern
 from fmu_components.multibody.probes import Probe, ProbeData, RawMode, RawModeData, ReadingData
+from fmu_components.multibody.sparse import GROUND
 from fmu_components.multibody.structures import Structure
 from fmu_components.reading.schema import Schema
 from fmu_components.structure.arrays import Array, MassProperties, Placement, mass_properties
@@ -57,6 +60,8 @@ class _Piece:
     nodes: dict[int, int] = field(default_factory=dict)
     """For each of the source's holders that is in use, the node's body."""
     outputs: dict[str, Array] = field(default_factory=dict)
+    continues: int = -1
+    """As in `FlexibleData`."""
 
 
 class FlexibleBuilder:
@@ -80,6 +85,7 @@ class FlexibleBuilder:
         for before, after in pairwise(pieces):
             assert isinstance(after.source, FrameSource)
             after.nodes[0] = self._node(before, structure.placement.world(after.source.frame.nodes[0]), structure.spec)
+            after.continues = list(before.nodes.values()).index(after.nodes[0])
         for key, position in structure.outputs.items():
             self.watch(pieces[0].frame, key, structure.placement.world(position), structure.spec, "outputs", key)
 
@@ -135,7 +141,13 @@ class FlexibleBuilder:
         """Of the system matrix."""
         return [pair for piece in self._all() for pair in combinations([piece.frame, *piece.nodes.values()], 2)]
 
-    def finish(self, pattern: Pattern, constraint: BushingSpec) -> None:
+    def finish(self, pattern: Pattern, connected: list[tuple[int, int]], constraint: BushingSpec) -> None:
+        """`connected` are the bodies of each joint and line."""
+        neighbours: dict[int, set[int]] = defaultdict(set)
+        for a, b in connected:
+            if GROUND not in (a, b) and a != b:
+                neighbours[a].add(b)
+                neighbours[b].add(a)
         for piece in self._all():
             body, holders, outputs = piece.source.reduced(list(piece.nodes), list(piece.outputs.values()))
             modes = chosen_modes(body, piece.structure.spec)
@@ -151,27 +163,33 @@ class FlexibleBuilder:
                     compliance=1.0 / (_NODE_STIFFNESS * constraint.stiffness[0]),
                     angular_compliance=1.0 / (_NODE_STIFFNESS * constraint.angular_stiffness[0]),
                     modes=_mode_data(modes, piece.structure),
-                    nodes=list(self._node_data(piece, modes, holders, pattern)),
+                    nodes=list(self._node_data(piece, modes, holders, pattern, neighbours)),
+                    continues=piece.continues,
                 )
             )
-            size, states = 6 * len(holders), [Mode() for _ in modes.angular_frequencies]
-            H = [[0.0] * size for _ in range(size)]
-            self._state.flexibles.append(Flexible(piece.name, modes=states, nodes=[Node() for _ in holders], H=H))
+            self._state.flexibles.append(_at_rest(piece.name, len(modes.frequencies), len(holders)))
+            for node in piece.nodes.values():  # the next segment has to turn this one's blocks too
+                neighbours[node] |= {piece.frame, *piece.nodes.values()} - {node}
 
     def _motion(self, piece: _Piece, modes: Modes, point: int, position: Vec3) -> tuple[Vec3, list[list[float]]]:
         placement = piece.structure.placement
         shapes = placement.motion(modes.at(point, placement.own(position)))
         return position - self._state.bodies[piece.frame].position, shapes.T.tolist()
 
-    def _node_data(self, piece: _Piece, modes: Modes, holders: list[int], pattern: Pattern) -> Iterator[NodeData]:
-        nodes = list(piece.nodes.values())
-        for number, (node, holder) in enumerate(zip(nodes, holders)):
+    def _node_data(
+        self, piece: _Piece, modes: Modes, holders: list[int], pattern: Pattern, neighbours: dict[int, set[int]]
+    ) -> Iterator[NodeData]:
+        for node, holder in zip(piece.nodes.values(), holders):
             rest, shapes = self._motion(piece, modes, holder, self._state.bodies[node].position)
+            with_nodes = [pattern.pair(other, node) for other in piece.nodes.values()]
+            connected = [pattern.pair(other, node) for other in sorted(neighbours[node])]
             yield NodeData(
                 on_frame=pattern.pair(piece.frame, node),
-                with_nodes=[pattern.pair(earlier, node) for earlier in nodes[:number]],
+                with_nodes=[GROUND if pair.flipped and pair.a != node else pair.block for pair in with_nodes],
+                connected_rows=[pair.block for pair in connected if pair.flipped],
+                connected_columns=[pair.block for pair in connected if not pair.flipped],
                 rest=rest,
-                shapes=[Vec6(*shape) for shape in shapes],
+                shapes=in_fours(shapes),
             )
 
     def _add_readings(self, piece: _Piece, modes: Modes, outputs: list[int]) -> None:
@@ -195,6 +213,16 @@ class FlexibleBuilder:
         return data, [Probe(name) for name in self.probes], [RawMode(name) for name in self.raw_modes]
 
 
+def _at_rest(name: str, modes: int, nodes: int) -> Flexible:
+    return Flexible(
+        name,
+        modes=[Mode() for _ in range(modes)],
+        nodes=[Node() for _ in range(nodes)],
+        per_mode=[0.0] * (modes + -modes % 4),
+        H=[[ZERO6] * 6 * nodes for _ in range(nodes)],
+    )
+
+
 def _mode_data(modes: Modes, structure: Structure) -> list[ModeData]:
     tensor, zeta = structure.placement.tensor, structure.spec.damping_ratio
     products = tensor(modes.lowest(_LOWEST).products())
@@ -202,8 +230,8 @@ def _mode_data(modes: Modes, structure: Structure) -> list[ModeData]:
         ModeData(
             stiffness=omega**2,
             damping=2.0 * zeta * omega,
-            moments=_mat3(moments),
-            products=[_mat3(each) for each in products[:, index]] if index < _LOWEST else [],
+            moments=moments_of(_mat3(moments)),
+            products=[moments_of(_mat3(each)) for each in products[:, index]] if index < _LOWEST else [],
         )
         for index, (omega, moments) in enumerate(zip(modes.angular_frequencies.tolist(), tensor(modes.moments())))
     ]

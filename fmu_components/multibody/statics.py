@@ -18,7 +18,6 @@ from fmu_components.multibody.engine import (
     largest_change,
     solve_loads,
 )
-from fmu_components.multibody.flexible import world_load
 from fmu_components.multibody.model import Mechanism, MechanismData
 from fmu_components.multibody.sparse import LinearSystem, clear
 
@@ -55,9 +54,9 @@ def _add_geometric_stiffness(m: MechanismData, d: Mechanism) -> None:
         load.Z = max(-dot(load.force, gap), 0.0) / dot(gap, gap) * _across(gap)  # a taut line resists sideways motion
         add_tangent(pair, load, d.system)
     for flexible_data, flexible in zip(m.flexibles, d.flexibles):
+        R = d.bodies[flexible_data.frame].R
         for node in flexible.nodes:
-            force = linear(world_load(node, d.bodies[flexible_data.frame]))
-            _add_alignment(d.system, flexible_data.frame, node.lever, force)
+            _add_alignment(d.system, flexible_data.frame, R @ node.lever, R @ linear(node.load))
 
 
 @kernel
