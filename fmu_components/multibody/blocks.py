@@ -193,10 +193,10 @@ def less_outer(C: Mat6, a: Vec6, b: Vec6) -> Mat6:
 
 
 @kernel
-def less_product(C: Mat6, A: Mat6, B: Mat6) -> Mat6:
-    """C - Aᵀ B. It takes one row of B after another, so that C can stay in registers."""
-    C = less_outer(less_outer(less_outer(C, A.x, B.x), A.y, B.y), A.z, B.z)
-    return less_outer(less_outer(less_outer(C, A.u, B.u), A.v, B.v), A.w, B.w)
+def less_product(C: Mat6, A: Mat6, B: list[Vec6]) -> Mat6:
+    """C - Aᵀ B. It reads one row of B after another from memory, so that C can stay in registers."""
+    C = less_outer(less_outer(less_outer(C, A.x, B[0]), A.y, B[1]), A.z, B[2])
+    return less_outer(less_outer(less_outer(C, A.u, B[3]), A.v, B[4]), A.w, B[5])
 
 
 @kernel

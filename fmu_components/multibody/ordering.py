@@ -38,7 +38,7 @@ class Pattern:
         return Pair(a=a, b=b, block=self._block.get((b, a) if flipped else (a, b), GROUND), flipped=flipped)
 
     def system(self) -> LinearSystem:
-        return LinearSystem(blocks=[ZERO_BLOCK] * len(self._block), rhs=[ZERO6] * self._rows)
+        return LinearSystem(blocks=[ZERO_BLOCK] * len(self._block), rhs=[ZERO6] * self._rows, rows=[ZERO6] * 6)
 
 
 def _eliminate(rows: int, edges: Iterable[tuple[int, int]]) -> tuple[dict[int, list[int]], dict[int, int]]:

@@ -59,6 +59,8 @@ class LinearSystem(Struct):
     blocks: list[Mat6]
     rhs: list[Vec6]
     """The right-hand side, and after `solve` the solution."""
+    rows: list[Vec6]
+    """Room for the six rows of a block, which `solve` needs."""
     is_uncoupled: bool
     """Whether all off-diagonal blocks are known to be zero."""
 
@@ -88,17 +90,18 @@ def _factorise_pivots(pivots: list[Pivot], A: list[Mat6], x: list[Vec6]) -> None
 
 
 @kernel
-def _eliminate_row(pivot: Pivot, A: list[Mat6], x: list[Vec6]) -> None:
+def _eliminate_row(pivot: Pivot, A: list[Mat6], x: list[Vec6], rows: list[Vec6]) -> None:
     row = pivot.row
     for coupling in pivot.couplings:
         F, block, column = A[row], coupling.block, coupling.column
         V = Mat6(*forward(F, A[block]))
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5] = V
         A[block] = Mat6(*divided(F, V))
         x[column] = less_combined(x[column], x[row], V)
         diagonal = A[column]
-        A[column] = lower_part(less_product(diagonal, A[block], V), diagonal)
+        A[column] = lower_part(less_product(diagonal, A[block], rows), diagonal)
         for update in coupling.updates:
-            A[update.target] = less_product(A[update.target], A[update.source], V)
+            A[update.target] = less_product(A[update.target], A[update.source], rows)
 
 
 @kernel
@@ -121,7 +124,7 @@ def solve(levels: list[list[Pivot]], system: LinearSystem) -> None:
     for pivots in levels:
         _factorise_pivots(pivots, A, x)
         for pivot in pivots:
-            _eliminate_row(pivot, A, x)
+            _eliminate_row(pivot, A, x, system.rows)
     for level in range(len(levels) - 1, -1, -1):
         _substitute(levels[level], A, x)
     x[GROUND] = ZERO6
