@@ -4,23 +4,32 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from typing import NamedTuple
 
 MAX_BYTES = 8_000_000
 
 
-def _content(path: Path) -> bytes | None:
+class _Content(NamedTuple):
+    place: Path
+    """Where its links lead, since the files that it names may count from there."""
+    data: bytes
+
+
+def _content(path: Path) -> _Content | None:
     """None for what cannot be compared: a large file, a pipe, or one that cannot be read."""
     try:
-        return path.read_bytes() if path.is_file() and path.stat().st_size <= MAX_BYTES else None
+        if path.is_file() and path.stat().st_size <= MAX_BYTES:
+            return _Content(path.resolve(), path.read_bytes())
     except (OSError, ValueError):
-        return None
+        pass
+    return None
 
 
 class Consulted:
     """Files are compared by content, since an edit may keep both size and time stamp."""
 
     def __init__(self) -> None:
-        self.contents: dict[Path, bytes | None] = {}
+        self.contents: dict[Path, _Content | None] = {}
 
     @contextmanager
     def noting(self) -> Iterator[None]:

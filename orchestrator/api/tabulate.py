@@ -63,7 +63,7 @@ def tabulate(vehicle: Reference, overrides: Overrides = None, *, out: FileName |
     if not isinstance(spec, VehicleSpec):
         raise InputError("has tables already, and no linkage to derive them from", where)
     with scenario.parameters.in_force(), one_thread():
-        document = derived_tables(spec, ChassisOptions(), announce)
+        document = derived_tables(spec, ChassisOptions(), announce, announce)
     for name, axle in spec.axles.items():
         document["axles"][name] |= _files(axle)
     own = _files(spec)

@@ -60,15 +60,19 @@ def _chassis_vehicle(spec: VehicleScenario) -> VehicleSpec | TableVehicleSpec:
         raise spec.components.body.error("the two-track chassis has a rigid body, and no ports for a body FMU")
     if isinstance(spec.vehicle, TableVehicleSpec):
         return spec.vehicle
-    return remembered(_derived_vehicle, spec.vehicle, settings)
+    derived, notes = remembered(_derived_vehicle, spec.vehicle, settings)
+    for note in notes:
+        announce(note)
+    return derived
 
 
-def _derived_vehicle(vehicle: VehicleSpec, settings: ChassisSettings) -> TableVehicleSpec:
+def _derived_vehicle(vehicle: VehicleSpec, settings: ChassisSettings) -> tuple[TableVehicleSpec, list[str]]:
     """Its tables go through text, so that they are checked like those of `jounce tabulate`, with the same bits."""
     from orchestrator.suspension.derived import derived_tables
 
-    text = as_yaml(derived_tables(vehicle, settings, announce))
-    return validated(TableVehicleSpec, extended(parse(text, "the tables derived from the vehicle"), VEHICLE))
+    notes: list[str] = []
+    text = as_yaml(derived_tables(vehicle, settings, announce, notes.append))
+    return validated(TableVehicleSpec, extended(parse(text, "the tables derived from the vehicle"), VEHICLE)), notes
 
 
 def _body_structure(vehicle: VehicleSpec, body: FlexibleSpec) -> Structure:

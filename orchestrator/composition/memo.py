@@ -32,11 +32,11 @@ class _Hasher(pickle.Pickler):
 
 
 def fingerprint(value: object) -> bytes | None:
-    """The same only for equal values. None for one that is too large to keep, or holds a local function."""
+    """The same only for equal values. None for one that is too large or deep to keep, or holds a local function."""
     hasher = _Hasher()
     try:
         hasher.dump(value)
-    except (pickle.PicklingError, AttributeError, TypeError):
+    except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
         return None
     return hasher.total.digest()
 

@@ -92,7 +92,9 @@ def _write(path: Path, made: Made[Setup], folder: Path) -> None:
     fmu_files = {str(each.relative_to(folder)): each.read_bytes() for each in files}
     content = pickle.dumps((replace(made.value, couplings=[]), fmu_files))
     pickled = pickle.dumps(Made(content, made.files, made.texts))
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if len(pickled) > _MAX_BYTES:
+        return
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)  # they hold copies of the user's files
     with replacing(path) as scratch:
         scratch.write_bytes(digest(pickled).encode() + pickled)
     for old in sorted(path.parent.iterdir(), key=lambda each: each.stat().st_mtime)[:-_STORED]:
@@ -131,7 +133,10 @@ class KeptSetup:
 
     @staticmethod
     def _key_of(given: object) -> bytes | None:
-        return fingerprint((given, Path().absolute()))
+        try:
+            return fingerprint((given, Path.cwd()))
+        except OSError:  # the current folder has been deleted
+            return None
 
     def serves(self, given: object) -> bool:
         """Whether a run that is `given` this would work out the same."""

@@ -52,7 +52,7 @@ class RunWriter:
             "message": "the run did not finish",
             "step": plan.step,
             "realtime": plan.pace.paced,
-            "model": system.size,
+            "model": dict(system.size),
             "notes": list(system.notes),
         }
         if estimates := scenario.estimates():

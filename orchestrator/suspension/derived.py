@@ -190,16 +190,18 @@ def _portable(value: Any) -> Any:
     return str(value.resolve()) if isinstance(value, Path) else value
 
 
-def derived_tables(vehicle: VehicleSpec, options: ChassisOptions, announce: Callable[[str], None]) -> Tables:
-    """The content of a vehicle file with `model: two_track`."""
+def derived_tables(
+    vehicle: VehicleSpec, options: ChassisOptions, announce: Callable[[str], None], note: Callable[[str], None]
+) -> Tables:
+    """The content of a vehicle file with `model: two_track`. `note` gets the notes on the vehicle's parts."""
     if vehicle.units:
         raise vehicle.error("the two-track chassis has one unit, so it can tow none", "units")
     for side in (side for side in vehicle.sides().values() if side.air_spring):
         raise side.error("the two-track chassis has no air springs", "air_spring")
     assembly = ChassisAssembly(vehicle, ChassisOptions(parts=options.parts))
     prepared = assembly.prepared(flexible=False)
-    for note in prepared.notes:
-        announce(note)
+    for each in prepared.notes:
+        note(each)
     key = digest(source_digest(*_SOURCES), *(bytes(pack(each)) for each in (prepared.component, prepared.data)))
 
     def measure(path: Path) -> None:

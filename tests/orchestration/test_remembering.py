@@ -2,13 +2,16 @@
 
 import os
 import pickle
+import sys
 
 import pytest
 
 from fmu_components.reading.shipped import TIRE
+from fmu_components.structure.source import read_source
 from orchestrator.composition.components import prepare_parts
-from orchestrator.composition.memo import RESULTS, Recent
+from orchestrator.composition.memo import RESULTS, Recent, noted
 from orchestrator.composition.preparing import PREPARED
+from orchestrator.scenario.flexible import body_spec
 from orchestrator.scenario.loading import load_scenario
 
 
@@ -41,6 +44,31 @@ def test_an_edit_that_keeps_size_and_time_stamp_is_seen(tmp_path):
     after = sources(setting)
     assert after["tire.fl"] != before["tire.fl"]
     assert after == afresh(setting)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="links need a privilege there")
+def test_a_link_that_now_leads_to_an_equal_file_with_other_neighbours_is_seen(tmp_path):
+    for name in "sedan_frame", "sedan_frame_unbraced":
+        (folder := tmp_path / name).mkdir()
+        (folder / "frame.yaml").write_text("extends: base.yaml\n")
+        (folder / "base.yaml").write_text(f"extends: {name}\n")
+    (tmp_path / "base.yaml").write_text("extends: sedan_frame\n")
+    (link := tmp_path / "frame.yaml").symlink_to(tmp_path / "sedan_frame" / "frame.yaml")
+    made = noted(
+        lambda: read_source(body_spec(load_scenario("abs_braking", [f"components.body.file={link}"]).spec).file)
+    )
+    assert made.still_holds()
+    link.unlink()
+    link.symlink_to(tmp_path / "sedan_frame_unbraced" / "frame.yaml")
+    assert not made.still_holds()
+
+
+def test_notes_on_a_linkage_come_each_time_that_its_tables_are_used(monkeypatch, caplog):
+    monkeypatch.setattr("fmu_components.multibody.builder.Builder.notes", lambda _: ["a.spr: not used: MASS"])
+    with caplog.at_level("INFO", "orchestrator"):
+        for _ in range(2):
+            sources("components.chassis=two_track")
+    assert caplog.messages.count("a.spr: not used: MASS") == 2
 
 
 def test_the_values_used_longest_ago_make_room():

@@ -50,6 +50,40 @@ def test_an_edited_file_and_a_changed_dictionary_are_seen(tmp_path):
     assert [*ends, orchestrator.run(scenario)["time"][-1]] == [0.01, 0.02, 0.03]
 
 
+def test_a_change_to_a_result_does_not_reach_the_next():
+    size = orchestrator.run("pendulum", SHORT).summary["model"]
+    before = dict(size)
+    size.clear()
+    assert orchestrator.run("pendulum", SHORT).summary["model"] == before
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="the current folder cannot be deleted there")
+def test_a_run_needs_no_current_folder(tmp_path, monkeypatch):
+    first = orchestrator.run("pendulum", SHORT)
+    monkeypatch.chdir(tmp_path)
+    tmp_path.rmdir()
+    assert files_of(orchestrator.run("pendulum", SHORT)) == files_of(first)
+
+
+def test_a_dictionary_that_is_too_deep_for_a_key_is_refused():
+    scenario = {}
+    for _ in range(20_000):
+        scenario = {"others": scenario}
+    with pytest.raises(orchestrator.InputError):
+        orchestrator.run(scenario)
+
+
+def test_a_setup_with_large_input_files_is_not_stored(tmp_path, monkeypatch):
+    orchestrator.run("pendulum", SHORT)  # which compiles
+    monkeypatch.setattr(setups, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(setups, "_MAX_BYTES", 900_000)
+    for name, comment in ("small", "#"), ("large", "#" * 900_000):
+        (scenario := tmp_path / f"{name}.yaml").write_text(f"{comment}\nextends: pendulum\nduration: 0.01\n")
+        standby.start_for_command()
+        orchestrator.run(scenario)
+        assert len(list((tmp_path / "setups").iterdir())) == 1
+
+
 @pytest.mark.parametrize("mishap", ["killed", "cleaned"])
 def test_what_befalls_the_waiting_process_does_not_reach_the_next_run(mishap):
     first, supervisor = orchestrator.run("pendulum", SHORT), waiting()
