@@ -2,13 +2,17 @@
 
 import math
 
+import numpy as np
+
 from fmu_components.core.component import OK, Component
 from fmu_components.core.declaration import Input, Output, Struct
 from fmu_components.core.kernel import external, kernel
 from fmu_components.core.lanes import simd_range
+from fmu_components.core.vectors import Mat3, Vec3
 from fmu_components.multibody.blocks import Vec6
 
 TOO_LARGE = 3
+PRIMES = np.array([2, 3, 5, 7, 11], np.int32)
 
 
 class Row(Struct):
@@ -36,6 +40,8 @@ class Awkward(Component):
     history: list[float]
     particles: list[Particle]
     motion: Vec6
+    frame: Mat3
+    earlier: Mat3
 
     @kernel
     def step(self, m: AwkwardData, dt: float) -> int:
@@ -50,8 +56,14 @@ class Awkward(Component):
             self.history[(index + self.count) % len(self.history)] += dt * index
         either = self.history if self.x > self.y else m.weights
         self.total += either[abs(whole) % 5] + either[2]
+        first, is_high = _one_of(self, m, self.y)
+        if is_high:
+            self.total += first[1] + _one_of(self, m, dt)[0][self.count % 5] + PRIMES[abs(whole) % 5]
         choices = (self.x, self.y, dt, math.exp(-abs(self.y)))
         self.total += choices[self.count % 4] + math.sin(self.y) + math.hypot(self.x, dt) + math.exp(dt)
+        if self.y < -4.0:
+            self.earlier = self.frame
+            self.frame = Mat3(Vec3(self.x, dt, 1.0), self.earlier.x, self.earlier.y)
         if self.y > 1.0:
             self.motion = 0.5 * self.motion + Vec6(self.x, self.y, dt, self.total, 1.0, 2.0)
             self.is_odd = not self.is_odd
@@ -81,6 +93,13 @@ def _search(d: Awkward, m: AwkwardData) -> float:
         if found > 4.0:
             break
     return found + last
+
+
+@kernel
+def _one_of(d: Awkward, m: AwkwardData, angle: float) -> tuple[list[float], bool]:
+    """It is too long to be inlined, so the stack holds its truth value, and a pointer to the state or the model."""
+    wave = math.tan(math.atan(angle) + math.sin(2.0 * angle)) + math.tan(math.cos(angle) + math.atan(3.0 * angle))
+    return d.history if wave > 0.0 else m.weights, abs(wave) > 1.0
 
 
 @kernel

@@ -169,8 +169,6 @@ class Instructions:
         (pointer,) = load.operands
         if Shape.VARYING not in shape:
             return self._writer.load(type_text(load.type), self.read(pointer))
-        if self._divergence.shape(pointer) == Shape.SHARED:  # a pointer in a constant
-            return self._writer.broadcast(self._writer.load("ptr", self.read(pointer)))
         return self._memory.load(load.type, self._address(pointer), self._mask)
 
     def _store(self, store: Instruction, _: Shape) -> str:

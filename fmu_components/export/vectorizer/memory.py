@@ -23,7 +23,7 @@ class Address(NamedTuple):
     base: str
     shape: Shape
     offset: int = 0
-    index: str = ""
+    varying_offset: str = ""
     """A vector, which only a uniform base has."""
 
 
@@ -41,7 +41,7 @@ class Memory:
 
     def pointer(self, address: Address) -> str:
         base = self._writer.displaced(address.base, f"i64 {address.offset}") if address.offset else address.base
-        return self._writer.displaced(base, address.index) if address.index else base
+        return self._writer.displaced(base, address.varying_offset) if address.varying_offset else base
 
     def marked(self, pointer: str) -> str:
         """One into interleaved memory, as one that may point anywhere."""
@@ -55,7 +55,7 @@ class Memory:
             either = [self.pointer(self.moved(address._replace(shape=way), offset, scaled, shape)) for way in ways]
             return Address(writer.select(writer.bits(address.base), *either), shape)
         is_interleaved = Shape.INTERLEAVED in address.shape
-        base, varying = address.base, address.index
+        base, varying = address.base, address.varying_offset
         for index, step in scaled:
             factor = f"i64 {step * LANES if is_interleaved else step}"
             distance = writer.binary("mul", index, writer.broadcast(factor) if is_vector(index) else factor)
@@ -104,8 +104,8 @@ class Memory:
         writer = self._writer
         if address.shape == ANYWHERE:
             return writer.of_active(self._real(address), mask)
-        if address.index:
-            starts = [writer.displaced(address.base, index) for index in writer.of_active(address.index, mask)]
+        if address.varying_offset:
+            starts = [writer.displaced(address.base, each) for each in writer.of_active(address.varying_offset, mask)]
         else:
             starts = writer.of_active(address.base, mask) if is_vector(address.base) else [address.base] * LANES
         copies = _LANE_OFFSETS if Shape.INTERLEAVED in address.shape else [0] * LANES

@@ -27,7 +27,7 @@ class _Scalarizer:
     def function(self, function: Function) -> Function:
         for parameter in function.parameters:
             self._values[parameter.name] = [self._fresh(kind) for kind in parameter.type.scalar_types]
-        blocks = {}
+        blocks: dict[str, list[Instruction]] = {}
         for label in forward_order(function):
             self._block = blocks[label] = []
             for instruction in function.blocks[label]:
