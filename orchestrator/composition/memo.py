@@ -105,8 +105,12 @@ class Made(NamedTuple, Generic[_Value]):
         """Its files and parameters count as used again."""
         for path in self.files.contents:
             consult(path)
+        return self.files.is_unchanged() and self.has_same_parameters()
+
+    def has_same_parameters(self) -> bool:
+        """As those that are in force."""
         try:
-            return self.files.is_unchanged() and all(_as_expression(text) == was for text, was in self.texts.items())
+            return all(_as_expression(text) == was for text, was in self.texts.items())
         except ValueError:
             return False
 

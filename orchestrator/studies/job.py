@@ -18,9 +18,10 @@ from fmu_components.chassis.vehicle import VehicleSpec
 from fmu_components.core.cache import digest
 from fmu_components.core.errors import InputError, Location
 from fmu_components.core.scripts import load_script
+from fmu_components.reading.consulted import Consulted
 from fmu_components.reading.shipped import SHIPPED, FileKind
 from fmu_components.two_track.description import TableVehicleSpec
-from orchestrator.composition.memo import Recent
+from orchestrator.composition.memo import Made, Recent, noted
 from orchestrator.scenario.flexible import body_kind, flexible_parts
 from orchestrator.scenario.loading import Scenario, load_case
 from orchestrator.scenario.resolved import self_contained, slot_file_kind
@@ -112,30 +113,43 @@ class _PackedVehicle(NamedTuple):
 
 
 class Packer:
-    """Each file is read once, so that all cases see the same content."""
+    """Each file is read once, so that all cases see the same content, unless parameters enter its tables."""
 
     def __init__(self) -> None:
         self.tally = Tally()
         """Of the settings that have no effect in the cases so far."""
         self.bundles: dict[str, InputBundle] = {}
-        self._digests: dict[Path, str] = {}
+        self._digests: dict[Path, Made[str]] = {}
+        self._in_case: dict[Path, str] = {}
+        """The digests that the case which is being packed has taken."""
         self._same_vehicle, self._vehicles = SameVehicle(), Recent[_PackedVehicle](KEPT)
 
-    def _digest(self, path: Path, kind: FileKind | None, is_script: bool) -> str:
+    def _bundled(self, path: Path, kind: FileKind | None, is_script: bool) -> str:
         """A YAML file, which has a `kind`, travels with what it extends merged in."""
-        if path not in self._digests:
-            try:
-                if is_script:
-                    bundle = _script_bundle(path)
-                elif kind:
-                    bundle = {path.name: json.dumps(self_contained(path, kind), ensure_ascii=False).encode()}
-                else:
-                    bundle = {path.name: path.read_bytes()}
-            except OSError as error:
-                raise InputError(f"cannot be read: {error.strerror}", Location(path), code="unreadable") from error
-            self._digests[path] = name = digest(*bundle, *bundle.values())
-            self.bundles.setdefault(name, bundle)
-        return self._digests[path]
+        try:
+            if is_script:
+                bundle = _script_bundle(path)
+            elif kind:
+                bundle = {path.name: json.dumps(self_contained(path, kind), ensure_ascii=False).encode()}
+            else:
+                bundle = {path.name: path.read_bytes()}
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}", Location(path), code="unreadable") from error
+        self.bundles.setdefault(name := digest(*bundle, *bundle.values()), bundle)
+        return name
+
+    def _digest(self, path: Path, kind: FileKind | None, is_script: bool) -> str:
+        """A YAML file's tables travel as numbers, so it is bundled again if a parameter in them has another value."""
+        known = self._digests.get(path)
+        if not known or (kind and not known.has_same_parameters()):
+            made = noted(lambda: self._bundled(path, kind, is_script))
+            known = self._digests[path] = made._replace(files=Consulted())
+        if self._in_case.setdefault(path, known.value) != known.value:
+            cause = (
+                "two vehicles give the parameters in its tables different values; in a study, give each its own copy"
+            )
+            raise InputError(cause, Location(path))
+        return known.value
 
     def _described(self, scenario: Scenario) -> list[Any]:
         """What else the results of one vehicle depend on. Its YAML files and scripts are digested as such."""
@@ -155,7 +169,8 @@ class Packer:
         return json.dumps(described, default=lambda path: named.setdefault(path, self._digest(path, None, False)))
 
     def _packed_vehicle(self, vehicle: Vehicle) -> _PackedVehicle:
-        if known := self._vehicles.get(id(vehicle)):
+        known = self._vehicles.get(id(vehicle))
+        if known and all(self._digests[path].value == name for path, name in known.named.items()):
             return known
         named: dict[Path, str] = {}
         key = digest(self._as_json(vehicle.model_dump(by_alias=True, warnings=False), named))
@@ -173,6 +188,7 @@ class Packer:
     def pack(self, case: Case) -> Job:
         """Raises InputError for a key or value that the scenario does not take."""
         scenario, named = self._load(case), dict[Path, str]()
+        self._in_case.clear()
         described = self._as_json([self._described(each) for each in scenario.vehicles()], named)
         specs = [each.spec for each in scenario.vehicles() if isinstance(each.spec, VehicleScenario)]
         vehicles = [self._packed_vehicle(spec.vehicle) for spec in specs]

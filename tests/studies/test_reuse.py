@@ -85,3 +85,19 @@ def test_a_remembered_vehicle_follows_its_parameters_and_keeps_its_mistakes():
         key(packer, 0.3, "vehicle.axles.nonesuch=none", f"road.roughness={{class: B, seed: {seed}}}")
     with pytest.raises(InputError, match="no inherited 'nonesuch'"):
         packer.tally.refuse_mistakes()
+
+
+@pytest.mark.parametrize("key", ["components.damper.file", "vehicle.damper"])
+def test_a_table_from_a_file_follows_the_parameters_of_each_case(tmp_path, key):
+    def job(packer, scale, *more):
+        used = "initial.x=0*scale", f"parameters.scale={scale}", f"{key}={damper}"
+        return packer.pack(Case("abs_dry", (*used, *more)))
+
+    (tmp_path / "curve.csv").write_text("speed [m/s],force [N]\n-1,-1000\n0,0\n1,2000\n")
+    (damper := tmp_path / "damper.yaml").write_text("curve: {file: curve.csv, column: force, gain: scale}\n")
+    packer, scales = Packer(), (1, 3, 1)
+    jobs, alone = [job(packer, scale) for scale in scales], [job(Packer(), scale) for scale in scales]
+    assert [(each.key, each.bundles) for each in jobs] == [(each.key, each.bundles) for each in alone]
+    assert jobs[0].bundles != jobs[1].bundles
+    with pytest.raises(InputError, match="two vehicles"):
+        job(packer, 1, "others.second={initial: {y: 5}, parameters: {scale: 2}}")
