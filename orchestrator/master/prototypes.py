@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from fmpy import fmi2
 
 
-class FMU2Slave(fmi2.FMU2Slave):  # type: ignore[misc]
+class FMU2Slave(fmi2.FMU2Slave):
     """Takes the types from the first instance. FMPy tells the version of FMI by the name of the class."""
 
     _prototypes: ClassVar[dict[str, tuple[Any, Any, Any]]] = {}
