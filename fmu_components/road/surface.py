@@ -13,6 +13,10 @@ from fmu_components.road.line import CentreLine, locate
 
 _SHOULDER = 0.015
 """In m. A tread has no sharp side, so it meets that of an obstacle over twice this."""
+_FARTHEST = 1e12
+"""In m. The roughness ends there."""
+_STEEPEST_FADE = 1.5
+"""The largest slope of `smoothstep`."""
 
 
 class Roughness(Struct):
@@ -75,6 +79,16 @@ def road_point_ahead(road_point: RoadPoint, ahead: float) -> RoadPoint:
     )
 
 
+class Spline(NamedTuple):
+    """Of a row of the roughness's heights, blended for one place."""
+
+    density: float
+    first: int
+    """The number of the row's first, counted from the start of the roughness."""
+    steepest: float
+    """No rise per station along the row is larger, with the grade and the fade."""
+
+
 class _Track(NamedTuple):
     """What all samples of the roughness at one place have in common."""
 
@@ -99,23 +113,36 @@ def _blended(rough: Roughness, share: float, index: int) -> float:
 
 
 @kernel
+def _catmull_rom(before: float, here: float, after: float, last: float, t: float) -> float:
+    """At this share of the way from `here` to `after`."""
+    square, cube = before - 2.5 * here + 2.0 * after - 0.5 * last, 0.5 * (last - before) + 1.5 * (here - after)
+    return here + t * (0.5 * (after - before) + t * (square + t * cube))
+
+
+@kernel
+def _faded(rough: Roughness, s: float, height: float) -> float:
+    return height if s > rough.start + rough.fade else smoothstep((s - rough.start) / rough.fade) * height
+
+
+@kernel
 def _rough_height(rough: Roughness, track: _Track, s: float) -> float:
-    """Catmull-Rom interpolation."""
-    if not track.start < s < 1e12:
+    if not track.start < s < _FARTHEST:
         return 0.0
     samples = (s - track.start) * track.density
     index = int(samples)
     before, here = _blended(rough, track.share, index - 1), _blended(rough, track.share, index)
     after, last = _blended(rough, track.share, index + 1), _blended(rough, track.share, index + 2)
-    square = before - 2.5 * here + 2.0 * after - 0.5 * last
-    t, cube = samples - index, 0.5 * (last - before) + 1.5 * (here - after)
-    height = here + t * (0.5 * (after - before) + t * (square + t * cube))
-    return height if s > track.start + rough.fade else smoothstep((s - track.start) / rough.fade) * height
+    return _faded(rough, s, _catmull_rom(before, here, after, last, samples - index))
 
 
 @kernel
-def _station(road_point: RoadPoint, ahead: float, left: float) -> float:
+def station_near(road_point: RoadPoint, ahead: float, left: float) -> float:
     return road_point.s + road_point.stretch * (ahead * road_point.along - left * road_point.across)
+
+
+@kernel
+def _has_layers(road: Road) -> bool:
+    return len(road.grids) + len(road.bankings) + len(road.obstacles) > 0
 
 
 @kernel
@@ -126,7 +153,7 @@ def _base_height(road: Road, track: _Track, s: float) -> float:
 
 @kernel
 def _height(road: Road, road_point: RoadPoint, track: _Track, ahead: float, left: float, shoulder: float) -> float:
-    s = _station(road_point, ahead, left)
+    s = station_near(road_point, ahead, left)
     v = road_point.v + ahead * road_point.across + left * road_point.along
     height = _base_height(road, track, s)
     for grid in road.grids:
@@ -163,16 +190,58 @@ def sample_line(
 ) -> float:
     """Set `count` tread heights along the heading, from `first` ahead of the place. Returns the highest."""
     track, highest = _track_at(road.roughness, road_point), -math.inf
-    has_layers = len(road.grids) + len(road.bankings) + len(road.obstacles) > 0
+    has_layers = _has_layers(road)
     for index in range(count):
         ahead = first + index * increment
         if has_layers:
             height = _height(road, road_point, track, ahead, left, _SHOULDER)
         else:  # the same, in a loop without calls
-            height = _base_height(road, track, _station(road_point, ahead, left))
+            height = _base_height(road, track, station_near(road_point, ahead, left))
         heights[index] = height
         highest = max(highest, height)
     return highest
+
+
+@kernel
+def is_one_spline(road: Road, low: float, high: float, room: int) -> bool:
+    """Whether the road is only its grade and its roughness, and `room` heights of that span these stations."""
+    rough = road.roughness
+    if len(rough.left) == 0 or rough.fade <= 0.0 or _has_layers(road):
+        return False
+    return max(abs(low - rough.start), abs(high - rough.start)) < _FARTHEST and high - low < (room - 5) * rough.spacing
+
+
+@kernel
+def set_spline(road: Road, road_point: RoadPoint, low: float, high: float, row: list[float]) -> Spline:
+    """For stations where the road `is_one_spline`. A cubic's slope lies between its three Bézier coefficients."""
+    rough = road.roughness
+    track = _track_at(rough, road_point)
+    first = math.floor((low - track.start) * track.density) - 1
+    count = math.floor((high - track.start) * track.density) + 3 - first
+    before, here = _blended(rough, track.share, first), _blended(rough, track.share, first + 1)
+    after = _blended(rough, track.share, first + 2)
+    row[0], row[1], row[2] = before, here, after
+    slope = 0.5 * (after - before)
+    steepest = abs(slope)
+    for index in range(3, count):
+        last = row[index] = _blended(rough, track.share, first + index)
+        next_slope = 0.5 * (last - here)
+        steepest = max(steepest, max(abs(3.0 * (after - here) - slope - next_slope), abs(next_slope)))
+        here, after, slope = after, last, next_slope
+    steepest *= track.density
+    if low < rough.start + rough.fade:
+        tallest = abs(here) + steepest * (high - low + rough.spacing)
+        steepest += _STEEPEST_FADE * tallest / rough.fade
+    return Spline(track.density, first, steepest + abs(road.grade))
+
+
+@kernel
+def spline_height(road: Road, row: list[float], spline: Spline, s: float) -> float:
+    """The road's height, at a station within the spline."""
+    place = (s - road.roughness.start) * spline.density - spline.first
+    index = int(place)
+    height = _catmull_rom(row[index - 1], row[index], row[index + 1], row[index + 2], place - index)
+    return road.grade * s + _faded(road.roughness, s, height)
 
 
 @kernel

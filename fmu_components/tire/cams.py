@@ -2,6 +2,8 @@
 
 The road is sampled at points that stay fixed on it. An edge between two samples is found by bisection, so that a cam
 meets it where it is, however the wheel drifts along it.
+
+Where the road is only roughness, its steepest slope nearby tells which few samples a cam can touch.
 """
 
 import math
@@ -11,11 +13,23 @@ from fmu_components.core.declaration import Struct
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import smoothstep
 from fmu_components.road.features import Index
-from fmu_components.road.surface import Road, RoadPoint, sample_line, tread_height
+from fmu_components.road.surface import (
+    Road,
+    RoadPoint,
+    Spline,
+    is_one_spline,
+    sample_line,
+    set_spline,
+    spline_height,
+    station_near,
+    tread_height,
+)
 
 MOST_SAMPLES = 512
 MOST_EDGES = 12
 _BISECTIONS = 9
+_SPARE_STATION = 1e-3
+"""In m, for rounding."""
 _EDGE = 0.3
 """The slope between two samples, beyond twice that beside them, which is taken for an edge."""
 LOW_STEP, _HIGH_STEP, STEP_BASE = 0.08, 0.16, 0.5
@@ -60,6 +74,7 @@ class CamSamples(Struct):
     """Room for the road under the cams, and what they last found there."""
 
     heights: list[float]
+    """Of one track's samples, or of a `RoughPatch`'s spline."""
     edges: list[Edge]
     high_step: float
     """From 0 where the steps near the wheel are low, to 1 where one is high."""
@@ -81,20 +96,39 @@ class Profile(NamedTuple):
     highest: float
 
 
+class RoughPatch(NamedTuple):
+    """The road under all cams, if it is one spline there."""
+
+    is_known: bool
+    spline: Spline
+    sight: float
+    """No cam can touch it farther than this from its middle."""
+
+
 @kernel
-def sample_track(
-    cams: Cams, road: Road, road_point: RoadPoint, samples: CamSamples, half: float, left: float
-) -> Profile:
-    """Far enough for cams that are `half` ahead of the place and behind it."""
+def place_samples(cams: Cams, road_point: RoadPoint, samples: CamSamples, half: float) -> Profile:
+    """Far enough for cams that are `half` ahead of the place and behind it. They have no heights yet."""
     position, rate = road_point.s, road_point.stretch * road_point.along
     if abs(road_point.across) > abs(road_point.along):
         position, rate = road_point.v, road_point.across
     spacing, passed = cams.increment / abs(rate), math.copysign(1.0, rate) * position / cams.increment
-    window = cams.reach + max(half, _SEEN * cams.radius if cams.meets_steps else 0.0)
-    each_side = min(math.ceil(window / spacing) + 2, MOST_SAMPLES // 2 - 1)
-    first, size = -(each_side + passed - math.floor(passed)) * spacing, 2 * each_side + 1
-    highest = sample_line(road, road_point, first, spacing, left, samples.heights, size)
-    profile = Profile(size, 0, first, spacing, highest)
+    each_side = min(math.ceil(sampled_reach(cams, half) / spacing) + 2, len(samples.heights) // 2 - 1)
+    first = -(each_side + passed - math.floor(passed)) * spacing
+    return Profile(2 * each_side + 1, 0, first, spacing, -math.inf)
+
+
+@kernel
+def sampled_reach(cams: Cams, half: float) -> float:
+    """To each side of the place."""
+    return cams.reach + max(half, _SEEN * cams.radius if cams.meets_steps else 0.0)
+
+
+@kernel
+def sample_track(
+    cams: Cams, road: Road, road_point: RoadPoint, samples: CamSamples, places: Profile, left: float
+) -> Profile:
+    highest = sample_line(road, road_point, places.first, places.spacing, left, samples.heights, places.size)
+    profile = Profile(places.size, 0, places.first, places.spacing, highest)
     return _with_edges(road, road_point, samples, profile, left) if cams.meets_edges else profile
 
 
@@ -159,3 +193,51 @@ def rest_cam(cams: Cams, samples: CamSamples, profile: Profile, centre: float, o
             if samples.heights[index] - depth > own:
                 own, touched = samples.heights[index] - depth, samples.heights[index]
     return own, touched
+
+
+@kernel
+def _sight(cams: Cams, slope: float) -> float:
+    """Beyond this distance the contour, which is convex, lies above a line of this slope from its lowest point."""
+    intervals = len(cams.depths) - 1
+    step, stride, beyond = cams.reach / intervals, intervals // 2, intervals
+    while stride > 1:
+        if cams.depths[beyond - stride] > slope * step * (beyond - stride):
+            beyond -= stride
+        stride //= 2
+    return beyond * step
+
+
+@kernel
+def rough_patch(
+    cams: Cams, road: Road, road_point: RoadPoint, samples: CamSamples, half: float, half_width: float
+) -> RoughPatch:
+    along, across = abs(road_point.along), abs(road_point.across)
+    extent = road_point.stretch * ((half + cams.reach) * along + half_width * across) + _SPARE_STATION
+    low, high = road_point.s - extent, road_point.s + extent
+    if cams.meets_steps or samples.high_step > 0.0 or not is_one_spline(road, low, high, len(samples.heights)):
+        return RoughPatch(False, Spline(0.0, 0, 0.0), 0.0)
+    spline = set_spline(road, road_point, low, high, samples.heights)
+    return RoughPatch(True, spline, _sight(cams, spline.steepest * road_point.stretch * along))
+
+
+@kernel
+def rest_cam_on_patch(
+    cams: Cams,
+    road: Road,
+    road_point: RoadPoint,
+    samples: CamSamples,
+    places: Profile,
+    patch: RoughPatch,
+    centre: float,
+    left: float,
+) -> tuple[float, float]:
+    """As `rest_cam`, but it takes the few samples within sight itself."""
+    lowest = touched = spline_height(road, samples.heights, patch.spline, station_near(road_point, centre, left))
+    ahead = places.first + math.ceil((centre - patch.sight - places.first) / places.spacing) * places.spacing
+    while ahead <= centre + patch.sight:
+        height = spline_height(road, samples.heights, patch.spline, station_near(road_point, ahead, left))
+        resting = height - _depth(cams, ahead - centre)
+        if resting > lowest:
+            lowest, touched = resting, height
+        ahead += places.spacing
+    return lowest, touched

@@ -7,6 +7,7 @@ from fmu_components.core.table import value_and_slope
 from fmu_components.core.vectors import Vec3, clamp
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.magic_formula import Forces, Slip, load_increment, pressure_increment
+from fmu_components.tire.series import exp, power
 
 
 @kernel
@@ -73,7 +74,7 @@ def elastic_load(
             width = (1.075 - 0.5 * c.ASPECT_RATIO) * c.WIDTH
             deflection += ((c.Q_CAM1 * radius + c.Q_CAM2 * radius**2) / crown) ** 2 * width / 8.0 * abs(math.tan(gamma))
         shift = (c.Q_FYS1 + c.Q_FYS2 * radius / free + c.Q_FYS3 * (radius / free) ** 2) * gamma
-        lateral = math.pow(max(deflection / R0, 1e-3), c.Q_FCY2) * c.Q_FCY * (last.y - shift) / F0
+        lateral = power(max(deflection / R0, 1e-3), c.Q_FCY2) * c.Q_FCY * (last.y - shift) / F0
     softening = max(1.0 + c.Q_V2 * abs(spin) * R0 / c.LONGVL - (c.Q_FCX * last.x / F0) ** 2 - lateral**2, 0.1)
     scale = (1.0 + c.PFZ1 * pressure_increment(c, pressure)) * softening
     force, stiffness = _spring(c, deflection, gamma)
@@ -90,6 +91,6 @@ def relaxation_lengths(c: Coefficients, s: Slip, result: Forces) -> tuple[float,
         cx = c.LONGITUDINAL_STIFFNESS * max(1.0 + c.PCFX1 * dfz + c.PCFX2 * dfz**2, 0.1) * (1.0 + c.PCFX3 * dp)
         cy = c.LATERAL_STIFFNESS * max(1.0 + c.PCFY1 * dfz + c.PCFY2 * dfz**2, 0.1) * (1.0 + c.PCFY3 * dp)
         return abs(result.x.K) / cx, abs(result.y.K) / cy
-    along = Fz * (c.PTX1 + c.PTX2 * dfz) * math.exp(-c.PTX3 * dfz) * R0 / c.FNOMIN * c.LSGKP
+    along = Fz * (c.PTX1 + c.PTX2 * dfz) * exp(-c.PTX3 * dfz) * R0 / c.FNOMIN * c.LSGKP
     saturation = math.sin(2.0 * math.atan(Fz / (c.PTY2 * c.LFZO * c.FNOMIN)))
     return along, c.PTY1 * saturation * (1.0 - c.PKY3 * abs(s.gamma)) * R0 * c.LFZO * c.LSGAL

@@ -18,6 +18,7 @@ from fmu_components.tire.enveloping import (
     move_foot,
     point_plane,
 )
+from fmu_components.tire.series import exp
 from fmu_components.tire.variables import Contact, Plane, TireData, TireVariables
 
 _LEAST_NORMAL = 0.1
@@ -62,7 +63,7 @@ def mirror_of(d: TireVariables, c: Coefficients) -> float:
 @kernel
 def patch_renewal(d: TireVariables, c: Coefficients, dt: float) -> float:
     """The share of the way to the present load that the patch's load goes in this time."""
-    return 1.0 - math.exp(-(abs(d.speed) * dt / (_PATCH_LAG * c.UNLOADED_RADIUS)))
+    return 1.0 - exp(-(abs(d.speed) * dt / (_PATCH_LAG * c.UNLOADED_RADIUS)))
 
 
 @kernel

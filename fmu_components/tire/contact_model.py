@@ -1,5 +1,6 @@
 """Which contact model a tire has on which part of a road, and the cams for it."""
 
+import math
 from pathlib import Path
 from typing import Literal
 
@@ -8,7 +9,17 @@ import numpy as np
 from fmu_components.road.features import FAR, index_of
 from fmu_components.road.sharpness import largest_rise, merged, sharp_layouts, sharp_roughness
 from fmu_components.road.surface import Road
-from fmu_components.tire.cams import LOW_STEP, MOST_EDGES, MOST_SAMPLES, STEP_BASE, Cams, CamSamples, Edge, Stretch
+from fmu_components.tire.cams import (
+    LOW_STEP,
+    MOST_EDGES,
+    MOST_SAMPLES,
+    STEP_BASE,
+    Cams,
+    CamSamples,
+    Edge,
+    Stretch,
+    sampled_reach,
+)
 from fmu_components.tire.coefficients import Coefficients
 from fmu_components.tire.enveloping import FADE
 from fmu_components.tire.estimates import complete_cams
@@ -73,7 +84,11 @@ def prepare_cams(c: Coefficients, path: Path, road: Road, contact: ContactModel)
     return cams, notes
 
 
-def room_for(cams: Cams) -> CamSamples:
+def room_for(cams: Cams, road: Road) -> CamSamples:
+    """No more than this road needs, since tires that step in lanes copy their states. A bend can crowd the samples."""
     if not cams.stretches:
         return CamSamples()
-    return CamSamples(heights=[0.0] * MOST_SAMPLES, edges=[Edge() for _ in range(MOST_EDGES)])
+    reach = sampled_reach(cams, cams.shift * _LONGEST_HALF_PATCH * cams.radius)
+    spacing = min(cams.increment, road.roughness.spacing or cams.increment)
+    count = MOST_SAMPLES if road.line.x else min(2 * (math.ceil(reach / spacing) + 4), MOST_SAMPLES)
+    return CamSamples(heights=[0.0] * count, edges=[Edge() for _ in range(MOST_EDGES if cams.meets_edges else 0)])

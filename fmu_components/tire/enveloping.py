@@ -16,7 +16,18 @@ from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import clamp, smoothstep
 from fmu_components.road.features import items_near
 from fmu_components.road.surface import Road, RoadPoint, has_cross_slope, height_near, road_point_ahead, tread_height
-from fmu_components.tire.cams import Cams, CamSamples, Profile, high_step, rest_cam, sample_track
+from fmu_components.tire.cams import (
+    Cams,
+    CamSamples,
+    Profile,
+    RoughPatch,
+    high_step,
+    place_samples,
+    rest_cam,
+    rest_cam_on_patch,
+    rough_patch,
+    sample_track,
+)
 
 FADE = 1.0
 """In m at each end of a stretch, over which the cams take over from the point."""
@@ -86,6 +97,7 @@ def _track(
     road_point: RoadPoint,
     samples: CamSamples,
     profile: Profile,
+    patch: RoughPatch,
     half: float,
     left: float,
     count: int,
@@ -94,7 +106,10 @@ def _track(
     rear = front = total = 0.0
     for cam in range(count):
         centre = half * (2.0 * cam / (count - 1) - 1.0)
-        front, touched = rest_cam(cams, samples, profile, centre, tread_height(road, road_point, centre, left))
+        if patch.is_known:
+            front, touched = rest_cam_on_patch(cams, road, road_point, samples, profile, patch, centre, left)
+        else:
+            front, touched = rest_cam(cams, samples, profile, centre, tread_height(road, road_point, centre, left))
         total += front
         if cam == 0:
             rear, samples.touched_behind = front, max(samples.touched_behind, touched)
@@ -119,12 +134,15 @@ def effective_plane(
     half, height, rise, weights, highest_step = cams.shift * half_length, 0.0, 0.0, 0.0, 0.0
     cross = _cross_slope(road, road_point, half_width) if cams.tracks == 1 and has_cross_slope(road) else 0.0
     samples.touched_ahead = samples.touched_behind = -math.inf
+    profile = places = place_samples(cams, road_point, samples, half)
+    patch = rough_patch(cams, road, road_point, samples, half, half_width)
     for index in range(cams.tracks):
         side = 2.0 * index / (cams.tracks - 1) - 1.0 if cams.tracks > 1 else 0.0
         is_edge, left = abs(side) == 1.0, side * half_width
-        profile = sample_track(cams, road, road_point, samples, half, left)
-        highest_step = max(highest_step, high_step(cams, samples, profile))
-        track = _track(cams, road, road_point, samples, profile, half, left, cams.side_cams if is_edge else 2)
+        if not patch.is_known:
+            profile = sample_track(cams, road, road_point, samples, places, left)
+            highest_step = max(highest_step, high_step(cams, samples, profile))
+        track = _track(cams, road, road_point, samples, profile, patch, half, left, cams.side_cams if is_edge else 2)
         weight = 1.0 - 0.5 * samples.high_step if is_edge else 1.0
         height, rise, weights = height + weight * track.ends, rise + weight * track.rise, weights + weight
         cross += side * track.row / (2.0 * half_width) if is_edge else 0.0

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import Vec3, clamp
 from fmu_components.tire.coefficients import Coefficients
+from fmu_components.tire.series import exp, power
 from fmu_components.tire.sliding import sliding_share
 
 _TINY = 1e-6
@@ -106,8 +107,9 @@ def _sine_curve(B: float, C: float, D: float, E: float, x: float) -> tuple[float
 
 
 @kernel
-def _weighting(B: float, C: float, E: float, x: float, shift: float) -> float:
-    return math.cos(_angle(B, C, E, x + shift)) / math.cos(_angle(B, C, E, shift))
+def _weighting(B: float, C: float, E: float, x: float, shift: float, has_shift: bool) -> float:
+    weight = math.cos(_angle(B, C, E, x + shift))
+    return weight / math.cos(_angle(B, C, E, shift)) if has_shift else weight
 
 
 @kernel
@@ -142,7 +144,7 @@ def _longitudinal(c: Coefficients, s: Slip, k: Scaling) -> SlipCurve:
     mu = (c.PDX1 + c.PDX2 * dfz) * (1.0 + c.PPX3 * dp + c.PPX4 * dp**2) * (1.0 - c.PDX3 * (s.gamma * c.LGAX) ** 2)
     D = mu * mu_scale * s.Fz
     E = (c.PEX1 + c.PEX2 * dfz + c.PEX3 * dfz**2) * (1.0 - c.PEX4 * _sign(s.kappa + SH)) * c.LEX
-    K = s.Fz * (c.PKX1 + c.PKX2 * dfz) * math.exp(c.PKX3 * dfz) * (1.0 + c.PPX1 * dp + c.PPX2 * dp**2) * c.LKX * k.K_x
+    K = s.Fz * (c.PKX1 + c.PKX2 * dfz) * exp(c.PKX3 * dfz) * (1.0 + c.PPX1 * dp + c.PPX2 * dp**2) * c.LKX * k.K_x
     B = K / _divisor(C * D)
     force, slope = _sine_curve(B, C, D, E, s.kappa + SH)
     return SlipCurve(force + SV, slope, K, D, B * C, SH + SV / _divisor(K))
@@ -205,9 +207,11 @@ def _arm_of_Fx(c: Coefficients, s: Slip, Fy: float) -> float:
 def _overturning(c: Coefficients, s: Slip, Fy: float) -> float:
     fz, fy, gamma = s.Fz / c.FNOMIN, Fy / c.FNOMIN, s.gamma
     arm = c.QSX1 * c.LVMX - c.QSX2 * gamma * (1.0 + c.PPMX1 * pressure_increment(c, s.pressure)) + c.QSX3 * fy
-    by_load = c.QSX4 * math.cos(c.QSX5 * math.atan((c.QSX6 * fz) ** 2))
-    arm += by_load * math.sin(c.QSX7 * gamma + c.QSX8 * math.atan(c.QSX9 * fy))
-    arm += c.QSX10 * math.atan(c.QSX11 * fz) * gamma - c.QSX12 * gamma * abs(gamma)
+    arm -= c.QSX12 * gamma * abs(gamma)
+    if c.QSX4 != 0.0 or c.QSX10 != 0.0:
+        by_load = c.QSX4 * math.cos(c.QSX5 * math.atan((c.QSX6 * fz) ** 2))
+        arm += by_load * math.sin(c.QSX7 * gamma + c.QSX8 * math.atan(c.QSX9 * fy))
+        arm += c.QSX10 * math.atan(c.QSX11 * fz) * gamma
     return c.UNLOADED_RADIUS * c.LMX * (s.Fz * arm + Fy * (c.QSX13 + c.QSX14 * abs(gamma)))
 
 
@@ -220,7 +224,7 @@ def rolling_resistance(c: Coefficients, s: Slip, Fx: float) -> float:
     if fz <= 0.0:
         return 0.0
     load = c.FNOMIN if c.version >= 61 else s.Fz
-    return -c.UNLOADED_RADIUS * load * c.LMY * q * math.pow(fz, c.QSY7) * math.pow(s.pressure / c.NOMPRES, c.QSY8)
+    return -c.UNLOADED_RADIUS * load * c.LMY * q * power(fz, c.QSY7) * power(s.pressure / c.NOMPRES, c.QSY8)
 
 
 @kernel
@@ -261,11 +265,13 @@ def _combined(c: Coefficients, s: Slip, k: Scaling, x: SlipCurve, y: SlipCurve) 
         return both, both.Fy
     dfz, kappa, alpha, gamma = load_increment(c, s.Fz), k.similarity * s.kappa, k.similarity * s.alpha, s.gamma
     Bx = (c.RBX1 + c.RBX3 * gamma**2) * _cos_atan(c.RBX2 * kappa) * c.LXAL
-    Gx = _weighting(Bx, c.RCX1, c.REX1 + c.REX2 * dfz, alpha, c.RHX1)
+    Gx = _weighting(Bx, c.RCX1, c.REX1 + c.REX2 * dfz, alpha, c.RHX1, c.RHX1 != 0.0)
     By = (c.RBY1 + c.RBY4 * gamma**2) * _cos_atan(c.RBY2 * (alpha - c.RBY3)) * c.LYKA
-    Gy = _weighting(By, c.RCY1, c.REY1 + c.REY2 * dfz, kappa, c.RHY1 + c.RHY2 * dfz)
-    induced = y.D * (c.RVY1 + c.RVY2 * dfz + c.RVY3 * gamma) * _cos_atan(c.RVY4 * alpha) * c.LVYKA
-    Fy = Gy * y.force + induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa))
+    Gy = _weighting(By, c.RCY1, c.REY1 + c.REY2 * dfz, kappa, c.RHY1 + c.RHY2 * dfz, c.RHY1 != 0.0 or c.RHY2 != 0.0)
+    Fy = Gy * y.force
+    if c.RVY5 != 0.0:
+        induced = y.D * (c.RVY1 + c.RVY2 * dfz + c.RVY3 * gamma) * _cos_atan(c.RVY4 * alpha) * c.LVYKA
+        Fy += induced * math.sin(c.RVY5 * math.atan(c.RVY6 * kappa))
     trailing_force = Gy * (_lateral(c, s, k, 0.0).force if c.version >= 61 else y.force)
     return _Combined(Gx * x.force, Fy, Gx * x.slope, Gy * y.slope), trailing_force
 

@@ -69,7 +69,7 @@ def prepare_tire(path: Path, road: Road, dynamics: Dynamics = "transient", conta
     tire.low_speed_damping = math.sqrt(along * c.FNOMIN / GRAVITY)  # half of critical, for the mass that it carries
     data.prerolling = _prerolling(c, along)
     data.cams, cam_notes = prepare_cams(c, path, road, contact)
-    tire.samples = room_for(data.cams)
+    tire.samples = room_for(data.cams, road)
     notes += cam_notes
     if isinstance(tire, RingTire):
         notes += complete_ring(c, path, along, across)
@@ -84,7 +84,7 @@ def prepare_contact_point(road: Road, radius: float) -> Prepared:
     cams = prepare_cams(Coefficients(UNLOADED_RADIUS=radius), Path(), road, "auto")[0]
     is_loose = any(grip.wedge for grip in (road.grip, *(patch.grip for patch in road.patches)))
     notes = (_LOOSE_FOR_OWN_TIRE,) if is_loose else ()
-    return Prepared(ContactPoint(samples=room_for(cams)), ContactPointData(road=road, cams=cams), notes=notes)
+    return Prepared(ContactPoint(samples=room_for(cams, road)), ContactPointData(road=road, cams=cams), notes=notes)
 
 
 def data_of(prepared: Prepared) -> TireData:

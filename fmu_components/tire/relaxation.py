@@ -10,6 +10,7 @@ import math
 from fmu_components.core.kernel import kernel
 from fmu_components.core.vectors import smoothstep
 from fmu_components.tire.magic_formula import SlipCurve
+from fmu_components.tire.series import SERIES_RANGE, exp_remainder
 
 SHORTEST_LENGTH = 0.02
 _STORED_SLIP = 2.5
@@ -26,9 +27,11 @@ def local_length(at_zero_slip: float, curve: SlipCurve) -> float:
 @kernel
 def weights(length: float, speed: float, dt: float) -> tuple[float, float, float]:
     """The new slip is (old slip, old slip velocity, new slip velocity) times these. Exact for a linear velocity."""
-    z = speed * dt / length
-    if z < 1e-3:
-        decay, mean, late = 1.0 - z * (1.0 - z * (0.5 - z / 6.0)), 1.0 - z * (0.5 - z / 6.0), 0.5 - z / 6.0
+    z = speed * (dt / length)
+    if z < SERIES_RANGE:
+        late = exp_remainder(-z)
+        mean = 1.0 - z * late
+        decay = 1.0 - z * mean
     else:
         decay = math.exp(-z)
         mean = (1.0 - decay) / z
@@ -52,5 +55,7 @@ def limit_factor(kappa: float, lateral: float, kappa_limit: float, lateral_limit
     """The factor that keeps both slips from winding up past the peak near standstill. Motion lifts that limit."""
     if kappa_limit <= 0.0 or lateral_limit <= 0.0:
         return 0.0
+    if rolling == 1.0 and kappa**2 + lateral**2 < _LARGEST_SLIP**2:
+        return 1.0
     excess = math.sqrt((kappa / kappa_limit) ** 2 + (lateral / lateral_limit) ** 2) * (1.0 - rolling)
     return 1.0 / max(excess, math.sqrt(kappa**2 + lateral**2) / _LARGEST_SLIP, 1.0)

@@ -48,7 +48,7 @@ from fmu_components.tire.parking import twist_patch
 from fmu_components.tire.relaxation import weights
 from fmu_components.tire.rolling import resist_rolling
 from fmu_components.tire.slips import damped, evaluate, held_share, roll_steadily
-from fmu_components.tire.variables import Plane, TireData, TireVariables
+from fmu_components.tire.variables import Plane, Relaxation, TireData, TireVariables
 
 _STIFFEST_CONTACT = 0.5
 """As a share of the sidewall's stiffness. It bounds the residual spring of a bottomed tire, not the static load."""
@@ -106,9 +106,8 @@ class RingTire(TireVariables, Component):
             set_sidewall(self, c, rim)
             _rest_on_sidewall(self, c, rim)
         belt.velocity = rim.velocity
-        belt.momentum = _times(
-            Rates(c.BELT_IXX, c.BELT_IYY), _belt_axis(belt.turn, rim), rim.turning + cross(belt.turn, rim.turning)
-        )
+        axis = unit(_belt_axis(belt.turn, rim))
+        belt.momentum = _times(Rates(c.BELT_IXX, c.BELT_IYY), axis, rim.turning + cross(belt.turn, rim.turning))
         self.load.force -= c.BELT_MASS * GRAVITY * Z_AXIS
         return OK
 
@@ -121,7 +120,7 @@ class RingTire(TireVariables, Component):
             acceleration = 1.0 / self.last_step * (rim.velocity - self.last.velocity)
             spinning_up = 1.0 / self.last_step * (rim.turning - self.last.turning)
         set_sidewall(self, c, rim)
-        force, moment = _sidewall_load(self, c, rim, self.belt.velocity, self.belt.momentum)
+        force, moment = _load_on_rim(self, c, rim)
         twist_patch(self, dt)
         build_wedge(self, c, dt)
         end = _extrapolated(rim, acceleration, spinning_up, dt)
@@ -239,30 +238,35 @@ def _rest_on_sidewall(d: RingTire, c: Coefficients, rim: Rim) -> None:
 
 @kernel
 def _belt_axis(turn: Vec3, rim: Rim) -> Vec3:
-    return unit(rim.axle + cross(turn, rim.axle))
+    """A little longer than a unit vector."""
+    return rim.axle + cross(turn, rim.axle)
 
 
 @kernel
 def turn_rate_of(c: Coefficients, rim: Rim, turn: Vec3, momentum: Vec3) -> Vec3:
     axis = _belt_axis(turn, rim)
-    return _times(Rates(1.0 / c.BELT_IXX, 1.0 / c.BELT_IYY), axis, momentum) - rim.turning - cross(turn, rim.turning)
+    axial = (1.0 / c.BELT_IYY - 1.0 / c.BELT_IXX) / dot(axis, axis) * dot(axis, momentum)
+    return 1.0 / c.BELT_IXX * momentum - rim.turning - cross(turn, rim.turning) + axial * axis
 
 
 @kernel
-def _sidewall_load(d: RingTire, c: Coefficients, rim: Rim, velocity: Vec3, momentum: Vec3) -> tuple[Vec3, Vec3]:
-    """On the rim."""
+def _sidewall_load(d: RingTire, rim: Rim, velocity: Vec3, turn_rate: Vec3) -> tuple[Vec3, Vec3]:
+    """On the rim, with the belt moving so."""
     belt, wall = d.belt, d.wall
     sliding = velocity - rim.velocity - cross(rim.turning, belt.offset)
-    twisting = turn_rate_of(c, rim, belt.turn, momentum) - cross(rim.turning, belt.turn)
+    twisting = turn_rate - cross(rim.turning, belt.turn)
     force = _times(wall.stiffness, rim.axle, belt.offset) + _times(wall.damping, rim.axle, sliding)
     return force, _times(wall.angular_stiffness, rim.axle, belt.turn) + _times(wall.angular_damping, rim.axle, twisting)
 
 
 @kernel
-def _belt_slip_velocities(
-    d: RingTire, c: Coefficients, rim: Rim, velocity: Vec3, momentum: Vec3
-) -> tuple[float, float]:
-    along_x, along_y = slip_velocities(d, velocity, rim.turning + turn_rate_of(c, rim, d.belt.turn, momentum))
+def _load_on_rim(d: RingTire, c: Coefficients, rim: Rim) -> tuple[Vec3, Vec3]:
+    return _sidewall_load(d, rim, d.belt.velocity, turn_rate_of(c, rim, d.belt.turn, d.belt.momentum))
+
+
+@kernel
+def _belt_slip_velocities(d: RingTire, rim: Rim, velocity: Vec3, turn_rate: Vec3) -> tuple[float, float]:
+    along_x, along_y = slip_velocities(d, velocity, rim.turning + turn_rate)
     return along_x, along_y - d.speed * d.belt.yaw
 
 
@@ -283,14 +287,21 @@ def load_belt(d: RingTire, m: TireData, rim: Rim, plane: Plane, velocity: Vec3, 
     Fz = (elastic - stiffness * rise) / (1.0 - stiffness * compliance)
     Fz = max(Fz + c.VERTICAL_DAMPING * closing_speed(d, velocity), 0.0) if Fz > 0.0 else 0.0
 
-    along_x, along_y = _belt_slip_velocities(d, c, rim, velocity, momentum)
+    turn_rate = turn_rate_of(c, rim, belt.turn, momentum)
+    along_x, along_y = _belt_slip_velocities(d, rim, velocity, turn_rate)
     d.longitudinal.velocity, d.lateral.velocity = along_x, along_y
     kappa = damped(d, m, d.longitudinal, d.longitudinal.slip, along_x - pitching_slip(d), c.PKX1)[0]
     evaluate(d, m, Fz, kappa, damped(d, m, d.lateral, d.lateral.slip, along_y, c.PKY1)[0])
     force, moment = _road_load(d, c)
-    held, turned_back = _sidewall_load(d, c, rim, velocity, momentum)
+    held, turned_back = _sidewall_load(d, rim, velocity, turn_rate)
     belt.acceleration, belt.moment = 1.0 / c.BELT_MASS * (force - held), moment - turned_back
     belt.yaw = -dot(belt.moment, normal) / d.wall.angular_stiffness.in_plane
+
+
+@kernel
+def _relax(state: Relaxation, velocity: float, speed: float, h: float) -> None:
+    decay, early, late = weights(state.length, speed, h)
+    state.slip = decay * state.slip + (early + late) * velocity
 
 
 @kernel
@@ -299,13 +310,12 @@ def _substep(d: RingTire, m: TireData, middle: Rim, end: Rim, plane: Plane, h: f
     belt.velocity += 0.5 * h * belt.acceleration
     belt.momentum += 0.5 * h * belt.moment
     belt.offset += h * (belt.velocity - middle.velocity)
-    turn = belt.turn
-    belt.turn = turn + 0.5 * h * turn_rate_of(c, middle, turn, belt.momentum)
-    along_x, along_y = _belt_slip_velocities(d, c, middle, belt.velocity, belt.momentum)
-    belt.turn = turn + h * turn_rate_of(c, middle, belt.turn, belt.momentum)
-    for state, velocity in (d.longitudinal, along_x), (d.lateral, along_y):
-        decay, early, late = weights(state.length, abs(d.speed), h)
-        state.slip = decay * state.slip + (early + late) * velocity
+    half_way = belt.turn + 0.5 * h * turn_rate_of(c, middle, belt.turn, belt.momentum)
+    turn_rate = turn_rate_of(c, middle, half_way, belt.momentum)
+    belt.turn += h * turn_rate
+    along_x, along_y = _belt_slip_velocities(d, middle, belt.velocity, turn_rate)
+    _relax(d.longitudinal, along_x, abs(d.speed), h)
+    _relax(d.lateral, along_y, abs(d.speed), h)
     held = held_share(d, c, d.longitudinal.slip, d.lateral.slip)
     d.longitudinal.slip *= held
     d.lateral.slip *= held
@@ -320,11 +330,11 @@ def _substep(d: RingTire, m: TireData, middle: Rim, end: Rim, plane: Plane, h: f
 def _catch_up(d: RingTire, c: Coefficients, rim: Rim) -> None:
     """The rim's velocities have missed the expected ones by an amount that is taken to have grown evenly."""
     belt = d.belt
-    force, moment = _sidewall_load(d, c, d.expected, belt.velocity, belt.momentum)
+    force, moment = _load_on_rim(d, c, d.expected)
     belt.offset -= 0.5 * d.last_step * (rim.velocity - d.expected.velocity)
     missed = 0.5 * d.last_step * dot(rim.turning - d.expected.turning, rim.axle) * rim.axle
     belt.turn -= missed + cross(d.expected.axle, rim.axle)
-    new_force, new_moment = _sidewall_load(d, c, rim, belt.velocity, belt.momentum)
+    new_force, new_moment = _load_on_rim(d, c, rim)
     belt.acceleration -= 1.0 / c.BELT_MASS * (new_force - force)
     belt.moment -= new_moment - moment
     belt.velocity -= d.last_step / (3.0 * c.BELT_MASS) * (new_force - force)
@@ -335,7 +345,7 @@ def _catch_up(d: RingTire, c: Coefficients, rim: Rim) -> None:
 def publish_on_rim(d: RingTire, c: Coefficients, rim: Rim, dt: float) -> None:
     """At the wheel centre. A change of the rim's velocity at the end of the step moves it by half a step's worth."""
     load, wall = d.load, d.wall
-    load.force, load.moment = _sidewall_load(d, c, rim, d.belt.velocity, d.belt.momentum)
+    load.force, load.moment = _load_on_rim(d, c, rim)
     in_plane, axial = (
         0.5 * dt * wall.stiffness.in_plane + wall.damping.in_plane,
         0.5 * dt * wall.stiffness.axial + wall.damping.axial,

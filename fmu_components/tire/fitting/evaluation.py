@@ -29,6 +29,7 @@ def _hypot(x: Any, y: Any) -> Any:
 
 _ON_ARRAYS = {
     "math": SimpleNamespace(**vars(np) | {"hypot": _hypot}),
+    "exp": np.exp,
     "min": np.minimum,
     "max": np.maximum,
     "clamp": lambda value, low, high: np.minimum(np.maximum(value, low), high),
