@@ -18,13 +18,13 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.core.codegen import JITCodeLibrary, JITCPUCodegen
 
 from fmu_components.core.component import data_type
 from fmu_components.core.errors import BAD_KERNEL, BuildError, InputError
 from fmu_components.core.kernel import EXTERNALS
 from fmu_components.core.scripts import load_script
 from fmu_components.export import lowering
+from fmu_components.export.trimming import linked, trim_numba
 
 _C_RUNTIME = {
     *("sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "hypot", "cbrt"),
@@ -57,18 +57,14 @@ def _may_return_none(function: Callable[..., Any], arguments: tuple[Any, ...]) -
     return isinstance(signature.return_type, numba.types.NoneType | numba.types.Optional)
 
 
-def _lower(symbol: str, function: Callable[..., Any], kinds: list[Any]) -> Any:
+def _lower(function: Callable[..., Any], kinds: list[Any]) -> Any:
     signature = numba.int64(*map(lowering.numba_type, kinds))
     try:
-        compiled = numba.njit(signature, **lowering.JIT_OPTIONS)(function).overloads[signature.args]
+        return numba.njit(signature, **lowering.JIT_OPTIONS)(function).overloads[signature.args]
     except numba.core.errors.NumbaError as error:
         if _may_return_none(function, signature.args):
             raise InputError(f"{function.__qualname__} must end with `return 0` on every path") from error
         raise BuildError(f"{function.__qualname__} does not compile: {_innermost(str(error))}") from error
-    module = llvm.parse_assembly(compiled.library.get_llvm_str())
-    entry = module.get_function(compiled.fndesc.mangled_name)
-    entry.name, entry.visibility = symbol, llvm.Visibility.hidden
-    return module
 
 
 def _keep_only(module: Any, symbols: list[str]) -> None:
@@ -96,27 +92,16 @@ def _refuse_addresses(module: Any, names: str) -> None:
         raise InputError(f"{names} reads {cause}; copy a small one with numpy.ascontiguousarray, and split a large one")
 
 
-def _replace_method(owner: type, name: str, replacement: Callable[..., Any]) -> None:
-    if name not in vars(owner):
-        raise BuildError(f"numba {numba.__version__} has no {owner.__name__}.{name}, which Jounce's build replaces")
-    setattr(owner, name, replacement)
-
-
-def _skip_machine_code() -> None:
-    """numba would spend a third of its time on machine code for this process, in which no kernel runs."""
-    _replace_method(JITCodeLibrary, "_finalize_specific", lambda _: None)
-    _replace_method(JITCodeLibrary, "get_pointer_to_function", lambda library, _: library._ensure_finalized() or 0)
-    _replace_method(JITCPUCodegen, "set_env", lambda *_: None)
-
-
 def lower_kernels(source: str, entries: dict[str, str]) -> bytes:
     python = load_script(Path(source)).module if source.endswith(".py") else importlib.import_module(source)
     found = {symbol: _find(python, name) for symbol, name in entries.items()}
     lowering.register_marked_functions()
-    _skip_machine_code()
-    module, *others = (_lower(symbol, *kernel) for symbol, kernel in found.items())
-    for other in others:
-        module.link_in(other)
+    trim_numba()
+    compiled = {symbol: _lower(*kernel) for symbol, kernel in found.items()}
+    module = linked([each.library for each in compiled.values()])
+    for symbol, each in compiled.items():
+        entry = module.get_function(each.fndesc.mangled_name)
+        entry.name, entry.visibility = symbol, llvm.Visibility.hidden
     _keep_only(module, list(entries))
     _refuse_foreign_symbols(module, " or ".join(entries.values()))
     _refuse_addresses(module, " or ".join(entries.values()))

@@ -4,7 +4,11 @@
 #include "dispatch.h"
 
 #define PASTE(prefix, name) prefix##_##name
+#ifdef TUNED_ONLY
+#define BASELINE(prefix, name) PASTE(prefix, name##_tuned)
+#else
 #define BASELINE(prefix, name) PASTE(prefix, name)
+#endif
 
 /* A kernel returns nonzero if it raised. Otherwise its own result is in `status`. */
 typedef int32_t Evaluate(int64_t *status, void **exception, void *state, const void *model);

@@ -26,7 +26,7 @@ from fmu_components.core.errors import BuildError, InputError, Location
 from fmu_components.core.layout import offsets, slot_count
 from fmu_components.core.scripts import SCRIPTS, Script
 from fmu_components.export.kind import DEFAULT_KIND, FmuKind
-from fmu_components.export.platforms import BASELINE, Platform, Target, host, universal
+from fmu_components.export.platforms import BASELINE, Platform, Target, this_machine, universal
 from fmu_components.export.tools import KilledError, compile_c, run_module
 
 _HERE = Path(__file__).parent
@@ -145,7 +145,7 @@ class Library:
         return digest(*(each.key for each in (self.kernels, *self.members)), *(file.read_bytes() for file in files))
 
     def _cache_name(self, target: Target, suffix: str) -> str:
-        return f"binaries/{self.key}-{target.zig}{suffix}"
+        return f"binaries/{self.key}-{target.zig}{'-tuned' if target.is_tuned_only else ''}{suffix}"
 
     def is_built(self, platform: Platform) -> bool:
         return all(is_cached(self._cache_name(each, platform.suffix)) for each in platform.targets)
@@ -155,7 +155,7 @@ class Library:
 
     def path(self) -> Path:
         """The library for this machine, built now unless it is in the cache."""
-        return self._file(host().targets[0], host().suffix)
+        return self._file(this_machine().targets[0], this_machine().suffix)
 
     def binary(self, platform: Platform) -> bytes:
         binaries = [self._file(target, platform.suffix).read_bytes() for target in platform.targets]
@@ -181,6 +181,8 @@ class Library:
         macros = [f"-D{name}={value}" for name, value in self.macros.items()]
         files = self.linked_files(target)
         flags = ["-shared", "-fvisibility=hidden", *(f"-I{folder}" for folder in HEADER_FOLDERS)]
+        if target.is_tuned_only:
+            flags.append("-DTUNED_ONLY")
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
         libraries = [f"-l{name}" for name in self.windows_libraries if "windows" in target.zig]
@@ -209,7 +211,13 @@ def build_missing(libraries: Iterable[Library], platforms: list[Platform], annou
     slow = " The first build for Windows takes a few minutes." if "win64" in folders else ""
     announce(f"Compiling {names} for {folders}.{slow} Later runs use the cache.")
     wanted = [(each, target) for a, b in jobs for target in b.targets for each in (*a.members, a.kernels)]
-    objects = sorted(((*pair, cpu) for pair in wanted for cpu in pair[1].cpus), key=lambda job: job[2] != BASELINE)
+    objects = [(kernels, target, cpu) for kernels, target in reversed(wanted) for cpu in reversed(target.cpus)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        list(pool.map(Kernels.object_file, *zip(*objects)))
-        list(pool.map(Library.binary, *zip(*jobs)))
+        # A library builds its objects in turn. A thread that finds no library left helps with those, from the end.
+        builds = [pool.submit(library.binary, platform) for library, platform in jobs]
+        builds += [pool.submit(Kernels.object_file, *each) for each in objects]
+        try:
+            for build in builds:
+                build.result()
+        finally:
+            pool.shutdown(cancel_futures=True)

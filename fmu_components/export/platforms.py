@@ -1,5 +1,6 @@
 """The platforms an FMU can have binaries for."""
 
+import os
 import platform
 import struct
 import sys
@@ -7,6 +8,9 @@ from typing import NamedTuple
 
 BASELINE = "generic"
 """The oldest processor of its kind, on which no instruction can be missing."""
+TUNED = "x86-64-v3"
+_TUNED_FEATURES = ("X86_V3", "AVX512_SKX")
+"""numpy's names for sets of instructions that each include it. Older versions know only the second."""
 
 
 class Target(NamedTuple):
@@ -14,11 +18,15 @@ class Target(NamedTuple):
 
     triple: str
     zig: str
+    is_tuned_only: bool = False
+    """For a binary that never leaves a machine which runs the tuned kernels."""
 
     @property
     def cpus(self) -> tuple[str, ...]:
         """Those for which kernels are compiled. kernels.h chooses between them at run time."""
-        return (BASELINE, "x86-64-v3") if self.triple.startswith("x86_64") else (BASELINE,)
+        if self.is_tuned_only:
+            return (TUNED,)
+        return (BASELINE, TUNED) if self.triple.startswith("x86_64") else (BASELINE,)
 
 
 class Platform(NamedTuple):
@@ -60,6 +68,17 @@ PLATFORMS = {
 def host() -> Platform:
     cpu = {"amd64": "x86_64", "arm64": "aarch64"}.get(platform.machine().lower(), platform.machine())
     return {"win32": _windows(cpu), "darwin": _macos(cpu)}.get(sys.platform, linux(cpu))
+
+
+def this_machine() -> Platform:
+    """For the binaries of a run. They leave out the baseline kernels where dispatch.h would never choose those."""
+    from numpy._core._multiarray_umath import __cpu_features__ as features
+
+    wants_baseline = os.environ.get("JOUNCE_BASELINE", "")[:1] not in ("", "0")
+    (target,) = host().targets
+    if TUNED not in target.cpus or wants_baseline or not any(map(features.get, _TUNED_FEATURES)):
+        return host()
+    return host()._replace(targets=(target._replace(is_tuned_only=True),))
 
 
 def universal(binaries: list[bytes]) -> bytes:

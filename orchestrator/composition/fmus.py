@@ -11,7 +11,7 @@ from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.lanes import lanes_library
 from fmu_components.export.native import Library, component_library
 from fmu_components.export.package import native_fmu, write_archive, write_files
-from fmu_components.export.platforms import Platform, host
+from fmu_components.export.platforms import Platform, this_machine
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.export.unconnected import Fallback, of_component
 from fmu_components.registry import IN_LANES
@@ -94,19 +94,19 @@ def fmu_members(
 
 
 def _pack_and_open(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
-    members = fmu_members(part, scenario, [host()], {}, portable=False)
+    members = fmu_members(part, scenario, [this_machine()], {}, portable=False)
     write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
     return Fmu(path, folder)
 
 
 def _open_built_in(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
     """It needs no archive. One with the same data as an earlier one is neither made nor described again."""
-    key = fingerprint(part.source)
+    key = fingerprint((part.source, this_machine()))
     if known := OPENED.get(key):
         members, fmu = known
         write_files(members, folder)
         return fmu.copy_in(folder)
-    members = fmu_members(part, scenario, [host()], {}, portable=False)
+    members = fmu_members(part, scenario, [this_machine()], {}, portable=False)
     write_files(members, folder)
     fmu = Fmu(folder.with_suffix(".fmu"), folder, is_unpacked=True)
     if key:

@@ -14,7 +14,7 @@ from typing import Any
 from fmu_components.core.component import Prepared
 from fmu_components.core.errors import InputError, refuse_together
 from fmu_components.export.native import build_missing
-from fmu_components.export.platforms import Platform, host
+from fmu_components.export.platforms import Platform, host, this_machine
 from fmu_components.registry import SLOTS
 from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.model import Stage
@@ -202,7 +202,7 @@ def build_system(
     not_imported = NotImported([part for part in parts if isinstance(part.source, NotImportedFile)])
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
     check(parts)
-    build_missing([*libraries(parts, scenario, portable=False), MASTER], [host()], announce)
+    build_missing([*libraries(parts, scenario, portable=False), MASTER], [this_machine()], announce)
     fmus = list(open_fmus(parts, scenario, folder, reuse.open_fmu if reuse else open_fmu))
 
     problems: list[InputError] = []

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from fmu_components.core.cache import cache_folder, digest
 from fmu_components.export.package import write_files
+from fmu_components.export.platforms import this_machine
 from fmu_components.reading.shipped import SHIPPED
 from orchestrator.arguments import LOGGER
 from orchestrator.composition.fmus import is_built_in
@@ -62,7 +63,7 @@ def _installation() -> str:
         for path, status in zip(paths, map(os.stat, paths))
     ]
     settings = sorted(item for item in os.environ.items() if item[0].startswith("JOUNCE_"))
-    return digest(ascii((sys.version, stamps, settings)))
+    return digest(ascii((sys.version, stamps, settings, this_machine())))
 
 
 def _read(path: Path, folder: Path) -> Made[Setup] | None:

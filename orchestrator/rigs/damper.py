@@ -11,6 +11,7 @@ from fmu_components.core.component import Prepared
 from fmu_components.damper_network.log import Series
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.package import native_fmu, write_archive
+from fmu_components.export.platforms import this_machine
 from orchestrator.master.fmu import Fmu
 
 
@@ -18,7 +19,7 @@ def free_run(prepared: Prepared, extension: Series, rate: Series, dt: float) -> 
     """The tension that a chassis would feel from the compiled FMU: each step's load, along its tangents."""
     tension = np.zeros(len(rate))
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as scratch, ExitStack() as stack:
-        write_archive(path := Path(scratch, "damper.fmu"), native_fmu(blueprint_of(prepared)))
+        write_archive(path := Path(scratch, "damper.fmu"), native_fmu(blueprint_of(prepared), [this_machine()]))
         fmu = Fmu(path, Path(scratch, "damper"))
         slave = instantiate_fmu(fmu.folder, fmu.description)
         stack.callback(slave.freeInstance)

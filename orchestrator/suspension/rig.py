@@ -26,7 +26,7 @@ from fmu_components.core.vectors import Y_AXIS, Z_AXIS, ZERO, Quat, Vec3, cross,
 from fmu_components.export.blueprint import blueprint_of
 from fmu_components.export.native import build_missing
 from fmu_components.export.package import native_fmu, write_archive
-from fmu_components.export.platforms import host
+from fmu_components.export.platforms import this_machine
 from fmu_components.structure.arrays import one_thread
 from fmu_components.vehicle.options import ChassisOptions
 from orchestrator.master.fmu import Fmu
@@ -220,9 +220,9 @@ def open_rig(
         assembly = ChassisAssembly(vehicle, ChassisOptions(parts=parts))
         assembly.hold_body(vehicle)
         blueprint = blueprint_of(assembly.prepared(flexible=False)).with_starts(dict(values or {}))
-    build_missing([blueprint.library, MASTER], [host()], announce)
+    build_missing([blueprint.library, MASTER], [this_machine()], announce)
     with tempfile.TemporaryDirectory(prefix="jounce-", ignore_cleanup_errors=True) as folder:
-        write_archive(path := Path(folder) / "chassis.fmu", native_fmu(blueprint), compress=False)
+        write_archive(path := Path(folder) / "chassis.fmu", native_fmu(blueprint, [this_machine()]), compress=False)
         fmu = Fmu(path, Path(folder) / "chassis")
         log = FmuLog()
         logger = Logger(ctypes.CDLL(str(MASTER.path())), log.add)

@@ -18,7 +18,7 @@ from fmu_components.core.errors import BuildError
 from fmu_components.damper.component import Damper
 from fmu_components.export import tools
 from fmu_components.export.native import component_library
-from fmu_components.export.platforms import host
+from fmu_components.export.platforms import this_machine
 
 
 @pytest.fixture
@@ -43,7 +43,8 @@ def test_a_damaged_file_is_made_again(cache, name, content):
 def test_a_damaged_library_is_linked_again_even_from_a_damaged_zig_cache(tmp_path, monkeypatch):
     library = component_library(Damper)
     whole = library.path().read_bytes()
-    objects = [library.kernels.object_file(host().targets[0], cpu) for cpu in host().targets[0].cpus]
+    (target,) = this_machine().targets
+    objects = [library.kernels.object_file(target, cpu) for cpu in target.cpus]
     (cache := tmp_path / "cache" / "kernels").mkdir(parents=True)
     for file in objects:
         shutil.copy(file, cache)
@@ -67,7 +68,7 @@ def test_a_damaged_library_is_linked_again_even_from_a_damaged_zig_cache(tmp_pat
     for damaged in runtime, cache_folder() / "zig" / "h":
         library.path().write_bytes(whole[:1000])
         damaged.write_bytes(b"garbled")
-        assert not library.is_built(host())
+        assert not library.is_built(this_machine())
         assert ctypes.CDLL(library.path()).fmi2DoStep
         assert not damaged.exists() or damaged.read_bytes() == b"whole"
         library.path().unlink()

@@ -10,6 +10,7 @@ from rigs import jounce, simulate
 
 import orchestrator
 from fmu_components.export.elementary import STAND_INS
+from fmu_components.export.platforms import BASELINE, PLATFORMS, host, this_machine
 
 EDGES = [k * math.pi / 4 for k in range(-8, 9)] + [0.8, 0.38, math.tan(math.pi / 8), math.tan(3 * math.pi / 8), 1e-300]
 ARGUMENTS = st.floats(-7, 7) | st.floats(-1e9, 1e9) | st.sampled_from(EDGES)
@@ -36,3 +37,9 @@ def test_the_baseline_path_gives_the_same_stop_bit_for_bit(tmp_path, monkeypatch
     assert done.returncode == 0, done.stderr
     baseline, usual = orchestrator.load(tmp_path / "run"), simulate()
     assert [name for name in usual.signals if not np.array_equal(baseline[name], usual[name])] == []
+
+
+def test_a_run_that_asks_for_the_baseline_gets_binaries_that_have_it_as_exports_do(monkeypatch):
+    monkeypatch.setenv("JOUNCE_BASELINE", "1")
+    for platform in this_machine(), host(), *PLATFORMS.values():
+        assert all(BASELINE in target.cpus for target in platform.targets)
