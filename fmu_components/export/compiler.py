@@ -9,6 +9,7 @@ serves every platform, and codegen.py optimises it for each.
 
 import importlib
 import operator
+import os
 import sys
 import typing
 from collections.abc import Callable
@@ -116,3 +117,4 @@ if __name__ == "__main__":
         sys.exit(BAD_KERNEL)
     except BuildError as failure:
         sys.exit(str(failure))
+    os._exit(0)  # freeing all that numba has made takes up to a second

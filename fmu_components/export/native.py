@@ -9,6 +9,7 @@ import importlib.util
 import inspect
 import os
 import pickle
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -38,7 +39,9 @@ _LOWERING = {
     "NUMBA_CPU_FEATURES": "",
     "NUMBA_DISABLE_JIT": "0",
     "NUMBA_BOUNDSCHECK": "0",
+    "OPENBLAS_NUM_THREADS": "1",
 }
+_UNDEFINED = re.compile("undefined symbol")
 
 
 @cache
@@ -186,7 +189,12 @@ class Library:
         if "macos" in target.zig:
             flags += ["-install_name", f"@rpath/{path.name}"]
         libraries = [f"-l{name}" for name in self.windows_libraries if "windows" in target.zig]
-        compile_c([*flags, *macros, *map(str, files), *libraries], target, path)
+        arguments = [*flags, *macros, *map(str, files), *libraries]
+        if target.is_tuned_only and "linux" in target.zig:  # zig takes seconds to build its helpers, which few need
+            with contextlib.suppress(BuildError):
+                compile_c([*arguments, "-rtlib=none", "-Wl,-z,defs"], target, path, _UNDEFINED)
+                return
+        compile_c(arguments, target, path)
 
 
 def component_kernels(component: type[Component]) -> Kernels:

@@ -12,6 +12,7 @@ from numba.core.base import BaseContext
 from numba.core.codegen import CPUCodeLibrary, JITCodeLibrary, JITCPUCodegen
 from numba.core.types.functions import BaseFunction
 from numba.core.typing import npydecl
+from numba.core.typing.context import BaseContext as TypingContext
 
 from fmu_components.core.errors import BuildError
 
@@ -120,6 +121,7 @@ def _remember_types() -> None:
         has_array = any(isinstance(each, types.ArrayCompatible | types.Optional) for each in arguments)
         return own_array_operator(template, arguments, keywords) if has_array else None
 
+    _replace_method(TypingContext, "resolve_getattr", cache(TypingContext.resolve_getattr))
     own_call_type = _replace_method(BaseFunction, "get_call_type", call_type)
     own_array_operator = _replace_method(npydecl.NumpyRulesArrayOperator, "generic", array_operator)
     _replace_method(BaseContext, "get_abi_sizeof", cache(BaseContext.get_abi_sizeof))

@@ -202,7 +202,7 @@ def build_system(
     not_imported = NotImported([part for part in parts if isinstance(part.source, NotImportedFile)])
     parts = [part for part in parts if not isinstance(part.source, NotImportedFile)]
     check(parts)
-    build_missing([*libraries(parts, scenario, portable=False), MASTER], [this_machine()], announce)
+    build_missing([MASTER, *libraries(parts, scenario, portable=False)], [this_machine()], announce)
     fmus = list(open_fmus(parts, scenario, folder, reuse.open_fmu if reuse else open_fmu))
 
     problems: list[InputError] = []
