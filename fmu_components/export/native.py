@@ -12,7 +12,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
@@ -222,7 +222,7 @@ def build_missing(libraries: Iterable[Library], platforms: list[Platform], annou
     objects = [(kernels, target, cpu) for kernels, target in reversed(wanted) for cpu in reversed(target.cpus)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         # A library builds its objects in turn. A thread that finds no library left helps with those, from the end.
-        builds = [pool.submit(library.binary, platform) for library, platform in jobs]
+        builds: list[Future[Any]] = [pool.submit(library.binary, platform) for library, platform in jobs]
         builds += [pool.submit(Kernels.object_file, *each) for each in objects]
         try:
             for build in builds:

@@ -1,5 +1,6 @@
 """The platforms an FMU can have binaries for."""
 
+import importlib
 import os
 import platform
 import struct
@@ -72,8 +73,7 @@ def host() -> Platform:
 
 def this_machine() -> Platform:
     """For the binaries of a run. They leave out the baseline kernels where dispatch.h would never choose those."""
-    from numpy._core._multiarray_umath import __cpu_features__ as features
-
+    features = importlib.import_module("numpy._core._multiarray_umath").__cpu_features__
     wants_baseline = os.environ.get("JOUNCE_BASELINE", "")[:1] not in ("", "0")
     (target,) = host().targets
     if TUNED not in target.cpus or wants_baseline or not any(map(features.get, _TUNED_FEATURES)):

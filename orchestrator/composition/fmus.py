@@ -11,7 +11,7 @@ from fmu_components.export.kind import DEFAULT_KIND, FmuKind
 from fmu_components.export.lanes import lanes_library
 from fmu_components.export.native import Library, component_library
 from fmu_components.export.package import native_fmu, write_archive, write_files
-from fmu_components.export.platforms import Platform, this_machine
+from fmu_components.export.platforms import Platform, host, this_machine
 from fmu_components.export.python_flavour import python_fmu, pythonfmu_class_fmu
 from fmu_components.export.unconnected import Fallback, of_component
 from fmu_components.registry import IN_LANES
@@ -94,7 +94,8 @@ def fmu_members(
 
 
 def _pack_and_open(part: PreparedInstance, scenario: Scenario, folder: Path) -> Fmu:
-    members = fmu_members(part, scenario, [this_machine()], {}, portable=False)
+    platform = this_machine() if is_native(part, scenario) else host()
+    members = fmu_members(part, scenario, [platform], {}, portable=False)
     write_archive(path := folder.with_suffix(".fmu"), members, compress=False)
     return Fmu(path, folder)
 

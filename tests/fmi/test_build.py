@@ -47,7 +47,7 @@ def test_a_kernel_that_is_unfit_for_real_time_does_not_build(tmp_path, monkeypat
 
 
 def test_the_build_stops_if_numba_has_lost_a_method_that_it_replaces():
-    lost = "from fmu_components.export import compiler as c; del c.JITCPUCodegen.set_env; c._skip_machine_code()"
+    lost = "from fmu_components.export import trimming as t; del t.JITCPUCodegen.set_env; t.trim_numba()"
     done = subprocess.run([sys.executable, "-c", lost], capture_output=True, text=True)
     assert done.returncode == 1
     assert "has no JITCPUCodegen.set_env" in done.stderr

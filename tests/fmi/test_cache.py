@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -73,6 +74,15 @@ def test_a_damaged_library_is_linked_again_even_from_a_damaged_zig_cache(tmp_pat
         assert not damaged.exists() or damaged.read_bytes() == b"whole"
         library.path().unlink()
     assert seen == [b"whole"] * 4
+
+
+def test_a_library_that_needs_a_helper_of_the_compiler_gets_it(tmp_path):
+    (source := tmp_path / "wide.c").write_text(
+        '__attribute__((visibility("default"))) int quotient(int divisor) {'
+        " return (int)(((unsigned __int128)12 << 70) / ((unsigned __int128)divisor << 70 | 1)); }"
+    )
+    plain = component_library(Damper)
+    assert ctypes.CDLL(replace(plain, c_files=(*plain.c_files, source)).path()).quotient(5) == 2
 
 
 def test_a_read_only_cache_serves_what_it_has_and_otherwise_names_the_setting(cache, monkeypatch):
