@@ -11,7 +11,7 @@ from fmu_components.core.cache import imported_files, source_digest
 from fmu_components.core.errors import InputError
 from fmu_components.core.scripts import load_script
 from fmu_components.export.native import component_library
-from fmu_components.export.platforms import host
+from fmu_components.export.platforms import this_machine
 
 TEMPLATE = """
 import numpy
@@ -43,7 +43,7 @@ def test_a_kernel_that_is_unfit_for_real_time_does_not_build(tmp_path, monkeypat
     library = component_library(load_script(tmp_path / "sample_component.py").module.Sample)
     with pytest.raises(InputError, match=message):
         library.path()
-    assert not library.is_built(host())
+    assert not library.is_built(this_machine())
 
 
 def test_the_build_stops_if_numba_has_lost_a_method_that_it_replaces():
