@@ -47,7 +47,10 @@ class _AxleRig:
         pair, self.radii = slice(2 * number, 2 * number + 2), radii
         d, m = self.chassis, self.data = copy.deepcopy(chassis), copy.copy(data)
         m.mechanism = copy.deepcopy(data.mechanism)
-        m.corners, m.axles, m.mechanism.rotors = m.corners[pair], [m.axles[number]], m.mechanism.rotors[pair]
+        m.corners = [copy.copy(corner) for corner in m.corners[pair]]
+        for corner in m.corners:
+            corner.axle = 0
+        m.axles, m.mechanism.rotors = [m.axles[number]], m.mechanism.rotors[pair]
         d.corner, d.axle, d.payload, d.mechanism.rotors = d.corner[pair], [d.axle[number]], [], d.mechanism.rotors[pair]
         d.mechanism.bodies[FIRST_CARRIER:] = d.mechanism.bodies[FIRST_CARRIER:][pair]
         for index, (rotor, state) in enumerate(zip(m.mechanism.rotors, d.mechanism.rotors)):
