@@ -21,7 +21,9 @@ def _inherited() -> object:
         with suppress(OSError):
             status = os.fstat(descriptor)
             streams.append((status.st_dev, status.st_ino))
-    processors = os.sched_getaffinity(0) if sys.platform == "linux" else None
+    processors: set[int] = set()
+    if sys.platform == "linux":
+        processors = os.sched_getaffinity(0)
     return dict(os.environ), list(sys.path), tempfile.gettempdir(), streams, processors
 
 
